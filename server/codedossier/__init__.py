@@ -1,0 +1,1 @@
+"""Dossier: search, call graph and git history for every function. No Python API is public."""

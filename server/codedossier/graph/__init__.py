@@ -1,0 +1,1 @@
+"""Binds call sites to definitions, and walks the result."""

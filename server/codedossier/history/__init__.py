@@ -1,0 +1,1 @@
+"""Follows each function back through git."""

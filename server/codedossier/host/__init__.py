@@ -1,0 +1,1 @@
+"""Who owns an index, and how other processes reach the owner."""

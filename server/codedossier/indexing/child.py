@@ -1,0 +1,146 @@
+"""A child process that runs functions for the owner.
+
+Parsers and Chroma may crash, and long Python loops would starve requests of the interpreter lock, so all of them
+run here. `multiprocessing` would put the current folder, which is the user's repository, on the child's import path.
+"""
+
+import faulthandler
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any, ParamSpec, TypeVar
+
+from codedossier.model import DossierError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_STALLED_STATUS = 1  # What faulthandler's watchdog exits with.
+
+
+class ChildCrashed(DossierError):
+    """The process died during a job. The next job starts a new one."""
+
+    def __init__(self, status: int) -> None:
+        self.stalled = status == _STALLED_STATUS
+        super().__init__("a worker process stalled" if self.stalled else f"a worker process died with status {status}")
+
+
+class Child:
+    """Starts on its first job and takes one job at a time. What a job caches in its module stays for the next."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
+        self._closed = False
+
+    def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        results: list[T] = list(self._run(False, function, args, kwargs))
+        return results[0]
+
+    def stream(self, function: Callable[P, Iterable[T]], *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
+        """Yields items as the function makes them. Leaving early ends the process."""
+        return self._run(True, function, args, kwargs)
+
+    def stop(self) -> None:
+        """Ends the process and frees its memory. A later job starts another."""
+        with self._starting:
+            process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.wait()
+
+    def close(self) -> None:
+        """Ends the process for good. A job under way in another thread fails."""
+        self._closed = True
+        self.stop()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._starting:
+            if self._closed:
+                raise DossierError("the index is closing")
+            if not self._process or self._process.poll() is not None:
+                command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+                self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            return self._process
+
+    def _run(self, *job: object) -> Iterator[Any]:
+        process = self._start()
+        assert process.stdin and process.stdout
+        outcome = "item"
+        try:
+            _send(process.stdin, job)
+            while outcome == "item":
+                outcome, value = pickle.load(process.stdout)
+                if outcome == "item":
+                    yield value
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise ChildCrashed(process.wait()) from None
+        finally:
+            if outcome == "item":
+                self.stop()
+        if outcome == "failed":
+            raise value
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """In a child: ends the process if the block overruns, even while native code holds the interpreter lock."""
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Keeps stdin and stdout for a protocol, so that no stray print or subprocess can disturb it."""
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return incoming, outgoing
+
+
+def _receive_jobs(incoming: IO[bytes], jobs: queue.SimpleQueue[Any]) -> None:
+    try:
+        with suppress(EOFError):
+            while True:
+                jobs.put(pickle.load(incoming))
+    except Exception:
+        traceback.print_exc()
+    # The pipe closes when the owner dies, however it dies.
+    os._exit(0)
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    incoming, outgoing = take_standard_streams()
+    jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_receive_jobs, args=(incoming, jobs), daemon=True).start()
+    while True:
+        streams, function, args, kwargs = jobs.get()
+        try:
+            result = function(*args, **kwargs)
+            for item in result if streams else [result]:
+                _send(outgoing, ("item", item))
+            _send(outgoing, ("done", None))
+        except BrokenPipeError:
+            os._exit(0)
+        except Exception as error:
+            # The exception itself may not survive pickling.
+            failure = DossierError(str(error) if isinstance(error, DossierError) else repr(error))
+            failure.add_note(traceback.format_exc())
+            _send(outgoing, ("failed", failure))

@@ -1,0 +1,29 @@
+"""What the pipeline hands to a stage."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from codedossier.indexing.child import Child
+from codedossier.settings import Settings
+from codedossier.store.database import Database
+
+
+@dataclass(frozen=True)
+class StageRun:
+    """One run of a stage.
+
+    A stage is a function that brings its own tables in line with those of the stages before it. It finds out from
+    the tables what is stale, so it may be killed at any moment and run again, and costs little when nothing is.
+    It returns None, or a sentence for `status` on what is missing from its result.
+    """
+
+    root: Path
+    settings: Settings
+    database: Database
+    # The stage's own process, the same from run to run.
+    child: Child
+    # What the stage stored earlier cannot be trusted: the user forced a rebuild, or the rules have changed.
+    rebuild: bool
+    # Takes the units of work done and their total.
+    report: Callable[[int, int], None]

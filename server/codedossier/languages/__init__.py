@@ -1,0 +1,1 @@
+"""A folder per language. Nothing outside this package names one."""

@@ -1,0 +1,69 @@
+"""The vocabulary that every layer shares. Lines count from 1, and a range includes its last line."""
+
+from hashlib import blake2b
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["function", "method", "class", "field", "template", "block", "test", "section"]
+Role = Literal["source", "test", "documentation", "configuration", "migration", "generated", "vendored"]
+Stage = Literal["symbols", "graph", "history", "vectors", "signals"]
+
+CALLABLE_KINDS: tuple[Kind, ...] = ("function", "method")
+
+
+class DossierError(Exception):
+    """A failure whose message is written for the user."""
+
+
+class UsageError(DossierError):
+    """The request itself is wrong, and would be on any workspace."""
+
+
+class Definition(Struct, kw_only=True):
+    """A symbol as its own file shows it."""
+
+    name: str
+    qualified_name: str
+    # Unique in the file: the qualified name, then parameter types for an overload, then `~n` in source order.
+    local_id: str
+    kind: Kind
+    # Where the name stands. The column counts characters from 0.
+    line: int
+    column: int
+    # Decorators, signature and body.
+    start_line: int
+    end_line: int
+    # The first line of the leading comment, or `start_line` where there is none.
+    comment_line: int
+    # The position of the enclosing definition in the file's list.
+    parent: int | None = None
+    # Each parameter's type where the language overloads on types, else its name.
+    parameters: tuple[str, ...] = ()
+    # One plus the number of branches, and how deep they nest.
+    complexity: int = 1
+    nesting: int = 0
+
+
+class FileFacts(Struct, kw_only=True):
+    """All that is known from one file's path and text."""
+
+    language: str
+    role: Role
+    # In source order, a parent before its children. Every line that is not blank lies in one.
+    definitions: list[Definition]
+    # Call sites, imports and the like, encoded. Only the graph reads them.
+    links: bytes = b""
+
+
+def text_key(text: str) -> int:
+    """A 63-bit key. Being a hash, it is the same in every index and any process can work it out."""
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
+
+
+def symbol_id(path: str, local_id: str) -> str:
+    return f"{path}::{local_id}"
+
+
+def symbol_key(path: str, local_id: str) -> int:
+    return text_key(symbol_id(path, local_id))

@@ -1,0 +1,1 @@
+"""Fusion of keyword and vector hits, presets and filters."""

@@ -1,0 +1,1 @@
+"""Measurements of symbols and files, one module per provider."""

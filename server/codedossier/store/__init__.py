@@ -1,0 +1,1 @@
+"""SQLite, which is the truth, and the two indexes derived from it."""

@@ -1,0 +1,51 @@
+"""Reading symbols."""
+
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from codedossier.model import Kind, symbol_id
+from codedossier.store.database import LISTED, listed
+
+
+class StoredSymbol(NamedTuple):
+    key: int
+    file: int
+    path: str
+    language: str
+    parent: int | None
+    local_id: str
+    name: str
+    qualified_name: str
+    kind: Kind
+    line: int
+    column: int
+    start_line: int
+    end_line: int
+    comment_line: int
+    is_test: bool
+
+    @property
+    def id(self) -> str:
+        return symbol_id(self.path, self.local_id)
+
+
+def _select(db: Connection, condition: str, parameters: Sequence[object]) -> list[StoredSymbol]:
+    columns = ", ".join(StoredSymbol._fields)
+    query = f"SELECT {columns} FROM symbols JOIN files ON files.id = file WHERE {condition} ORDER BY path, ordinal"
+    return list(map(StoredSymbol._make, db.execute(query, parameters)))
+
+
+def symbols_by_key(db: Connection, keys: Iterable[int]) -> dict[int, StoredSymbol]:
+    """Keys that no symbol has any more are left out."""
+    return {symbol.key: symbol for symbol in _select(db, f"key IN {LISTED}", [listed(keys)])}
+
+
+def symbols_in_file(db: Connection, file_id: int) -> list[StoredSymbol]:
+    """In the order of the file's definitions."""
+    return _select(db, "file = ?", [file_id])
+
+
+def symbols_named(db: Connection, name: str) -> list[StoredSymbol]:
+    """Ignores case."""
+    return _select(db, "name = ? COLLATE NOCASE", [name])

@@ -1,0 +1,37 @@
+"""Bytes to text, and the files that are not worth reading."""
+
+import webencodings
+
+MAX_FILE_BYTES = 1_500_000
+# Hand-written files have the odd long line, but their average stays far below this.
+MAX_MEAN_LINE_LENGTH = 1000
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """A byte order mark wins over `encoding`, as it does in editors. Every line of the result ends in LF."""
+    text: str = webencodings.decode(data, encoding)[0]
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, a form feed starts no line: git, parsers and editors agree on that."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def size_refusal(size_bytes: int) -> str | None:
+    if size_bytes > MAX_FILE_BYTES:
+        return f"too large: {size_bytes:,} bytes, over the limit of {MAX_FILE_BYTES:,}"
+    return None
+
+
+def text_refusal(text: str) -> str | None:
+    if "\0" in text:
+        return "binary"
+    mean_line_length = len(text) // (text.count("\n") + 1)
+    if mean_line_length > MAX_MEAN_LINE_LENGTH:
+        return f"minified: lines average {mean_line_length:,} characters, over the limit of {MAX_MEAN_LINE_LENGTH:,}"
+    return None
