@@ -1,0 +1,75 @@
+-- The first three tables hold what git has committed, under git's own paths. The others tie that to the index.
+
+-- Exactly the ancestors of each repository's head.
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY,
+    repository TEXT NOT NULL,
+    sha BLOB NOT NULL,
+    parents TEXT NOT NULL,      -- their ids, as JSON
+    depth INTEGER NOT NULL,     -- one more than its deepest parent's
+    time INTEGER NOT NULL,      -- when it was authored, in seconds since 1970
+    name TEXT NOT NULL,
+    email TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    tickets TEXT NOT NULL,      -- separated by spaces
+    breadth INTEGER NOT NULL,   -- how many source files it modified
+    -- Verdicts, which are made again when the rules behind them change.
+    author TEXT NOT NULL DEFAULT '',
+    is_fix INTEGER NOT NULL DEFAULT 0,
+    discounted TEXT             -- why signals leave it out
+);
+CREATE INDEX commits_by_sha ON commits (sha);
+
+-- Which commits gave a path a blob that none of their parents had there.
+CREATE TABLE versions (
+    key INTEGER NOT NULL,       -- a hash of repository, path and blob
+    commit_id INTEGER NOT NULL,
+    earlier BLOB NOT NULL,      -- the blob at that path in each parent, end to end; zeros where there was none
+    PRIMARY KEY (key, commit_id)
+) WITHOUT ROWID;
+
+-- The life of one committed file and of its definitions. It depends on nothing but `origin` and its ancestors.
+CREATE TABLE lineages (
+    repository TEXT NOT NULL,
+    path TEXT NOT NULL,
+    origin INTEGER NOT NULL,    -- the commit that made this version of the file
+    is_whole INTEGER NOT NULL,  -- git had every object
+    lineage BLOB NOT NULL,
+    UNIQUE (repository, path)
+);
+
+CREATE TABLE traced_repositories (
+    path TEXT PRIMARY KEY,
+    state BLOB NOT NULL,        -- what its commits and verdicts were made from
+    head_time INTEGER,
+    caveat TEXT                 -- why its history is missing or cut short
+) WITHOUT ROWID;
+
+CREATE TABLE traced_files (
+    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
+    generation INTEGER NOT NULL,  -- the file's, when its histories were made
+    basis TEXT NOT NULL,          -- what else they were made from
+    revision INTEGER NOT NULL     -- the history revision that wrote them
+);
+
+-- A symbol or file with no row has an unknown history. One that was never committed has a row and no changes.
+CREATE TABLE histories (
+    id INTEGER PRIMARY KEY,
+    file INTEGER NOT NULL REFERENCES traced_files ON DELETE CASCADE,
+    symbol INTEGER,             -- NULL for the file's own
+    extent TEXT NOT NULL,
+    lines BLOB NOT NULL         -- how many of its lines each commit wrote
+);
+CREATE INDEX histories_by_file ON histories (file);
+CREATE INDEX histories_by_symbol ON histories (symbol);
+
+CREATE TABLE changes (
+    history INTEGER NOT NULL REFERENCES histories ON DELETE CASCADE,
+    commit_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    path TEXT,                  -- where it stood then; NULL if where it stands now
+    added INTEGER NOT NULL,
+    deleted INTEGER NOT NULL,
+    PRIMARY KEY (history, commit_id)
+) WITHOUT ROWID;
+CREATE INDEX changes_by_commit ON changes (commit_id);
