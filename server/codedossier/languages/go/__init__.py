@@ -1,0 +1,30 @@
+"""Go."""
+
+from pathlib import Path
+
+from tree_sitter import Node
+
+from codedossier.languages.language import Language, text_of, words
+
+
+def _parameters(parameters: Node) -> tuple[str, ...]:
+    groups = [node for node in parameters.named_children if not node.is_extra]
+    return tuple(text_of(name) for group in groups for name in group.children_by_field_name("name") or [group])
+
+
+LANGUAGES = (
+    Language(
+        name="go",
+        grammar="go",
+        files=(".go",),
+        folder=Path(__file__).parent,
+        keywords=words("""
+            bool break case chan const continue default defer else err fallthrough false for func go goto if import int
+            interface map nil package range return select string struct switch true type var
+        """),
+        wrappers=words("type_declaration var_declaration const_declaration"),
+        parameters=_parameters,
+        test_paths=r"_test\.go$",
+        generated_paths=r"\.pb(\.gw)?\.go$|(^|/)zz_generated",
+    ),
+)

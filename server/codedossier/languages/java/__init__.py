@@ -1,0 +1,41 @@
+"""Java."""
+
+import re
+from pathlib import Path
+
+from tree_sitter import Node
+
+from codedossier.languages.language import Language, text_of, words
+
+
+def _parameter_types(parameters: Node) -> tuple[str, ...]:
+    return tuple(_parameter_type(node) for node in parameters.named_children if not node.is_extra)
+
+
+def _parameter_type(node: Node) -> str:
+    """The erased type, since overloads cannot differ in type arguments alone."""
+    written = node.child_by_field_name("type") or next((c for c in node.named_children if c.type != "modifiers"), None)
+    suffix = "..." if node.type == "spread_parameter" else text_of(node.child_by_field_name("dimensions"))
+    return re.sub(r"(?s)<.*>|@\w+|\s", "", text_of(written)) + suffix
+
+
+LANGUAGES = (
+    Language(
+        name="java",
+        grammar="java",
+        files=(".java",),
+        folder=Path(__file__).parent,
+        keywords=words("""
+            abstract assert boolean break byte case catch char class continue default do double else enum extends false
+            final finally float for if implements import instanceof int interface long new null package private
+            protected public return short static super switch synchronized this throw throws transient true try var
+            void volatile while
+        """),
+        wrappers=words("field_declaration constant_declaration"),
+        parameters=_parameter_types,
+        overloads=True,
+        test_paths=r"(^|/)src/\w*(Test|testFixtures)/|^(?!.*src/main/).*[a-z0-9]Tests?\.java$",
+        migration_paths=r"(^|/)db/migration/",
+        generated_paths=r"(^|/)generated-sources/",
+    ),
+)

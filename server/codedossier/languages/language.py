@@ -1,0 +1,58 @@
+"""What a language's folder declares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tree_sitter import Node
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def parameter_names(parameters: Node) -> tuple[str, ...]:
+    return tuple(_parameter_name(node) for node in parameters.named_children if not node.is_extra)
+
+
+def _parameter_name(node: Node) -> str:
+    while node.named_child_count:
+        node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node.named_child(0)
+    return text_of(node)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Language:
+    """One grammar and the files that it reads. docs/languages.md has the capture names."""
+
+    name: str
+    # The grammar's name in tree-sitter-language-pack.
+    grammar: str
+    # How a file's name ends, such as ".py", or the whole of it, such as "Rakefile".
+    files: tuple[str, ...]
+    # Where `queries` and `branches.scm` lie.
+    folder: Path
+    queries: tuple[str, ...] = ("definitions.scm",)
+    keywords: frozenset[str]
+    # How a comment's lines begin.
+    comments: tuple[str, ...] = ("//", "/*")
+    # Types of node that belong to the definition inside them, such as `export`.
+    wrappers: frozenset[str] = frozenset()
+    # Types of node that belong to the definition after them, such as a decorator.
+    prefixes: frozenset[str] = frozenset()
+    # Describes each parameter in a `@parameters` capture, by its type if `overloads` is set.
+    parameters: Callable[[Node], tuple[str, ...]] = parameter_names
+    overloads: bool = False
+    # For code inside markup: blanks out the markup, leaving every byte of code and every line feed in its place.
+    unwrap: Callable[[bytes], bytes] | None = None
+    # The whole file is one symbol.
+    is_template: bool = False
+    # Regular expressions that are searched for in a path, beside those that hold for every language.
+    test_paths: str = ""
+    migration_paths: str = ""
+    generated_paths: str = ""
+    configuration_paths: str = ""

@@ -1,0 +1,6 @@
+(else_clause (if_statement) @condition)
+[
+  (if_statement) (for_statement) (for_in_statement) (while_statement) (do_statement)
+  (switch_case) (catch_clause) (ternary_expression)
+] @branch
+["&&" "||" "??"] @condition

@@ -1,0 +1,83 @@
+"""The facts of one file, from its path and text alone."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Tree
+
+from codedossier.languages import language_of
+from codedossier.languages.language import Language
+from codedossier.model import Definition, FileFacts
+from codedossier.syntax.definitions import (
+    Found,
+    Matches,
+    attach_comments,
+    find_definitions,
+    measure_branches,
+    number,
+    set_parents,
+)
+from codedossier.syntax.parsing import parse, query_cursor
+from codedossier.syntax.prose import sections, stretch, windows
+from codedossier.syntax.roles import MARKDOWN, is_test_path, language_name, role_of
+from codedossier.syntax.source import split_lines
+
+
+def extract(path: str, text: str) -> FileFacts:
+    facts = FileFacts(language=language_name(path), role=role_of(path, text), definitions=[])
+    lines = split_lines(text)
+    language = language_of(path)
+    if not language:
+        is_markdown = facts.language == MARKDOWN
+        facts.definitions = sections(lines) if is_markdown else list(windows(lines, 1, len(lines), "(text)"))
+        number(facts.definitions)
+        return facts
+    tree = parse(language, text)
+    matches = query_cursor(language, *language.queries, "branches.scm").matches(tree.root_node)
+    found = _find(path, language, tree, matches, lines)
+    attach_comments(found, lines, language.comments)
+    measure_branches(found, matches)
+    found = sorted([*found, *_top_level_blocks(found, lines)], key=lambda each: each.definition.start_line)
+    facts.definitions = set_parents(found)
+    number(facts.definitions, language.overloads)
+    return facts
+
+
+def has_outline(path: str) -> bool:
+    return bool(language_of(path)) or language_name(path) == MARKDOWN
+
+
+def outline(path: str, text: str, tree: Tree | None = None) -> list[Definition]:
+    """What `extract` gives, less fields, blocks, comments and branch counts.
+
+    `tree` spares the parse. It must come from `parser_for` and `parser_input` in `parsing`.
+    """
+    lines = split_lines(text)
+    if language := language_of(path):
+        tree = tree or parse(language, text)
+        found = _find(path, language, tree, query_cursor(language, *language.queries).matches(tree.root_node), lines)
+        number([each.definition for each in found], language.overloads)
+        return set_parents([each for each in found if each.definition.kind not in ("field", "block")])
+    if language_name(path) != MARKDOWN:
+        return []
+    definitions = sections(lines)
+    number(definitions)
+    preamble = sum(each.kind == "block" for each in definitions)
+    for each in definitions:
+        each.parent = None if each.parent is None else each.parent - preamble
+    return definitions[preamble:]
+
+
+def _find(path: str, language: Language, tree: Tree, matches: Matches, lines: list[str]) -> list[Found]:
+    if language.is_template and lines:
+        template = stretch(path.rpartition("/")[2], "template", 1, len(lines))
+        return [Found(template, "template", 0, tree.root_node.end_byte, [])]
+    return find_definitions(language, matches, lines, is_test_path(path))
+
+
+def _top_level_blocks(found: list[Found], lines: list[str]) -> Iterator[Found]:
+    taken = [(each.definition.comment_line, each.definition.end_line) for each in found if not each.parent]
+    first = 1
+    for start, end in [*sorted(taken), (len(lines) + 1, 0)]:
+        for block in windows(lines, first, start - 1, "(top level)"):
+            yield Found(block, "block", 0, 0, [])
+        first = max(first, end + 1)

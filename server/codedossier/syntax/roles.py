@@ -1,0 +1,78 @@
+"""What a file is written in and what it is for, from its path and first lines."""
+
+import re
+from pathlib import PurePosixPath
+
+from codedossier.languages import language_of
+from codedossier.model import Role
+
+MARKDOWN = "markdown"
+
+_FORMATS = {
+    ".md": MARKDOWN,
+    ".markdown": MARKDOWN,
+    ".mdx": MARKDOWN,
+    ".yml": "yaml",
+    ".htm": "html",
+    ".cfg": "ini",
+    ".txt": "text",
+    ".lock": "text",
+    "dockerfile": "docker",
+    "makefile": "make",
+}
+_VENDORED = re.compile(r"(^|/)(vendor|_vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages)/")
+_TEST = re.compile(r"(^|/)(tests?|__tests__|testdata|[\w.]+[_-]tests)/")
+# Under a source root, `spec` and `test` are as often the names of packages.
+_SPEC = re.compile(r"^(?!.*(^|/)(src|lib)/)(.*/)?spec/")
+_MAIN_SOURCES = re.compile(r"(^|/)src/main/")
+_MIGRATION = re.compile(r"(^|/)(migrations?|migrate)/.*\.sql$")
+_GENERATED = re.compile(r"(^|/)(__generated__/|[^/]*([.-]lock(\.\w+)?|\.(gen|generated|min)\.\w+|\.snap|\.sum|\.map)$)")
+_GENERATED_NOTICE = re.compile(
+    r"^[^\w\n]+(@generated\b|(this (file|code) (is|was|has been) |code )?(auto(matically)?[- ]?)?generated\b.*do not "
+    r"(edit|modify)|(this (file|code) (is|was|has been) )auto(matically)?[- ]?generated\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_DOCUMENTATION = re.compile(
+    r"\.(md|markdown|mdx|rst|adoc|rdoc|textile)$|(^|/)(README|CHANGE(S|LOG)|LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*$"
+    r"|(^|/)docs?/(.*\.txt|[^.]*)$"
+)
+_CONFIGURATION = re.compile(
+    r"\.(ya?ml|toml|jsonc?|ini|cfg|conf|properties|xml|env|gradle|mod)$"
+    r"|(^|/)(\.[^/]*|Dockerfile[^/]*|Makefile|requirements[^/]*\.txt)$"
+)
+
+
+def language_name(path: str) -> str:
+    if language := language_of(path):
+        return language.name
+    file = PurePosixPath(path.lower())
+    return _FORMATS.get(file.suffix or file.name) or (file.suffix[1:] if file.suffix[1:].isalnum() else "text")
+
+
+def _matches(pattern: str, path: str) -> bool:
+    return bool(pattern and re.search(pattern, path))
+
+
+def is_test_path(path: str) -> bool:
+    language = language_of(path)
+    if language and _matches(language.test_paths, path):
+        return True
+    return bool((_TEST.search(path) and not _MAIN_SOURCES.search(path)) or _SPEC.search(path))
+
+
+def role_of(path: str, text: str) -> Role:
+    language = language_of(path)
+    if _VENDORED.search(path):
+        return "vendored"
+    if is_test_path(path):
+        return "test"
+    if _MIGRATION.search(path) or (language and _matches(language.migration_paths, path)):
+        return "migration"
+    if not language and _DOCUMENTATION.search(path):
+        return "documentation"
+    if _GENERATED.search(path) or (language and _matches(language.generated_paths, path)):
+        return "generated"
+    if _GENERATED_NOTICE.search(text, 0, 1500):
+        return "generated"
+    is_configuration = _matches(language.configuration_paths, path) if language else _CONFIGURATION.search(path)
+    return "configuration" if is_configuration else "source"
