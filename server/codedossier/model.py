@@ -1,7 +1,7 @@
 """The vocabulary that every layer shares. Lines count from 1, and a range includes its last line."""
 
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -9,15 +9,27 @@ Kind = Literal["function", "method", "class", "field", "template", "block", "tes
 Role = Literal["source", "test", "documentation", "configuration", "migration", "generated", "vendored"]
 Stage = Literal["symbols", "graph", "history", "vectors", "signals"]
 
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ROLES: tuple[Role, ...] = get_args(Role)
+STAGES: tuple[Stage, ...] = get_args(Stage)
 CALLABLE_KINDS: tuple[Kind, ...] = ("function", "method")
 
 
 class DossierError(Exception):
-    """A failure whose message is written for the user."""
+    """A failure whose message is written for the user. `data` holds what a program needs to try again."""
+
+    def __init__(self, message: str, data: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.data = data or {}
 
 
 class UsageError(DossierError):
     """The request itself is wrong, and would be on any workspace."""
+
+
+class Cancelled(DossierError):
+    def __init__(self) -> None:
+        super().__init__("the request was cancelled")
 
 
 class Definition(Struct, kw_only=True):

@@ -3,18 +3,37 @@
 A repository is not trusted, so nothing that it can set may name a URL, a key or a command.
 """
 
+import os
 import re
-from typing import Annotated
+import tomllib
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
 
 import webencodings
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 from pydantic.alias_generators import to_camel
+from pydantic_core import ErrorDetails
+
+from codedossier.model import DossierError, Kind, Role
 
 SETTINGS_FILE = ".dossier.toml"
 
+Level = Literal["symbol", "file"]
+
 
 class Table(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="forbid", frozen=True)
+    """Input from a user: keys are camelCase, and an unknown one is an error."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        populate_by_name=True,
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+    )
 
 
 def _known_encoding(label: str) -> str:
@@ -31,6 +50,50 @@ def _valid_pattern(pattern: str) -> str:
     return pattern
 
 
+Inclusion = Literal["include", "exclude", "only"]
+
+
+class Filter(Table):
+    """Conditions that a hit must all meet. A search's own filters, a named filter and a preset's have this shape."""
+
+    paths: tuple[str, ...] = Field((), description="Globs as in .gitignore; a leading ! leaves paths out.")
+    languages: tuple[str, ...] = Field((), description="Only these languages.")
+    kinds: tuple[Kind, ...] = Field((), description="Only these kinds of symbol.")
+    roles: tuple[Role, ...] = Field((), description="Only files with these roles.")
+    tests: Inclusion | None = Field(None, description="What to do with tests.")
+    documentation: Inclusion | None = Field(None, description="What to do with documentation.")
+    author: str | None = Field(None, description="Changed by someone whose name holds this text.")
+    owner: str | None = Field(None, description="Mainly owned by someone whose name holds this text.")
+    task_id: str | None = Field(None, description="Changed for this ticket, such as #12 or ABC-12.")
+    modified_after: date | None = Field(None, description="Last changed on or after this day (YYYY-MM-DD).")
+    modified_before: date | None = Field(None, description="Last changed before this day (YYYY-MM-DD).")
+    commit: str | None = Field(None, pattern=r"^[0-9a-fA-F]{4,64}$", description="Changed by this commit.")
+    min: dict[str, FiniteFloat] = Field({}, description="The least value of each signal named.")
+    max: dict[str, FiniteFloat] = Field({}, description="The greatest value of each signal named.")
+    labels: dict[str, tuple[str, ...]] = Field({}, description="The labels that each signal named may have.")
+    calls: str | None = Field(None, description="Calls this symbol.")
+    called_by: str | None = Field(None, description="Is called by this symbol.")
+    reachable_from: str | None = Field(None, description="Is reached from this symbol at any depth.")
+    filters: tuple[str, ...] = Field((), description="Named filters, such as production or panicZone.")
+
+
+class NamedFilter(Filter):
+    description: str = ""
+
+
+class Preset(Table):
+    question: str = ""
+    # A negative weight favours low values.
+    weights: dict[str, FiniteFloat] = {}
+    # Signals that come back with each hit, beside those that have a weight.
+    shows: tuple[str, ...] = ()
+    level: Level = "symbol"
+    # Holds unless the search says otherwise about the same thing.
+    filter: Filter = Filter()
+    # How far the signals may raise a hit, as a share of its relevance.
+    strength: float = Field(default=0.5, ge=0, le=1)
+
+
 class HistorySettings(Table):
     # Subjects that match one of these are fixes, beside those that the built-in rules find.
     fix_patterns: tuple[Annotated[str, AfterValidator(_valid_pattern)], ...] = ()
@@ -42,3 +105,46 @@ class Settings(Table):
     # For files without a byte order mark.
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     history: HistorySettings = HistorySettings()
+    presets: dict[str, Preset] = {}
+    filters: dict[str, NamedFilter] = {}
+
+
+class BadSetting(DossierError):
+    """`keys` lead from the top of the file to the value that is wrong."""
+
+    def __init__(self, keys: Sequence[str | int], problem: str) -> None:
+        self.keys = [key for key in keys if isinstance(key, str)]
+        super().__init__(f"{'.'.join(self.keys)}: {problem}")
+
+    def line_in(self, text: str) -> int:
+        """tomllib keeps no positions, so look for each key in turn, from where the one before it stood."""
+        bare = re.sub(r"(?m)^\s*?#.*$", lambda comment: "\n" * comment[0].count("\n"), text)
+        position = 0
+        for key in self.keys:
+            if found := re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(bare, position):
+                position = found.start()
+        return bare.count("\n", 0, position) + 1
+
+
+def describe_problem(error: ErrorDetails) -> str:
+    if error["type"] == "extra_forbidden":
+        return "no such setting"
+    if error["type"] == "value_error":
+        return error["msg"].removeprefix("Value error, ")
+    return error["msg"].replace("Input should", "should").replace("valid tuple", "list")
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise DossierError(f"{SETTINGS_FILE}: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadSetting(first["loc"], describe_problem(first)) from None
+
+
+def home() -> Path:
+    """The folder that holds every index."""
+    chosen = os.environ.get("DOSSIER_HOME")
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("dossier")

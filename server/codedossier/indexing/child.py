@@ -39,7 +39,7 @@ class Child:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
-        self._closed = False
+        self.is_closed = False
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         results: list[T] = list(self._run(False, function, args, kwargs))
@@ -59,12 +59,12 @@ class Child:
 
     def close(self) -> None:
         """Ends the process for good. A job under way in another thread fails."""
-        self._closed = True
+        self.is_closed = True
         self.stop()
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self._starting:
-            if self._closed:
+            if self.is_closed:
                 raise DossierError("the index is closing")
             if not self._process or self._process.poll() is not None:
                 command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]

@@ -11,6 +11,7 @@ from typing import Any
 
 from codedossier.model import text_key
 
+DATABASE_FILE = "index.db"
 # Binds a list of any length as one parameter: `f"key IN {LISTED}", [listed(keys)]`.
 LISTED = "(SELECT value FROM json_each(?))"
 

@@ -55,3 +55,9 @@ def read_text(db: Connection, file_id: int) -> str:
 
 def read_links(db: Connection, file_id: int) -> bytes:
     return bytes(db.execute("SELECT links FROM contents WHERE file = ?", [file_id]).fetchone()[0])
+
+
+def read_gists(db: Connection, places: Iterable[tuple[int, int]]) -> dict[int, str]:
+    """The text of each (file id, gist key) that is still there, by key."""
+    query = "SELECT key, text FROM gists WHERE file = ? AND key = ?"
+    return {key: text for place in places for key, text in db.execute(query, place)}

@@ -49,3 +49,7 @@ def symbols_in_file(db: Connection, file_id: int) -> list[StoredSymbol]:
 def symbols_named(db: Connection, name: str) -> list[StoredSymbol]:
     """Ignores case."""
     return _select(db, "name = ? COLLATE NOCASE", [name])
+
+
+def all_names(db: Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT DISTINCT name COLLATE NOCASE FROM symbols")]

@@ -1,0 +1,5 @@
+import sys
+
+from codedossier.frontends.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,25 @@
+"""The interface of an embedder, and the way to one."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codedossier.embedding.choice import EmbedderChoice
+
+
+class Embedder(Protocol):
+    """Both methods give unit vectors, and raise DossierError."""
+
+    def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
+
+    def embed_query(self, text: str) -> NDArray[np.float32]: ...
+
+
+@cache
+def load_embedder(choice: EmbedderChoice, may_download: bool) -> Embedder:
+    from codedossier.embedding.onnx import OnnxEmbedder  # onnxruntime is slow to import.
+
+    return OnnxEmbedder(choice.model, may_download)

@@ -1,0 +1,80 @@
+"""Command-line arguments, derived from an operation's parameters. Values stay text: the owner validates them."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from pydantic.alias_generators import to_snake
+
+from codedossier.operations.declaration import Operation
+
+_OPTIONAL_POSITIONALS = ("query", "scope")
+
+
+def command_name(name: str) -> str:
+    return to_snake(name).replace("_", "-")
+
+
+def parameter_schemas(operation: Operation) -> dict[str, dict[str, Any]]:
+    """Each parameter's JSON schema, with `null` taken out of its type and `required` put in."""
+    schema = operation.parameters.model_json_schema()
+    return {
+        name: {**field.pop("anyOf", [{}])[0], **field, "required": name in schema.get("required", ())}
+        for name, field in schema["properties"].items()
+    }
+
+
+def is_positional(name: str, schema: dict[str, Any]) -> bool:
+    return schema["required"] or name in _OPTIONAL_POSITIONALS
+
+
+def _pairs(has_lists: bool) -> Callable[[str], list[tuple[str, Any]]]:
+    def pairs(text: str) -> list[tuple[str, Any]]:
+        parts = [pair.partition("=") for pair in text.split(",")]
+        if not all(name and value for name, _, value in parts):
+            raise argparse.ArgumentTypeError(f"expected NAME=VALUE, got {text!r}")
+        return [(name.strip(), value.split("|") if has_lists else value) for name, _, value in parts]
+
+    return pairs
+
+
+def _option(schema: dict[str, Any]) -> dict[str, Any]:
+    choices = schema.get("enum") or schema.get("items", {}).get("enum")
+    metavar = {"metavar": "|".join(choices)} if choices else {}
+    match schema.get("type"):
+        case "boolean":
+            return {"action": argparse.BooleanOptionalAction if schema.get("default") else "store_true"}
+        case "array" if choices:
+            return {"action": "extend", "type": lambda text: text.split(","), **metavar}
+        case "array":
+            return {"action": "append"}
+        case "object":
+            has_lists = schema["additionalProperties"].get("type") == "array"
+            return {"action": "extend", "type": _pairs(has_lists), "metavar": "NAME=VALUE,…"}
+    return metavar
+
+
+def add_parameters(parser: argparse.ArgumentParser, operation: Operation) -> None:
+    for name, schema in parameter_schemas(operation).items():
+        explanation = schema.get("description", "").replace("%", "%%")
+        if schema.get("default") and schema.get("type") != "boolean":
+            explanation += f" Default: {schema['default']}."
+        if schema["required"]:
+            parser.add_argument(name, help=explanation)
+        elif is_positional(name, schema):
+            parser.add_argument(name, nargs="*" if name == "query" else "?", default=None, help=explanation)
+        else:
+            parser.add_argument(f"--{command_name(name)}", dest=name, default=None, help=explanation, **_option(schema))
+
+
+def given_arguments(options: argparse.Namespace, operation: Operation) -> dict[str, Any]:
+    arguments = {}
+    for name, schema in parameter_schemas(operation).items():
+        if (value := getattr(options, name)) in (None, []):
+            continue
+        if schema.get("type") == "object":
+            value = dict(value)
+        elif name == "query":
+            value = " ".join(value)
+        arguments[name] = value
+    return arguments

@@ -1,0 +1,154 @@
+"""Reads the command line, asks the workspace, and prints the answer."""
+
+import argparse
+import io
+import json
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from codedossier.frontends.cli.arguments import add_parameters, command_name, given_arguments
+from codedossier.frontends.cli.terminal import ProgressBars, show
+from codedossier.host.location import checked_root, enclosing_root
+from codedossier.host.workspace import Workspace
+from codedossier.model import DossierError, UsageError
+from codedossier.operations.catalog import PUBLIC_NAMES, find_operation, public_operations
+from codedossier.operations.declaration import Operation
+from codedossier.wording import unknown_name
+
+_INTERRUPTED = 130
+
+
+def _add_root(parser: argparse.ArgumentParser, default: object = argparse.SUPPRESS) -> None:
+    explanation = "The workspace. Default: the enclosing git work tree, else the current folder."
+    parser.add_argument("--root", type=Path, default=default, metavar="PATH", help=explanation)
+
+
+def _operations_for(words: list[str]) -> list[Operation]:
+    """Only help needs them all, and loading them all takes time."""
+    name = words[0].replace("-", "_") if words else ""
+    if name in ("lsp", "export"):
+        return []
+    if name in PUBLIC_NAMES:
+        return [find_operation(name)]
+    if name and not words[0].startswith("-"):
+        commands = ["lsp", "export", *map(command_name, PUBLIC_NAMES)]
+        raise UsageError(unknown_name("command", words[0], commands))
+    return public_operations()
+
+
+def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "dossier", description="What a function does, what it is tied to, and how it has lived."
+    )
+    parser.add_argument("--version", action="store_true", help="Print the version.")
+    _add_root(parser, None)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for operation in operations:
+        name, summary = command_name(operation.name), operation.summary
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(run=_run_operation, operation=operation)
+        if operation.name == "index":
+            command.add_argument("folder", nargs="?", type=Path, metavar="PATH", help="The same as --root.")
+        add_parameters(command, operation)
+        command.add_argument("--json", action="store_true", help="Print the result as JSON.")
+    export = commands.add_parser("export", help="Print every symbol or call site, as one JSON object a line.")
+    export.add_argument("what", choices=("symbols", "calls"))
+    export.set_defaults(run=_run_export)
+    lsp = commands.add_parser("lsp", help="Serve the Language Server Protocol on stdio.")
+    # Some clients pass this to every server.
+    lsp.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    lsp.set_defaults(run=_run_lsp)
+    for command in commands.choices.values():
+        _add_root(command)
+    return parser
+
+
+@contextmanager
+def _workspace(options: argparse.Namespace) -> Iterator[Workspace]:
+    chosen = getattr(options, "folder", None) or options.root
+    root = checked_root(chosen) if chosen else enclosing_root(Path.cwd())
+    with closing(ProgressBars()) as bars, Workspace(root, bars.update, is_server=False) as workspace:
+        yield workspace
+
+
+def _from_current_folder(arguments: dict[str, Any], root: Path) -> dict[str, Any]:
+    """A shell completes paths from the current folder, so inside the workspace those are taken too."""
+    here = Path.cwd().resolve()
+    for name in arguments.keys() & {"path", "scope", "symbol", "source", "target"}:
+        path, colon, rest = arguments[name].partition(":")
+        is_path = name in ("path", "scope") or colon or "/" in path or "." in path
+        if path and is_path and here.is_relative_to(root) and os.path.exists(here / path):  # noqa: PTH110
+            arguments[name] = Path(os.path.relpath(here / path, root)).as_posix() + colon + rest
+    return arguments
+
+
+def _run_operation(options: argparse.Namespace) -> int:
+    operation: Operation = options.operation
+    with _workspace(options) as workspace:
+        arguments = _from_current_folder(given_arguments(options, operation), workspace.root)
+        result = workspace.ask(operation.name, arguments)
+    if options.json:
+        print(json.dumps(result, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    else:
+        show(operation.text(result))
+    # An index without vectors still answers, so only the other stages can fail the command.
+    stages = result["stages"] if operation.name == "index" else {}
+    return any(stage["state"] == "failed" for name, stage in stages.items() if name != "vectors")
+
+
+def _run_export(options: argparse.Namespace) -> int:
+    from codedossier.operations.export import export_rows
+
+    with _workspace(options) as workspace:
+        for note in workspace.ask("prepare_export", {"what": options.what})["notes"]:
+            print(f"dossier: {note}", file=sys.stderr)
+    for row in export_rows(workspace.folder, options.what):
+        print(json.dumps(row, ensure_ascii=False))
+    return 0
+
+
+def _run_lsp(options: argparse.Namespace) -> int:
+    from codedossier.frontends.lsp.server import serve
+
+    return serve(options.root and checked_root(options.root))
+
+
+def _run(words: list[str]) -> int:
+    parser = build_parser(_operations_for(words))
+    options = parser.parse_args(words)
+    if options.version:
+        print(f"dossier {version('codedossier')}")
+        return 0
+    if not options.command:
+        parser.print_help(sys.stderr)
+        return 2
+    try:
+        return int(options.run(options))
+    except DossierError as error:
+        if getattr(options, "json", False):
+            print(json.dumps({"error": str(error), **error.data}, ensure_ascii=False))
+        raise
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # The reader has seen enough. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (DossierError, OSError, sqlite3.Error) as error:
+        print(f"dossier: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1

@@ -1,0 +1,104 @@
+"""The server's state: its workspace folders, and the way from the event loop to their indexes."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cattrs
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, default_converter
+from pygls.uris import to_fs_path
+
+from codedossier.frontends.lsp.progress import ProgressReporter
+from codedossier.host.messages import Event
+from codedossier.host.workspace import Workspace
+from codedossier.model import DossierError, UsageError
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+def _converter() -> cattrs.Converter:
+    """Leaves the parameters of our own requests as plain JSON. pygls would drop a request that it cannot convert."""
+    converter: cattrs.Converter = default_converter()  # type: ignore[no-untyped-call]
+    for message in (JsonRPCRequestMessage, JsonRPCNotification):
+        converter.register_structure_hook(message, lambda fields, kind: kind(**{"params": None, **fields}))
+    return converter
+
+
+def local_path(uri: str) -> Path | None:
+    """None for an untitled buffer, a diff view and the like."""
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(path) if path else None
+
+
+def as_response_error(error: DossierError) -> JsonRpcException:
+    code = types.ErrorCodes.InvalidParams if isinstance(error, UsageError) else types.LSPErrorCodes.RequestFailed
+    return JsonRpcException(str(error), code, error.data or None)
+
+
+async def in_thread(work: Callable[[threading.Event], T]) -> T:
+    """The work gets a flag that is set if the client cancels."""
+    cancelled = threading.Event()
+    try:
+        return await asyncio.to_thread(work, cancelled)
+    finally:
+        cancelled.set()
+
+
+class DossierServer(LanguageServer):
+    def __init__(self, fixed_root: Path | None) -> None:
+        # With incremental changes, pygls loses its place after a form feed.
+        super().__init__(
+            "dossier",
+            version("codedossier"),
+            converter_factory=_converter,
+            text_document_sync_kind=types.TextDocumentSyncKind.Full,
+        )
+        self.fixed_root = fixed_root
+        self.roots: dict[Path, Workspace] = {}
+        self._reporter = ProgressReporter(self)
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """The client has the error in its response. pygls would also pop it up."""
+        if not isinstance(error, JsonRpcException):
+            log.error("%s", error)
+
+    async def open_root(self, root: Path) -> None:
+        if root in self.roots:
+            return
+        loop = asyncio.get_running_loop()
+
+        def forward(event: Event) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(self._reporter.update, root, event)
+
+        try:
+            self.roots[root] = Workspace(root, forward, is_server=True)
+            await asyncio.to_thread(self.roots[root].catch_up)
+        except DossierError as error:
+            self.window_show_message(types.ShowMessageParams(type=types.MessageType.Error, message=f"Dossier: {error}"))
+
+    def close_roots(self) -> None:
+        while self.roots:
+            self.roots.popitem()[1].close()
+
+    def locate(self, file: Path) -> tuple[Workspace, str] | None:
+        """The innermost workspace that holds a file, and the file's path in it."""
+        file = file.resolve()
+        roots = [root for root in self.roots if file.is_relative_to(root)]
+        if not roots:
+            return None
+        root = max(roots, key=lambda root: len(root.parts))
+        return self.roots[root], file.relative_to(root).as_posix()
+
+    async def ask(self, workspace: Workspace, operation: str, arguments: object) -> dict[str, Any]:
+        return await in_thread(partial(workspace.ask, operation, arguments))

@@ -1,0 +1,67 @@
+"""Tells the editor how indexing is going, and when its lenses are out of date."""
+
+import asyncio
+import time
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from codedossier.frontends.activities import ACTIVITIES
+from codedossier.host.messages import Event
+from codedossier.model import Stage
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+# A save is dealt with before anybody could read a notice of it.
+_SMALLEST_JOB_SHOWN = 2
+
+
+@dataclass
+class _Job:
+    latest: Event
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class ProgressReporter:
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        self._jobs: dict[tuple[Path, Stage], _Job] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def update(self, root: Path, event: Event) -> None:
+        capabilities = self._server.client_capabilities
+        if job := self._jobs.get((root, event.stage)):
+            job.latest = event
+            job.changed.set()
+        elif event.total >= _SMALLEST_JOB_SHOWN and capabilities.window and capabilities.window.work_done_progress:
+            job = self._jobs[root, event.stage] = _Job(event)
+            task = asyncio.create_task(self._show(job))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+        if event.has_ended:
+            self._jobs.pop((root, event.stage), None)
+            lenses = capabilities.workspace and capabilities.workspace.code_lens
+            if event.stage in ("graph", "history") and lenses and lenses.refresh_support:
+                self._server.workspace_code_lens_refresh(None)
+
+    async def _show(self, job: _Job) -> None:
+        progress, token = self._server.work_done_progress, uuid.uuid4().hex
+        try:
+            await progress.create_async(token)
+        except JsonRpcException:
+            return
+        activity = ACTIVITIES[job.latest.stage]
+        progress.begin(token, types.WorkDoneProgressBegin(title="Dossier", message=activity, percentage=0))
+        reported_at = 0.0
+        while not (event := job.latest).has_ended:
+            if event.total and time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
+                reported_at = time.monotonic()
+                message = f"{activity}: {event.done:,} of {event.total:,}"
+                percentage = min(100 * event.done // event.total, 100)
+                progress.report(token, types.WorkDoneProgressReport(message=message, percentage=percentage))
+            await job.changed.wait()
+            job.changed.clear()
+        progress.end(token, types.WorkDoneProgressEnd())

@@ -1,0 +1,79 @@
+"""The `dossier/…` requests: one for each operation, and `dossier/text` for any of them as text."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from codedossier.frontends.lsp.connection import DossierServer, as_response_error, local_path
+from codedossier.host.workspace import Workspace
+from codedossier.model import DossierError, UsageError
+from codedossier.operations.catalog import PUBLIC_NAMES, find_operation
+from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, plain_lines, within_budget
+from codedossier.settings import Table, describe_problem
+from codedossier.wording import unknown_name
+
+
+class _TextParameters(Table):
+    operation: str
+    arguments: dict[str, Any] = {}
+    budget: int = Field(DEFAULT_TOKEN_BUDGET, ge=100)
+
+
+def request_name(operation: str) -> str:
+    return f"dossier/{to_camel(operation)}"
+
+
+def _choose_workspace(server: DossierServer, root: object) -> Workspace:
+    if not server.roots:
+        raise DossierError("no folder is open, so there is nothing to index")
+    if root is None:
+        return next(iter(server.roots.values()))
+    if isinstance(root, str) and (found := server.locate(local_path(root) or Path(root))):
+        return found[0]
+    raise UsageError(f"root: should be one of {', '.join(map(str, server.roots))}")
+
+
+def _stamp_root(value: Any, root: str) -> None:
+    if isinstance(value, dict) and "qualifiedName" in value:
+        value["root"] = root
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _stamp_root(inner, root)
+
+
+async def _answer(server: DossierServer, operation: str, arguments: Any) -> dict[str, Any]:
+    arguments = {} if arguments is None else arguments
+    workspace = _choose_workspace(server, arguments.pop("root", None) if isinstance(arguments, dict) else None)
+    result = await server.ask(workspace, operation, arguments)
+    if len(server.roots) > 1:
+        _stamp_root(result, str(workspace.root))
+    # Paths are relative to this, and it need not be the folder that the editor has open.
+    return {"root": str(workspace.root), **result}
+
+
+async def _answer_as_text(server: DossierServer, parameters: Any) -> dict[str, Any]:
+    try:
+        asked = _TextParameters.model_validate(parameters)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UsageError(f"{'.'.join(map(str, first['loc']))}: {describe_problem(first)}") from None
+    if asked.operation not in PUBLIC_NAMES:
+        raise UsageError(unknown_name("operation", asked.operation, PUBLIC_NAMES))
+    result = await _answer(server, asked.operation, asked.arguments)
+    return {"text": within_budget(plain_lines(find_operation(asked.operation).text(result)), asked.budget)}
+
+
+def register_requests(server: DossierServer) -> None:
+    def register(method: str, answer: Callable[[Any], Awaitable[dict[str, Any]]]) -> None:
+        @server.feature(method)
+        async def handle(parameters: Any) -> dict[str, Any]:
+            try:
+                return await answer(parameters)
+            except DossierError as error:
+                raise as_response_error(error) from None
+
+    for name in PUBLIC_NAMES:
+        register(request_name(name), lambda parameters, name=name: _answer(server, name, parameters))  # type: ignore[misc]
+    register("dossier/text", lambda parameters: _answer_as_text(server, parameters))

@@ -1,0 +1,33 @@
+"""Where a workspace begins, and where its index is kept."""
+
+import os
+import re
+from hashlib import blake2b
+from pathlib import Path
+
+from codedossier.model import UsageError
+from codedossier.settings import home
+
+# Releases with different numbers keep separate indexes. Raise it when the layout of the folder or the relay changes.
+FORMAT_VERSION = 1
+
+
+def enclosing_root(folder: Path) -> Path:
+    """The git work tree around a folder, else the folder itself."""
+    folder = folder.resolve()
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
+
+
+def checked_root(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist")
+    return folder.resolve()
+
+
+def index_folder(root: Path) -> Path:
+    """Creates it, for this user alone: it holds their code, and the key to the relay."""
+    name = re.sub(r"[^\w.-]+", "_", root.name, flags=re.ASCII)[:40]
+    digest = blake2b(os.fsencode(os.path.normcase(root)), digest_size=6).hexdigest()
+    folder = home() / f"{name}-{digest}-v{FORMAT_VERSION}"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,47 @@
+"""The interface that the owner offers, to its own process and over the relay alike."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from codedossier.model import Stage
+
+
+class Ask(Struct, tag=True):
+    operation: str
+    arguments: Any
+    # A command has the workspace looked over first, and waits for what it needs. A server answers promptly.
+    is_command: bool
+
+
+class Refresh(Struct, tag=True):
+    """Something may have changed: bring every stage up to date, in the background. Servers send this."""
+
+
+Request = Ask | Refresh
+
+
+class Event(Struct, tag=True):
+    """A stage has made progress, or has ended."""
+
+    stage: Stage
+    done: int
+    total: int
+    has_ended: bool
+    generation: int
+
+
+Listener = Callable[[Event], None]
+
+
+class Host(Protocol):
+    def handle(self, request: Request, cancelled: threading.Event) -> dict[str, Any]:
+        """Raises DossierError."""
+
+    def close(self) -> None: ...
+
+
+class OwnerGone(Exception):
+    """The owner left before it answered. Somebody has to take over."""

@@ -1,0 +1,219 @@
+"""The channel between the owner and other processes: a local socket or named pipe that carries JSON.
+
+Its address and key stand in the index's folder, which only the user can read.
+"""
+
+import os
+import queue
+import secrets
+import shutil
+import socket
+import sys
+import tempfile
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from itertools import count
+from multiprocessing import AuthenticationError, connection
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from codedossier.host.messages import Event, Host, Listener, OwnerGone, Request
+from codedossier.model import Cancelled, DossierError, UsageError
+
+_CONTACT_FILE = "relay.json"
+_SOCKET_FOLDER_PREFIX = "dossier-relay-"
+_CANCEL_POLL_SECONDS = 0.05
+
+
+class _Contact(Struct):
+    address: str
+    key: bytes
+
+
+class _Call(Struct, tag=True):
+    number: int
+    request: Request
+
+
+class _Cancel(Struct, tag=True):
+    number: int
+
+
+class _Result(Struct, tag=True):
+    number: int
+    value: dict[str, Any]
+
+
+class _Failure(Struct, tag=True):
+    number: int
+    message: str
+    data: dict[str, Any]
+    is_usage: bool
+
+
+class _Channel:
+    """A connection whose sending never blocks, so that a suspended peer cannot hold anybody up."""
+
+    def __init__(self, link: "connection.Connection[Any, Any]") -> None:
+        self._link = link
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        threading.Thread(target=self._deliver, daemon=True).start()
+
+    def send(self, message: Struct) -> None:
+        self._outbox.put(msgspec.json.encode(message))
+
+    def receive(self, kind: Any) -> Any:
+        """None once the peer is gone, or has sent something that is no such message."""
+        try:
+            return msgspec.json.decode(self._link.recv_bytes(), type=kind)
+        except (EOFError, OSError, msgspec.DecodeError):
+            return None
+
+    def close(self) -> None:
+        self._outbox.put(None)
+
+    def _deliver(self) -> None:
+        with suppress(OSError):
+            while message := self._outbox.get():
+                self._link.send_bytes(message)
+            if sys.platform == "win32":
+                self._link.close()
+            else:
+                # Closing would not wake the thread that is reading, nor tell the peer.
+                with socket.socket(fileno=os.dup(self._link.fileno())) as duplicate:
+                    duplicate.shutdown(socket.SHUT_RDWR)
+
+
+def _read_contact(folder: Path) -> _Contact:
+    return msgspec.json.decode((folder / _CONTACT_FILE).read_bytes(), type=_Contact)
+
+
+def _new_address() -> str:
+    if sys.platform == "win32":
+        return rf"\\.\pipe\dossier-{secrets.token_hex(16)}"
+    # A socket's path holds about 100 bytes, too few for the index's own folder.
+    return f"{tempfile.mkdtemp(prefix=_SOCKET_FOLDER_PREFIX)}/socket"
+
+
+def _remove_contact(folder: Path) -> None:
+    with suppress(OSError, msgspec.DecodeError):
+        socket_folder = Path(_read_contact(folder).address).parent
+        (folder / _CONTACT_FILE).unlink()
+        if socket_folder.name.startswith(_SOCKET_FOLDER_PREFIX):
+            shutil.rmtree(socket_folder)
+
+
+class RelayServer:
+    def __init__(self, folder: Path, host: Host) -> None:
+        self._folder = folder
+        self._host = host
+        self._channels: set[_Channel] = set()
+        self._is_closed = False
+        _remove_contact(folder)
+        self._contact = _Contact(_new_address(), secrets.token_bytes(32))
+        self._listener = connection.Listener(self._contact.address, backlog=32)
+        (folder / _CONTACT_FILE).write_bytes(msgspec.json.encode(self._contact))
+        threading.Thread(target=self._accept, name="relay", daemon=True).start()
+
+    def broadcast(self, event: Event) -> None:
+        for channel in list(self._channels):
+            channel.send(event)
+
+    def close(self) -> None:
+        self._is_closed = True
+        with suppress(OSError):
+            # Only a connection wakes the thread that is waiting for one.
+            connection.Client(self._contact.address).close()
+            self._listener.close()
+        _remove_contact(self._folder)
+        for channel in list(self._channels):
+            channel.close()
+
+    def _accept(self) -> None:
+        with suppress(OSError):
+            while (link := self._listener.accept()) and not self._is_closed:
+                threading.Thread(target=self._serve, args=(link,), daemon=True).start()
+
+    def _serve(self, link: "connection.Connection[Any, Any]") -> None:
+        try:
+            connection.deliver_challenge(link, self._contact.key)
+            connection.answer_challenge(link, self._contact.key)
+        except (AuthenticationError, EOFError, OSError):
+            link.close()
+            return
+        channel = _Channel(link)
+        self._channels.add(channel)
+        running: dict[int, threading.Event] = {}
+        while not self._is_closed and (message := channel.receive(_Call | _Cancel)):
+            if isinstance(message, _Call):
+                running[message.number] = threading.Event()
+                threading.Thread(target=self._answer, args=(channel, message, running), daemon=True).start()
+            elif cancelled := running.get(message.number):
+                cancelled.set()
+        self._channels.discard(channel)
+        channel.close()
+        for cancelled in list(running.values()):
+            cancelled.set()
+
+    def _answer(self, channel: _Channel, call: _Call, running: dict[int, threading.Event]) -> None:
+        try:
+            channel.send(_Result(call.number, self._host.handle(call.request, running[call.number])))
+        except DossierError as error:
+            channel.send(_Failure(call.number, str(error), error.data, isinstance(error, UsageError)))
+        except OwnerGone:
+            channel.close()
+        finally:
+            running.pop(call.number, None)
+
+
+class Relay:
+    """Another process's owner, as a host. Raises OwnerGone where there is none to reach."""
+
+    def __init__(self, folder: Path, listener: Listener) -> None:
+        try:
+            contact = _read_contact(folder)
+            self._channel = _Channel(connection.Client(contact.address, authkey=contact.key))
+        except (AuthenticationError, EOFError, OSError, msgspec.DecodeError):
+            raise OwnerGone from None
+        self.gone = threading.Event()
+        self._numbers = count()
+        self._waiting: dict[int, Future[_Result | _Failure]] = {}
+        threading.Thread(target=self._receive, args=(listener,), name="relay", daemon=True).start()
+
+    def handle(self, request: Request, cancelled: threading.Event) -> dict[str, Any]:
+        number = next(self._numbers)
+        reply = self._waiting[number] = Future()
+        self._channel.send(_Call(number, request))
+        try:
+            outcome = self._await(reply, cancelled)
+        except Cancelled:
+            self._channel.send(_Cancel(number))
+            raise
+        finally:
+            del self._waiting[number]
+        if isinstance(outcome, _Failure):
+            raise (UsageError if outcome.is_usage else DossierError)(outcome.message, outcome.data)
+        return outcome.value
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _await(self, reply: Future[_Result | _Failure], cancelled: threading.Event) -> _Result | _Failure:
+        while not cancelled.is_set():
+            with suppress(TimeoutError):
+                return reply.result(_CANCEL_POLL_SECONDS)
+            if self.gone.is_set() and not reply.done():
+                raise OwnerGone
+        raise Cancelled
+
+    def _receive(self, listener: Listener) -> None:
+        while message := self._channel.receive(_Result | _Failure | Event):
+            if isinstance(message, Event):
+                listener(message)
+            elif reply := self._waiting.get(message.number):
+                reply.set_result(message)
+        self.gone.set()

@@ -1,0 +1,188 @@
+"""Which files a workspace has: in its work tree, or in a commit's tree."""
+
+import os
+import re
+import stat
+import threading
+import time
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from pathspec import GitIgnoreSpec
+
+from codedossier.history.git import CommandError, open_git
+from codedossier.syntax.source import decode, size_refusal
+
+# A second write this soon after the first may leave a file's times as they were.
+_CLOCK_GRAIN_NS = 2 * 10**9
+# Outside git nobody has had a reason to write these into an ignore file.
+_NEVER_SOURCE = {".git", ".hg", ".svn", ".venv", "__pycache__", "node_modules"}
+
+
+class Entry(NamedTuple):
+    path: str
+    repository: str | None
+    # Differs whenever the content may differ. Empty where only reading the file can tell.
+    stamp: str
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    # Each repository's folder, and its commit.
+    heads: dict[str, str | None] = field(default_factory=dict)
+    # Paths that need not be read to be ruled out, and why.
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    def add(self, entry: Entry, size_bytes: int) -> None:
+        if (printable := _printable(entry.path)) != entry.path:
+            self.skipped[printable] = "its name is not UTF-8"
+        elif refusal := size_refusal(size_bytes):
+            self.skipped[entry.path] = refusal
+        else:
+            self.entries.append(entry)
+
+    def skip(self, path: str, reason: str) -> None:
+        self.skipped[_printable(path)] = reason
+
+
+class Tree(Protocol):
+    def scan(self) -> Listing: ...
+
+    def read(self, entry: Entry) -> bytes:
+        """Raises OSError."""
+
+
+def _printable(path: str) -> str:
+    return path.encode(errors="replace").decode()
+
+
+def _join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def unreadable(error: OSError) -> str:
+    return "deleted during the scan" if isinstance(error, FileNotFoundError) else f"unreadable: {error.strerror}"
+
+
+class WorkTree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def read(self, entry: Entry) -> bytes:
+        return (self.root / entry.path).read_bytes()
+
+    def scan(self) -> Listing:
+        listing = Listing()
+        if not self._list_repository(listing, ""):
+            self._walk(listing, "", [])
+        return listing
+
+    def _list_repository(self, listing: Listing, folder: str) -> bool:
+        """False where git is missing, or has nothing to say about this folder."""
+        git = open_git(self.root / folder)
+        try:
+            _, names, warnings = git.ls_files(
+                "-zco", "--exclude-standard", with_extended_output=True, stdout_as_string=False
+            )
+        except CommandError:
+            return False
+        if not names and not (self.root / folder / ".git").exists():
+            # The enclosing repository ignores the whole folder, yet the user asked for it.
+            return False
+        listing.heads[folder] = git.rev_parse("-q", "--verify", "HEAD", with_exceptions=False) or None
+        for name, cause in re.findall(r"could not open directory '(.*)/': (.*)", warnings):
+            listing.skip(_join(folder, name), f"unreadable: {cause}")
+
+        @cache
+        def is_linked(parent: str) -> bool:
+            return bool(parent) and ((self.root / parent).is_symlink() or is_linked(parent.rpartition("/")[0]))
+
+        # A file in conflict is listed once for each side.
+        for name in dict.fromkeys(filter(None, os.fsdecode(names).split("\0"))):
+            path = _join(folder, name.removesuffix("/"))
+            if is_linked(path.rpartition("/")[0]):
+                listing.skip(path, "behind a symbolic link")
+            elif self._list_path(listing, path, folder) and (self.root / path / ".git").exists():
+                self._list_folder(listing, path, [])
+        return True
+
+    def _list_folder(self, listing: Listing, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> None:
+        marker = self.root / folder / ".git"
+        if "" in listing.heads and marker.is_file() and re.search(rb"/worktrees/[^/]+\s*$", marker.read_bytes()):
+            listing.skip(folder, "a linked work tree, which has its own index")
+        elif not (marker.exists() and self._list_repository(listing, folder)):
+            self._walk(listing, folder, rules)
+
+    def _walk(self, listing: Listing, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> None:
+        try:
+            children = sorted(os.scandir(self.root / folder), key=lambda child: child.name)
+            if (ignore_file := self.root / folder / ".gitignore").is_file():
+                patterns = decode(ignore_file.read_bytes(), "utf-8").split("\n")
+                rules = [(_join(folder, ""), GitIgnoreSpec.from_lines(patterns)), *rules]
+        except OSError as error:
+            listing.skip(folder or ".", unreadable(error))
+            return
+        for child in children:
+            path = _join(folder, child.name)
+            if _is_ignored(f"{path}/" if child.is_dir(follow_symlinks=False) else path, rules):
+                continue
+            if child.name in _NEVER_SOURCE:
+                listing.skip(path, "kept by a tool")
+            elif self._list_path(listing, path, None):
+                self._list_folder(listing, path, rules)
+
+    def _list_path(self, listing: Listing, path: str, repository: str | None) -> bool:
+        """Lists a file. Returns True for a folder, which is left to the caller."""
+        try:
+            status = os.lstat(f"{self.root}/{path}")
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except OSError as error:
+            listing.skip(path, unreadable(error))
+            return False
+        if stat.S_ISREG(status.st_mode):
+            is_settled = time.time_ns() - status.st_ctime_ns > _CLOCK_GRAIN_NS
+            stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" if is_settled else ""
+            listing.add(Entry(path, repository, stamp), status.st_size)
+        elif not stat.S_ISDIR(status.st_mode):
+            listing.skip(path, "a symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
+        return stat.S_ISDIR(status.st_mode)
+
+
+def _is_ignored(path: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
+    """The nearest ignore file that has a word to say decides."""
+    for prefix, spec in rules:
+        if (verdict := spec.check_file(path.removeprefix(prefix)).include) is not None:
+            return verdict
+    return False
+
+
+class CommitTree:
+    """The root's repository as of one commit, without its submodules."""
+
+    def __init__(self, root: Path, commit: str) -> None:
+        self._git = open_git(root)
+        self._commit = commit
+        self._reading = threading.Lock()
+
+    def read(self, entry: Entry) -> bytes:
+        try:
+            with self._reading:
+                return self._git.get_object_data(entry.stamp)[3]
+        except ValueError:
+            raise OSError(0, "git does not have its content") from None
+
+    def scan(self) -> Listing:
+        listing = Listing(heads={"": self._commit})
+        rows = os.fsdecode(self._git.ls_tree("-rlz", self._commit, stdout_as_string=False))
+        for row in filter(None, rows.split("\0")):
+            fields, _, path = row.partition("\t")
+            mode, _, blob, size = fields.split()
+            if mode.startswith("100"):
+                listing.add(Entry(path, "", blob), int(size) if size.isdigit() else 0)
+            else:
+                listing.skip(path, "a symbolic link" if mode == "120000" else "a submodule")
+        return listing

@@ -1,0 +1,113 @@
+"""An open index: its stores, its child processes and the pipeline that fills them. Only the owner has one."""
+
+import json
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+
+from codedossier.embedding.choice import EmbedderChoice, choose_embedder
+from codedossier.indexing import keyword_sync, symbols_stage, vectors_stage
+from codedossier.indexing.child import Child
+from codedossier.indexing.discovery import Tree
+from codedossier.indexing.passages import CODE_FIELDS
+from codedossier.indexing.pipeline import Pipeline, StageProgress
+from codedossier.indexing.rules import fingerprint
+from codedossier.indexing.stage import StageRun
+from codedossier.indexing.vector_index import VectorIndex
+from codedossier.indexing.workspace_settings import load_settings
+from codedossier.model import STAGES, Stage
+from codedossier.settings import Settings
+from codedossier.store.database import DATABASE_FILE, Database, get_meta, index_schema, set_meta
+from codedossier.store.keywords import KeywordIndex
+from codedossier.store.roster import Roster
+from codedossier.store.vectors import open_vector_database
+
+# After this long a child holds much memory, which the later stages of a command have more use for.
+_LONG_RUN_SECONDS = 3
+
+
+class Index:
+    def __init__(self, root: Path, folder: Path, tree: Tree, on_change: Callable[[Stage, StageProgress], None]) -> None:
+        self.root = root
+        self.folder = folder
+        self.settings = Settings()
+        self.settings_problem: str | None = None
+        # A server loads Chroma and the model before they are needed. A single command is quicker without.
+        self.is_serving = False
+        self._tree = tree
+        self._vector_database = open_vector_database(folder)
+        self.embedder = self._remember_embedder()
+        self.database = Database(folder / DATABASE_FILE, index_schema())
+        with self.database.write() as db:
+            db.execute("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", [uuid.uuid4().hex])
+            self.was_finished = all(get_meta(db, f"{stage}.rules") for stage in STAGES)
+        self.keywords = KeywordIndex(folder / "keywords", CODE_FIELDS)
+        self._children = {name: Child() for name in (*STAGES, "chroma")}
+        self.vectors = (
+            None
+            if self.embedder.provider == "none"
+            else VectorIndex(folder, self._vector_database, self.embedder, self._children["chroma"])
+        )
+        self._roster = Roster()
+        self._reading_roster = threading.Lock()
+        self.pipeline = Pipeline({stage: partial(self._run_stage, stage) for stage in STAGES}, on_change)
+
+    def roster(self, db: Connection) -> Roster:
+        with self._reading_roster:
+            self._roster = self._roster.at(db)
+            return self._roster
+
+    def close(self) -> None:
+        self.pipeline.stop()
+        for child in self._children.values():
+            child.close()
+        self.pipeline.join()
+        self.database.close()
+        self._vector_database.close()
+
+    def _remember_embedder(self) -> EmbedderChoice:
+        with self._vector_database.write() as db:
+            choice = choose_embedder(EmbedderChoice(*json.loads(get_meta(db, "embedder", "[]"))))
+            set_meta(db, "embedder", json.dumps(choice))
+            return choice
+
+    def _run_stage(self, stage: Stage, is_forced: bool, report: Callable[[int, int], None]) -> str | None:
+        if stage == "symbols":
+            self.settings, self.settings_problem = load_settings(self.root, self.database)
+        rules = fingerprint(stage, self.settings)
+        with self.database.read() as db:
+            are_rules_new = get_meta(db, f"{stage}.rules") != rules
+        run = StageRun(
+            self.root, self.settings, self.database, self._children[stage], is_forced or are_rules_new, report
+        )
+        started_at = time.monotonic()
+        note = self._update(stage, run)
+        if are_rules_new:
+            with self.database.write() as db:
+                set_meta(db, f"{stage}.rules", rules)
+        if not self.is_serving and time.monotonic() - started_at > _LONG_RUN_SECONDS:
+            run.child.stop()
+        return note
+
+    def _update(self, stage: Stage, run: StageRun) -> str | None:
+        match stage:
+            case "symbols":
+                symbols_stage.update(run, self._tree)
+                keyword_sync.sync_code(run, self.keywords)
+            case "vectors":
+                return self._update_vectors(run)
+        return None
+
+    def _update_vectors(self, run: StageRun) -> str | None:
+        if not self.vectors:
+            return "the embedding provider is set to none, so search goes by keywords alone"
+        with self.database.read() as db:
+            roster = self.roster(db)
+        vectors_stage.update(run, self.vectors, roster, keep_loaded=self.is_serving)
+        if self.is_serving and len(roster.rows):
+            self.vectors.embed_query("")
+        return None

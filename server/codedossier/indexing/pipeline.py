@@ -1,0 +1,143 @@
+"""Runs the stages in the background, each in its own thread, as far as somebody has asked for them."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from codedossier.model import STAGES, Cancelled, DossierError, Stage
+
+log = logging.getLogger(__name__)
+
+State = Literal["pending", "running", "done", "failed"]
+# Takes whether to rebuild and a way to report progress. Returns a note on what is missing from its result.
+Work = Callable[[bool, Callable[[int, int], None]], str | None]
+
+_NEEDS: Mapping[Stage, tuple[Stage, ...]] = {
+    "symbols": (),
+    "graph": ("symbols",),
+    "history": ("symbols",),
+    "vectors": ("symbols",),
+    "signals": ("symbols", "graph", "history"),
+}
+# History and vectors can do without the graph, but it is quick and would be slow with them beside it.
+_FOLLOWS: Mapping[Stage, tuple[Stage, ...]] = {
+    **_NEEDS,
+    "history": ("symbols", "graph"),
+    "vectors": ("symbols", "graph"),
+}
+# The graph stage reads all that the symbols stage writes, and must see it hold still.
+_NEVER_WITH: Mapping[Stage, Stage] = {"symbols": "graph", "graph": "symbols"}
+_CANCEL_POLL_SECONDS = 0.05
+
+
+@dataclass
+class StageProgress:
+    # Requests are numbered. These are the newest that wants this stage, and the newest that it has answered.
+    wanted: int = 0
+    answered: int = 0
+    must_rebuild: bool = False
+    is_running: bool = False
+    done: int = 0
+    total: int = 0
+    note: str | None = None
+    has_failed: bool = False
+
+    @property
+    def is_behind(self) -> bool:
+        return self.answered < self.wanted
+
+    @property
+    def state(self) -> State:
+        if self.is_running:
+            return "running"
+        if self.is_behind or not self.answered:
+            return "pending"
+        return "failed" if self.has_failed else "done"
+
+
+class Pipeline:
+    def __init__(self, work: Mapping[Stage, Work], on_change: Callable[[Stage, StageProgress], None]) -> None:
+        self.stages = {stage: StageProgress() for stage in STAGES}
+        self.newest_request = 0
+        self.requested_at = 0.0
+        self._on_change = on_change
+        self._changed = threading.Condition()
+        self._is_closed = False
+        self._threads = [
+            threading.Thread(target=self._serve, args=(stage, work[stage]), name=stage, daemon=True) for stage in STAGES
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def request(self, stages: Iterable[Stage], rebuild: bool = False) -> int:
+        """Asks for the stages to reflect the workspace as it is now. Returns the number to wait for."""
+        with self._changed:
+            self.newest_request += 1
+            self.requested_at = time.monotonic()
+            for stage in {needed for asked in stages for needed in (asked, *_NEEDS[asked])}:
+                self.stages[stage].wanted = self.newest_request
+                self.stages[stage].must_rebuild |= rebuild
+            self._changed.notify_all()
+            return self.newest_request
+
+    def unanswered(self, stages: Iterable[Stage], request: int) -> list[Stage]:
+        return [stage for stage in stages if self.stages[stage].answered < min(request, self.stages[stage].wanted)]
+
+    def wait(self, stages: Collection[Stage], request: int, until: float, cancelled: threading.Event) -> None:
+        """Returns when the stages have answered the request, or at `until` on the monotonic clock."""
+        with self._changed:
+            while self.unanswered(stages, request) and (left := until - time.monotonic()) > 0:
+                if cancelled.is_set() or self._is_closed:
+                    raise Cancelled
+                self._changed.wait(min(left, _CANCEL_POLL_SECONDS))
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+
+    def join(self) -> None:
+        for thread in self._threads:
+            thread.join()
+
+    def _answerable(self, stage: Stage) -> int:
+        """The newest request that a run starting now would answer, or 0 where it must not start."""
+        if (rival := _NEVER_WITH.get(stage)) and self.stages[rival].is_running:
+            return 0
+        behind = [self.stages[earlier].answered for earlier in _FOLLOWS[stage] if self.stages[earlier].is_behind]
+        request = min([self.stages[stage].wanted, *behind])
+        return request if request > self.stages[stage].answered else 0
+
+    def _serve(self, stage: Stage, work: Work) -> None:
+        progress = self.stages[stage]
+
+        def report(done: int, total: int) -> None:
+            if self._is_closed:
+                raise Cancelled
+            progress.done, progress.total = done, total
+            self._on_change(stage, progress)
+
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._is_closed or self._answerable(stage))
+                if self._is_closed:
+                    return
+                request = self._answerable(stage)
+                rebuild = progress.must_rebuild and request == progress.wanted
+                progress.must_rebuild &= not rebuild
+                progress.is_running, progress.done, progress.total = True, 0, 0
+            try:
+                note, has_failed = work(rebuild, report), False
+            except Exception as error:
+                if self._is_closed:
+                    return
+                log.exception("The %s stage failed", stage)
+                note, has_failed = str(error) if isinstance(error, DossierError) else repr(error), True
+            with self._changed:
+                progress.note, progress.has_failed = note, has_failed
+                progress.answered, progress.is_running = request, False
+                self._on_change(stage, progress)
+                self._changed.notify_all()

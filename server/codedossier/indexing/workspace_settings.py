@@ -1,0 +1,41 @@
+"""Reads `.dossier.toml`. While it has an error, the last good settings stay in force."""
+
+from pathlib import Path
+
+from codedossier.model import DossierError
+from codedossier.settings import SETTINGS_FILE, BadSetting, Settings, parse_settings
+from codedossier.store.database import Database, get_meta, set_meta
+from codedossier.syntax.source import decode, size_refusal
+
+
+def _read(file: Path) -> str:
+    if not file.is_file():
+        return ""
+    try:
+        if refusal := size_refusal(file.stat().st_size):
+            raise DossierError(f"{SETTINGS_FILE} is {refusal}")
+        return decode(file.read_bytes(), "utf-8")
+    except OSError as error:
+        raise DossierError(f"{SETTINGS_FILE} is unreadable: {error.strerror}") from None
+
+
+def _parse(text: str) -> Settings:
+    try:
+        return parse_settings(text)
+    except BadSetting as error:
+        raise DossierError(f"{SETTINGS_FILE}, line {error.line_in(text)}: {error}") from None
+
+
+def load_settings(root: Path, database: Database) -> tuple[Settings, str | None]:
+    """The settings in force, and what is wrong with the file."""
+    with database.read() as db:
+        last_good = get_meta(db, "settings", "")
+    try:
+        text = _read(root / SETTINGS_FILE)
+        settings = _parse(text)
+    except DossierError as error:
+        return parse_settings(last_good), f"{error}. The last good settings stay in force."
+    if text != last_good:
+        with database.write() as db:
+            set_meta(db, "settings", text)
+    return settings, None

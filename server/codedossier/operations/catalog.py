@@ -1,0 +1,34 @@
+"""Every operation by name. Its module is imported on first use, so a command loads only what it needs."""
+
+from importlib import import_module
+
+from codedossier.model import UsageError
+from codedossier.operations.declaration import Operation
+from codedossier.wording import unknown_name
+
+# The module of each operation, in the order of menus and help.
+_PUBLIC = {
+    # Finding code.
+    # The call graph.
+    # History and risk.
+    # The index itself.
+    "index": "status",
+    "status": "status",
+}
+# For the frontends alone.
+_PRIVATE = {
+    "prepare_export": "export",
+}
+
+PUBLIC_NAMES = tuple(_PUBLIC)
+
+
+def find_operation(name: str) -> Operation:
+    if not (module := _PUBLIC.get(name) or _PRIVATE.get(name)):
+        raise UsageError(unknown_name("operation", name, PUBLIC_NAMES))
+    found: Operation = getattr(import_module(f"codedossier.operations.{module}"), name)
+    return found
+
+
+def public_operations() -> list[Operation]:
+    return list(map(find_operation, PUBLIC_NAMES))

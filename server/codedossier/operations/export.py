@@ -1,0 +1,39 @@
+"""Whole tables, a row at a time. They are too large for one answer, so the asker reads them from the database."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, Literal
+
+from codedossier.model import Stage
+from codedossier.operations.declaration import Answer, Context, Parameters, operation
+from codedossier.operations.parts import Symbol
+from codedossier.store.database import DATABASE_FILE, snapshot
+from codedossier.store.files import all_files
+from codedossier.store.symbols import symbols_in_file
+
+Table = Literal["symbols", "calls"]
+
+
+class ExportParameters(Parameters):
+    what: Table
+
+    def needs(self) -> tuple[Stage, ...]:
+        return ("graph",) if self.what == "calls" else ()
+
+
+@operation(needs=["symbols"], render=None, is_tool=False)
+def prepare_export(context: Context, asked: ExportParameters) -> Answer:
+    """Brings a table up to date."""
+    return Answer()
+
+
+def _symbol_rows(db: Connection) -> Iterator[dict[str, Any]]:
+    for file in all_files(db):
+        for symbol in symbols_in_file(db, file.id):
+            yield Symbol.of(symbol).model_dump(by_alias=True)
+
+
+def export_rows(folder: Path, what: Table) -> Iterator[dict[str, Any]]:
+    with snapshot(folder / DATABASE_FILE) as db:
+        yield from {"symbols": _symbol_rows}[what](db)

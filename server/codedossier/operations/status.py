@@ -1,0 +1,129 @@
+"""What the index holds, and how far it has come."""
+
+import math
+from collections import Counter
+
+from pydantic import Field
+
+from codedossier.indexing.pipeline import State
+from codedossier.model import STAGES, Stage
+from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.text import Span, Style, Text, faint, heading, row
+from codedossier.settings import SETTINGS_FILE
+from codedossier.store.files import generation
+from codedossier.wording import counted
+
+_SKIPPED_SHOWN = 10
+_STATE_STYLES: dict[State, Style] = {"done": "good", "failed": "danger", "running": "warning", "pending": "warning"}
+
+
+class IndexParameters(Parameters):
+    force: bool = Field(False, description="Rebuild everything. Vectors are kept, since they depend on text alone.")
+
+
+class StageStatus(Part):
+    state: State
+    done: int
+    total: int
+    # Why the stage failed, or what its result lacks.
+    note: str | None
+
+
+class SkippedFile(Part):
+    path: str
+    reason: str
+
+
+class Status(Answer):
+    root: str
+    folder: str
+    generation: int
+    embedder: str
+    stages: dict[Stage, StageStatus]
+    files: int
+    lines: int
+    symbols: int
+    # The number of files in each language.
+    languages: dict[str, int]
+    skipped: list[SkippedFile]
+    # Files with bytes that did not decode.
+    undecoded: list[str]
+
+
+def _render(status: Status) -> Text:
+    yield heading(status.root)
+    yield row(
+        " · ".join([counted(status.files, "file"), counted(status.lines, "line"), counted(status.symbols, "symbol")])
+    )
+    yield row(faint(", ".join(f"{name} {files:,}" for name, files in list(status.languages.items())[:8])))
+    yield row()
+    for name, stage in status.stages.items():
+        progress = f" {stage.done:,} of {stage.total:,}" if stage.state == "running" and stage.total else ""
+        note = f"  {stage.note}" if stage.note else ""
+        yield row(f"  {name:<8} ", Span(stage.state + progress, _STATE_STYLES[stage.state]), faint(note))
+    if status.skipped:
+        yield row()
+        yield from _render_skipped(status.skipped)
+
+
+def _render_skipped(skipped: list[SkippedFile]) -> Text:
+    causes = Counter(file.reason.partition(":")[0] for file in skipped)
+    tally = ", ".join(f"{cause} ({number:,})" for cause, number in causes.most_common())
+    yield row(Span(f"Skipped {counted(len(skipped), 'file')}", "heading"), f": {tally}")
+    # Nobody is surprised that pictures are left out.
+    surprising = [file for file in skipped if file.reason != "binary"]
+    for file in surprising[:_SKIPPED_SHOWN]:
+        yield row("  ", Span(file.path, "place"), faint(f"  {file.reason}"))
+    if len(surprising) > _SKIPPED_SHOWN:
+        yield row(faint(f"  and {len(surprising) - _SKIPPED_SHOWN:,} more, which the JSON lists"))
+
+
+def _undecoded_note(paths: list[str], encoding: str) -> str:
+    some = ", ".join(paths[:3]) + (", …" if len(paths) > 3 else "")
+    return (
+        f"{counted(len(paths), 'file')} did not decode as {encoding} ({some}). "
+        f"Set `encoding` in {SETTINGS_FILE} to make them readable."
+    )
+
+
+def _status(context: Context) -> Status:
+    index, db = context.index, context.db
+    stages = {
+        name: StageStatus(state=stage.state, done=stage.done, total=stage.total, note=stage.note)
+        for name, stage in index.pipeline.stages.items()
+    }
+    files, lines = db.execute("SELECT count(*), total(lines) FROM files").fetchone()
+    undecoded = [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
+    return Status(
+        root=str(index.root),
+        folder=str(index.folder),
+        generation=generation(db),
+        embedder=index.embedder.name,
+        stages=stages,
+        files=files,
+        lines=lines,
+        symbols=db.execute("SELECT count(*) FROM symbols").fetchone()[0],
+        languages=dict(db.execute("SELECT language, count(*) FROM files GROUP BY 1 ORDER BY 2 DESC, 1")),
+        skipped=[
+            SkippedFile(path=path, reason=reason) for path, reason in db.execute("SELECT path, reason FROM skipped")
+        ],
+        undecoded=undecoded,
+        notes=[_undecoded_note(undecoded, index.settings.encoding)] if undecoded else [],
+    )
+
+
+@operation(needs=(), render=_render)
+def status(context: Context, asked: Parameters) -> Status:
+    """Show what the index holds, which stages are complete, and which files were skipped and why.
+
+    Use it when an answer seems to lack something.
+    """
+    return _status(context)
+
+
+@operation(needs=(), render=_render, is_tool=False)
+def index(context: Context, asked: IndexParameters) -> Status:
+    """Bring every stage of the index up to date. Only what changed is read again."""
+    pipeline = context.index.pipeline
+    pipeline.wait(STAGES, pipeline.request(STAGES, rebuild=asked.force), math.inf, context.cancelled)
+    return _status(context)

@@ -1,0 +1,65 @@
+"""Every symbol as a row of arrays, so that a filter over the whole index is a few vector operations."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from sqlite3 import Connection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codedossier.model import KINDS
+from codedossier.store.database import LISTED, listed
+from codedossier.store.files import File, all_files, generation
+
+Keys = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_ROW = np.dtype([("key", "i8"), ("file", "i4"), ("kind", "i1"), ("is_test", "?"), ("gist", "i8")])
+_KIND_NUMBER = "CASE kind " + " ".join(f"WHEN '{kind}' THEN {number}" for number, kind in enumerate(KINDS)) + " END"
+
+
+def as_keys(keys: Iterable[int]) -> Keys:
+    return np.fromiter(keys, np.int64)
+
+
+def locate(ordered: Keys, keys: Keys) -> tuple[Keys, Mask]:
+    """Where each key stands in an ordered array, and whether it is there at all."""
+    if not len(ordered):
+        return np.zeros(len(keys), np.int64), np.zeros(len(keys), bool)
+    positions = np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)
+    return positions, ordered[positions] == keys
+
+
+@dataclass(frozen=True)
+class Roster:
+    generation: int = 0
+    files: dict[int, File] = field(default_factory=dict)
+    # Ordered by key. `kind` is a position in KINDS, and `gist` is 0 where there is none.
+    rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _ROW))
+
+    @cached_property
+    def keys(self) -> Keys:
+        return np.ascontiguousarray(self.rows["key"])
+
+    def in_files(self, file_ids: Iterable[int]) -> Mask:
+        return np.isin(self.rows["file"], as_keys(file_ids))
+
+    def with_keys(self, keys: Iterable[int]) -> Mask:
+        positions, is_there = locate(self.keys, as_keys(keys))
+        mask = np.zeros(len(self.rows), bool)
+        mask[positions[is_there]] = True
+        return mask
+
+    def at(self, db: Connection) -> "Roster":
+        """The roster of the generation that `db` sees. Only files that differ from this one's are read."""
+        if generation(db) == self.generation:
+            return self
+        files = {file.id: file for file in all_files(db)}
+        kept = {file.id for file in files.values() if self.files.get(file.id) == file}
+        query = f"SELECT key, file, {_KIND_NUMBER}, is_test, ifnull(gist, 0) FROM symbols"
+        fresh = (
+            db.execute(f"{query} WHERE file IN {LISTED}", [listed(files.keys() - kept)]) if kept else db.execute(query)
+        )
+        rows = np.concatenate([self.rows[self.in_files(kept)], np.fromiter(fresh, _ROW)])
+        return Roster(generation(db), files, rows[np.argsort(rows["key"], kind="stable")])

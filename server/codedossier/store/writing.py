@@ -1,0 +1,93 @@
+"""Writing files and their symbols."""
+
+from collections.abc import Iterable, Mapping
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from codedossier.model import Kind, Role
+from codedossier.store.database import LISTED, listed
+
+
+class SymbolRow(NamedTuple):
+    key: int
+    ordinal: int
+    parent: int | None
+    local_id: str
+    name: str
+    qualified_name: str
+    kind: Kind
+    line: int
+    column: int
+    start_line: int
+    end_line: int
+    comment_line: int
+    is_test: bool
+    complexity: int
+    nesting: int
+    characters: int
+    gist: int | None
+
+
+class Extracted(NamedTuple):
+    language: str
+    role: Role
+    lines: int
+    garbled: bool
+    links: bytes
+    packed_text: bytes
+    symbols: list[SymbolRow]
+    gists: dict[int, str]
+
+
+class Version(NamedTuple):
+    """Which version of a file was read."""
+
+    repository: str | None
+    stamp: str
+    blob: str
+
+
+def stored_versions(db: Connection) -> dict[str, Version]:
+    return {path: Version(*rest) for path, *rest in db.execute("SELECT path, repository, stamp, blob FROM files")}
+
+
+def stored_skips(db: Connection) -> dict[str, tuple[str, str]]:
+    """The stamp of each skipped path, and the reason."""
+    return {path: (stamp, reason) for path, stamp, reason in db.execute("SELECT path, stamp, reason FROM skipped")}
+
+
+def save_file(db: Connection, path: str, version: Version, generation: int, file: Extracted) -> None:
+    columns = "repository, stamp, blob, generation, language, role, lines, garbled"
+    (file_id,) = db.execute(
+        f"INSERT INTO files (path, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+        f" ON CONFLICT (path) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) RETURNING id",
+        [path, *version, generation, file.language, file.role, file.lines, file.garbled],
+    ).fetchone()
+    db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?)", [file_id, file.links, file.packed_text])
+    db.execute("DELETE FROM symbols WHERE file = ?", [file_id])
+    db.execute("DELETE FROM gists WHERE file = ?", [file_id])
+    # A file named `a.py::b` could claim another file's ids; the later symbol then wins.
+    db.executemany(
+        f"INSERT OR REPLACE INTO symbols (file, {', '.join(SymbolRow._fields)})"
+        f" VALUES (?{', ?' * len(SymbolRow._fields)})",
+        [(file_id, *row) for row in file.symbols],
+    )
+    db.executemany("INSERT INTO gists VALUES (?, ?, ?)", [(file_id, *gist) for gist in file.gists.items()])
+
+
+def restamp_file(db: Connection, path: str, stamp: str) -> None:
+    db.execute("UPDATE files SET stamp = ? WHERE path = ?", [stamp, path])
+
+
+def remove_files(db: Connection, paths: Iterable[str]) -> None:
+    db.execute(f"DELETE FROM files WHERE path IN {LISTED}", [listed(paths)])
+
+
+def save_skips(db: Connection, skips: Mapping[str, tuple[str, str]]) -> None:
+    db.execute("DELETE FROM skipped")
+    db.executemany("INSERT INTO skipped VALUES (?, ?, ?)", [(path, *skip) for path, skip in skips.items()])
+
+
+def save_heads(db: Connection, heads: Mapping[str, str | None]) -> None:
+    db.execute("DELETE FROM repositories")
+    db.executemany("INSERT INTO repositories VALUES (?, ?)", heads.items())

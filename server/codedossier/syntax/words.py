@@ -1,0 +1,21 @@
+"""The words in code and prose, as search sees them."""
+
+import re
+
+import rjieba
+
+# `parseHTTPHeader2` gives parse, HTTP, Header and 2.
+_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_COMPOUND = re.compile(r"\b\w*?(?:[^\W_]_+[^\W_]|[a-z][A-Z])\w*")
+_CHINESE = re.compile(r"[\u3400-\u9fff]+")
+
+
+def split_words(text: str) -> list[str]:
+    if not text.isascii():
+        text = _CHINESE.sub(lambda run: f" {' '.join(rjieba.cut_for_search(run[0]))} ", text)
+    return _WORD.findall(text)
+
+
+def compounds(text: str) -> list[str]:
+    """Identifiers of several words, spelt so that `find_user` and `findUser` are the same."""
+    return [found.replace("_", "") for found in _COMPOUND.findall(text)]

@@ -1,0 +1,94 @@
+"""A workspace on disk for a test, with real git and the real index behind it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from datetime import UTC, datetime, timedelta
+
+from codedossier.host.workspace import Workspace
+from codedossier.operations.catalog import find_operation
+from codedossier.operations.export import export_rows
+from codedossier.operations.text import plain_lines
+
+DOSSIER = [sys.executable, "-P", "-m", "codedossier"]
+
+
+def split_files(text):
+    """Several files in one string, each starting at a line such as `#- src/cart.py`."""
+    _, *parts = re.split(r"(?m)^#- (.+)\n", textwrap.dedent(text))
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+class Project:
+    def __init__(self, root):
+        root.mkdir(parents=True, exist_ok=True)
+        self.root = root.resolve()
+        self.clock = datetime(2024, 1, 1, tzinfo=UTC)
+        self._workspace = None
+
+    def write(self, files):
+        """Takes a string for `split_files`, or a dict of path to text, bytes or None (delete)."""
+        for path, content in (split_files(files) if isinstance(files, str) else files).items():
+            file = self.root / path
+            if content is None:
+                file.unlink()
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def git(self, *arguments, author="Ada", check=True):
+        identity = {"NAME": author, "EMAIL": f"{author.lower().replace(' ', '.')}@example.com"}
+        identity["DATE"] = self.clock.isoformat()
+        variables = {f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in identity.items()}
+        done = subprocess.run(
+            ["git", *arguments], cwd=self.root, env=os.environ | variables, capture_output=True, text=True
+        )
+        assert not (check and done.returncode), done.stderr
+        return done.stdout.strip()
+
+    def commit(self, subject, files=None, author="Ada", after=timedelta(days=1)):
+        """Commits everything, creating the repository if need be. Returns the commit's id."""
+        if not (self.root / ".git").exists():
+            self.git("init", "-qb", "main")
+        self.write(files or {})
+        self.clock += after
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", subject, author=author)
+        return self.git("rev-parse", "HEAD")
+
+    @property
+    def workspace(self):
+        self._workspace = self._workspace or Workspace(self.root, lambda event: None, is_server=False)
+        return self._workspace
+
+    def ask(self, operation, **arguments):
+        """The operation's JSON, as a command would get it. Raises DossierError."""
+        return self.workspace.ask(operation, arguments)
+
+    def text(self, operation, **arguments):
+        return "\n".join(plain_lines(find_operation(operation).text(self.ask(operation, **arguments))))
+
+    def export(self, what):
+        assert not self.ask("prepare_export", what=what)["notes"]
+        return list(export_rows(self.workspace.folder, what))
+
+    def run(self, *words, env=None, cwd=None):
+        """The command line, in a process of its own."""
+        return subprocess.run(
+            [*DOSSIER, *words], cwd=cwd or self.root, env=os.environ | (env or {}), capture_output=True, text=True
+        )
+
+    def run_json(self, *words, env=None):
+        done = self.run(*words, "--json", env=env)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def close(self):
+        """The next question opens the index again, with new processes."""
+        if self._workspace:
+            self._workspace.close()
+        self._workspace = None
