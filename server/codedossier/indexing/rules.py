@@ -32,5 +32,5 @@ def _grammars() -> str:
 
 
 def fingerprint(stage: Stage, settings: Settings) -> str:
-    chosen = [_grammars(), settings.encoding, settings.history.model_dump_json() if stage == "history" else ""]
+    chosen = [_grammars(), settings.encoding]
     return blake2b(b"".join(map(_digest, _SOURCES[stage])) + repr(chosen).encode(), digest_size=8).hexdigest()

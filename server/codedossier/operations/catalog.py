@@ -11,6 +11,7 @@ _PUBLIC = {
     # Finding code.
     # The call graph.
     # History and risk.
+    "history": "history",
     # The index itself.
     "index": "status",
     "status": "status",

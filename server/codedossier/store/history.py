@@ -17,6 +17,9 @@ Discount = Literal["whitespace", "move", "ignored", "bot", "sweeping", "boundary
 # text and the like are not followed further.
 Extent = Literal["whole", "cutShort", "lines"]
 
+# The writer of a line that is older than the history that git has.
+UNKNOWN_COMMIT = -1
+
 REVISION_KEY = "history_revision"
 BURST_KEY = "history_burst_minutes"
 
@@ -51,7 +54,7 @@ class Change(Struct, gc=False):
 
 class Owner(NamedTuple):
     name: str
-    # Of the committed lines that are not blank, from 0 to 1.
+    # Of the committed lines that are not blank, from 0 to 1. Shares fall short of 1 where history is cut short.
     share: float
 
 
@@ -100,7 +103,9 @@ def file_histories(db: Connection, ids: Iterable[int] | None = None) -> Iterator
 def commits_with_prefix(db: Connection, sha_prefix: str) -> list[Commit]:
     """The prefix is hexadecimal."""
     lowest, highest = (bytes.fromhex(sha_prefix.ljust(66, digit)) for digit in "0f")
-    rows = db.execute(f"{_SELECT_COMMITS} WHERE sha BETWEEN ? AND ?", [lowest.rstrip(b"\0"), highest])
+    rows = db.execute(
+        f"{_SELECT_COMMITS} WHERE sha BETWEEN ? AND ? AND NOT is_dropped", [lowest.rstrip(b"\0"), highest]
+    )
     return [_commit(*row) for row in rows]
 
 
@@ -168,6 +173,7 @@ def _fold_bursts(changes: list[Change], burst_seconds: int) -> None:
 def _owners(lines_by_commit: dict[int, int], commits: _Commits) -> list[Owner]:
     lines: Counter[str] = Counter()
     for commit_id, count in lines_by_commit.items():
-        lines[commits[commit_id].author] += count
-    total = lines.total()
+        if commit_id != UNKNOWN_COMMIT:
+            lines[commits[commit_id].author] += count
+    total = sum(lines_by_commit.values())
     return [Owner(name, count / total) for name, count in sorted(lines.items(), key=lambda item: (-item[1], item[0]))]

@@ -1,6 +1,5 @@
--- The first three tables hold what git has committed, under git's own paths. The others tie that to the index.
+-- Up to `lineages`, these hold what git has committed, under git's own paths. The others tie that to the index.
 
--- Exactly the ancestors of each repository's head.
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY,
     repository TEXT NOT NULL,
@@ -13,12 +12,23 @@ CREATE TABLE commits (
     subject TEXT NOT NULL,
     tickets TEXT NOT NULL,      -- separated by spaces
     breadth INTEGER NOT NULL,   -- how many source files it modified
+    is_dropped INTEGER NOT NULL DEFAULT 0,  -- no ancestor of the head, and kept until no history refers to it
     -- Verdicts, which are made again when the rules behind them change.
+    is_judged INTEGER NOT NULL DEFAULT 0,
     author TEXT NOT NULL DEFAULT '',
     is_fix INTEGER NOT NULL DEFAULT 0,
     discounted TEXT             -- why signals leave it out
 );
 CREATE INDEX commits_by_sha ON commits (sha);
+CREATE INDEX commits_dropped ON commits (id) WHERE is_dropped;
+CREATE INDEX commits_unjudged ON commits (repository) WHERE NOT is_judged;
+
+-- The commits that each merge of a fix branch brought in.
+CREATE TABLE fix_branches (
+    commit_id INTEGER NOT NULL,
+    merge INTEGER NOT NULL,
+    PRIMARY KEY (commit_id, merge)
+) WITHOUT ROWID;
 
 -- Which commits gave a path a blob that none of their parents had there.
 CREATE TABLE versions (
@@ -40,7 +50,7 @@ CREATE TABLE lineages (
 
 CREATE TABLE traced_repositories (
     path TEXT PRIMARY KEY,
-    state BLOB NOT NULL,        -- what its commits and verdicts were made from
+    state BLOB NOT NULL,        -- what all of this was made from
     head_time INTEGER,
     caveat TEXT                 -- why its history is missing or cut short
 ) WITHOUT ROWID;

@@ -1,0 +1,91 @@
+"""The stored graph of commits, and which commit made a given version of a file."""
+
+import heapq
+import json
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from codedossier.history.objects import Blob
+from codedossier.model import text_key
+
+
+class Node(NamedTuple):
+    """Of two commits, the greater is never an ancestor of the other."""
+
+    depth: int
+    sha: bytes
+    id: int
+    # 0 for a parent that git lacks.
+    parents: list[int]
+    discounted: str | None
+
+
+class Origin(NamedTuple):
+    commit: Node
+    # The blob that each parent has at the same path, or None.
+    earlier: list[bytes | None]
+
+
+def version_key(repository: str, blob: Blob) -> int:
+    return text_key(f"{repository}\0{blob.path}\0{blob.id.hex()}")
+
+
+class Ancestry:
+    def __init__(self, db: Connection, repository: str) -> None:
+        self._db = db
+        self._repository = repository
+        self._nodes: dict[int, Node] = {}
+
+    def node(self, commit_id: int) -> Node:
+        if commit_id not in self._nodes:
+            query = "SELECT depth, sha, parents, discounted FROM commits WHERE id = ?"
+            depth, sha, parents, discounted = self._db.execute(query, [commit_id]).fetchone()
+            self._nodes[commit_id] = Node(depth, sha, commit_id, json.loads(parents), discounted)
+        return self._nodes[commit_id]
+
+    def origin(self, blob: Blob, seen_from: Node | None = None) -> Origin | None:
+        """The latest commit to make this version, among `seen_from` (by default the head) and its ancestors."""
+        query = "SELECT commit_id, earlier FROM versions WHERE key = ?"
+        rows = self._db.execute(query, [version_key(self._repository, blob)])
+        makers = sorted(((self.node(commit_id), earlier) for commit_id, earlier in rows), reverse=True)
+        makers = [maker for maker in makers if not seen_from or maker[0] <= seen_from]
+        # Reverts and cherry-picks make a version again. One of its makers is an ancestor, so the last needs no test.
+        while seen_from and len(makers) > 1 and not self._descends(seen_from, makers[0][0]):
+            del makers[0]
+        if not makers:
+            return None
+        (commit, earlier), size = makers[0], len(blob.id)
+        ids = [earlier[start : start + size] for start in range(0, len(earlier), size)]
+        return Origin(commit, [blob_id if any(blob_id) else None for blob_id in ids])
+
+    def _descends(self, commit: Node, ancestor: Node) -> bool:
+        stack, seen = [commit], set()
+        while stack:
+            node = stack.pop()
+            if node.id == ancestor.id:
+                return True
+            if node.depth > ancestor.depth and node.id not in seen:
+                seen.add(node.id)
+                stack += [self.node(parent) for parent in reversed(node.parents) if parent]
+        return False
+
+    def merged_by(self, merge: Node) -> Iterator[int]:
+        """The commits that a merge brought in, newest first."""
+        is_mainline = {parent: position == 0 for position, parent in enumerate(merge.parents) if parent}
+        queue = sorted((-self.node(parent).depth, parent) for parent in is_mainline)
+        unsettled = sum(not flag for flag in is_mainline.values())
+        while unsettled:
+            _, commit_id = heapq.heappop(queue)
+            flag = is_mainline[commit_id]
+            if not flag:
+                unsettled -= 1
+                yield commit_id
+            for parent in filter(None, self.node(commit_id).parents):
+                if parent not in is_mainline:
+                    is_mainline[parent] = flag
+                    unsettled += not flag
+                    heapq.heappush(queue, (-self.node(parent).depth, parent))
+                elif flag and not is_mainline[parent]:
+                    is_mainline[parent] = True
+                    unsettled -= 1

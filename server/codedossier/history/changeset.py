@@ -1,0 +1,97 @@
+"""What a commit did to all of its files, which is where moved code is found."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from rapidfuzz.distance import Prefix
+
+from codedossier.history.diff import squeeze
+from codedossier.history.edits import Edit, Predecessor, Span, compare, span_of
+from codedossier.history.matching import family, least_likeness_to_move, likeness, words
+from codedossier.history.objects import Blob, FileChange
+from codedossier.history.texts import Text, Texts, Unreadable
+from codedossier.syntax.extract import has_outline
+
+# Of a wider commit, only this many files are searched: those nearest to the code that arrived.
+MAX_DONORS = 200
+# A donor is parsed if it lost this share of a definition's characters, or a line with its name.
+_LEAST_SHARED = 0.3
+
+
+class Changeset:
+    """A commit against one parent, or the work tree against the head."""
+
+    def __init__(
+        self, texts: Texts, list_changes: Callable[[], list[FileChange] | None], has_donors: bool = True
+    ) -> None:
+        self._texts = texts
+        self._list_changes = list_changes
+        self._has_donors = has_donors
+        self._edits: dict[FileChange, Edit] = {}
+
+    @cached_property
+    def _changes(self) -> list[FileChange] | None:
+        return self._list_changes()
+
+    @cached_property
+    def _old_by_new(self) -> dict[Blob | None, Blob | None]:
+        if self._changes is None:
+            raise Unreadable(is_missing=True)
+        return {new: old for old, new in self._changes}
+
+    def earlier_version(self, blob: Blob) -> Blob | None:
+        """Raises Unreadable."""
+        return self._old_by_new.get(blob)
+
+    def edit(self, old: Blob, new: Blob | None) -> Edit:
+        """Raises Unreadable."""
+        change = FileChange(old, new)
+        if change not in self._edits:
+            after = self._texts.read(new) if new else self._texts.provide(Blob(old.path, b""), "")
+            self._edits[change] = Edit(self._texts.read(old), after)
+        return self._edits[change]
+
+    def donors(self, receiver: Blob) -> Iterator[Edit]:
+        """The other source files that lost lines."""
+        changes = self._source_changes if self._has_donors else []
+        if len(changes) > MAX_DONORS:
+            changes = sorted(changes, key=lambda change: _distance(change[0], change[1], receiver))[:MAX_DONORS]
+        for old, new in changes:
+            with suppress(Unreadable):
+                if new != receiver and (edit := self.edit(old, new)).diff.removed:
+                    yield edit
+
+    @cached_property
+    def _source_changes(self) -> list[tuple[Blob, Blob | None]]:
+        changes = self._changes or []
+        return [(old, new) for old, new in changes if old and has_outline(old.path) and not (new and new.id == old.id)]
+
+    def find_moved(self, text: Text, span: Span) -> Predecessor | None:
+        """The likeliest among the definitions that other files lost."""
+        lines = text.lines[span.start : span.end]
+        squeezed, new_words = squeeze(lines), words(lines)
+        best, best_score = None, 0.0
+        for donor in self.donors(text.blob):
+            if not _may_have_lost(donor, span.name, squeezed):
+                continue
+            with suppress(Unreadable):
+                for lost in donor.lost_definitions:
+                    if family(lost.kind) == span.family:
+                        score = likeness(words(donor.old.lines_of(lost)), new_words)
+                        # The margin favours a namesake.
+                        margin = score - least_likeness_to_move(lost.name, span.name)
+                        if margin >= 0 and (not best or margin > best_score):
+                            best, best_score = (donor.old, span_of(lost)), margin
+        return compare(*best, text, span) if best else None
+
+
+def _distance(old: Blob, new: Blob | None, receiver: Blob) -> tuple[bool, int]:
+    return new is not None, -Prefix.similarity(old.path, receiver.path)
+
+
+def _may_have_lost(donor: Edit, name: str, squeezed: list[str]) -> bool:
+    shared = sum(len(line) for line in squeezed if line in donor.removed_rows)
+    if not shared:
+        return False
+    return shared >= _LEAST_SHARED * sum(map(len, squeezed)) or any(name in line for line in donor.removed_rows)

@@ -1,0 +1,168 @@
+"""What one commit did to one file, and where each definition stood before it."""
+
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from codedossier.history.diff import NOWHERE, Diff, count_edits
+from codedossier.history.matching import family, pair_definitions
+from codedossier.history.texts import Text, Unreadable
+from codedossier.model import Definition, Kind
+
+T = TypeVar("T")
+
+
+class Span(Struct, frozen=True, gc=False):
+    """A definition in one version of a file. Rows count from 0, and `end` is the first row after it."""
+
+    name: str
+    family: Kind
+    start: int
+    name_row: int
+    end: int
+
+    def shifted(self, rows: int) -> "Span":
+        return Span(self.name, self.family, self.start + rows, self.name_row + rows, self.end + rows)
+
+
+def span_of(definition: Definition) -> Span:
+    first, name_line, last = definition.start_line, definition.line, definition.end_line
+    return Span(definition.name, family(definition.kind), first - 1, name_line - 1, last)
+
+
+class Predecessor(NamedTuple):
+    """A definition as it was before a commit, and how the commit changed it."""
+
+    text: Text
+    span: Span
+    is_same: bool
+    added: int = 0
+    deleted: int = 0
+
+
+def compare(old: Text, old_span: Span, new: Text, span: Span) -> Predecessor:
+    before, after = old.lines[old_span.start : old_span.end], new.lines[span.start : span.end]
+    if before == after:
+        return Predecessor(old, old_span, True)
+    return Predecessor(old, old_span, False, *count_edits(before, after))
+
+
+class Edit:
+    def __init__(self, old: Text, new: Text) -> None:
+        self.old = old
+        self.new = new
+        self.diff = Diff(old.lines, new.lines)
+
+    @cached_property
+    def removed_rows(self) -> dict[str, list[int]]:
+        """Where each line that the commit removed stood, by its squeezed text."""
+        rows = defaultdict(list)
+        for row, line in self.diff.removed.items():
+            rows[line].append(row)
+        return dict(rows)
+
+    @cached_property
+    def lost_definitions(self) -> list[Definition]:
+        """Those that the new text has nothing of."""
+        kept = set(self._pairs.values())
+        return [definition for position, definition in enumerate(self.old.definitions) if position not in kept]
+
+    @cached_property
+    def _pairs(self) -> dict[int, int]:
+        return pair_definitions(self.old, self.new)
+
+    def pass_untouched(self, spans: list[tuple[T, Span]], passed: list[tuple[T, Span]]) -> list[tuple[T, Span]]:
+        """Adds those that the commit plainly left alone to `passed`, at their old rows, and returns the others."""
+        diff, others = self.diff, []
+        # What ends by this row has even the same line after it.
+        last_same, end, rows = diff.start - 1, diff.end, -diff.growth
+        while last_same >= 0 and not self.new.lines[last_same].strip():
+            last_same -= 1
+        for each in spans:
+            tag, span = each
+            if span.end <= last_same:
+                passed.append(each)
+            elif span.start > end:
+                passed.append((tag, span.shifted(rows)) if rows else each)
+            elif old_span := self._find_untouched(span):
+                passed.append((tag, old_span))
+            else:
+                others.append(each)
+        return others
+
+    def find(self, span: Span) -> Predecessor | None:
+        """Parses only where the lines themselves leave a doubt. Raises Unreadable."""
+        name_line = self.new.lines[span.name_row]
+        old_row = self.diff.sources.item(span.name_row)
+        if old_row == NOWHERE:
+            return self._find_by_pairing(span) if self.diff.removed or name_line in self.old.lines else None
+        if self.new.lines.count(name_line) > 1:
+            return self._find_by_pairing(span)
+        if found := self._find_edited_inside(span, old_row):
+            return found
+        with suppress(Unreadable):
+            if (position := _position_of(self.old, span, old_row)) is not None:
+                return compare(self.old, span_of(self.old.definitions[position]), self.new, span)
+        # The old text is broken, and only the lines can tell.
+        kept = [row for row in self.diff.sources[span.start : span.end].tolist() if row != NOWHERE]
+        return compare(self.old, Span(span.name, span.family, kept[0], old_row, kept[-1] + 1), self.new, span)
+
+    def _find_untouched(self, span: Span) -> Span | None:
+        old_row = self.diff.sources.item(span.name_row)
+        old_span = span.shifted(old_row - span.name_row)
+        if old_row == NOWHERE or self.old.lines[old_span.start : old_span.end] != self.new.lines[span.start : span.end]:
+            return None
+        return old_span if self._has_same_edges(old_span, span) else None
+
+    def _find_edited_inside(self, span: Span, old_row: int) -> Predecessor | None:
+        """Lines that are indented deeper than a definition's name neither start nor end it."""
+        old, new, diff = self.old.lines, self.new.lines, self.diff
+        start, last = span.start + old_row - span.name_row, diff.sources.item(span.end - 1)
+        if span.family == "section" or last < old_row or old[last] != new[span.end - 1]:
+            return None
+        if old[start : old_row + 1] != new[span.start : span.name_row + 1]:
+            return None
+        old_span = Span(span.name, span.family, start, old_row, last + 1)
+        removed, added = diff.removed_between(start, last), diff.added_between(span.start, span.end)
+        margin = _indentation(new[span.name_row])
+        changed = [*map(old.__getitem__, removed), *map(new.__getitem__, added)]
+        if all(_indentation(line) > margin for line in changed) and self._has_same_edges(old_span, span):
+            return Predecessor(self.old, old_span, False, *diff.count_edits(removed, added))
+        return None
+
+    def _has_same_edges(self, old_span: Span, span: Span) -> bool:
+        """False if the definition may have had a decorator before these lines, or more of its body after them."""
+        old, new = self.old.lines, self.new.lines
+        above = old[old_span.start - 1] if old_span.start else ""
+        if above.strip() and span.family != "section" and not (span.start and above == new[span.start - 1]):
+            return False
+        below = _next_written(old, old_span.end)
+        if not below or below == _next_written(new, span.end):
+            return True
+        return span.family != "section" and _indentation(below) <= _indentation(old[old_span.name_row])
+
+    def _find_by_pairing(self, span: Span) -> Predecessor | None:
+        position = _position_of(self.new, span, span.name_row)
+        if position is None or position not in self._pairs:
+            return None
+        return compare(self.old, span_of(self.old.definitions[self._pairs[position]]), self.new, span)
+
+
+def _position_of(text: Text, span: Span, name_row: int) -> int | None:
+    for position, definition in enumerate(text.definitions):
+        if definition.line == name_row + 1 and definition.name == span.name:
+            return position
+    return None
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _next_written(lines: list[str], row: int) -> str:
+    while row < len(lines) and not lines[row].strip():
+        row += 1
+    return lines[row] if row < len(lines) else ""

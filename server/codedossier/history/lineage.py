@@ -1,0 +1,60 @@
+"""The life of one version of a file and of its definitions, as it is stored."""
+
+import zlib
+
+import numpy as np
+from msgspec import Struct, field, msgpack
+
+from codedossier.history.diff import Positions
+from codedossier.store.history import ChangeKind
+
+# Stands for the work tree where a commit's id is expected, and as the writer of a blank line.
+NO_COMMIT = 0
+
+
+class Step(Struct, array_like=True, gc=False):
+    kind: ChangeKind
+    path: str
+    added: int
+    deleted: int
+
+
+class Trail(Struct, array_like=True, eq=False):
+    """What commits did to one definition or file."""
+
+    steps: dict[int, Step] = field(default_factory=dict)
+    is_cut_short: bool = False
+
+    def extend(self, earlier: "Trail") -> None:
+        self.steps.update(earlier.steps)
+        self.is_cut_short |= earlier.is_cut_short
+
+
+class Traced(Struct, array_like=True):
+    local_id: str
+    name: str
+    name_row: int
+    trail: Trail
+
+
+class Lineage(Struct, array_like=True):
+    file: Trail
+    definitions: list[Traced]
+    # For each line, the commit that wrote it.
+    writers: list[int]
+    # Git had every object.
+    is_whole: bool = True
+
+    def writer_array(self) -> Positions:
+        return np.array(self.writers, dtype=np.int32)
+
+
+_decoder = msgpack.Decoder(Lineage)
+
+
+def pack(lineage: Lineage) -> bytes:
+    return zlib.compress(msgpack.encode(lineage), 1)
+
+
+def unpack(packed: bytes) -> Lineage:
+    return _decoder.decode(zlib.decompress(packed))

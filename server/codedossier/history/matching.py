@@ -1,0 +1,73 @@
+"""Telling which definition of an older text a newer one continues."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+
+from rapidfuzz.distance import Indel
+
+from codedossier.history.texts import Text
+from codedossier.model import Definition, Kind
+
+# How alike two definitions must be, from 0 to 1.
+_RESCOPED = 0.3
+_RENAMED = 0.55
+_MOVED = 0.5
+_MOVED_AND_RENAMED = 0.7
+
+_WORD = re.compile(r"\w+")
+
+
+def family(kind: Kind) -> Kind:
+    """A function can become a method or a test, but not a class."""
+    return "function" if kind in ("method", "test") else kind
+
+
+# From the surest sign to the weakest: what two definitions share, and how alike they must then be.
+_ROUNDS: list[tuple[Callable[[Definition], Hashable], float]] = [
+    (lambda each: (family(each.kind), each.qualified_name, each.parameters), 0),
+    (lambda each: (family(each.kind), each.qualified_name), 0),
+    (lambda each: (family(each.kind), each.name), _RESCOPED),
+    (lambda each: family(each.kind), _RENAMED),
+]
+
+
+def words(lines: list[str]) -> list[str]:
+    return _WORD.findall("\n".join(lines))
+
+
+def likeness(old_words: list[str], new_words: list[str]) -> float:
+    return Indel.normalized_similarity(old_words, new_words)
+
+
+def least_likeness_to_move(old_name: str, new_name: str) -> float:
+    return _MOVED if old_name == new_name else _MOVED_AND_RENAMED
+
+
+def pair_definitions(old: Text, new: Text) -> dict[int, int]:
+    """From positions in the new text's definitions to positions in the old one's."""
+    pairs: dict[int, int] = {}
+    for shared, least in _ROUNDS:
+        groups: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, (text, taken) in enumerate([(old, set(pairs.values())), (new, set(pairs))]):
+            for position, definition in enumerate(text.definitions):
+                if position not in taken:
+                    groups[shared(definition)][side].append(position)
+        for olds, news in groups.values():
+            if not least and len(olds) == len(news) == 1:
+                pairs[news[0]] = olds[0]
+            elif olds and news:
+                pairs.update(_likeliest_pairs(_words_of(old, olds), _words_of(new, news), least))
+    return pairs
+
+
+def _words_of(text: Text, positions: list[int]) -> dict[int, list[str]]:
+    return {position: words(text.lines_of(text.definitions[position])) for position in positions}
+
+
+def _likeliest_pairs(olds: dict[int, list[str]], news: dict[int, list[str]], least: float) -> Iterator[tuple[int, int]]:
+    scored = ((-score, new, old) for new in news for old in olds if (score := likeness(olds[old], news[new])) >= least)
+    for _, new, old in sorted(scored):
+        if new in news and old in olds:
+            del news[new], olds[old]
+            yield new, old

@@ -1,0 +1,152 @@
+"""Finding which of a repository's files have a stale history, and how the work tree differs from the head."""
+
+import os
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from codedossier.history.ancestry import Ancestry
+from codedossier.history.changeset import MAX_DONORS
+from codedossier.history.diff import squeeze
+from codedossier.history.objects import Blob, FileChange
+from codedossier.history.repository import Repository
+from codedossier.history.texts import Texts, Unreadable
+from codedossier.model import text_key
+from codedossier.store.database import snapshot
+from codedossier.store.files import read_text
+from codedossier.syntax.source import split_lines
+
+# The share of their lines that two files must have in common to be one file renamed, as in git.
+_RENAMED = 0.5
+
+
+class Task(NamedTuple):
+    file: int
+    generation: int
+    lines: int
+    # As it was indexed.
+    blob: Blob
+    # As the head has it, under the same path.
+    committed: Blob | None
+    # The commit that made that version, if git has it.
+    origin: int | None
+    # Its text is the head's.
+    is_clean: bool
+    basis: str = ""
+
+
+class Plan(NamedTuple):
+    # For these the head's version is traced, which for a clean file is all that there is to do.
+    committed: list[Task]
+    uncommitted: list[Task]
+    # The work tree against the head, and the indexed file behind each new version.
+    changes: list[FileChange]
+    changed_files: dict[Blob, int]
+    # Stored lineages of files that the head does not have.
+    obsolete_paths: list[str]
+
+
+def make_plan(repository: Repository) -> Plan:
+    with repository.open() as objects, snapshot(repository.database) as db:
+        texts = Texts(objects, repository.encoding, lambda blob, text: None)
+        head = {blob.path: blob for blob in objects.files(repository.head)}
+        query = "SELECT file, traced_files.generation, basis FROM traced_files JOIN files ON id = file"
+        traced = {row[0]: row[1:] for row in db.execute(f"{query} WHERE repository = ?", [repository.path])}
+        origins = dict(db.execute("SELECT path, origin FROM lineages WHERE repository = ?", [repository.path]))
+        tasks = list(_tasks(db, repository, texts, head, traced))
+        dirty = [task for task in tasks if not task.is_clean]
+        absent = head.keys() - {task.blob.path for task in tasks} if dirty else set()
+        gone = [head[path] for path in sorted(absent) if not _exists(repository, path)]
+        changes = _work_tree_changes(db, texts, dirty, gone)
+        ancestry = Ancestry(db, repository.path)
+        made_by = {old: origin.commit.sha for old, _ in changes if old and (origin := ancestry.origin(old))}
+
+    # Code may have come from any changed file, unless there are too many to search.
+    donors = [(change, made_by.get(change.old)) for change in changes if change.old]
+    shared = text_key(repr(donors)) if len(changes) <= MAX_DONORS else None
+    sources = {new: made_by.get(old) if old else None for old, new in changes}
+    dirty = [task._replace(basis=f"{text_key(repr((sources[task.blob], shared)))} uncommitted") for task in dirty]
+
+    def is_stale(task: Task) -> bool:
+        return traced.get(task.file) != (task.generation, task.basis)
+
+    def lacks_lineage(task: Task) -> bool:
+        return task.origin is not None and task.origin != origins.get(task.blob.path)
+
+    committed = [task for task in tasks if lacks_lineage(task) or (task.is_clean and is_stale(task))]
+    changed_files = {task.blob: task.file for task in dirty}
+    return Plan(committed, list(filter(is_stale, dirty)), changes, changed_files, list(origins.keys() - head.keys()))
+
+
+def _tasks(
+    db: Connection, repository: Repository, texts: Texts, head: dict[str, Blob], traced: dict[int, tuple[int, str]]
+) -> Iterator[Task]:
+    ancestry = Ancestry(db, repository.path)
+    query = "SELECT id, generation, lines, path, blob FROM files WHERE repository = ? ORDER BY path"
+    for file, generation, lines, path, blob_id in db.execute(query, [repository.path]):
+        blob = Blob(repository.git_path(path), bytes.fromhex(blob_id))
+        committed = head.get(blob.path)
+        origin = ancestry.origin(committed) if committed else None
+        basis = origin.commit.sha.hex() if origin else "unknown"
+        # Bytes may differ where the text does not, as with `core.autocrlf`.
+        is_clean = committed is not None and (
+            committed == blob or traced.get(file) == (generation, basis) or _has_text(db, texts, file, committed)
+        )
+        yield Task(file, generation, lines, blob, committed, origin.commit.id if origin else None, is_clean, basis)
+
+
+def _has_text(db: Connection, texts: Texts, file: int, blob: Blob) -> bool:
+    with suppress(Unreadable):
+        return texts.read(blob).lines == split_lines(read_text(db, file))
+    return False
+
+
+def _exists(repository: Repository, git_path: str) -> bool:
+    """A file may be left out of the index and still be there."""
+    return os.path.lexists(repository.root / repository.workspace_path(git_path))
+
+
+def _work_tree_changes(db: Connection, texts: Texts, dirty: list[Task], gone: list[Blob]) -> list[FileChange]:
+    new = [task for task in dirty if not task.committed]
+    renames = dict(_renames(db, texts, new, gone))
+    changes = [FileChange(task.committed or renames.get(task.blob), task.blob) for task in dirty]
+    taken = set(renames.values())
+    return changes + [FileChange(blob, None) for blob in gone if blob not in taken]
+
+
+def _renames(db: Connection, texts: Texts, new: list[Task], gone: list[Blob]) -> Iterator[tuple[Blob, Blob]]:
+    """Each new file that takes the place of one that is gone, with that one."""
+    namesakes: defaultdict[bytes | str, list[Blob]] = defaultdict(list)
+    for blob in gone:
+        namesakes[blob.id].append(blob)
+        namesakes[posixpath.basename(blob.path)].append(blob)
+
+    @cache
+    def old_lines(blob: Blob) -> Counter[str]:
+        with suppress(Unreadable):
+            return _written(texts.read(blob).lines)
+        return Counter()
+
+    scored = []
+    for task in new:
+        same_name = namesakes[posixpath.basename(task.blob.path)]
+        is_small = len(new) * len(gone) <= MAX_DONORS**2 and len(gone) <= MAX_DONORS
+        if candidates := namesakes[task.blob.id] or (gone if is_small else same_name[:MAX_DONORS]):
+            lines = _written(split_lines(read_text(db, task.file)))
+            for blob in candidates:
+                common = (lines & old_lines(blob)).total() / max(lines.total(), old_lines(blob).total(), 1)
+                if common >= _RENAMED:
+                    scored.append((-common, blob not in same_name, task.blob, blob))
+    paired: set[Blob] = set()
+    for *_, after, before in sorted(scored):
+        if paired.isdisjoint((after, before)):
+            paired.update((after, before))
+            yield after, before
+
+
+def _written(lines: list[str]) -> Counter[str]:
+    return Counter(filter(None, squeeze(lines)))

@@ -1,0 +1,73 @@
+"""One repository of a workspace, and what it says about how its history is to be read."""
+
+import posixpath
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from codedossier.history.objects import Objects
+from codedossier.store.database import snapshot
+from codedossier.store.files import file_at, read_text
+from codedossier.syntax.source import MAX_FILE_BYTES, decode
+
+MAILMAP = ".mailmap"
+IGNORE_REVS = ".git-blame-ignore-revs"
+
+
+class Repository(NamedTuple):
+    """All that a child process needs to work on it."""
+
+    database: Path
+    root: Path
+    # The folder in the workspace where git is run.
+    path: str
+    head: str
+    encoding: str
+    # That folder as git names it: empty, or with a final slash.
+    prefix: str = ""
+
+    def open(self) -> closing[Objects]:
+        return closing(Objects(self.root / self.path))
+
+    def git_path(self, workspace_path: str) -> str:
+        return self.prefix + workspace_path.removeprefix(f"{self.path}/" if self.path else "")
+
+    def workspace_path(self, git_path: str) -> str:
+        """Code may once have stood outside the workspace, and its path then starts with `..`."""
+        if not git_path.startswith(self.prefix):
+            return posixpath.relpath(f"/{git_path}", f"/{self.prefix}")
+        return posixpath.join(self.path, git_path.removeprefix(self.prefix))
+
+
+class Survey(NamedTuple):
+    prefix: str
+    head_time: int | None
+    mailmap: str
+    ignored: frozenset[str]
+    # The commits at which a shallow clone ends.
+    boundary: frozenset[str]
+    # A fetch may deepen a clone or fill its gaps and leave the head where it was. It then changes one of these.
+    shallow_file: Path
+    pack_folder: Path
+
+
+def survey(repository: Repository) -> Survey:
+    with repository.open() as objects:
+        asked = ["--show-prefix", "--git-path", "shallow", "--git-path", "objects/pack"]
+        prefix, *paths = objects.output("rev_parse", *asked)[0].decode(errors="replace").splitlines()
+        shallow_file, pack_folder = (repository.root / repository.path / path for path in paths)
+        boundary: list[str] = []
+        with suppress(FileNotFoundError):
+            boundary = shallow_file.read_text().split()
+        mailmap, ignored = (_top_file(repository, objects, prefix, name) for name in (MAILMAP, IGNORE_REVS))
+        shas = frozenset(line.partition("#")[0].strip().lower() for line in ignored.split("\n"))
+        head_time = objects.commit_time(repository.head)
+    return Survey(prefix, head_time, mailmap, shas, frozenset(boundary), shallow_file, pack_folder)
+
+
+def _top_file(repository: Repository, objects: Objects, prefix: str, name: str) -> str:
+    """As it was indexed, which for the index of a past commit is as it was then. Failing that, as the head has it."""
+    with snapshot(repository.database) as db:
+        if not prefix and (file := file_at(db, posixpath.join(repository.path, name))):
+            return read_text(db, file.id)
+    return decode(objects.read(f"{repository.head}:{name}", MAX_FILE_BYTES) or b"", "utf-8")

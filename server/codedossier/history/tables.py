@@ -1,0 +1,108 @@
+"""Writing the history tables. Whatever a crash cuts short, the next run finds from the tables themselves."""
+
+from sqlite3 import Connection
+
+from codedossier.history.log import CommitRow, LogBatch
+from codedossier.history.tracing import Traced
+from codedossier.history.verdicts import Judgement
+from codedossier.store.database import LISTED, listed, set_meta
+from codedossier.store.history import REVISION_KEY, revision
+
+_DROPPED = "(SELECT id FROM commits WHERE is_dropped)"
+_FILES_OF = "(SELECT id FROM files WHERE repository = ?)"
+# A commit that returns keeps its verdict until the new one is made, since histories may still show it.
+_SAVE_COMMIT = f"""
+    INSERT INTO commits ({", ".join(CommitRow._fields)}) VALUES ({", ".join("?" * len(CommitRow._fields))})
+    ON CONFLICT DO UPDATE SET is_dropped = 0, is_judged = 0,
+        {", ".join(f"{column} = excluded.{column}" for column in CommitRow._fields[1:])}
+"""
+
+
+def next_revision(db: Connection) -> int:
+    set_meta(db, REVISION_KEY, number := revision(db) + 1)
+    return number
+
+
+def save_log(db: Connection, batch: LogBatch) -> None:
+    if batch.dropped:
+        db.execute(f"UPDATE commits SET is_dropped = 1 WHERE id IN {LISTED}", [listed(batch.dropped)])
+        _unlink_dropped(db)
+    db.executemany(_SAVE_COMMIT, batch.commits)
+    db.executemany("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)", batch.versions)
+
+
+def drop_all(db: Connection, repository: str) -> None:
+    """Its histories stay readable until new ones replace them."""
+    db.execute("UPDATE commits SET is_dropped = 1 WHERE repository = ?", [repository])
+    _unlink_dropped(db)
+    _drop_lineages(db, repository, 0)
+
+
+def _unlink_dropped(db: Connection) -> None:
+    db.execute(f"DELETE FROM versions WHERE commit_id IN {_DROPPED}")
+    merged = f"FROM fix_branches WHERE merge IN {_DROPPED}"
+    db.execute(f"UPDATE commits SET is_judged = 0 WHERE id IN (SELECT commit_id {merged})")
+    db.execute(f"DELETE {merged}")
+
+
+def _drop_lineages(db: Connection, repository: str, least_depth: int) -> None:
+    depth = "coalesce((SELECT depth FROM commits WHERE id = origin), 0)"
+    if db.execute(f"DELETE FROM lineages WHERE repository = ? AND {depth} >= ?", [repository, least_depth]).rowcount:
+        db.execute(f"UPDATE traced_files SET basis = '' WHERE file IN {_FILES_OF}", [repository])
+
+
+def drop_partial_lineages(db: Connection, repository: str) -> None:
+    db.execute("DELETE FROM lineages WHERE repository = ? AND NOT is_whole", [repository])
+
+
+def drop_lineages_at(db: Connection, repository: str, paths: list[str]) -> None:
+    db.execute(f"DELETE FROM lineages WHERE repository = ? AND path IN {LISTED}", [repository, listed(paths)])
+
+
+def count_partial_lineages(db: Connection, repository: str) -> int:
+    return int(
+        db.execute("SELECT count() FROM lineages WHERE repository = ? AND NOT is_whole", [repository]).fetchone()[0]
+    )
+
+
+def drop_verdicts(db: Connection, repository: str) -> None:
+    db.execute("UPDATE commits SET is_judged = 0 WHERE repository = ?", [repository])
+
+
+def save_verdicts(db: Connection, repository: str, judgement: Judgement) -> None:
+    query = "UPDATE commits SET author = ?, is_fix = ?, discounted = ?, is_judged = 1 WHERE id = ?"
+    db.executemany(query, judgement.verdicts)
+    db.executemany("INSERT OR IGNORE INTO fix_branches VALUES (?, ?)", judgement.fix_branches)
+    if judgement.upset_depth is not None:
+        _drop_lineages(db, repository, judgement.upset_depth)
+    if judgement.verdicts:
+        touched = f"SELECT file FROM changes JOIN histories ON id = history WHERE commit_id IN {LISTED}"
+        judged = listed(verdict.commit_id for verdict in judgement.verdicts)
+        db.execute(f"UPDATE traced_files SET revision = ? WHERE file IN ({touched})", [next_revision(db), judged])
+
+
+def save_traced(db: Connection, repository: str, traced: Traced) -> None:
+    rows = [(repository, *lineage) for lineage in traced.lineages]
+    db.executemany("INSERT OR REPLACE INTO lineages VALUES (?, ?, ?, ?, ?)", rows)
+    number = next_revision(db)
+    for task, histories in traced.histories:
+        db.execute("DELETE FROM traced_files WHERE file = ?", [task.file])
+        # The symbols stage may have removed the file since.
+        query = "INSERT INTO traced_files SELECT id, ?, ?, ? FROM files WHERE id = ?"
+        if not db.execute(query, [task.generation, task.basis, number, task.file]).rowcount:
+            continue
+        for symbol, extent, lines, changes in histories:
+            query = "INSERT INTO histories VALUES (NULL, ?, ?, ?, ?)"
+            history_id = db.execute(query, [task.file, symbol, extent, lines]).lastrowid
+            db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", [(history_id, *each) for each in changes])
+
+
+def clear_away(db: Connection) -> None:
+    """Once every history is up to date: removes those that git no longer has, and the commits that none needs."""
+    query = "SELECT id FROM files LEFT JOIN repositories ON repositories.path = repository WHERE head IS NULL"
+    outside_git = listed(file for (file,) in db.execute(query))
+    if db.execute(f"DELETE FROM histories WHERE file IN {LISTED}", [outside_git]).rowcount:
+        query = f"UPDATE traced_files SET basis = '', revision = ? WHERE file IN {LISTED}"
+        db.execute(query, [next_revision(db), outside_git])
+    db.execute(f"DELETE FROM lineages WHERE origin IN {_DROPPED}")
+    db.execute("DELETE FROM commits WHERE is_dropped")

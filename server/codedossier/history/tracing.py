@@ -1,0 +1,136 @@
+"""Walking a batch of files, and turning their lineages into the histories of the index's symbols."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from msgspec import msgpack
+
+from codedossier.history.ancestry import Ancestry
+from codedossier.history.changeset import MAX_DONORS, Changeset
+from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Trail, pack, unpack
+from codedossier.history.objects import Blob, FileChange
+from codedossier.history.planning import Task
+from codedossier.history.repository import Repository
+from codedossier.history.texts import Outliner, Texts, Unreadable
+from codedossier.history.walk import Walk
+from codedossier.store.database import snapshot
+from codedossier.store.files import read_text
+from codedossier.store.history import UNKNOWN_COMMIT, ChangeKind, Extent
+
+# Kinds that are not followed from version to version. Only their lines are.
+_UNFOLLOWED_KINDS = ("field", "block")
+
+
+class HistoryRow(NamedTuple):
+    symbol: int | None
+    extent: Extent
+    lines: bytes
+    # Commit id, kind, path, lines added and lines deleted.
+    changes: list[tuple[int, ChangeKind, str | None, int, int]]
+
+
+class LineageRow(NamedTuple):
+    path: str
+    origin: int
+    is_whole: bool
+    lineage: bytes
+
+
+class Traced(NamedTuple):
+    lineages: list[LineageRow]
+    histories: list[tuple[Task, list[HistoryRow]]]
+
+
+class _Tools(NamedTuple):
+    db: Connection
+    texts: Texts
+    ancestry: Ancestry
+    walk: Walk
+
+
+@contextmanager
+def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
+    with repository.open() as objects, snapshot(repository.database) as db:
+        texts, ancestry = Texts(objects, repository.encoding, outliner), Ancestry(db, repository.path)
+        query = "SELECT path, origin, rowid FROM lineages WHERE repository = ? AND is_whole"
+        stored = {(path, origin): rowid for path, origin, rowid in db.execute(query, [repository.path])}
+
+        def lineage_at(path: str, origin: int) -> Lineage | None:
+            if (path, origin) not in stored:
+                return None
+            return unpack(
+                db.execute("SELECT lineage FROM lineages WHERE rowid = ?", [stored[path, origin]]).fetchone()[0]
+            )
+
+        yield _Tools(db, texts, ancestry, Walk(objects, texts, ancestry, lineage_at))
+
+
+def trace_committed(repository: Repository, outliner: Outliner, tasks: list[Task]) -> Traced:
+    with _open(repository, outliner) as (db, texts, ancestry, walk):
+        lineages: dict[Task, Lineage] = {}
+        for task in tasks:
+            if task.committed and (origin := ancestry.origin(task.committed)):
+                with suppress(Unreadable):
+                    lineages[task] = walk.follow(texts.read(task.committed), origin)
+        walk.run()
+        rows = [
+            LineageRow(task.blob.path, task.origin or 0, each.is_whole, pack(each)) for task, each in lineages.items()
+        ]
+        clean = [task for task in tasks if task.is_clean]
+        return Traced(rows, [(task, _histories(db, repository, ancestry, task, lineages.get(task))) for task in clean])
+
+
+def trace_uncommitted(
+    repository: Repository, outliner: Outliner, tasks: list[Task], changes: list[FileChange], files: dict[Blob, int]
+) -> Traced:
+    """The work tree is walked as one more commit, which soon comes to the stored lineages of the head."""
+    with _open(repository, outliner) as (db, texts, ancestry, walk):
+        is_searched = len(changes) <= MAX_DONORS
+        needed = files if is_searched else {task.blob: task.file for task in tasks}
+        indexed = {blob: texts.provide(blob, read_text(db, file)) for blob, file in needed.items()}
+        work_tree = Changeset(texts, lambda: changes, has_donors=is_searched)
+        lineages = [walk.follow_uncommitted(indexed[task.blob], work_tree) for task in tasks]
+        walk.run()
+        pairs = zip(tasks, lineages, strict=True)
+        return Traced([], [(task, _histories(db, repository, ancestry, task, lineage)) for task, lineage in pairs])
+
+
+def _histories(
+    db: Connection, repository: Repository, ancestry: Ancestry, task: Task, lineage: Lineage | None
+) -> list[HistoryRow]:
+    if not lineage:
+        return []
+
+    @cache
+    def place(git_path: str) -> str | None:
+        return None if git_path == task.blob.path else repository.workspace_path(git_path)
+
+    def row(symbol: int | None, trail: Trail | None, writers: list[int]) -> HistoryRow:
+        lines = Counter(writers)
+        del lines[NO_COMMIT]
+        extent: Extent = "lines" if not trail else "cutShort" if trail.is_cut_short else "whole"
+        steps = trail.steps if trail else dict(_steps_of_lines(ancestry, task.blob.path, lines))
+        changes = [(commit, step.kind, place(step.path), step.added, step.deleted) for commit, step in steps.items()]
+        return HistoryRow(symbol, extent, msgpack.encode(lines), sorted(changes))
+
+    trails = {each.local_id: each.trail for each in lineage.definitions}
+    rows = [row(None, lineage.file, lineage.writers)]
+    query = "SELECT key, local_id, kind, start_line, end_line FROM symbols WHERE file = ?"
+    for key, local_id, kind, start_line, end_line in db.execute(query, [task.file]):
+        trail = None if kind in _UNFOLLOWED_KINDS else trails.get(local_id)
+        rows.append(row(key, trail, lineage.writers[start_line - 1 : end_line]))
+    return [each for each in rows if each.changes or _is_known_to_be_new(each)]
+
+
+def _steps_of_lines(ancestry: Ancestry, path: str, lines: Counter[int]) -> Iterator[tuple[int, Step]]:
+    for commit_id, count in lines.items():
+        if commit_id != UNKNOWN_COMMIT and len(ancestry.node(commit_id).parents) <= 1:
+            yield commit_id, Step("edited", path, count, 0)
+
+
+def _is_known_to_be_new(row: HistoryRow) -> bool:
+    return row.extent != "cutShort" and UNKNOWN_COMMIT not in msgpack.decode(row.lines)

@@ -1,0 +1,268 @@
+"""Following files, their definitions and their lines back through the commits that changed them.
+
+Everything that is followed waits at a version of a file. The newest version is taken, compared with what each parent
+of its commit had, and what waited there moves on to those older versions, or is found to have been born. What happens
+to one thing never depends on what else is followed. So files can be walked in any batches, and a walk that comes to
+a version whose lineage is stored takes the rest from there.
+"""
+
+import heapq
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from codedossier.history.ancestry import Ancestry, Node, Origin
+from codedossier.history.changeset import Changeset
+from codedossier.history.diff import NOWHERE, Positions
+from codedossier.history.edits import Edit, Predecessor, Span, span_of
+from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Traced, Trail
+from codedossier.history.moves import look_through, moved_lines
+from codedossier.history.objects import Blob, Objects
+from codedossier.history.steps import definition_step, file_step
+from codedossier.history.texts import Text, Texts, Unreadable
+from codedossier.model import Definition
+from codedossier.store.history import UNKNOWN_COMMIT
+from codedossier.syntax.extract import has_outline
+
+# Takes a path and the commit that made its version.
+StoredLineages = Callable[[str, int], Lineage | None]
+
+_WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=[], discounted=None)
+_NO_ROWS: Positions = np.zeros(0, np.int32)
+
+
+@dataclass(slots=True)
+class _Waiting:
+    """All that has been followed back to one version of a file."""
+
+    text: Text
+    origin: Origin
+    files: set[Trail] = field(default_factory=set)
+    definitions: list[tuple[Trail, Span]] = field(default_factory=list)
+    # Pairs of arrays: rows of this version, and the places in the walk's table of writers that they stand for.
+    lines: list[tuple[Positions, Positions]] = field(default_factory=list)
+
+    def all_lines(self) -> tuple[Positions, Positions]:
+        if len(self.lines) == 1:
+            return self.lines[0]
+        rows, places = zip(*self.lines, (_NO_ROWS, _NO_ROWS), strict=True)
+        return np.concatenate(rows), np.concatenate(places)
+
+    def record(self, trail: Trail, step: Step | None) -> None:
+        """A merge is no change of its own, and neither is what has not been committed."""
+        commit = self.origin.commit
+        if step and len(commit.parents) <= 1 and commit.id != NO_COMMIT:
+            trail.steps[commit.id] = step
+
+
+@dataclass(slots=True)
+class _Parent:
+    """One parent's side of a version."""
+
+    # None for the head, when it is the work tree's parent.
+    commit: Node | None
+    changeset: Changeset
+    # None where the parent has no such file.
+    edit: Edit | None
+    destinations: dict[Blob, _Waiting] = field(default_factory=dict)
+
+
+class Walk:
+    def __init__(self, objects: Objects, texts: Texts, ancestry: Ancestry, stored: StoredLineages) -> None:
+        self._objects, self._texts, self._ancestry, self._stored = objects, texts, ancestry, stored
+        self._waiting: dict[tuple[int, str], _Waiting] = {}
+        self._queue: list[tuple[int, int, str]] = []
+        self._changesets: dict[int, list[Changeset]] = {}
+        self._work_tree: Changeset | None = None
+        self._lineages: list[tuple[Lineage, int]] = []
+        self._line_count = 0
+        self._writers = _NO_ROWS
+        self._lacking: set[Trail] = set()
+
+    def follow(self, text: Text, origin: Origin) -> Lineage:
+        """Returns a lineage that `run` fills in."""
+        lineage, waiting = Lineage(Trail(), [], []), self._wait_at(text, origin)
+        waiting.files.add(lineage.file)
+        for definition in _definitions_to_follow(text):
+            # A template is its whole file.
+            trail = lineage.file if definition.kind == "template" else Trail()
+            lineage.definitions.append(Traced(definition.local_id, definition.name, definition.line - 1, trail))
+            if trail is not lineage.file:
+                waiting.definitions.append((trail, span_of(definition)))
+        rows = np.flatnonzero([bool(line.strip()) for line in text.lines]).astype(np.int32)
+        waiting.lines.append((rows, rows + self._line_count))
+        self._line_count += len(text.lines)
+        self._lineages.append((lineage, self._line_count))
+        return lineage
+
+    def follow_uncommitted(self, text: Text, work_tree: Changeset) -> Lineage:
+        self._work_tree = work_tree
+        return self.follow(text, Origin(_WORK_TREE, []))
+
+    def run(self) -> None:
+        self._writers = np.zeros(self._line_count, np.int32)
+        while self._queue:
+            _, commit_id, path = heapq.heappop(self._queue)
+            waiting = self._waiting.pop((commit_id, path))
+            if stored := self._stored(path, commit_id):
+                self._take_from(stored, waiting)
+            elif waiting.files or waiting.definitions or waiting.lines:
+                self._step_back(waiting)
+        start = 0
+        for lineage, end in self._lineages:
+            lineage.writers, start = self._writers[start:end].tolist(), end
+            lineage.is_whole = self._lacking.isdisjoint([lineage.file, *(each.trail for each in lineage.definitions)])
+
+    def _wait_at(self, text: Text, origin: Origin) -> _Waiting:
+        key = origin.commit.id, text.blob.path
+        if key not in self._waiting:
+            self._waiting[key] = _Waiting(text, origin)
+            heapq.heappush(self._queue, (-origin.commit.depth, *key))
+        return self._waiting[key]
+
+    def _wait_before(self, parent: _Parent, text: Text) -> _Waiting:
+        """Raises Unreadable."""
+        if text.blob not in parent.destinations:
+            if not (origin := self._ancestry.origin(text.blob, parent.commit)):
+                raise Unreadable(is_missing=True)
+            parent.destinations[text.blob] = self._wait_at(text, origin)
+        return parent.destinations[text.blob]
+
+    def _take_from(self, stored: Lineage, waiting: _Waiting) -> None:
+        for trail in waiting.files:
+            trail.extend(stored.file)
+        trails = {(each.name, each.name_row): each.trail for each in stored.definitions}
+        unmatched = []
+        for trail, span in waiting.definitions:
+            if earlier := trails.get((span.name, span.name_row)):
+                trail.extend(earlier)
+            else:
+                unmatched.append((trail, span))
+        rows, places = waiting.all_lines()
+        self._writers[places] = stored.writer_array()[rows]
+        if unmatched:
+            self._step_back(_Waiting(waiting.text, waiting.origin, definitions=unmatched))
+
+    def _step_back(self, waiting: _Waiting) -> None:
+        text = waiting.text
+        if waiting.origin.commit.discounted == "boundary":
+            self._step_definitions(waiting, [])
+            self._step_files(waiting, [])
+            return self._cut_short(waiting, is_missing=False)
+        try:
+            parents = self._parents(waiting)
+        except Unreadable as error:
+            for trail in waiting.files:
+                waiting.record(trail, Step("edited", text.blob.path, 0, 0))
+            return self._cut_short(waiting, is_missing=error.is_missing)
+        self._step_files(waiting, parents)
+        self._step_definitions(waiting, parents)
+        return self._step_lines(waiting, parents)
+
+    def _cut_short(self, waiting: _Waiting, *, is_missing: bool) -> None:
+        for trail in (*waiting.files, *(trail for trail, _ in waiting.definitions)):
+            self._cut_trail(trail, is_missing=is_missing)
+        self._writers[waiting.all_lines()[1]] = UNKNOWN_COMMIT
+
+    def _cut_trail(self, trail: Trail, *, is_missing: bool) -> None:
+        trail.is_cut_short = True
+        if is_missing:
+            self._lacking.add(trail)
+
+    def _parents(self, waiting: _Waiting) -> list[_Parent]:
+        """Raises Unreadable."""
+        blob, (commit, earlier) = waiting.text.blob, waiting.origin
+        if commit is _WORK_TREE:
+            assert self._work_tree
+            return [self._parent(None, self._work_tree, blob, None)]
+        if not all(commit.parents):
+            raise Unreadable(is_missing=True)
+        nodes = [self._ancestry.node(parent) for parent in commit.parents]
+        # A commit's files are taken one after another, so only its own changesets are kept.
+        if commit.id not in self._changesets:
+            listings = (partial(self._objects.changes, commit.sha.hex(), node.sha.hex()) for node in nodes)
+            self._changesets = {commit.id: [Changeset(self._texts, listing) for listing in listings]}
+        sides = zip(nodes, self._changesets[commit.id], earlier, strict=False)
+        return [self._parent(node, changeset, blob, old_id) for node, changeset, old_id in sides]
+
+    def _parent(self, commit: Node | None, changeset: Changeset, blob: Blob, old_id: bytes | None) -> _Parent:
+        old = Blob(blob.path, old_id) if old_id else changeset.earlier_version(blob)
+        parent = _Parent(commit, changeset, changeset.edit(old, blob) if old else None)
+        if parent.edit:
+            self._wait_before(parent, parent.edit.old)
+        return parent
+
+    def _step_files(self, waiting: _Waiting, parents: list[_Parent]) -> None:
+        if not waiting.files:
+            return
+        step = file_step(waiting.text, parents[0].edit if parents else None)
+        for trail in waiting.files:
+            waiting.record(trail, step)
+        for parent in parents:
+            if parent.edit:
+                self._wait_before(parent, parent.edit.old).files |= waiting.files
+
+    def _step_definitions(self, waiting: _Waiting, parents: list[_Parent]) -> None:
+        # What was edited on both sides of a merge comes to their common past twice.
+        pending = list(dict.fromkeys(waiting.definitions))
+        # At a merge a definition follows the first parent that has it unchanged.
+        for parent in parents:
+            if parent.edit and pending:
+                destination = self._wait_before(parent, parent.edit.old)
+                pending = parent.edit.pass_untouched(pending, destination.definitions)
+        for trail, span in pending:
+            try:
+                found = _predecessors(waiting.text, span, parents)
+                for parent, predecessor in found:
+                    self._wait_before(parent, predecessor.text).definitions.append((trail, predecessor.span))
+            except Unreadable as error:
+                self._cut_trail(trail, is_missing=error.is_missing)
+            else:
+                waiting.record(trail, definition_step(waiting.text, span, found[0][1] if found else None))
+
+    def _step_lines(self, waiting: _Waiting, parents: list[_Parent]) -> None:
+        commit = waiting.origin.commit
+        rows, places = waiting.all_lines()
+        for parent in parents:
+            if parent.edit and len(rows):
+                sources = look_through(parent.edit) if commit.discounted == "ignored" else parent.edit.diff.sources
+                rows, places = self._pass_lines(parent, parent.edit.old, sources, rows, places)
+        if len(rows) and len(parents) == 1:
+            for source, sources in moved_lines(waiting.text, parents[0].edit, parents[0].changeset).items():
+                with suppress(Unreadable):
+                    rows, places = self._pass_lines(parents[0], source, sources, rows, places)
+        self._writers[places] = commit.id
+
+    def _pass_lines(
+        self, parent: _Parent, old: Text, sources: Positions, rows: Positions, places: Positions
+    ) -> tuple[Positions, Positions]:
+        """Returns those that the old text does not have."""
+        old_rows = sources[rows]
+        is_new = old_rows == NOWHERE
+        new_count = np.count_nonzero(is_new)
+        if not new_count:
+            self._wait_before(parent, old).lines.append((old_rows, places))
+            return _NO_ROWS, _NO_ROWS
+        if new_count < len(rows):
+            is_old = ~is_new
+            self._wait_before(parent, old).lines.append((old_rows[is_old], places[is_old]))
+        return rows[is_new], places[is_new]
+
+
+def _definitions_to_follow(text: Text) -> list[Definition]:
+    try:
+        return text.definitions if has_outline(text.blob.path) else []
+    except Unreadable:
+        return []
+
+
+def _predecessors(text: Text, span: Span, parents: list[_Parent]) -> list[tuple[_Parent, Predecessor]]:
+    """One for each parent that has the definition, or only the first that has it unchanged."""
+    found = [(parent, parent.edit.find(span) if parent.edit else None) for parent in parents]
+    if not any(predecessor and predecessor.is_same for _, predecessor in found):
+        found = [(parent, predecessor or parent.changeset.find_moved(text, span)) for parent, predecessor in found]
+    present = [(parent, predecessor) for parent, predecessor in found if predecessor]
+    return [each for each in present if each[1].is_same][:1] or present

@@ -1,0 +1,246 @@
+"""The history stage: each repository's commits, the verdicts on them, and then the life of every file and symbol."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection
+from tempfile import TemporaryDirectory
+from typing import Concatenate, ParamSpec
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from codedossier.history import tables
+from codedossier.history.log import read_log
+from codedossier.history.objects import Blob
+from codedossier.history.planning import Task, make_plan
+from codedossier.history.repository import Repository, Survey, survey
+from codedossier.history.texts import Outliner
+from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
+from codedossier.history.verdicts import judge
+from codedossier.indexing.child import ChildCrashed, time_limit
+from codedossier.indexing.stage import StageRun
+from codedossier.model import Definition, text_key
+from codedossier.store.database import get_meta, set_meta
+from codedossier.store.files import repository_heads
+from codedossier.store.history import BURST_KEY, caveats
+from codedossier.syntax.extract import outline
+
+P = ParamSpec("P")
+
+MAX_SECONDS_PER_VERSION = 20
+# Bounds the memory of a walk, and the work that a crash loses.
+_LINES_PER_BATCH = 120_000
+# A construct that crashes the parser may have lived through hundreds of versions.
+_MAX_CRASHES_PER_PATH = 3
+
+
+class _Inputs(Struct, frozen=True):
+    """What a repository's histories follow from, as far as that can be told without running git."""
+
+    head: str | None = None
+    # The newest generation among its files, and their number.
+    files: tuple[int, int] = (0, 0)
+    encoding: str = ""
+    fix_patterns: tuple[str, ...] = ()
+
+
+class _State(Struct, frozen=True):
+    inputs: _Inputs = _Inputs()
+    # Keys of the shallow boundary, and of all that verdicts follow from.
+    boundary: int = 0
+    rules: int = 0
+    has_all_commits: bool = True
+    # When each path that a fetch would change was last changed.
+    watched: dict[str, int] = {}
+
+    @property
+    def has_fetched(self) -> bool:
+        return any(_changed_at(path) != time for path, time in self.watched.items())
+
+
+def update(run: StageRun) -> str | None:
+    with run.database.read() as db:
+        inputs = {path: _inputs(db, run, path, head) for path, head in repository_heads(db).items()}
+        rows = db.execute("SELECT path, state FROM traced_repositories")
+        states = {path: msgpack.decode(state, type=_State) for path, state in rows}
+        has_new_bursts = get_meta(db, BURST_KEY, 0) != run.settings.history.fold_bursts_minutes
+        has_leftovers = db.execute("SELECT 1 FROM commits WHERE is_dropped").fetchone()
+    stale = [
+        path
+        for path in inputs
+        if run.rebuild or path not in states or states[path].inputs != inputs[path] or states[path].has_fetched
+    ]
+    for path in stale:
+        _update_repository(run, path, inputs[path], states.get(path, _State()))
+    if stale or has_new_bursts or has_leftovers or states.keys() - inputs.keys():
+        with run.database.write() as db:
+            for path in states.keys() - inputs.keys():
+                tables.drop_all(db, path)
+                db.execute("DELETE FROM traced_repositories WHERE path = ?", [path])
+            tables.clear_away(db)
+            if has_new_bursts:
+                set_meta(db, BURST_KEY, run.settings.history.fold_bursts_minutes)
+                db.execute("UPDATE traced_files SET revision = ?", [tables.next_revision(db)])
+    with run.database.read() as db:
+        return _note(db)
+
+
+def _inputs(db: Connection, run: StageRun, path: str, head: str | None) -> _Inputs:
+    files = db.execute("SELECT coalesce(max(generation), 0), count() FROM files WHERE repository = ?", [path])
+    return _Inputs(head, files.fetchone(), run.settings.encoding, run.settings.history.fix_patterns)
+
+
+def _changed_at(path: Path | str) -> int:
+    try:
+        return Path(path).stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _note(db: Connection) -> str | None:
+    if not repository_heads(db):
+        cause = "this folder is not in a git repository" if shutil.which("git") else "git is not installed"
+        return f"History is missing: {cause}."
+    return " ".join(f"{path}: {caveat}" if path else caveat for path, caveat in caveats(db).items()) or None
+
+
+def _save_state(db: Connection, path: str, state: _State, head_time: int | None, caveat: str | None) -> None:
+    row = [path, msgpack.encode(state), head_time, caveat]
+    db.execute("INSERT OR REPLACE INTO traced_repositories VALUES (?, ?, ?, ?)", row)
+
+
+def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> None:
+    if not inputs.head:
+        with run.database.write() as db:
+            tables.drop_all(db, path)
+            _save_state(db, path, _State(inputs), None, "History is missing: the branch has no commits yet.")
+        return
+    repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
+    found = run.child.call(survey, repository)
+    repository = repository._replace(prefix=found.prefix)
+    watched = {str(each): _changed_at(each) for each in (found.shallow_file, found.pack_folder)}
+    state = _update_commits(run, repository, found, inputs, stored)
+    _update_histories(run, repository)
+    with run.database.write() as db:
+        is_whole = state.has_all_commits and not tables.count_partial_lineages(db, path)
+        if is_whole:
+            del watched[str(found.pack_folder)]
+        caveat = _caveat(db, path, is_whole)
+        _save_state(db, path, replace(state, inputs=inputs, watched=watched), found.head_time, caveat)
+
+
+def _caveat(db: Connection, path: str, is_whole: bool) -> str | None:
+    query = "SELECT 1 FROM commits WHERE repository = ? AND discounted = 'boundary' AND NOT is_dropped"
+    if db.execute(query, [path]).fetchone():
+        return "History is cut short: this is a shallow clone. `git fetch --unshallow` brings the rest."
+    if not is_whole:
+        return "History is cut short: git lacks some old objects, as in a partial clone. Nothing was fetched."
+    return None
+
+
+def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs: _Inputs, stored: _State) -> _State:
+    path, boundary = repository.path, text_key(repr(sorted(found.boundary)))
+    rules = text_key(repr((found.mailmap, sorted(found.ignored), inputs.fix_patterns)))
+    may_have_more = stored.has_fetched or stored.inputs.head != inputs.head
+    starts_afresh = (
+        run.rebuild
+        or (boundary, inputs.encoding) != (stored.boundary, stored.inputs.encoding)
+        or (may_have_more and not stored.has_all_commits)
+    )
+    state = _State(_Inputs(encoding=inputs.encoding), boundary, rules, starts_afresh or stored.has_all_commits)
+    with run.database.write() as db:
+        if starts_afresh:
+            tables.drop_all(db, path)
+        if may_have_more:
+            tables.drop_partial_lineages(db, path)
+        if rules != stored.rules:
+            tables.drop_verdicts(db, path)
+        # With no head in the state, a run that follows a crash compares every commit.
+        _save_state(db, path, state, found.head_time, caveats(db).get(path))
+    stored_head, done = None if starts_afresh else stored.inputs.head, 0
+    for batch in run.child.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
+        with run.database.write() as db:
+            tables.save_log(db, batch)
+            if not batch.is_whole:
+                state = replace(state, has_all_commits=False)
+                _save_state(db, path, state, found.head_time, None)
+        done += len(batch.commits)
+        # Reading the log is about a fifth of the work.
+        run.report(done, 5 * batch.total)
+    judgement = run.child.call(judge, repository, found, inputs.fix_patterns)
+    with run.database.write() as db:
+        tables.save_verdicts(db, path, judgement)
+    return state
+
+
+def _update_histories(run: StageRun, repository: Repository) -> None:
+    plan = run.child.call(make_plan, repository)
+    total = len(plan.committed) + len(plan.uncommitted)
+    done = 0
+    with TemporaryDirectory(prefix="dossier-") as folder:
+        guard = _ParserGuard(Path(folder) / "parsing", [])
+        for batch in _batches(plan.committed):
+            _trace(run, repository, guard, trace_committed, batch)
+            done += len(batch)
+            run.report(total + 4 * done, 5 * total)
+        for batch in _batches(plan.uncommitted):
+            _trace(run, repository, guard, trace_uncommitted, batch, plan.changes, plan.changed_files)
+    with run.database.write() as db:
+        tables.drop_lineages_at(db, repository.path, plan.obsolete_paths)
+
+
+def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
+    """Neighbours stay together, since code mostly moves between them and they then share the work."""
+    batch: list[Task] = []
+    lines = 0
+    for task in tasks:
+        batch.append(task)
+        lines += task.lines
+        if lines >= _LINES_PER_BATCH:
+            yield batch
+            batch, lines = [], 0
+    if batch:
+        yield batch
+
+
+@dataclass(frozen=True)
+class _ParserGuard:
+    """Outlines in the child, leaving word of the version in hand so that the owner knows which one killed it."""
+
+    witness: Path
+    culprits: list[Blob]
+
+    def __call__(self, blob: Blob, text: str) -> list[Definition] | None:
+        if blob in self.culprits or sum(each.path == blob.path for each in self.culprits) >= _MAX_CRASHES_PER_PATH:
+            return None
+        with self.witness.open("wb", buffering=0) as witness, time_limit(MAX_SECONDS_PER_VERSION):
+            witness.write(msgpack.encode(blob))
+            try:
+                return outline(blob.path, text)
+            except Exception:
+                return None
+            finally:
+                witness.truncate(0)
+
+
+def _trace(
+    run: StageRun,
+    repository: Repository,
+    guard: _ParserGuard,
+    job: Callable[Concatenate[Repository, Outliner, P], Traced],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> None:
+    while True:
+        guard.witness.write_bytes(b"")
+        try:
+            traced = run.child.call(job, repository, guard, *args, **kwargs)
+            break
+        except ChildCrashed:
+            if not (last_words := guard.witness.read_bytes()):
+                raise
+            guard.culprits.append(msgpack.decode(last_words, type=Blob))
+    with run.database.write() as db:
+        tables.save_traced(db, repository.path, traced)
