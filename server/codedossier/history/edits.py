@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 
 from codedossier.history.diff import NOWHERE, Diff, count_edits
-from codedossier.history.matching import family, pair_definitions
+from codedossier.history.excerpts import Cut, find_cuts
+from codedossier.history.matching import Outline, family, pair_definitions
 from codedossier.history.texts import Text, Unreadable
 from codedossier.model import Definition, Kind
 
@@ -68,11 +69,23 @@ class Edit:
     def lost_definitions(self) -> list[Definition]:
         """Those that the new text has nothing of."""
         kept = set(self._pairs.values())
-        return [definition for position, definition in enumerate(self.old.definitions) if position not in kept]
+        return [definition for position, definition in enumerate(self._old_definitions) if position not in kept]
 
     @cached_property
     def _pairs(self) -> dict[int, int]:
-        return pair_definitions(self.old, self.new)
+        return pair_definitions(Outline(self.old, self._old_definitions), Outline(self.new, self._new_definitions))
+
+    @cached_property
+    def _cuts(self) -> list[Cut]:
+        return find_cuts(self.old.lines, self.new.lines, self.diff, self.new.landmarks)
+
+    @cached_property
+    def _old_definitions(self) -> list[Definition]:
+        return self.old.definitions_outside([(cut.old_start, cut.size) for cut in self._cuts])
+
+    @cached_property
+    def _new_definitions(self) -> list[Definition]:
+        return self.new.definitions_outside([(cut.new_start, cut.size) for cut in self._cuts])
 
     def pass_untouched(self, spans: list[tuple[T, Span]], passed: list[tuple[T, Span]]) -> list[tuple[T, Span]]:
         """Adds those that the commit plainly left alone to `passed`, at their old rows, and returns the others."""
@@ -104,8 +117,8 @@ class Edit:
         if found := self._find_edited_inside(span, old_row):
             return found
         with suppress(Unreadable):
-            if (position := _position_of(self.old, span, old_row)) is not None:
-                return compare(self.old, span_of(self.old.definitions[position]), self.new, span)
+            if (position := _position_of(self._old_definitions, span, old_row)) is not None:
+                return compare(self.old, span_of(self._old_definitions[position]), self.new, span)
         # The old text is broken, and only the lines can tell.
         kept = [row for row in self.diff.sources[span.start : span.end].tolist() if row != NOWHERE]
         return compare(self.old, Span(span.name, span.family, kept[0], old_row, kept[-1] + 1), self.new, span)
@@ -145,14 +158,17 @@ class Edit:
         return span.family != "section" and _indentation(below) <= _indentation(old[old_span.name_row])
 
     def _find_by_pairing(self, span: Span) -> Predecessor | None:
-        position = _position_of(self.new, span, span.name_row)
+        for old_start, new_start, size in self._cuts:
+            if new_start <= span.name_row < new_start + size:
+                return compare(self.old, span.shifted(old_start - new_start), self.new, span)
+        position = _position_of(self._new_definitions, span, span.name_row)
         if position is None or position not in self._pairs:
             return None
-        return compare(self.old, span_of(self.old.definitions[self._pairs[position]]), self.new, span)
+        return compare(self.old, span_of(self._old_definitions[self._pairs[position]]), self.new, span)
 
 
-def _position_of(text: Text, span: Span, name_row: int) -> int | None:
-    for position, definition in enumerate(text.definitions):
+def _position_of(definitions: list[Definition], span: Span, name_row: int) -> int | None:
+    for position, definition in enumerate(definitions):
         if definition.line == name_row + 1 and definition.name == span.name:
             return position
     return None

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
@@ -16,6 +17,13 @@ _MOVED = 0.5
 _MOVED_AND_RENAMED = 0.7
 
 _WORD = re.compile(r"\w+")
+
+
+class Outline(NamedTuple):
+    """Some or all of a text's definitions."""
+
+    text: Text
+    definitions: list[Definition]
 
 
 def family(kind: Kind) -> Kind:
@@ -44,13 +52,13 @@ def least_likeness_to_move(old_name: str, new_name: str) -> float:
     return _MOVED if old_name == new_name else _MOVED_AND_RENAMED
 
 
-def pair_definitions(old: Text, new: Text) -> dict[int, int]:
+def pair_definitions(old: Outline, new: Outline) -> dict[int, int]:
     """From positions in the new text's definitions to positions in the old one's."""
     pairs: dict[int, int] = {}
     for shared, least in _ROUNDS:
         groups: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for side, (text, taken) in enumerate([(old, set(pairs.values())), (new, set(pairs))]):
-            for position, definition in enumerate(text.definitions):
+        for side, (outline, taken) in enumerate([(old, set(pairs.values())), (new, set(pairs))]):
+            for position, definition in enumerate(outline.definitions):
                 if position not in taken:
                     groups[shared(definition)][side].append(position)
         for olds, news in groups.values():
@@ -61,8 +69,8 @@ def pair_definitions(old: Text, new: Text) -> dict[int, int]:
     return pairs
 
 
-def _words_of(text: Text, positions: list[int]) -> dict[int, list[str]]:
-    return {position: words(text.lines_of(text.definitions[position])) for position in positions}
+def _words_of(outline: Outline, positions: list[int]) -> dict[int, list[str]]:
+    return {position: words(outline.text.lines_of(outline.definitions[position])) for position in positions}
 
 
 def _likeliest_pairs(olds: dict[int, list[str]], news: dict[int, list[str]], least: float) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from weakref import WeakValueDictionary
 
+from codedossier.history.excerpts import Landmarks, kept_rows
 from codedossier.history.objects import Blob, Objects
 from codedossier.model import Definition
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, split_lines, text_refusal
@@ -21,15 +22,33 @@ class Unreadable(Exception):
 
 
 class Text:
-    def __init__(self, blob: Blob, lines: list[str], outliner: Outliner) -> None:
+    def __init__(self, blob: Blob, lines: list[str], outliner: Outliner, landmarks: Landmarks) -> None:
         self.blob = blob
         self.lines = lines
+        self.landmarks = landmarks
         self._outliner = outliner
 
     @cached_property
     def definitions(self) -> list[Definition]:
         """Raises Unreadable."""
-        definitions = self._outliner(self.blob, "\n".join(self.lines) + "\n")
+        definitions = self._outline(self.lines)
+        self.landmarks.learn(self.lines, definitions)
+        return definitions
+
+    def definitions_outside(self, cuts: list[tuple[int, int]]) -> list[Definition]:
+        """Parses the text without some stretches, each given by its start and size. Raises Unreadable."""
+        if not cuts:
+            return self.definitions
+        rows = kept_rows(len(self.lines), cuts)
+        definitions = self._outline(list(map(self.lines.__getitem__, rows)))
+        for each in definitions:
+            each.start_line, each.line = rows[each.start_line - 1] + 1, rows[each.line - 1] + 1
+            each.end_line = rows[min(each.end_line, len(rows)) - 1] + 1
+        self.landmarks.learn(self.lines, definitions)
+        return definitions
+
+    def _outline(self, lines: list[str]) -> list[Definition]:
+        definitions = self._outliner(self.blob, "\n".join(lines) + "\n") if lines else []
         if definitions is None:
             raise Unreadable(is_missing=False)
         return definitions
@@ -45,11 +64,12 @@ class Texts:
         self._objects = objects
         self._encoding = encoding
         self._outliner = outliner
+        self._landmarks = Landmarks()
         self._held: WeakValueDictionary[Blob, Text] = WeakValueDictionary()
 
     def provide(self, blob: Blob, text: str) -> Text:
         """For a version that git need not have."""
-        held = self._held[blob] = Text(blob, split_lines(text), self._outliner)
+        held = self._held[blob] = Text(blob, split_lines(text), self._outliner, self._landmarks)
         return held
 
     def read(self, blob: Blob) -> Text:
