@@ -8,9 +8,9 @@ from rapidfuzz.distance import Prefix
 
 from codedossier.history.diff import squeeze
 from codedossier.history.edits import Edit, Predecessor, Span, compare, span_of
-from codedossier.history.matching import family, least_likeness_to_move, likeness, words
+from codedossier.history.matching import family, least_likeness_to_move, likeness
 from codedossier.history.objects import Blob, FileChange
-from codedossier.history.texts import Text, Texts, Unreadable
+from codedossier.history.texts import Text, Texts, Unreadable, words
 from codedossier.syntax.extract import has_outline
 
 # Of a wider commit, only this many files are searched: those nearest to the code that arrived.
@@ -78,7 +78,7 @@ class Changeset:
             with suppress(Unreadable):
                 for lost in donor.lost_definitions:
                     if family(lost.kind) == span.family:
-                        score = likeness(words(donor.old.lines_of(lost)), new_words)
+                        score = likeness(donor.old.words_of(lost), new_words)
                         # The margin favours a namesake.
                         margin = score - least_likeness_to_move(lost.name, span.name)
                         if margin >= 0 and (not best or margin > best_score):

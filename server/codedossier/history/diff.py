@@ -2,14 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import compress, count
-from operator import ne
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, LCSseq
 
-Positions = NDArray[np.int32]
+from codedossier.history.stretches import Stretch
+
+Positions = NDArray[np.intp]
 
 NOWHERE = -1
 # Aligning takes a bit of memory for each pair of lines, so longer stretches are first cut in two.
@@ -50,34 +51,31 @@ def _matching_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, int, i
 class Diff:
     """Rows count from 0, and a range excludes its end."""
 
-    def __init__(self, old: list[str], new: list[str]) -> None:
-        shorter = min(len(old), len(new))
-        # The texts are the very same before `start`, and from `end` of the new one on.
-        self.start = start = next(compress(count(), map(ne, old, new)), shorter)
-        tail = min(next(compress(count(), map(ne, reversed(old), reversed(new))), shorter), shorter - start)
-        self.end = len(new) - tail
-        self.growth = len(new) - len(old)
+    def __init__(self, new: list[str], stretches: list[Stretch]) -> None:
+        self.stretches = stretches
         # For each new row, the old row that it was.
-        self.sources: Positions = np.arange(len(new), dtype=np.int32)
-        self.sources[start : self.end] = NOWHERE
-        self.sources[self.end :] -= self.growth
+        self.sources: Positions = np.arange(len(new))
         # The rows that only one side has, blank ones aside, with their squeezed text.
         self.added: dict[int, str] = {}
         self.removed: dict[int, str] = {}
-        self._align(squeeze(old[start : len(old) - tail]), squeeze(new[start : self.end]))
+        for old_start, start, end, old_lines in stretches:
+            self.sources[start:end] = NOWHERE
+            if growth := end - start - len(old_lines):
+                self.sources[end:] -= growth
+            self._align(squeeze(old_lines), old_start, squeeze(new[start:end]), start)
         self._added_rows, self._removed_rows = list(self.added), list(self.removed)
 
-    def _align(self, old: list[str], new: list[str]) -> None:
-        start, old_row, new_row = self.start, 0, 0
+    def _align(self, old: list[str], old_start: int, new: list[str], start: int) -> None:
+        old_row = new_row = 0
         runs = _matching_runs(old, new) if old and new else ()
         for old_next, new_next, size in (*runs, (len(old), len(new), 0)):
-            if old_next > old_row:
-                self.removed.update(compress(enumerate(old[old_row:old_next], start + old_row), old[old_row:old_next]))
-            if new_next > new_row:
-                self.added.update(compress(enumerate(new[new_row:new_next], start + new_row), new[new_row:new_next]))
+            if gap := old[old_row:old_next]:
+                self.removed.update(compress(enumerate(gap, old_start + old_row), gap))
+            if gap := new[new_row:new_next]:
+                self.added.update(compress(enumerate(gap, start + new_row), gap))
             old_row, new_row = old_next + size, new_next + size
             if size:
-                self.sources[start + new_next : start + new_row] = np.arange(start + old_next, start + old_row)
+                self.sources[start + new_next : start + new_row] = np.arange(old_start + old_next, old_start + old_row)
 
     def added_between(self, start: int, end: int) -> list[int]:
         return self._added_rows[bisect_left(self._added_rows, start) : bisect_left(self._added_rows, end)]

@@ -1,5 +1,6 @@
 """What one commit did to one file, and where each definition stood before it."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -7,10 +8,10 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from codedossier.history.diff import NOWHERE, Diff, count_edits
+from codedossier.history.diff import NOWHERE, count_edits
 from codedossier.history.excerpts import Cut, find_cuts
-from codedossier.history.matching import Outline, family, pair_definitions
-from codedossier.history.texts import Text, Unreadable
+from codedossier.history.matching import Outline, could_be_renamed, family, pair_definitions
+from codedossier.history.texts import Text, Unreadable, words
 from codedossier.model import Definition, Kind
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ class Edit:
     def __init__(self, old: Text, new: Text) -> None:
         self.old = old
         self.new = new
-        self.diff = Diff(old.lines, new.lines)
+        self.diff = old.diff_to(new)
 
     @cached_property
     def removed_rows(self) -> dict[str, list[int]]:
@@ -89,17 +90,20 @@ class Edit:
 
     def pass_untouched(self, spans: list[tuple[T, Span]], passed: list[tuple[T, Span]]) -> list[tuple[T, Span]]:
         """Adds those that the commit plainly left alone to `passed`, at their old rows, and returns the others."""
-        diff, others = self.diff, []
-        # What ends by this row has even the same line after it.
-        last_same, end, rows = diff.start - 1, diff.end, -diff.growth
-        while last_same >= 0 and not self.new.lines[last_same].strip():
-            last_same -= 1
+        lines, others = self.new.lines, []
+        # Between one stretch and the next: the first row to have the same line before it, the last to have the same
+        # line after it, and how far the rows have moved.
+        firsts, lasts, shifts = [0], [], [0]
+        for old_start, start, end, old_lines in self.diff.stretches:
+            lasts.append(_previous_written_row(lines, start))
+            firsts.append(end + 1)
+            shifts.append(old_start + len(old_lines) - end)
+        lasts.append(len(lines))
         for each in spans:
             tag, span = each
-            if span.end <= last_same:
-                passed.append(each)
-            elif span.start > end:
-                passed.append((tag, span.shifted(rows)) if rows else each)
+            gap = bisect_right(firsts, span.start) - 1
+            if span.end <= lasts[gap]:
+                passed.append((tag, span.shifted(shifts[gap])) if shifts[gap] else each)
             elif old_span := self._find_untouched(span):
                 passed.append((tag, old_span))
             else:
@@ -111,7 +115,7 @@ class Edit:
         name_line = self.new.lines[span.name_row]
         old_row = self.diff.sources.item(span.name_row)
         if old_row == NOWHERE:
-            return self._find_by_pairing(span) if self.diff.removed or name_line in self.old.lines else None
+            return self._find_by_pairing(span) if name_line in self.old.lines else self._find_under_new_heading(span)
         if self.new.lines.count(name_line) > 1:
             return self._find_by_pairing(span)
         if found := self._find_edited_inside(span, old_row):
@@ -122,6 +126,32 @@ class Edit:
         # The old text is broken, and only the lines can tell.
         kept = [row for row in self.diff.sources[span.start : span.end].tolist() if row != NOWHERE]
         return compare(self.old, Span(span.name, span.family, kept[0], old_row, kept[-1] + 1), self.new, span)
+
+    def _find_under_new_heading(self, span: Span) -> Predecessor | None:
+        """For a definition whose name stands on an added line. Most of them are simply new."""
+        removed, added = self.diff.removed, self.diff.added
+        name = "".join(span.name.split())
+        is_name_removed = any(name in line for line in removed.values())
+        if not removed or not (is_name_removed or self._may_be_renamed(span)):
+            return None
+        candidates = [each for each in self._old_definitions if each.line - 1 in removed]
+        namesakes = [each for each in candidates if each.name == span.name and family(each.kind) == span.family]
+        if len(namesakes) == 1 and sum(name in line for line in added.values()) == 1:
+            old_span = span_of(namesakes[0])
+            # Its neighbours are the same, so its scope is too.
+            if span.name_row and self.diff.sources.item(span.name_row - 1) == old_span.name_row - 1:
+                return compare(self.old, old_span, self.new, span)
+        return self._find_by_pairing(span) if candidates else None
+
+    def _may_be_renamed(self, span: Span) -> bool:
+        """Whether the lines that it kept and all that the file lost have enough of its words."""
+        lines, added = self.new.lines, self.diff.added_between(span.start, span.end)
+        unaccounted = sum(word not in self._removed_words for word in words([lines[row] for row in added]))
+        return could_be_renamed(len(words(lines[span.start : span.end])), unaccounted)
+
+    @cached_property
+    def _removed_words(self) -> set[str]:
+        return set(words(list(map(self.old.lines.__getitem__, self.diff.removed))))
 
     def _find_untouched(self, span: Span) -> Span | None:
         old_row = self.diff.sources.item(span.name_row)
@@ -176,6 +206,13 @@ def _position_of(definitions: list[Definition], span: Span, name_row: int) -> in
 
 def _indentation(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+def _previous_written_row(lines: list[str], row: int) -> int:
+    row -= 1
+    while row >= 0 and not lines[row].strip():
+        row -= 1
+    return row
 
 
 def _next_written(lines: list[str], row: int) -> str:

@@ -46,7 +46,7 @@ class Lineage(Struct, array_like=True):
     is_whole: bool = True
 
     def writer_array(self) -> Positions:
-        return np.array(self.writers, dtype=np.int32)
+        return np.array(self.writers, dtype=np.intp)
 
 
 _decoder = msgpack.Decoder(Lineage)

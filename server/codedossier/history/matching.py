@@ -1,6 +1,5 @@
 """Telling which definition of an older text a newer one continues."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
@@ -15,8 +14,6 @@ _RESCOPED = 0.3
 _RENAMED = 0.55
 _MOVED = 0.5
 _MOVED_AND_RENAMED = 0.7
-
-_WORD = re.compile(r"\w+")
 
 
 class Outline(NamedTuple):
@@ -40,12 +37,14 @@ _ROUNDS: list[tuple[Callable[[Definition], Hashable], float]] = [
 ]
 
 
-def words(lines: list[str]) -> list[str]:
-    return _WORD.findall("\n".join(lines))
-
-
 def likeness(old_words: list[str], new_words: list[str]) -> float:
     return Indel.normalized_similarity(old_words, new_words)
+
+
+def could_be_renamed(word_count: int, new_word_count: int) -> bool:
+    """At best, the old definition was all of this one but its new words."""
+    kept = word_count - new_word_count
+    return 2 * kept >= _RENAMED * (word_count + kept)
 
 
 def least_likeness_to_move(old_name: str, new_name: str) -> float:
@@ -70,7 +69,7 @@ def pair_definitions(old: Outline, new: Outline) -> dict[int, int]:
 
 
 def _words_of(outline: Outline, positions: list[int]) -> dict[int, list[str]]:
-    return {position: words(outline.text.lines_of(outline.definitions[position])) for position in positions}
+    return {position: outline.text.words_of(outline.definitions[position]) for position in positions}
 
 
 def _likeliest_pairs(olds: dict[int, list[str]], news: dict[int, list[str]], least: float) -> Iterator[tuple[int, int]]:

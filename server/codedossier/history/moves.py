@@ -40,7 +40,7 @@ def moved_lines(new: Text, edit: Edit | None, changeset: Changeset) -> dict[Text
     sources: dict[Text, Positions] = {}
     for source, old_row, new_row, size in _find_moves(new, added, donors):
         if source not in sources:
-            sources[source] = np.full(len(new.lines), NOWHERE, np.int32)
+            sources[source] = np.full(len(new.lines), NOWHERE, np.intp)
         sources[source][new_row : new_row + size] = np.arange(old_row, old_row + size)
     return sources
 

@@ -1,11 +1,14 @@
 """Old versions of files, read and parsed when they are needed."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from weakref import WeakValueDictionary
 
+from codedossier.history.diff import Diff
 from codedossier.history.excerpts import Landmarks, kept_rows
 from codedossier.history.objects import Blob, Objects
+from codedossier.history.stretches import differing_stretches, rebuild_old_lines
 from codedossier.model import Definition
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, split_lines, text_refusal
 
@@ -13,20 +16,42 @@ from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, spli
 Outliner = Callable[[Blob, str], list[Definition] | None]
 
 
+_WORD = re.compile(r"\w+")
+
+
+def words(lines: list[str]) -> list[str]:
+    return _WORD.findall("\n".join(lines))
+
+
 class Unreadable(Exception):
     """History cannot be followed past this version of a file."""
 
     def __init__(self, *, is_missing: bool) -> None:
-        # Git may yet get an object that it lacks, while a file that is binary or too large stays so.
+        # Git may yet get an object that it lacks, while a file that is too large stays so.
         self.is_missing = is_missing
 
 
 class Text:
-    def __init__(self, blob: Blob, lines: list[str], outliner: Outliner, landmarks: Landmarks) -> None:
+    def __init__(self, blob: Blob, content: str, outliner: Outliner, landmarks: Landmarks) -> None:
         self.blob = blob
-        self.lines = lines
+        # Every line ends in a line feed.
+        self.content = content if not content or content.endswith("\n") else f"{content}\n"
         self.landmarks = landmarks
         self._outliner = outliner
+        self._lines: list[str] | None = None
+        self._words: dict[tuple[int, int], list[str]] = {}
+
+    @property
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = split_lines(self.content)
+        return self._lines
+
+    def diff_to(self, new: "Text") -> Diff:
+        stretches = differing_stretches(self.content, new.content)
+        if self._lines is None:
+            self._lines = rebuild_old_lines(new.lines, stretches)
+        return Diff(new.lines, stretches)
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -48,13 +73,19 @@ class Text:
         return definitions
 
     def _outline(self, lines: list[str]) -> list[Definition]:
-        definitions = self._outliner(self.blob, "\n".join(lines) + "\n") if lines else []
+        if not lines:
+            return []
+        text = "\n".join(lines) + "\n"
+        definitions = None if text_refusal(text) else self._outliner(self.blob, text)
         if definitions is None:
             raise Unreadable(is_missing=False)
         return definitions
 
-    def lines_of(self, definition: Definition) -> list[str]:
-        return self.lines[definition.start_line - 1 : definition.end_line]
+    def words_of(self, definition: Definition) -> list[str]:
+        rows = definition.start_line - 1, definition.end_line
+        if rows not in self._words:
+            self._words[rows] = words(self.lines[slice(*rows)])
+        return self._words[rows]
 
 
 class Texts:
@@ -69,7 +100,7 @@ class Texts:
 
     def provide(self, blob: Blob, text: str) -> Text:
         """For a version that git need not have."""
-        held = self._held[blob] = Text(blob, split_lines(text), self._outliner, self._landmarks)
+        held = self._held[blob] = Text(blob, text, self._outliner, self._landmarks)
         return held
 
     def read(self, blob: Blob) -> Text:
@@ -77,6 +108,6 @@ class Texts:
         if held := self._held.get(blob):
             return held
         content = self._objects.read(blob.id.hex(), MAX_FILE_BYTES)
-        if content is None or size_refusal(len(content)) or text_refusal(text := decode(content, self._encoding)):
+        if content is None or size_refusal(len(content)):
             raise Unreadable(is_missing=content is None)
-        return self.provide(blob, text)
+        return self.provide(blob, decode(content, self._encoding))

@@ -15,11 +15,14 @@ from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Trail, pack, u
 from codedossier.history.objects import Blob, FileChange
 from codedossier.history.planning import Task
 from codedossier.history.repository import Repository
-from codedossier.history.texts import Outliner, Texts, Unreadable
+from codedossier.history.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.walk import Walk
+from codedossier.model import Definition
 from codedossier.store.database import snapshot
-from codedossier.store.files import read_text
+from codedossier.store.files import files_by_id, read_text
 from codedossier.store.history import UNKNOWN_COMMIT, ChangeKind, Extent
+from codedossier.store.symbols import symbols_in_file
+from codedossier.syntax.extract import has_outline
 
 # Kinds that are not followed from version to version. Only their lines are.
 _UNFOLLOWED_KINDS = ("field", "block")
@@ -71,11 +74,14 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
 
 def trace_committed(repository: Repository, outliner: Outliner, tasks: list[Task]) -> Traced:
     with _open(repository, outliner) as (db, texts, ancestry, walk):
+        tasks = _as_they_are_now(db, tasks)
         lineages: dict[Task, Lineage] = {}
         for task in tasks:
             if task.committed and (origin := ancestry.origin(task.committed)):
                 with suppress(Unreadable):
-                    lineages[task] = walk.follow(texts.read(task.committed), origin)
+                    text = texts.read(task.committed)
+                    definitions = _indexed_definitions(db, task) if task.is_clean else _outline(text)
+                    lineages[task] = walk.follow(text, origin, definitions)
         walk.run()
         rows = [
             LineageRow(task.blob.path, task.origin or 0, each.is_whole, pack(each)) for task, each in lineages.items()
@@ -89,14 +95,40 @@ def trace_uncommitted(
 ) -> Traced:
     """The work tree is walked as one more commit, which soon comes to the stored lineages of the head."""
     with _open(repository, outliner) as (db, texts, ancestry, walk):
+        indexed_blobs = {file.id: file.blob for file in files_by_id(db, files.values()).values()}
+        if any(indexed_blobs.get(file) != blob.id.hex() for blob, file in files.items()):
+            return Traced([], [])
         is_searched = len(changes) <= MAX_DONORS
         needed = files if is_searched else {task.blob: task.file for task in tasks}
         indexed = {blob: texts.provide(blob, read_text(db, file)) for blob, file in needed.items()}
         work_tree = Changeset(texts, lambda: changes, has_donors=is_searched)
-        lineages = [walk.follow_uncommitted(indexed[task.blob], work_tree) for task in tasks]
+        lineages = [
+            walk.follow_uncommitted(indexed[task.blob], work_tree, _indexed_definitions(db, task)) for task in tasks
+        ]
         walk.run()
         pairs = zip(tasks, lineages, strict=True)
         return Traced([], [(task, _histories(db, repository, ancestry, task, lineage)) for task, lineage in pairs])
+
+
+def _as_they_are_now(db: Connection, tasks: list[Task]) -> list[Task]:
+    """The symbols stage may have rewritten a file since the plan was made. It will then have this stage run again."""
+    files = files_by_id(db, (task.file for task in tasks))
+    return [
+        task if task.file in files and files[task.file].generation == task.generation else task._replace(is_clean=False)
+        for task in tasks
+    ]
+
+
+def _indexed_definitions(db: Connection, task: Task) -> list[Definition]:
+    fields = "name", "qualified_name", "local_id", "kind", "line", "column", "start_line", "end_line", "comment_line"
+    symbols = (symbol for symbol in symbols_in_file(db, task.file) if symbol.kind not in _UNFOLLOWED_KINDS)
+    return [Definition(**{field: getattr(symbol, field) for field in fields}) for symbol in symbols]
+
+
+def _outline(text: Text) -> list[Definition]:
+    with suppress(Unreadable):
+        return text.definitions if has_outline(text.blob.path) else []
+    return []
 
 
 def _histories(

@@ -25,13 +25,12 @@ from codedossier.history.steps import definition_step, file_step
 from codedossier.history.texts import Text, Texts, Unreadable
 from codedossier.model import Definition
 from codedossier.store.history import UNKNOWN_COMMIT
-from codedossier.syntax.extract import has_outline
 
 # Takes a path and the commit that made its version.
 StoredLineages = Callable[[str, int], Lineage | None]
 
 _WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=[], discounted=None)
-_NO_ROWS: Positions = np.zeros(0, np.int32)
+_NO_ROWS: Positions = np.zeros(0, np.intp)
 
 
 @dataclass(slots=True)
@@ -82,28 +81,29 @@ class Walk:
         self._writers = _NO_ROWS
         self._lacking: set[Trail] = set()
 
-    def follow(self, text: Text, origin: Origin) -> Lineage:
+    def follow(self, text: Text, origin: Origin, definitions: list[Definition]) -> Lineage:
         """Returns a lineage that `run` fills in."""
         lineage, waiting = Lineage(Trail(), [], []), self._wait_at(text, origin)
         waiting.files.add(lineage.file)
-        for definition in _definitions_to_follow(text):
+        text.landmarks.learn(text.lines, definitions)
+        for definition in definitions:
             # A template is its whole file.
             trail = lineage.file if definition.kind == "template" else Trail()
             lineage.definitions.append(Traced(definition.local_id, definition.name, definition.line - 1, trail))
             if trail is not lineage.file:
                 waiting.definitions.append((trail, span_of(definition)))
-        rows = np.flatnonzero([bool(line.strip()) for line in text.lines]).astype(np.int32)
+        rows = np.flatnonzero(list(map(bool, map(str.strip, text.lines))))
         waiting.lines.append((rows, rows + self._line_count))
         self._line_count += len(text.lines)
         self._lineages.append((lineage, self._line_count))
         return lineage
 
-    def follow_uncommitted(self, text: Text, work_tree: Changeset) -> Lineage:
+    def follow_uncommitted(self, text: Text, work_tree: Changeset, definitions: list[Definition]) -> Lineage:
         self._work_tree = work_tree
-        return self.follow(text, Origin(_WORK_TREE, []))
+        return self.follow(text, Origin(_WORK_TREE, []), definitions)
 
     def run(self) -> None:
-        self._writers = np.zeros(self._line_count, np.int32)
+        self._writers = np.zeros(self._line_count, np.intp)
         while self._queue:
             _, commit_id, path = heapq.heappop(self._queue)
             waiting = self._waiting.pop((commit_id, path))
@@ -250,13 +250,6 @@ class Walk:
             is_old = ~is_new
             self._wait_before(parent, old).lines.append((old_rows[is_old], places[is_old]))
         return rows[is_new], places[is_new]
-
-
-def _definitions_to_follow(text: Text) -> list[Definition]:
-    try:
-        return text.definitions if has_outline(text.blob.path) else []
-    except Unreadable:
-        return []
 
 
 def _predecessors(text: Text, span: Span, parents: list[_Parent]) -> list[tuple[_Parent, Predecessor]]:
