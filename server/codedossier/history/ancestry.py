@@ -1,10 +1,11 @@
 """The stored graph of commits, and which commit made a given version of a file."""
 
 import heapq
-import json
 from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
+
+from msgspec import json
 
 from codedossier.history.objects import Blob
 from codedossier.model import text_key
@@ -18,6 +19,7 @@ class Node(NamedTuple):
     id: int
     # 0 for a parent that git lacks.
     parents: list[int]
+    commit_time: int
     discounted: str | None
 
 
@@ -39,25 +41,36 @@ class Ancestry:
 
     def node(self, commit_id: int) -> Node:
         if commit_id not in self._nodes:
-            query = "SELECT depth, sha, parents, discounted FROM commits WHERE id = ?"
-            depth, sha, parents, discounted = self._db.execute(query, [commit_id]).fetchone()
-            self._nodes[commit_id] = Node(depth, sha, commit_id, json.loads(parents), discounted)
+            query = "SELECT depth, sha, parents, commit_time, discounted FROM commits WHERE id = ?"
+            depth, sha, parents, commit_time, discounted = self._db.execute(query, [commit_id]).fetchone()
+            self._nodes[commit_id] = Node(depth, sha, commit_id, json.decode(parents), commit_time, discounted)
         return self._nodes[commit_id]
 
     def origin(self, blob: Blob, seen_from: Node | None = None) -> Origin | None:
-        """The latest commit to make this version, among `seen_from` (by default the head) and its ancestors."""
+        """The commit that made this version, among `seen_from` (by default the head) and its ancestors."""
         query = "SELECT commit_id, earlier FROM versions WHERE key = ?"
-        rows = self._db.execute(query, [version_key(self._repository, blob)])
-        makers = sorted(((self.node(commit_id), earlier) for commit_id, earlier in rows), reverse=True)
-        makers = [maker for maker in makers if not seen_from or maker[0] <= seen_from]
-        # Reverts and cherry-picks make a version again. One of its makers is an ancestor, so the last needs no test.
-        while seen_from and len(makers) > 1 and not self._descends(seen_from, makers[0][0]):
-            del makers[0]
+        made = dict(self._db.execute(query, [version_key(self._repository, blob)]).fetchall())
+        makers = [maker for maker in map(self.node, made) if not seen_from or maker <= seen_from]
         if not makers:
             return None
-        (commit, earlier), size = makers[0], len(blob.id)
+        commit = makers[0] if len(makers) == 1 else self._choose(makers, seen_from)
+        earlier, size = made[commit.id], len(blob.id)
         ids = [earlier[start : start + size] for start in range(0, len(earlier), size)]
         return Origin(commit, [blob_id if any(blob_id) else None for blob_id in ids])
+
+    def _choose(self, makers: list[Node], seen_from: Node | None) -> Node:
+        """A revert makes a version again, and is the one that counts. So does a cherry-pick, and is not."""
+        makers = sorted(makers, reverse=True)
+        # One of them is an ancestor, so the last needs no test.
+        while seen_from and len(makers) > 1 and not self._descends(seen_from, makers[0]):
+            del makers[0]
+        chosen = makers[0]
+        for rival in makers[1:]:
+            if self._descends(chosen, rival):
+                break
+            if rival.commit_time < chosen.commit_time and (not seen_from or self._descends(seen_from, rival)):
+                chosen = rival
+        return chosen
 
     def _descends(self, commit: Node, ancestor: Node) -> bool:
         stack, seen = [commit], set()

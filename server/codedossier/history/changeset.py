@@ -76,12 +76,12 @@ class Changeset:
             if not _may_have_lost(donor, span.name, squeezed):
                 continue
             with suppress(Unreadable):
-                for lost in donor.lost_definitions:
+                for lost, rival_score in donor.lost_definitions:
                     if family(lost.kind) == span.family:
                         score = likeness(donor.old.words_of(lost), new_words)
                         # The margin favours a namesake.
                         margin = score - least_likeness_to_move(lost.name, span.name)
-                        if margin >= 0 and (not best or margin > best_score):
+                        if margin >= 0 and score > rival_score and (not best or margin > best_score):
                             best, best_score = (donor.old, span_of(lost)), margin
         return compare(*best, text, span) if best else None
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from codedossier.history.diff import NOWHERE, count_edits
 from codedossier.history.excerpts import Cut, find_cuts
-from codedossier.history.matching import Outline, could_be_renamed, family, pair_definitions
+from codedossier.history.matching import Outline, could_be_renamed, family, likeness, pair_definitions
 from codedossier.history.texts import Text, Unreadable, words
 from codedossier.model import Definition, Kind
 
@@ -67,10 +67,16 @@ class Edit:
         return dict(rows)
 
     @cached_property
-    def lost_definitions(self) -> list[Definition]:
-        """Those that the new text has nothing of."""
-        kept = set(self._pairs.values())
-        return [definition for position, definition in enumerate(self._old_definitions) if position not in kept]
+    def lost_definitions(self) -> list[tuple[Definition, float]]:
+        """Those whose name the new text no longer has, each with its likeness to what took its place, if anything."""
+        successors = {old: self._new_definitions[new] for new, old in self._pairs.items()}
+        lost = []
+        for position, definition in enumerate(self._old_definitions):
+            if not (successor := successors.get(position)):
+                lost.append((definition, 0.0))
+            elif successor.name != definition.name:
+                lost.append((definition, likeness(self.old.words_of(definition), self.new.words_of(successor))))
+        return lost
 
     @cached_property
     def _pairs(self) -> dict[int, int]:

@@ -23,6 +23,7 @@ class CommitRow(NamedTuple):
     parents: str
     depth: int
     time: int
+    commit_time: int
     name: str
     email: str
     subject: str
@@ -55,7 +56,7 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
             commits, versions = [], []
             for sha in batch:
                 (commit_id, depth), files = places[sha], new_blobs.get(sha, [])
-                time, name, email, subject, body = messages[sha]
+                time, commit_time, name, email, subject, body = messages[sha]
                 row = CommitRow(
                     id=commit_id,
                     repository=repository.path,
@@ -63,6 +64,7 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
                     parents=json.dumps([places[parent][0] for parent in parents[sha]]),
                     depth=depth,
                     time=time,
+                    commit_time=commit_time,
                     name=name,
                     email=email,
                     subject=subject[:_MAX_SUBJECT_LENGTH],

@@ -16,6 +16,8 @@ _END = b"--end--\n"
 _RAW_RECORD = re.compile(rb"([0-9a-f]+)\0|:+((?:[0-7]{6} )+)([0-9a-f ]+) (?:R\d+\0([^\0]*)|[A-Z]+)\0([^\0]*)\0")
 # A clone without trees fails at every commit, and each failure costs a process.
 _MAX_FAILURES = 10
+# The last second of the year 9999.
+_LATEST_TIME = 253_402_300_799
 
 
 class Blob(NamedTuple):
@@ -33,6 +35,7 @@ class FileChange(NamedTuple):
 
 class Message(NamedTuple):
     time: int
+    commit_time: int
     name: str
     email: str
     subject: str
@@ -62,18 +65,14 @@ class Objects:
         return {sha: parents for sha, *parents in map(str.split, printed.decode().splitlines())}, is_whole
 
     def messages(self, shas: list[str]) -> dict[str, Message]:
-        layout = "--format=%at%x00%an%x00%ae%x00%s%x00%b%x00"
+        layout = "--format=%at%x00%ct%x00%an%x00%ae%x00%s%x00%b%x00"
         printed, _ = self.output("rev_list", "--no-walk", "--stdin", "--encoding=UTF-8", layout, lines=shas)
         fields = iter(printed.decode(errors="replace").split("\0"))
         found = {}
-        for heading, name, email, subject, body in zip(*[fields] * 5, strict=False):
+        for heading, commit_time, name, email, subject, body in zip(*[fields] * 6, strict=False):
             _, sha, *time = heading.split()
-            found[sha] = Message(int(time[0]) if time else 0, name, email, subject, body)
+            found[sha] = Message(_seconds("".join(time)), _seconds(commit_time), name, email, subject, body)
         return found
-
-    def commit_time(self, sha: str) -> int | None:
-        time = self.output("rev_list", "-1", "--format=%ct", sha, "--")[0].split()[2:]
-        return int(time[0]) if time else None
 
     def new_blobs(self, shas: list[str]) -> dict[str, list[tuple[Blob, list[bytes]]]]:
         """For each commit, the files that it has unlike any parent, with the blob that each parent has there."""
@@ -132,6 +131,11 @@ class Objects:
             process.stdin.flush()
         answer: IO[bytes] = process.stdout
         return answer
+
+
+def _seconds(printed: str) -> int:
+    """Git keeps any date that it was given, and prints none where it cannot read it."""
+    return min(int(printed or 0), _LATEST_TIME)
 
 
 def _path(raw: bytes) -> str:

@@ -61,7 +61,8 @@ def survey(repository: Repository) -> Survey:
             boundary = shallow_file.read_text().split()
         mailmap, ignored = (_top_file(repository, objects, prefix, name) for name in (MAILMAP, IGNORE_REVS))
         shas = frozenset(line.partition("#")[0].strip().lower() for line in ignored.split("\n"))
-        head_time = objects.commit_time(repository.head)
+        head = objects.messages([repository.head]).get(repository.head)
+    head_time = head.commit_time if head else None
     return Survey(prefix, head_time, mailmap, shas, frozenset(boundary), shallow_file, pack_folder)
 
 

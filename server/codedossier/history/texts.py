@@ -1,6 +1,7 @@
 """Old versions of files, read and parsed when they are needed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from weakref import WeakValueDictionary
@@ -95,12 +96,14 @@ class Texts:
         self._objects = objects
         self._encoding = encoding
         self._outliner = outliner
-        self._landmarks = Landmarks()
+        self._landmarks: defaultdict[str, Landmarks] = defaultdict(Landmarks)
         self._held: WeakValueDictionary[Blob, Text] = WeakValueDictionary()
 
     def provide(self, blob: Blob, text: str) -> Text:
         """For a version that git need not have."""
-        held = self._held[blob] = Text(blob, text, self._outliner, self._landmarks)
+        # What starts a definition in one language may be an example, or a string, in another.
+        landmarks = self._landmarks[blob.path.rpartition(".")[2]]
+        held = self._held[blob] = Text(blob, text, self._outliner, landmarks)
         return held
 
     def read(self, blob: Blob) -> Text:

@@ -33,8 +33,6 @@ _MAX_CO_CHANGES = 8
 _OWNERS_SHOWN = 5
 _TICKETS_SHOWN = 12
 _MAX_AUTHOR_WIDTH = 22
-# The last second of the year 9999. Git takes any number for a date.
-_LATEST_TIME = 253_402_300_799
 
 _DISCOUNT_WORDS: dict[Discount, str] = {
     "whitespace": "whitespace only",
@@ -72,7 +70,7 @@ class Commit(Part):
         return cls(
             sha=commit.sha,
             author=commit.author,
-            date=datetime.fromtimestamp(min(commit.time, _LATEST_TIME), UTC).isoformat(),
+            date=datetime.fromtimestamp(commit.time, UTC).isoformat(),
             subject=commit.subject,
             is_fix=commit.is_fix,
             counted=change.counted,

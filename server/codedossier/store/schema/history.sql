@@ -7,6 +7,7 @@ CREATE TABLE commits (
     parents TEXT NOT NULL,      -- their ids, as JSON
     depth INTEGER NOT NULL,     -- one more than its deepest parent's
     time INTEGER NOT NULL,      -- when it was authored, in seconds since 1970
+    commit_time INTEGER NOT NULL,
     name TEXT NOT NULL,
     email TEXT NOT NULL,
     subject TEXT NOT NULL,
