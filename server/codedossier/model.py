@@ -48,6 +48,8 @@ class Definition(Struct, kw_only=True):
     end_line: int
     # The first line of the leading comment, or `start_line` where there is none.
     comment_line: int
+    # The first and last line of a doc comment that stands inside the body.
+    docstring: tuple[int, int] | None = None
     # The position of the enclosing definition in the file's list.
     parent: int | None = None
     # Each parameter's type where the language overloads on types, else its name.

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from codedossier.embedding.choice import EmbedderChoice, choose_embedder
-from codedossier.indexing import history_stage, keyword_sync, symbols_stage, vectors_stage
+from codedossier.indexing import graph_stage, history_stage, keyword_sync, symbols_stage, vectors_stage
 from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import Tree
 from codedossier.indexing.passages import CODE_FIELDS
@@ -98,6 +98,8 @@ class Index:
             case "symbols":
                 symbols_stage.update(run, self._tree)
                 keyword_sync.sync_code(run, self.keywords)
+            case "graph":
+                return graph_stage.update(run)
             case "history":
                 return history_stage.update(run)
             case "vectors":

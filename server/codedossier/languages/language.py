@@ -6,9 +6,8 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-
-def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+from codedossier.languages.reader import Reader, text_of
+from codedossier.languages.rules import Rules
 
 
 def words(text: str) -> frozenset[str]:
@@ -38,6 +37,9 @@ class Language:
     folder: Path
     queries: tuple[str, ...] = ("definitions.scm",)
     keywords: frozenset[str]
+    # Without these two a language has symbols and history, but no calls.
+    reader: type[Reader] | None = None
+    rules: Rules | None = None
     # How a comment's lines begin.
     comments: tuple[str, ...] = ("//", "/*")
     # Types of node that belong to the definition inside them, such as `export`.
@@ -47,6 +49,8 @@ class Language:
     # Describes each parameter in a `@parameters` capture, by its type if `overloads` is set.
     parameters: Callable[[Node], tuple[str, ...]] = parameter_names
     overloads: bool = False
+    # Finds the doc comment of a definition, if the language puts it inside.
+    docstring: Callable[[Node], Node | None] | None = None
     # For code inside markup: blanks out the markup, leaving every byte of code and every line feed in its place.
     unwrap: Callable[[bytes], bytes] | None = None
     # The whole file is one symbol.

@@ -10,7 +10,8 @@ from codedossier.operations.declaration import Answer, Context, Parameters, oper
 from codedossier.operations.parts import Symbol
 from codedossier.store.database import DATABASE_FILE, snapshot
 from codedossier.store.files import all_files
-from codedossier.store.symbols import symbols_in_file
+from codedossier.store.graph import sites_in_file
+from codedossier.store.symbols import symbols_by_key, symbols_in_file
 
 Table = Literal["symbols", "calls"]
 
@@ -34,6 +35,22 @@ def _symbol_rows(db: Connection) -> Iterator[dict[str, Any]]:
             yield Symbol.of(symbol).model_dump(by_alias=True)
 
 
+def _call_rows(db: Connection) -> Iterator[dict[str, Any]]:
+    for file in all_files(db):
+        sites = sorted((site for site in sites_in_file(db, file.id) if site.is_call), key=lambda site: site.line)
+        known = symbols_by_key(db, {key for site in sites if site.status == "resolved" for key in site.targets})
+        for site in sites:
+            targets = [known[key] for key in site.targets if key in known and site.status == "resolved"]
+            yield {
+                "path": file.path,
+                "line": site.line,
+                "name": site.name,
+                "status": site.status,
+                "basis": site.basis or None,
+                "targets": [{"path": target.path, "line": target.line, "id": target.id} for target in targets],
+            }
+
+
 def export_rows(folder: Path, what: Table) -> Iterator[dict[str, Any]]:
     with snapshot(folder / DATABASE_FILE) as db:
-        yield from {"symbols": _symbol_rows}[what](db)
+        yield from {"symbols": _symbol_rows, "calls": _call_rows}[what](db)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, text_of
+from codedossier.languages.language import Language
+from codedossier.languages.reader import text_of
 from codedossier.model import Definition, Kind
 
 Matches = list[tuple[int, dict[str, list[Node]]]]
@@ -86,6 +87,8 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
         comment_line=start_line,
         parameters=language.parameters(captures["parameters"][0]) if "parameters" in captures else (),
     )
+    if language.docstring and (docstring := language.docstring(captures[capture][0])):
+        definition.docstring = docstring.start_point[0] + 1, docstring.end_point[0] + 1
     return Found(definition, capture, first.start_byte, whole.end_byte, [name_node.start_byte])
 
 

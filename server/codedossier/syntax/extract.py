@@ -1,11 +1,13 @@
 """The facts of one file, from its path and text alone."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from tree_sitter import Tree
 
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
+from codedossier.languages.links import Links, encode_links
 from codedossier.model import Definition, FileFacts
 from codedossier.syntax.definitions import (
     Found,
@@ -16,10 +18,11 @@ from codedossier.syntax.definitions import (
     number,
     set_parents,
 )
-from codedossier.syntax.parsing import parse, query_cursor
+from codedossier.syntax.parsing import parse, parser_for, parser_input, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_test_path, language_name, role_of
 from codedossier.syntax.source import split_lines
+from codedossier.syntax.symbol_map import SymbolMap
 
 
 def extract(path: str, text: str) -> FileFacts:
@@ -31,7 +34,8 @@ def extract(path: str, text: str) -> FileFacts:
         facts.definitions = sections(lines) if is_markdown else list(windows(lines, 1, len(lines), "(text)"))
         number(facts.definitions)
         return facts
-    tree = parse(language, text)
+    source = parser_input(language, text)
+    tree = parser_for(language).parse(source)
     matches = query_cursor(language, *language.queries, "branches.scm").matches(tree.root_node)
     found = _find(path, language, tree, matches, lines)
     attach_comments(found, lines, language.comments)
@@ -39,7 +43,17 @@ def extract(path: str, text: str) -> FileFacts:
     found = sorted([*found, *_top_level_blocks(found, lines)], key=lambda each: each.definition.start_line)
     facts.definitions = set_parents(found)
     number(facts.definitions, language.overloads)
+    if language.reader:
+        facts.links = encode_links(language.reader(path, source, SymbolMap(found)).links(tree.root_node))
     return facts
+
+
+def read_prelude(path: Path) -> Links:
+    """Its declarations have no symbols, so no edge leads to them."""
+    language = language_of(path.name)
+    assert language and language.reader
+    source = path.read_bytes()
+    return language.reader("", source, SymbolMap([])).links(parser_for(language).parse(source).root_node)
 
 
 def has_outline(path: str) -> bool:

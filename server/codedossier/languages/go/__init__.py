@@ -4,7 +4,10 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, text_of, words
+from codedossier.languages.go.reader import GoReader
+from codedossier.languages.go.rules import GoRules
+from codedossier.languages.language import Language, words
+from codedossier.languages.reader import text_of
 
 
 def _parameters(parameters: Node) -> tuple[str, ...]:
@@ -18,6 +21,8 @@ LANGUAGES = (
         grammar="go",
         files=(".go",),
         folder=Path(__file__).parent,
+        reader=GoReader,
+        rules=GoRules(),
         keywords=words("""
             bool break case chan const continue default defer else err fallthrough false for func go goto if import int
             interface map nil package range return select string struct switch true type var

@@ -5,7 +5,10 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, text_of, words
+from codedossier.languages.java.reader import JavaReader
+from codedossier.languages.java.rules import JavaRules
+from codedossier.languages.language import Language, words
+from codedossier.languages.reader import text_of
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:
@@ -25,6 +28,8 @@ LANGUAGES = (
         grammar="java",
         files=(".java",),
         folder=Path(__file__).parent,
+        reader=JavaReader,
+        rules=JavaRules(),
         keywords=words("""
             abstract assert boolean break byte case catch char class continue default do double else enum extends false
             final finally float for if implements import instanceof int interface long new null package private

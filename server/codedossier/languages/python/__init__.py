@@ -3,7 +3,18 @@
 import keyword
 from pathlib import Path
 
+from tree_sitter import Node
+
 from codedossier.languages.language import Language, words
+from codedossier.languages.python.reader import PythonReader
+from codedossier.languages.python.rules import PythonRules
+
+
+def _docstring(definition: Node) -> Node | None:
+    body = definition.child_by_field_name("body")
+    first = body.named_child(0) if body and body.named_child_count else None
+    return first if first and first.type == "string" else None
+
 
 LANGUAGES = (
     Language(
@@ -11,8 +22,11 @@ LANGUAGES = (
         grammar="python",
         files=(".py", ".pyi", ".pyw"),
         folder=Path(__file__).parent,
+        reader=PythonReader,
+        rules=PythonRules(),
         keywords=frozenset(keyword.kwlist) | words("self cls"),
         comments=("#",),
+        docstring=_docstring,
         wrappers=words("decorated_definition"),
         test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
         migration_paths=r"(^|/)(migrations/(\d|versions/)|alembic/versions/)",

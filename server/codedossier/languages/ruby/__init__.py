@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from codedossier.languages.language import Language, words
+from codedossier.languages.ruby.reader import RubyReader
+from codedossier.languages.ruby.rules import RubyRules
 
 LANGUAGES = (
     Language(
@@ -10,6 +12,8 @@ LANGUAGES = (
         grammar="ruby",
         files=(".rb", ".rake", ".gemspec", ".ru", ".jbuilder", ".builder", "Rakefile", "Gemfile"),
         folder=Path(__file__).parent,
+        reader=RubyReader,
+        rules=RubyRules(),
         keywords=words("""
             alias and begin break case class def defined do else elsif end ensure false for if in module next nil not
             or redo rescue retry return self super then true undef unless until when while yield

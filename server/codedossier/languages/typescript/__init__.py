@@ -6,7 +6,10 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, parameter_names, text_of, words
+from codedossier.languages.language import Language, parameter_names, words
+from codedossier.languages.reader import text_of
+from codedossier.languages.typescript.reader import TypeScriptReader
+from codedossier.languages.typescript.rules import TypeScriptRules
 
 _SCRIPT = re.compile(rb"""^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)</script>""", re.DOTALL | re.MULTILINE)
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -28,6 +31,8 @@ _TYPESCRIPT = Language(
     grammar="typescript",
     files=(".ts", ".mts", ".cts"),
     folder=Path(__file__).parent,
+    reader=TypeScriptReader,
+    rules=TypeScriptRules(),
     keywords=words("""
         abstract any as async await boolean break case catch class const continue declare default do else enum export
         extends false finally for from function if implements import in instanceof interface keyof let new null number

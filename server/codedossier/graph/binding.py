@@ -1,0 +1,202 @@
+"""Links one file: its sites become edges, and its declarations say what they extend and override."""
+
+from collections.abc import Iterable, Iterator
+
+from codedossier.graph import calls
+from codedossier.graph.changes import pack_facts
+from codedossier.graph.flow import Flow
+from codedossier.graph.linker import Linker
+from codedossier.languages.links import NO_SYMBOL, SELF, Op, Site, Term, Trait
+from codedossier.languages.rules import entities
+from codedossier.languages.values import Entity, Foreign, Instance, Reference, Unit, Values
+from codedossier.model import symbol_key
+from codedossier.store.graph import Exposure, LinkedFile, LinkedSite, Relation, Status
+
+
+def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
+    linker.memo.begin()
+    binder = _Binder(linker, file_id, unit)
+    # An absurdly long chain of declarations costs the site at its end, and no more.
+    for site in unit.links.sites:
+        try:
+            binder.bind(site)
+        except RecursionError:
+            linker.memo.abandon()
+            if site.use == "call":
+                binder.add(site, "calls", "unresolved")
+    for position in range(len(unit.links.declarations)):
+        try:
+            binder.relate(unit.entity(position))
+        except RecursionError:
+            linker.memo.abandon()
+    binder.linked.facts = pack_facts(linker.memo.facts())
+    return binder.linked
+
+
+def _key(entity: Entity) -> int:
+    return symbol_key(entity.unit.path, entity.unit.links.symbols[entity.declaration.symbol])
+
+
+def _keys(found: Iterable[Entity]) -> tuple[int, ...]:
+    return tuple(sorted({_key(entity) for entity in found if entity.has_symbol}))
+
+
+class _Binder:
+    def __init__(self, linker: Linker, file_id: int, unit: Unit) -> None:
+        self.linked = LinkedFile(file_id)
+        self._linker = linker
+        self._unit = unit
+        self._flow = Flow(linker, unit)
+        self._sources = [symbol_key(unit.path, local_id) for local_id in unit.links.symbols]
+
+    def add(self, site: Site, relation: Relation, status: Status, basis: str = "", keys: tuple[int, ...] = ()) -> None:
+        if site.source != NO_SYMBOL:
+            source = self._sources[site.source]
+            self.linked.sites.append(LinkedSite(source, site.line, site.name, relation, status, basis, keys))
+
+    def bind(self, site: Site) -> None:
+        if site.use == "call":
+            self._bind_call(site, self._flow.terms[site.term])
+        elif site.use in ("read", "write"):
+            self._bind_use(site, site.term)
+        else:
+            for entity in self._imported(site.term):
+                self._add_import(entity, is_deferred=site.use != "import")
+
+    def _imported(self, position: int) -> list[Entity]:
+        """Importing a name from a module imports that module, wherever the name is declared."""
+        found, term = entities(self._flow.referents(position)), self._flow.terms[position]
+        if term.op is Op.MEMBER and not any(entity.declaration.form == "module" for entity in found):
+            return entities(self._flow.referents(term.parts[0])) or found
+        return found
+
+    def _add_import(self, entity: Entity, is_deferred: bool = False) -> None:
+        path = entity.unit.path
+        if path and path != self._unit.path:
+            self.linked.imports[path] = self.linked.imports.get(path, True) and is_deferred
+
+    def _add_resolved(self, site: Site, relation: Relation, term: int, targets: list[Reference]) -> None:
+        basis = next((each.doubt for each in targets if each.doubt), "") or self._basis(term, targets[0].entity)
+        self.add(site, relation, "resolved", basis, _keys(entities(targets)))
+        if self._unit.rules.implicit_imports and basis in ("scope", "import", "class"):
+            for target in targets:
+                self._add_import(target.entity)
+
+    def _basis(self, position: int, target: Entity) -> str:
+        term = self._flow.terms[position]
+        if term.op is Op.APPLY:
+            return self._basis(term.parts[0], target)
+        if term.op in (Op.NAME, Op.DECLARED):
+            is_inherited = self._unit.rules.implicit_receiver and target.parent.declaration.form == "class"
+            return "scope" if target.unit is self._unit or is_inherited else "import"
+        if term.op is not Op.MEMBER:
+            return "type"
+        receiver = self._flow.terms[term.parts[0]]
+        if receiver.op is Op.SUPER or (receiver.op is Op.PLACEHOLDER and receiver.name == SELF):
+            return "self"
+        forms = [v.entity.declaration.form for v in self._flow.value(term.parts[0]) if isinstance(v, Reference)]
+        return "import" if "module" in forms else "class" if "class" in forms else "type"
+
+    def _bind_call(self, site: Site, call: Term) -> None:
+        callee = call.parts[0]
+        variables = [
+            each
+            for each in self._flow.referents(callee)
+            if isinstance(each, Reference) and each.entity.has_symbol
+            if each.entity.declaration.form in ("variable", "type") or each.entity.has(Trait.GETTER)
+        ]
+        if variables and self._unit.rules.calls_variables:
+            self._add_resolved(site, "calls", callee, variables)
+            return
+        if variables:
+            self._bind_use(site, callee)
+        found = self._flow.callees(call)
+        targets: list[Reference] = []
+        possible = list(found.possible)
+        for each in found.certain:
+            if each.entity.declaration.form != "class":
+                targets.append(each)
+                continue
+            constructors = [c for c in calls.constructors(self._flow, each, call.parts[1:]) if c.entity.has_symbol]
+            if len(constructors) > 1:
+                possible += constructors
+            else:
+                targets += constructors or [each]
+            if constructors and each.entity.has_symbol:
+                self._add_resolved(site, "uses", callee, [each])
+        if known := [each for each in targets if each.entity.has_symbol]:
+            written = self._flow.terms[callee]
+            is_super = written.op is Op.MEMBER and self._flow.terms[written.parts[0]].op is Op.SUPER
+            self._add_resolved(site, "calls exactly" if is_super else "calls", callee, known)
+        elif _keys(entities(possible)) or (found.is_ambiguous and not possible):
+            self.add(site, "calls", "ambiguous", "", _keys(entities(possible)))
+        elif found.outside or any(not each.entity.unit.path for each in targets + possible):
+            self.add(site, "calls", "external")
+        else:
+            self.add(site, "calls", "unresolved")
+
+    def _bind_use(self, site: Site, term: int) -> None:
+        found = self._flow.referents(term)
+        by_relation: dict[Relation, list[Reference]] = {}
+        for each in found:
+            if isinstance(each, Reference) and each.entity.has_symbol and (relation := _relation(site, each.entity)):
+                by_relation.setdefault(relation, []).append(each)
+        for relation, targets in by_relation.items():
+            self._add_resolved(site, relation, term, targets)
+        written = self._flow.terms[term]
+        if not found and written.op is Op.MEMBER and self._linker.declaring(self._unit.rules, written.name):
+            self.add(site, "writes" if site.use == "write" else "reads", "ambiguous")
+
+    def relate(self, entity: Entity) -> None:
+        declaration = entity.declaration
+        if entity.has(Trait.ENTRY):
+            self._expose(entity, "entry point")
+        elif entity.has(Trait.OVERRIDE):
+            self._expose(entity, "override")
+        elif entity.has(Trait.EXPORTED):
+            for each in entities(self._flow.referents(declaration.value)) if declaration.form == "alias" else [entity]:
+                self._expose(each, "export")
+        if declaration.form != "class":
+            return
+        for base in self._own_bases(entity):
+            is_implemented = base.has(Trait.ABSTRACT) and not entity.has(Trait.ABSTRACT)
+            self._add_relation(entity, "implements" if is_implemented else "extends", [base])
+        self._add_relation(entity, "implements", self._unit.rules.implemented(self._linker, entity))
+        for name, method in self._methods(entity):
+            overridden = self._unit.rules.overridden(self._linker, entity, name, method)
+            self._add_relation(method, "overrides", overridden)
+            if overridden:
+                self._expose(method, "override")
+            elif not method.has(Trait.PRIVATE | Trait.STATIC) and self._has_foreign_ancestor(entity):
+                self._expose(method, "possible override")
+
+    def _own_bases(self, entity: Entity) -> list[Entity]:
+        values: Values = sum((self._flow.value(term) for term in entity.declaration.bases), ())
+        return [each.entity for each in values if isinstance(each, Instance)]
+
+    def _methods(self, owner: Entity) -> Iterator[tuple[str, Entity]]:
+        for name, members in (owner.declaration.members or {}).items():
+            for method in map(self._unit.entity, members if name != self._unit.rules.constructor else ()):
+                if method.has_symbol and method.declaration.form == "function":
+                    yield name, method
+
+    def _has_foreign_ancestor(self, entity: Entity) -> bool:
+        return self._unit.rules.overrides_silently and any(isinstance(v, Foreign) for v in self._linker.lineage(entity))
+
+    def _add_relation(self, entity: Entity, relation: Relation, targets: list[Entity]) -> None:
+        if entity.has_symbol:
+            self.linked.relations += ((_key(entity), relation, key) for key in _keys(targets) if key != _key(entity))
+
+    def _expose(self, entity: Entity, reason: Exposure) -> None:
+        if entity.has_symbol:
+            self.linked.exposed.setdefault(_key(entity), reason)
+
+
+def _relation(site: Site, target: Entity) -> Relation | None:
+    is_write = site.use == "write"
+    if target.has(Trait.GETTER | Trait.SETTER):
+        return "calls" if target.has(Trait.SETTER if is_write else Trait.GETTER) else None
+    if is_write:
+        return "writes"
+    form = target.declaration.form
+    return "reads" if form == "variable" else "passes" if form == "function" else "uses"

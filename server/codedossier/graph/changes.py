@@ -1,0 +1,158 @@
+"""Which files an edit can affect.
+
+Linking a file notes the facts that it read. An edit changes some facts, and the files that read those are linked again.
+"""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from zlib import crc32
+
+from msgspec import msgpack
+
+from codedossier.languages.links import NO_SYMBOL, Declaration, Links, Op
+from codedossier.model import text_key
+
+# With a class's name after them, these stand for its bases and for the list of its members' names.
+BASES = "<bases>"
+MEMBERS = "<members>"
+
+
+# A name alone is a fact too: some declaration of it was read, in one of the files noted by `file_fact`.
+def file_fact(path: str) -> str:
+    return f"in {path}"
+
+
+def index_fact(key: str) -> str:
+    return f"index {key}"
+
+
+def path_fact(path: str) -> str:
+    return f"path {path}"
+
+
+def file_name_fact(name: str) -> str:
+    return f"named {name}"
+
+
+def text_fact(path: str) -> str:
+    return f"text {path}"
+
+
+def index_key(family: str, name: str) -> str:
+    return f"{family} {name}"
+
+
+def _hash(fact: str) -> int:
+    """A collision costs one needless re-link."""
+    return crc32(fact.encode())
+
+
+def pack_facts(facts: Iterable[str]) -> bytes:
+    return array("I", map(_hash, facts)).tobytes()
+
+
+def index_entries(family: str, links: Links) -> set[tuple[str, str]]:
+    """The key and namespace of all that can be found in this file without knowing its path."""
+    entries = set()
+    for declaration in links.declarations:
+        if declaration.namespace and declaration.bases:
+            entries.add((index_key(family, BASES + declaration.namespace), declaration.namespace))
+        if declaration.members and (declaration.namespace or declaration.form == "class"):
+            entries.update(
+                (index_key(family, name), declaration.namespace)
+                for name, members in declaration.members.items()
+                if declaration.namespace or any(links.declarations[each].symbol != NO_SYMBOL for each in members)
+            )
+    return entries
+
+
+def fingerprints(links: Links) -> dict[str, int]:
+    """For each name, a hash of all that another file can learn by looking it up. No line number enters it."""
+    digests = _Digests(links)
+    described: dict[str, list[object]] = {}
+    for position, declaration in enumerate(links.declarations):
+        if declaration.bases or declaration.form in ("module", "class"):
+            described.setdefault(BASES + declaration.name, []).append(digests.of_declaration(position))
+            described.setdefault(MEMBERS + declaration.name, []).append(list(declaration.members or ()))
+        for name, members in (declaration.members or {}).items():
+            described.setdefault(name, []).append(
+                (digests.place(position), [digests.of_declaration(m) for m in members])
+            )
+    return {name: _digest(description) for name, description in described.items()}
+
+
+def _digest(description: object) -> int:
+    return text_key(repr(description))
+
+
+class _Digests:
+    """Hashes that do not change when an edit elsewhere in the file renumbers terms and declarations."""
+
+    def __init__(self, links: Links) -> None:
+        self._links = links
+        self._terms: dict[int, int] = {}
+        self._declarations: dict[int, int] = {}
+
+    def place(self, position: int) -> tuple[object, ...]:
+        declaration = self._links.declarations[position]
+        symbol = "" if declaration.symbol == NO_SYMBOL else self._links.symbols[declaration.symbol]
+        return declaration.name, symbol, declaration.namespace
+
+    def of_declaration(self, position: int) -> int:
+        if position not in self._declarations:
+            self._declarations[position] = 0
+            self._declarations[position] = _digest(list(self._describe(position, self._links.declarations[position])))
+        return self._declarations[position]
+
+    def _describe(self, position: int, declaration: Declaration) -> Iterator[object]:
+        yield declaration.form, declaration.traits, self.place(position), self.place(declaration.parent)
+        yield [(each.name, each.optional, each.takes, self._of_term(each.type)) for each in declaration.parameters]
+        for terms in ((declaration.value,), declaration.type_parameters, declaration.bases):
+            yield [self._of_term(term) for term in terms]
+        # Nothing but its members tells one nameless class from another.
+        if declaration.form == "class" and not declaration.name:
+            yield {name: [self.place(m) for m in members] for name, members in (declaration.members or {}).items()}
+
+    def _of_term(self, position: int) -> int:
+        if position not in self._terms:
+            term = self._links.terms[position]
+            at: object = term.at
+            if term.op is Op.DECLARED:
+                at = self.of_declaration(term.at)
+            elif term.op in (Op.NAME, Op.SUPER):
+                at = self.place(term.at)
+            self._terms[position] = _digest(
+                (term.op.value, term.name, at, [self._of_term(part) for part in term.parts])
+            )
+        return self._terms[position]
+
+
+@dataclass
+class Changes:
+    """Hashed facts."""
+
+    files: set[int] = field(default_factory=set)
+    names: set[int] = field(default_factory=set)
+    others: set[int] = field(default_factory=set)
+
+    def add(self, fact: str) -> None:
+        self.others.add(_hash(fact))
+
+    def add_path(self, path: str) -> None:
+        """A file came or went."""
+        self.add(path_fact(path))
+        self.add(file_name_fact(path.rpartition("/")[2]))
+
+    def add_declarations(self, path: str, before: bytes, after: bytes) -> None:
+        old, new = (msgpack.decode(packed, type=dict[str, int]) if packed else {} for packed in (before, after))
+        if names := {name for name, _ in old.items() ^ new.items()}:
+            self.files.add(_hash(file_fact(path)))
+            self.names.update(map(_hash, names))
+
+    def affect(self, packed_facts: bytes) -> bool:
+        facts = array("I", packed_facts)
+        return not (self.others.isdisjoint(facts) and (self.files.isdisjoint(facts) or self.names.isdisjoint(facts)))
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.others)

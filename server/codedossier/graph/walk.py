@@ -1,0 +1,69 @@
+"""Steps along the stored graph. A call of a method may run any method that overrides it."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+from typing import Literal, NamedTuple
+
+from codedossier.store.graph import USING, Relation, edges_from, edges_to
+
+Direction = Literal["callers", "callees"]
+
+
+class Step(NamedTuple):
+    source: int
+    relation: Relation
+    target: int
+    # What the source's text names: the target, or else a method that the target overrides.
+    named: int
+    # The source's.
+    file: int
+
+    @property
+    def is_through_override(self) -> bool:
+        return self.named != self.target
+
+
+def _override_closure(db: Connection, keys: set[int], *, upwards: bool) -> dict[int, set[int]]:
+    """For each method above or below the keys, those of the keys that it is related to."""
+    origins: dict[int, set[int]] = {key: {key} for key in keys}
+    frontier = keys
+    while frontier:
+        edges = (edges_from if upwards else edges_to)(db, frontier, ["overrides"])
+        frontier = set()
+        for edge in edges:
+            near, far = (edge.source, edge.target) if upwards else (edge.target, edge.source)
+            if not origins[near] <= origins.setdefault(far, set()):
+                origins[far] |= origins[near]
+                frontier.add(far)
+    return origins
+
+
+def steps_to(db: Connection, keys: Iterable[int], relations: Iterable[Relation] = USING) -> list[Step]:
+    overriders = _override_closure(db, set(keys), upwards=True)
+    return [
+        Step(edge.source, edge.relation, target, edge.target, edge.file)
+        for edge in edges_to(db, overriders, relations)
+        for target in overriders[edge.target]
+        if target == edge.target or edge.relation != "calls exactly"
+    ]
+
+
+def steps_from(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> list[Step]:
+    edges = edges_from(db, keys, relations)
+    overriders: dict[int, list[int]] = {}
+    for method, overridden in _override_closure(db, {edge.target for edge in edges}, upwards=False).items():
+        for named in overridden:
+            overriders.setdefault(named, []).append(method)
+    return [
+        Step(edge.source, edge.relation, target, edge.target, edge.file)
+        for edge in edges
+        for target in ([edge.target] if edge.relation == "calls exactly" else overriders[edge.target])
+    ]
+
+
+def caller_counts(db: Connection, keys: Iterable[int]) -> dict[int, int]:
+    """As many as `callers` lists for each at depth 1. A key without callers is left out."""
+    sources: dict[int, set[int]] = {}
+    for step in steps_to(db, keys):
+        sources.setdefault(step.target, set()).add(step.source)
+    return {key: len(found) for key, found in sources.items()}

@@ -1,0 +1,78 @@
+"""The files of the index as the resolver sees them. Every read is noted, so that an edit can find its dependants."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from sqlite3 import Connection
+
+from codedossier.graph.changes import file_name_fact, index_fact, index_key, path_fact, text_fact
+from codedossier.graph.memo import Memo
+from codedossier.languages import language_of
+from codedossier.languages.links import Declaration, Links, Op, Term, decode_links
+from codedossier.languages.rules import Rules
+from codedossier.languages.values import Entity, Unit
+from codedossier.store import graph
+from codedossier.store.files import file_at, read_text
+from codedossier.syntax.extract import read_prelude
+
+
+def _empty_unit(rules: Rules, namespace: str = "") -> Unit:
+    return Unit("", Links([], [Term(Op.UNKNOWN)], [Declaration("module", "", namespace=namespace)], []), rules)
+
+
+@cache
+def _prelude(rules: Rules) -> Unit:
+    return Unit("", read_prelude(rules.prelude), rules) if rules.prelude else _empty_unit(rules)
+
+
+class Workspace:
+    def __init__(self, db: Connection) -> None:
+        self.memo = Memo()
+        self.remember = self.memo.remember
+        self.bytes_loaded = 0
+        self._db = db
+        self._units: dict[str, Unit | None] = {}
+        self._namespaces: dict[tuple[str, str], Entity] = {}
+        self._index: dict[str, dict[str, list[str]]] = {}
+
+    def unit(self, path: str) -> Unit | None:
+        self.memo.note(path_fact(path))
+        if path not in self._units:
+            language = language_of(path)
+            packed = graph.links_at(self._db, path) if language else b""
+            self.bytes_loaded += len(packed)
+            rules = language and language.rules
+            self._units[path] = Unit(path, decode_links(packed), rules) if packed and rules else None
+        return self._units[path]
+
+    def text(self, path: str) -> str | None:
+        self.memo.note(text_fact(path))
+        file = file_at(self._db, path)
+        return read_text(self._db, file.id) if file else None
+
+    def paths_named(self, name: str) -> Sequence[str]:
+        self.memo.note(file_name_fact(name))
+        return self._paths_by_name.get(name, ())
+
+    @cached_property
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in graph.all_paths(self._db):
+            paths.setdefault(path.rpartition("/")[2], []).append(path)
+        return paths
+
+    def prelude(self, rules: Rules) -> Entity:
+        return _prelude(rules).module
+
+    def namespace(self, rules: Rules, name: str) -> Entity:
+        key = rules.family, name
+        if key not in self._namespaces:
+            self._namespaces[key] = _empty_unit(rules, name).module
+        return self._namespaces[key]
+
+    def declaring(self, rules: Rules, name: str) -> dict[str, list[str]]:
+        """The paths of the files that declare a member of that name, by namespace."""
+        key = index_key(rules.family, name)
+        self.memo.note(index_fact(key))
+        if key not in self._index:
+            self._index[key] = graph.paths_declaring(self._db, key)
+        return self._index[key]

@@ -1,0 +1,304 @@
+"""Java's types, expressions and statements."""
+
+from tree_sitter import Node
+
+from codedossier.languages.links import UNKNOWN, Op, Parameter
+from codedossier.languages.reader import Reader, SymbolMap, child_of_type, children
+
+# Methods are listed as `name()`, apart from fields and classes of the same name.
+CONSTRUCTOR = "<init>"
+ARRAY = "$Array"
+
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+
+
+class ExpressionReader(Reader):
+    transparent = frozenset({"parenthesized_expression", "unary_expression", "update_expression"})
+
+    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
+        super().__init__(path, source, symbols)
+        # The type that each lambda is passed as, which gives its parameters theirs.
+        self._contexts: dict[int, int] = {}
+
+    def read_class_body(self, owner: int, body: Node | None, components: Node | None = None) -> None:
+        raise NotImplementedError
+
+    # Types
+
+    def read_type(self, node: Node | None) -> int:
+        if node is None:
+            return UNKNOWN
+        match node.type:
+            case "type_identifier" | "scoped_type_identifier":
+                return UNKNOWN if self.text(node) == "var" else self.instance(self._read_type_name(node))
+            case "generic_type":
+                return self.instance(self._read_type_name(node), *self._read_type_arguments(node))
+            case "array_type":
+                return self.with_dimensions(self.read_type(node.child_by_field_name("element")), node)
+            case "integral_type" | "floating_point_type" | "boolean_type":
+                return self._primitive(self.text(node))
+            case "wildcard" | "annotated_type" | "catch_type" | "type_bound":
+                return self.either(map(self.read_type, children(node)))
+        return UNKNOWN
+
+    def _read_type_arguments(self, node: Node) -> list[int]:
+        return [self.read_type(each) for each in children(child_of_type(node, "type_arguments"))]
+
+    def _type_name(self, node: Node) -> tuple[int, Node]:
+        if node.type in ("generic_type", "annotated_type"):
+            return self._type_name(next(part for part in children(node) if "annotation" not in part.type))
+        if node.type not in ("scoped_type_identifier", "scoped_identifier"):
+            return self.name(self.text(node)), node
+        outer, *_, name = children(node)
+        return self.member(self._read_type_name(outer), self.text(name)), name
+
+    def _read_type_name(self, node: Node) -> int:
+        term, name = self._type_name(node)
+        return term if self.terms[term].op is Op.PLACEHOLDER else self.site("read", term, name)
+
+    def _primitive(self, name: str) -> int:
+        return self.term(Op.FOREIGN, name)
+
+    def array_of(self, element: int) -> int:
+        return self.builtin(ARRAY, element)
+
+    def with_dimensions(self, element: int, node: Node) -> int:
+        for dimensions in node.children_by_field_name("dimensions"):
+            for _ in range(self.text(dimensions).count("[") if dimensions.type == "dimensions" else 1):
+                element = self.array_of(element)
+        return element
+
+    def read_type_parameters(self, owner: int, node: Node) -> None:
+        for parameter in children(node.child_by_field_name("type_parameters")):
+            name = self.text(child_of_type(parameter, "type_identifier"))
+            self.bind(name, self.term(Op.PLACEHOLDER, name))
+            placeholder = self.term(Op.PLACEHOLDER, name, (self.read_type(child_of_type(parameter, "type_bound")),))
+            self.bind(name, placeholder)
+            self.declarations[owner].type_parameters += (placeholder,)
+
+    def on_annotation(self, node: Node) -> None:
+        if name := node.child_by_field_name("name"):
+            self._read_type_name(name)
+        for argument in children(node.child_by_field_name("arguments")):
+            self.read(argument.child_by_field_name("value") or argument)
+
+    on_marker_annotation = on_annotation
+
+    # Values
+
+    def on_identifier(self, node: Node) -> int:
+        return self.read_name(node)
+
+    def on_this(self, node: Node) -> int:
+        return self.scope.receiver
+
+    def on_super(self, node: Node) -> int:
+        return self.super_of_self()
+
+    def on_string_literal(self, node: Node) -> int:
+        return self.builtin("String")
+
+    def on_character_literal(self, node: Node) -> int:
+        return self._primitive("char")
+
+    def on_true(self, node: Node) -> int:
+        return self._primitive("boolean")
+
+    on_false = on_true
+
+    def on_null_literal(self, node: Node) -> int:
+        return self._primitive("null")
+
+    def on_decimal_integer_literal(self, node: Node) -> int:
+        return self._primitive("long" if self.text(node)[-1:] in "lL" else "int")
+
+    on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
+
+    def on_decimal_floating_point_literal(self, node: Node) -> int:
+        return self._primitive("float" if self.text(node)[-1:] in "fF" else "double")
+
+    def on_class_literal(self, node: Node) -> int:
+        return self.builtin("Class", self.read_type(node.named_child(0)))
+
+    def on_cast_expression(self, node: Node) -> int:
+        declared = self.either(map(self.read_type, node.children_by_field_name("type")))
+        self.read_as(node.child_by_field_name("value"), declared)
+        return declared
+
+    def on_binary_expression(self, node: Node) -> int:
+        operands = tuple(self.read_all(node))
+        if self.text(node.child_by_field_name("operator")) in _COMPARISONS:
+            return self._primitive("boolean")
+        return (
+            self.builtin("String") if self.builtin("String") in operands else self.term(Op.SPECIAL, "wider", operands)
+        )
+
+    def on_ternary_expression(self, node: Node) -> int:
+        return self.either(term for term in self.read_all(node)[1:] if term != self._primitive("null"))
+
+    def on_instanceof_expression(self, node: Node) -> int:
+        self.read_field(node, "left")
+        declared = self.read_type(node.child_by_field_name("right"))
+        if name := node.child_by_field_name("name"):
+            self.bind(self.text(name), declared, typed=True)
+        self.read_field(node, "pattern")
+        return self._primitive("boolean")
+
+    def on_type_pattern(self, node: Node) -> None:
+        *_, written, name = [None, *children(node)]
+        self.bind(self.text(name), self.read_type(written), typed=True)
+
+    on_record_pattern_component = on_type_pattern
+
+    def on_array_access(self, node: Node) -> int:
+        return self.member(self.read_all(node)[0], "$element")
+
+    def on_array_creation_expression(self, node: Node) -> int:
+        for child in children(node)[1:]:
+            self.read(child)
+        return self.with_dimensions(self.read_type(node.child_by_field_name("type")), node)
+
+    def _field(self, node: Node) -> tuple[int, Node]:
+        name = node.child_by_field_name("field") or node
+        if name is node:
+            return self.name(self.text(node)), node
+        receiver = self.read_field(node, "object")
+        return self.instance(receiver) if name.type == "this" else self.member(receiver, self.text(name)), name
+
+    def on_field_access(self, node: Node) -> int:
+        return self.site("read", *self._field(node))
+
+    def on_assignment_expression(self, node: Node) -> int:
+        left = node.child_by_field_name("left")
+        if left and left.type in ("identifier", "field_access") and self.local(self.text(left)) is None:
+            target = self.site("write", *self._field(left))
+        else:
+            target = self.read(left)
+        self.read_as(node.child_by_field_name("right"), target)
+        return target
+
+    # Calls
+
+    def _read_call(self, callee: int, node: Node, name: Node) -> int:
+        arguments = self.read_all(node.child_by_field_name("arguments"))
+        call = self.site("call", self.call(callee, *arguments), name)
+        for position, argument in enumerate(arguments):
+            if self.terms[argument].op is Op.DECLARED:
+                self._contexts[self.terms[argument].at] = self.term(Op.EXPECTED, "", (call,), position)
+        return call
+
+    def on_method_invocation(self, node: Node) -> int:
+        name, receiver = node.child_by_field_name("name") or node, node.child_by_field_name("object")
+        key = f"{self.text(name)}()"
+        callee = self.member(self.read(receiver), key) if receiver else self.name(key)
+        if type_arguments := node.child_by_field_name("type_arguments"):
+            callee = self.term(Op.APPLY, "", (callee, *map(self.read_type, children(type_arguments))))
+        return self._read_call(callee, node, name)
+
+    def on_explicit_constructor_invocation(self, node: Node) -> None:
+        keyword = node.child_by_field_name("constructor") or node
+        owner = self.scope.receiver_class
+        bases = self.declarations[owner].bases
+        superclass = self.term(Op.CLASS_OF, "", bases[:1]) if bases else self.term(Op.FOREIGN)
+        self._read_call(self.declared(owner) if keyword.type == "this" else superclass, node, keyword)
+
+    def on_object_creation_expression(self, node: Node) -> int:
+        written = node.child_by_field_name("type") or node
+        named, name = self._type_name(written)
+        if (
+            (outer := node.named_child(0)) != written
+            and outer.type != "type_arguments"
+            and "annotation" not in outer.type
+        ):
+            named = self.member(self.read(outer), self.text(name))
+        type_arguments = self._read_type_arguments(written)
+        created = self._read_call(
+            self.term(Op.APPLY, "", (named, *type_arguments)) if type_arguments else named, node, name
+        )
+        if body := child_of_type(node, "class_body"):
+            return self.read_anonymous_class(self.instance(named, *type_arguments), body)
+        return created
+
+    def read_anonymous_class(self, base: int, body: Node) -> int:
+        owner = self.declare("class", "")
+        self.add_base(owner, base)
+        self.read_class_body(owner, body)
+        return self.instance(self.declared(owner))
+
+    def on_method_reference(self, node: Node) -> int:
+        first, name = node.named_child(0), node.children[-1]
+        receiver = self.read_type(first) if first.type.endswith(("_type", "type_identifier")) else self.read(first)
+        if name.type == "new":
+            result = self.instance(receiver)
+            self.site("read", self.member(result, CONSTRUCTOR), name)
+        else:
+            result = self.call(
+                self.site("read", self.member(receiver, f"{self.text(name)}()"), name), self.term(Op.SPREAD)
+            )
+        function = self.declare("function", "", value=result)
+        self.declarations[function].parameters = (Parameter("", UNKNOWN, True, "rest"),)
+        return self.declared(function)
+
+    def on_lambda_expression(self, node: Node) -> int:
+        function = self.declare("function", "")
+        written = node.child_by_field_name("parameters")
+        parameters = [written] if written and written.type == "identifier" else children(written)
+        self.declarations[function].parameters = tuple(
+            Parameter(
+                self.text(each.child_by_field_name("name") or each), self.read_type(each.child_by_field_name("type"))
+            )
+            for each in parameters
+        )
+        with self.inside(function):
+            self.later(lambda: self._read_lambda_body(node.child_by_field_name("body")))
+        return self.declared(function)
+
+    def _read_lambda_body(self, body: Node | None) -> None:
+        context = self._contexts.get(self.scope.owner, UNKNOWN)
+        for position, parameter in enumerate(self.owner.parameters):
+            self.bind(parameter.name, parameter.type or self.term(Op.PARAMETER, "", (context,), position), typed=True)
+        self.owner.value = self.either([self.read(body), *self.scope.returns])
+
+    def read_as(self, node: Node | None, expected: int) -> int:
+        term = self.read(node)
+        if self.terms[term].op is Op.DECLARED:
+            self._contexts[self.terms[term].at] = expected
+        return term
+
+    # Statements
+
+    def on_block(self, node: Node) -> None:
+        with self.inside():
+            for child in node.named_children:
+                self.read(child)
+
+    on_for_statement = on_try_with_resources_statement = on_catch_clause = on_switch_block = on_block
+
+    def on_local_variable_declaration(self, node: Node) -> None:
+        declared = self.read_type(node.child_by_field_name("type"))
+        for declarator in node.children_by_field_name("declarator"):
+            value = self.read_as(declarator.child_by_field_name("value"), declared)
+            self.bind(
+                self.text(declarator.child_by_field_name("name")), self.with_dimensions(declared, declarator) or value
+            )
+
+    def on_resource(self, node: Node) -> None:
+        if name := node.child_by_field_name("name"):
+            value = self.read_field(node, "value")
+            self.bind(self.text(name), self.read_type(node.child_by_field_name("type")) or value)
+        else:
+            self.read_all(node)
+
+    def on_catch_formal_parameter(self, node: Node) -> None:
+        self.bind(self.text(node.child_by_field_name("name")), self.read_type(child_of_type(node, "catch_type")))
+
+    def on_enhanced_for_statement(self, node: Node) -> None:
+        element = self.member(self.read_field(node, "value"), "$element")
+        with self.inside():
+            self.bind(
+                self.text(node.child_by_field_name("name")), self.read_type(node.child_by_field_name("type")) or element
+            )
+            self.read_field(node, "body")
+
+    def on_return_statement(self, node: Node) -> None:
+        self.scope.returns += (self.read_as(child, self.owner.value) for child in children(node))

@@ -1,0 +1,169 @@
+"""Choosing among Java's overloads, as far as the types of the arguments are known."""
+
+from enum import IntEnum
+
+from codedossier.languages.java.expressions import ARRAY
+from codedossier.languages.language import words
+from codedossier.languages.links import Op, Trait
+from codedossier.languages.rules import Flow, Linker, accepts, entities
+from codedossier.languages.values import Foreign, Instance, Placeholder, Reference, Value, Values
+
+NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
+BOXES = {"int": "Integer", "char": "Character"} | {
+    name: name.capitalize() for name in ("byte", "short", "long", "float", "double", "boolean")
+}
+UNBOXED = {box: name for name, box in BOXES.items()}
+_FINAL = frozenset({"String", "Class", "StringBuilder", "Optional", ARRAY, *UNBOXED})
+# The prelude does not say which of its classes implement these.
+_MARKERS = words("Serializable Cloneable Comparable Appendable AutoCloseable")
+
+
+class Fit(IntEnum):
+    """Java tries conversions in this order."""
+
+    SUBTYPE = 0
+    BOXED = 1
+    SPREAD = 2
+    NONE = 3
+
+
+def name_of(value: Value) -> str:
+    """Empty where it is not known."""
+    if isinstance(value, Placeholder):
+        return name_of(value.bound[0]) if value.bound else "Object"
+    if isinstance(value, Foreign):
+        return value.name.rpartition(".")[2].strip("?")
+    return value.entity.declaration.name or "<anonymous>" if isinstance(value, Instance) else ""
+
+
+def erasure(linker: Linker, method: Reference) -> tuple[str, ...]:
+    return tuple(_erased(types) for types in linker.parameter_types(method))
+
+
+def _erased(types: Values) -> str:
+    if not types:
+        return "Object"
+    is_array = isinstance(types[0], Instance) and name_of(types[0]) == ARRAY and types[0].arguments
+    return f"{_erased(types[0].arguments[0])}[]" if is_array and isinstance(types[0], Instance) else name_of(types[0])
+
+
+def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
+    linker = flow.linker
+    candidates = [each for each in candidates if accepts(flow.unit, each.entity, arguments)]
+    if len(candidates) > 1:
+        candidates = _not_overridden(linker, candidates)
+        candidates = [
+            c for c in candidates if c.entity.unit is flow.unit or not c.entity.has(Trait.PRIVATE)
+        ] or candidates
+    if len(candidates) < 2 or any(flow.unit.links.terms[each].op is Op.SPREAD for each in arguments):
+        return candidates
+    given = [flow.value(argument) for argument in arguments]
+    fits = [(candidate, *_fit_all(linker, given, candidate)) for candidate in candidates]
+    # A candidate that surely fits rules out those that need a later kind of conversion.
+    limit = min((fit for _, fit, is_sure in fits if is_sure), default=Fit.SPREAD)
+    left = [(candidate, is_sure) for candidate, fit, is_sure in fits if fit <= min(limit, Fit.SPREAD)]
+    return [
+        candidate
+        for candidate, _ in left
+        if not any(
+            _beats(linker, given, other, is_sure, candidate) for other, is_sure in left if other is not candidate
+        )
+    ] or candidates
+
+
+def _not_overridden(linker: Linker, candidates: list[Reference]) -> list[Reference]:
+    nearest: dict[tuple[str, ...], Reference] = {}
+    return [
+        each
+        for each in candidates
+        if nearest.setdefault(erasure(linker, each), each).entity.parent.declaration.name
+        == each.entity.parent.declaration.name
+    ]
+
+
+def _taken(linker: Linker, method: Reference, count: int) -> list[Values]:
+    types = list(linker.parameter_types(method))
+    return (types + types[-1:] * count)[:count]
+
+
+def _is_variadic(method: Reference) -> bool:
+    return any(parameter.takes == "rest" for parameter in method.entity.declaration.parameters)
+
+
+def _fit_all(linker: Linker, given: list[Values], method: Reference) -> tuple[Fit, bool]:
+    """The worst fit among the arguments, and whether it is certain."""
+    is_spread = _is_variadic(method)
+    if is_spread and len(given) == len(method.entity.declaration.parameters):
+        last = given[-1][0] if given[-1] else None
+        if isinstance(last, Instance) and name_of(last) == ARRAY and last.arguments:
+            given, is_spread = [*given[:-1], last.arguments[0]], False
+    fits = [_fit(linker, *pair) for pair in zip(given, _taken(linker, method, len(given)), strict=True)]
+    worst = max((fit for fit, _ in fits), default=Fit.SUBTYPE)
+    return max(worst, Fit.SPREAD) if is_spread else worst, all(is_sure for _, is_sure in fits)
+
+
+def _beats(linker: Linker, given: list[Values], winner: Reference, is_sure: bool, loser: Reference) -> bool:
+    """Whether `winner` is more specific, and surely fits wherever the two differ."""
+    count = max(len(given), 1)
+    pairs = list(zip(_taken(linker, winner, count), _taken(linker, loser, count), strict=False))
+    differing = [position for position, (ours, theirs) in enumerate(pairs) if _erased(ours) != _erased(theirs)]
+    if not differing:
+        return _is_variadic(loser) and not _is_variadic(winner)
+    for position in differing:
+        ours, theirs = pairs[position]
+        is_exact = position < len(given) and bool(given[position]) and _erased(given[position]) == _erased(ours)
+        if not is_exact and _fit(linker, ours, theirs) != (Fit.SUBTYPE, True):
+            return False
+        if not (is_sure or is_exact or (position < len(given) and _fit(linker, given[position], ours)[1])):
+            return False
+    return True
+
+
+def _fit(linker: Linker, given: Values, taken: Values) -> tuple[Fit, bool]:
+    if not taken:
+        return (Fit.BOXED if given and name_of(given[0]) in BOXES else Fit.SUBTYPE), True
+    if not given:
+        return Fit.SUBTYPE, name_of(taken[0]) == "Object"
+    fits = [_fit_one(linker, value, taken[0]) for value in given]
+    return max(fit for fit, _ in fits), all(is_sure for _, is_sure in fits)
+
+
+def _fit_one(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
+    ours, theirs = name_of(given), name_of(taken)
+    if isinstance(given, Reference):
+        return _fit_lambda(linker, given, taken)
+    if ours == "null":
+        return Fit.NONE if theirs in BOXES else Fit.SUBTYPE, True
+    if theirs in BOXES and ours:
+        number = UNBOXED.get(ours, ours)
+        widens = number in NUMBERS and theirs in NUMBERS[max(NUMBERS.index(number), 1) :] and theirs != "char"
+        widens = widens and (number, theirs) != ("char", "short")
+        return (Fit.NONE if number != theirs and not widens else Fit.BOXED if ours in UNBOXED else Fit.SUBTYPE), True
+    if ours in BOXES:
+        boxes = theirs in (BOXES[ours], "Object", *_MARKERS) or (theirs == "Number" and ours not in ("char", "boolean"))
+        return Fit.BOXED if boxes else Fit.NONE, True
+    if ours == theirs == ARRAY and isinstance(given, Instance) and isinstance(taken, Instance):
+        elements = [each.arguments[0] if each.arguments else () for each in (given, taken)]
+        if any(name_of(value) in BOXES for values in elements for value in values):
+            return Fit.SUBTYPE if _erased(elements[0]) == _erased(elements[1]) else Fit.NONE, True
+        return _fit(linker, *elements)
+    if theirs in (ours, "Object"):
+        return Fit.SUBTYPE, True
+    while isinstance(given, Placeholder) and given.bound:
+        given = given.bound[0]
+    ancestors = linker.lineage(given.entity) if isinstance(given, Instance) else (given,)
+    if any(name_of(each) == theirs for each in ancestors):
+        return Fit.SUBTYPE, True
+    is_ours = any(entity.unit.path for entity in entities([taken]))
+    is_open = theirs in _MARKERS or any(isinstance(each, Foreign) for each in ancestors)
+    is_possible = (is_open and not is_ours and not (ours and theirs in _FINAL)) or given == Foreign("", True)
+    return (Fit.SUBTYPE, False) if is_possible else (Fit.NONE, True)
+
+
+def _fit_lambda(linker: Linker, function: Reference, taken: Value) -> tuple[Fit, bool]:
+    if not isinstance(taken, Instance):
+        return (Fit.SUBTYPE, False) if isinstance(taken, Foreign) and name_of(taken) not in BOXES else (Fit.NONE, True)
+    methods = entities(taken.entity.unit.rules.signature(linker, taken))
+    count = len(function.entity.declaration.parameters)
+    fits = any(_is_variadic(function) or len(method.declaration.parameters) == count for method in methods)
+    return (Fit.SUBTYPE, False) if fits else (Fit.NONE, True)

@@ -1,0 +1,161 @@
+"""Java's declarations and imports."""
+
+import re
+
+from tree_sitter import Node
+
+from codedossier.languages.java.expressions import CONSTRUCTOR, ExpressionReader
+from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.languages.reader import child_of_type, children
+
+# Annotations with which Spring, Jakarta, JUnit and Jackson find what to call or to fill in.
+_FRAMEWORK = re.compile(
+    r"@([\w.]*\.)?(\w*(Mapping|Listener|Controller|Application|Advice)|Bean|Component|Service|Repository|Configuration"
+    r"|Autowired|Inject|Provides|Scheduled|ExceptionHandler|ModelAttribute|InitBinder|Subscribe|Entity|Json\w+"
+    r"|P(re|ost)[A-Z]\w+|(Before|After)\w*|Around|GET|POST|PUT|DELETE|PATCH|Path|Parameters|Benchmark)\b"
+)
+_CALLED_BY_RUNTIME = ("main", "readObject", "writeObject", "readResolve", "writeReplace", "serialVersionUID")
+_MODIFIERS = {"static": Trait.STATIC, "private": Trait.PRIVATE, "public": Trait.EXPORTED, "protected": Trait.EXPORTED}
+
+
+def package_namespace(name: str) -> str:
+    return f"package {name}"
+
+
+class JavaReader(ExpressionReader):
+    def on_program(self, node: Node) -> None:
+        package = self.declare("module", "package")
+        written = child_of_type(child_of_type(node, "package_declaration"), "identifier", "scoped_identifier")
+        self.declarations[package].namespace = package_namespace(self.text(written))
+        self.add_base(MODULE, self.term(Op.FOREIGN, self.text(written)))
+        self.read_all(node)
+        for members in (self.declarations[MODULE].members or {}).values():
+            for member in members:
+                if self.declarations[member].form == "class":
+                    self.add_member(package, member)
+
+    def on_package_declaration(self, node: Node) -> None:
+        """It was read first."""
+
+    on_module_declaration = on_package_declaration
+
+    def on_import_declaration(self, node: Node) -> None:
+        parts = self.text(child_of_type(node, "identifier", "scoped_identifier")).split(".")
+        first_class = next((position for position, part in enumerate(parts) if part[:1].isupper()), len(parts))
+        term = self.term(Op.FOREIGN, ".".join(parts[:first_class]))
+        outer = term
+        for part in parts[first_class:]:
+            outer, term = term, self.member(term, part)
+        is_wildcard, is_static = child_of_type(node, "asterisk"), child_of_type(node, "static")
+        self.site("import", outer if is_static and not is_wildcard else term, node, "import")
+        if is_wildcard:
+            self.add_base(MODULE, term)
+            return
+        self.add_member(MODULE, self.declare("alias", parts[-1], value=term))
+        if is_static:
+            self.add_member(MODULE, self.declare("alias", f"{parts[-1]}()", value=self.member(outer, f"{parts[-1]}()")))
+
+    def _read_traits(self, node: Node) -> int:
+        modifiers = child_of_type(node, "modifiers")
+        self.read(modifiers)
+        written = self.text(modifiers)
+        traits = sum({_MODIFIERS.get(word, 0) for word in written.split()})
+        is_entry = "@" in written and _FRAMEWORK.search(written)
+        if is_entry or self.text(node.child_by_field_name("name")) in _CALLED_BY_RUNTIME:
+            traits |= Trait.ENTRY
+        if self.owner.form == "class":
+            traits |= self.owner.traits & Trait.EXPORTED if self.owner.traits & Trait.ABSTRACT else 0
+            traits &= ~0 if self.owner.traits & Trait.EXPORTED else ~Trait.EXPORTED
+        return traits | (Trait.OVERRIDE if "@Override" in written else 0)
+
+    def on_class_declaration(self, node: Node) -> None:
+        traits = self._read_traits(node) | (Trait.ABSTRACT if node.type == "interface_declaration" else 0)
+        owner = self.define("class", node.child_by_field_name("name"), traits=traits)
+        with self.inside():
+            self.read_type_parameters(owner, node)
+            if node.type == "enum_declaration":
+                self.add_base(owner, self.builtin("Enum", self.instance(self.declared(owner))))
+            for clause in children(node):
+                if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
+                    for base in children(child_of_type(clause, "type_list") or clause):
+                        self.add_base(owner, self.read_type(base))
+            self.read_class_body(owner, node.child_by_field_name("body"), node.child_by_field_name("parameters"))
+
+    on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
+    on_annotation_type_declaration = on_class_declaration
+
+    def read_class_body(self, owner: int, body: Node | None, components: Node | None = None) -> None:
+        with self.inside(owner) as scope:
+            scope.receiver, scope.receiver_class = self.self_of(owner), owner
+            self.read_all(body)
+            if components:
+                self._read_components(components)
+
+    def _read_components(self, components: Node) -> None:
+        parameters = self._read_parameters(components)
+        members = self.owner.members or {}
+        for name, parameter in parameters:
+            self.define("variable", name, value=parameter.type)
+            if f"{parameter.name}()" not in members:
+                accessor = self.declare("function", parameter.name, name, value=parameter.type)
+                self.add_member(self.scope.owner, accessor, f"{parameter.name}()")
+        for constructor in members.get(CONSTRUCTOR, ()):
+            if self.declarations[constructor].traits & Trait.ASSIGNED:
+                self.declarations[constructor].traits ^= Trait.ASSIGNED
+                self.declarations[constructor].parameters = tuple(parameter for _, parameter in parameters)
+
+    def on_enum_constant(self, node: Node) -> None:
+        name, enumeration = node.child_by_field_name("name"), self.declared(self.scope.owner)
+        arguments = self.read_all(node.child_by_field_name("arguments"))
+        if name:
+            self.site("call", self.call(enumeration, *arguments), name)
+        self.define("variable", name, value=self.instance(enumeration), traits=self.owner.traits & Trait.EXPORTED)
+        if body := node.child_by_field_name("body"):
+            self.read_anonymous_class(self.instance(enumeration), body)
+
+    def on_field_declaration(self, node: Node) -> None:
+        traits, declared = self._read_traits(node), self.read_type(node.child_by_field_name("type"))
+        for declarator in node.children_by_field_name("declarator"):
+            name = declarator.child_by_field_name("name")
+            is_entry = Trait.ENTRY if self.text(name) in _CALLED_BY_RUNTIME else 0
+            self.define("variable", name, value=self.with_dimensions(declared, declarator), traits=traits | is_entry)
+            self.read_as(declarator.child_by_field_name("value"), declared)
+
+    on_constant_declaration = on_field_declaration
+
+    def on_method_declaration(self, node: Node) -> None:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        traits = self._read_traits(node) | (0 if body else Trait.ABSTRACT)
+        # A compact constructor takes its parameters from the record, once those have been read.
+        traits |= Trait.ASSIGNED if node.type == "compact_constructor_declaration" else 0
+        method = self.declare("function", self.text(name), name, traits=traits)
+        self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
+        with self.inside():
+            self.read_type_parameters(method, node)
+            parameters = [parameter for _, parameter in self._read_parameters(node.child_by_field_name("parameters"))]
+            self.declarations[method].parameters = tuple(parameters)
+            self.declarations[method].value = self.read_type(node.child_by_field_name("type"))
+            for thrown in children(child_of_type(node, "throws")):
+                self.read_type(thrown)
+            with self.inside(method):
+                for each in parameters:
+                    self.bind(each.name, self.array_of(each.type) if each.takes == "rest" else each.type, typed=True)
+                self.later(lambda: self.read(body))
+
+    on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
+    on_annotation_type_element_declaration = on_method_declaration
+
+    def _read_parameters(self, node: Node | None) -> list[tuple[Node | None, Parameter]]:
+        parameters: list[tuple[Node | None, Parameter]] = []
+        for written in children(node):
+            self.read(child_of_type(written, "modifiers"))
+            if written.type == "formal_parameter":
+                name = written.child_by_field_name("name")
+                declared = self.with_dimensions(self.read_type(written.child_by_field_name("type")), written)
+                parameters.append((name, Parameter(self.text(name), declared)))
+            elif written.type == "spread_parameter":
+                parts = [part for part in children(written) if part.type != "modifiers"]
+                name = parts[-1].child_by_field_name("name")
+                declared = self.read_type(parts[0]) if len(parts) > 1 else UNKNOWN
+                parameters.append((name, Parameter(self.text(name), declared, True, "rest")))
+        return parameters

@@ -1,0 +1,135 @@
+"""What a file says about calls, in a form that is the same for every language.
+
+A file is a table of terms, a table of declarations and a list of sites. They refer to each other by position.
+Local variables are gone: a use of one is the term that was last assigned to it. A type is written as a value of that
+type, so one evaluation serves both declared and inferred types.
+"""
+
+from enum import IntEnum, auto
+from typing import Literal
+
+from msgspec import Struct, msgpack
+
+# Positions that every file has.
+UNKNOWN = 0
+MODULE = 0
+NO_SYMBOL = -1
+
+# Stands for the receiver in a method's types, so that `return self` keeps the caller's class.
+SELF = "<self>"
+
+
+class Op(IntEnum):
+    """What a term evaluates to. `a`, `b` and `c` are its parts."""
+
+    UNKNOWN = 0
+    NAME = auto()  # What `name` means inside declaration number `at`.
+    MEMBER = auto()  # a.name
+    DECLARED = auto()  # Declaration number `at`.
+    IMPORT = auto()  # The module that `name` specifies.
+    NAMESPACE = auto()  # The namespace `name`, which many files may add to.
+    BUILTIN = auto()  # `name` in the language's prelude.
+    FOREIGN = auto()  # Something from outside the workspace, described by `name`.
+    CALL = auto()  # a(b, c)
+    KEYWORD = auto()  # The argument name=a.
+    SPREAD = auto()  # Any number of arguments.
+    INSTANCE = auto()  # A value of type a<b, c>.
+    APPLY = auto()  # The function or class a, with type arguments b and c.
+    CLASS_OF = auto()  # The class of a.
+    SUPER = auto()  # a, with only the members that come after class number `at` in its lineage.
+    PLACEHOLDER = auto()  # The type variable `name`, which is at least an a.
+    EITHER = auto()  # Any of its parts.
+    FIRST = auto()  # The first of its parts that is known.
+    TUPLE = auto()  # (a, b, c)
+    ITEM = auto()  # Item number `at` of the tuple a.
+    EXPECTED = auto()  # What the call a takes as argument number `at`.
+    PARAMETER = auto()  # What the function a takes as parameter number `at`.
+    SPECIAL = auto()  # Whatever `Rules.special` makes of it.
+
+
+class Term(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    op: Op
+    name: str = ""
+    # Earlier terms only, so a cycle always passes through a declaration.
+    parts: tuple[int, ...] = ()
+    at: int = 0
+
+
+class Trait:
+    """The bits of `Declaration.traits`. Plain integers, since an IntFlag is ten times slower to test."""
+
+    STATIC = 1
+    # A function that runs when it is read, or when it is assigned to.
+    GETTER = 2
+    SETTER = 4
+    # An interface, or a member without a body.
+    ABSTRACT = 8
+    PRIVATE = 16
+    # Known only from an assignment, so any other declaration of the name says more.
+    ASSIGNED = 32
+    # Loses to any other declaration of the name, as does a file for another platform.
+    FALLBACK = 64
+    # Called by a framework or the runtime.
+    ENTRY = 128
+    # Meant for use outside the workspace.
+    EXPORTED = 256
+    # Overrides something, even if that is outside the workspace.
+    OVERRIDE = 512
+
+
+class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
+    name: str
+    type: int = UNKNOWN
+    optional: bool = False
+    takes: Literal["one", "rest", "keyword", "keywords"] = "one"
+
+
+# An alias is another name for a declaration, as an import makes. A type is a name for a type expression.
+Form = Literal["module", "class", "function", "variable", "alias", "type"]
+
+
+class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
+    form: Form
+    name: str
+    # The declaration that it is written in.
+    parent: int = MODULE
+    # A position in `Links.symbols`. Lambdas have none, and the methods that one macro makes may share one.
+    symbol: int = NO_SYMBOL
+    traits: int = 0
+    # What a variable holds, a function returns, or an alias or type stands for.
+    value: int = UNKNOWN
+    # Without the receiver.
+    parameters: tuple[Parameter, ...] = ()
+    # PLACEHOLDER terms.
+    type_parameters: tuple[int, ...] = ()
+    # Where else members come from: a class's supertypes, or a module's wildcard imports.
+    bases: tuple[int, ...] = ()
+    members: dict[str, list[int]] | None = None
+    # Declarations with the same namespace share their members and bases, in whichever files they are.
+    namespace: str = ""
+
+
+# A deferred import is not run when its file is loaded, so it closes no cycle.
+Use = Literal["call", "read", "write", "import", "deferred import"]
+
+
+class Site(Struct, array_like=True, gc=False):
+    use: Use
+    # A CALL for a call, else whatever names the thing used.
+    term: int
+    name: str
+    line: int
+    # The symbol that it is written in.
+    source: int
+
+
+class Links(Struct, array_like=True, gc=False):
+    # Local ids.
+    symbols: list[str]
+    terms: list[Term]
+    declarations: list[Declaration]
+    sites: list[Site]
+
+
+encode_links = msgpack.Encoder().encode
+decode_links = msgpack.Decoder(Links).decode

@@ -1,0 +1,99 @@
+"""Python's type annotations, as terms."""
+
+import ast
+
+from tree_sitter import Node
+
+from codedossier.languages.links import UNKNOWN, Op, Parameter
+from codedossier.languages.reader import Reader, children
+
+_UNTYPED = ("Any", "object", "None", "NoReturn", "Never", "TypeAlias", "Final")
+_WRAPPERS = ("Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "Mapped", "InitVar", "Awaitable")
+_MAX_QUOTED_LENGTH = 200
+
+
+class AnnotationReader(Reader):
+    def read_type(self, node: Node | None) -> int:
+        if node is None:
+            return UNKNOWN
+        match node.type:
+            case "type" | "parenthesized_expression" | "binary_operator" | "union_type" | "tuple":
+                return self.either(map(self.read_type, children(node)))
+            case "identifier" | "attribute":
+                return self._typed(self.text(node), self.read(node), [])
+            case "subscript" | "generic_type":
+                name, *written = children(node)
+                if self.text(name).endswith("Literal"):
+                    return self.term(Op.FOREIGN)
+                written = children(written[0]) if node.type == "generic_type" else written
+                return self._typed(self.text(name), self.read(name), [self._read_argument(each) for each in written])
+            case "string":
+                return self._read_quoted(node)
+        self.read(node)
+        return UNKNOWN
+
+    def _read_argument(self, node: Node) -> int:
+        inner = node.named_child(0) if node.type == "type" and node.named_child_count else node
+        if inner.type == "list":
+            return self.term(Op.TUPLE, "", tuple(map(self.read_type, children(inner))))
+        return self.term(Op.SPREAD) if inner.type == "ellipsis" else self.read_type(inner)
+
+    def _read_quoted(self, node: Node) -> int:
+        """The grammar does not look inside a forward reference."""
+        written = self.text(node).strip("'\" ")
+        try:
+            return self._quoted(ast.parse(written[:_MAX_QUOTED_LENGTH], mode="eval").body, node)
+        except (SyntaxError, ValueError):
+            return UNKNOWN
+
+    def _quoted(self, written: ast.expr, node: Node) -> int:
+        match written:
+            case ast.BinOp(left, _, right):
+                return self.either((self._quoted(left, node), self._quoted(right, node)))
+            case ast.Name() | ast.Attribute():
+                name, arguments = ast.unparse(written), []
+            case ast.Subscript(generic, ast.Tuple(items)):
+                name, arguments = ast.unparse(generic), [self._quoted(item, node) for item in items]
+            case ast.Subscript(generic, item):
+                name, arguments = ast.unparse(generic), [self._quoted(item, node)]
+            case _:
+                return UNKNOWN
+        first, *rest = name.split(".")
+        named = self.name(first)
+        for part in rest:
+            named = self.member(named, part)
+        return self._typed(name, self.site("read", named, node, name.rpartition(".")[2]), arguments)
+
+    def _typed(self, name: str, named: int, arguments: list[int]) -> int:
+        """The special forms of `typing` are known by name, however they were imported."""
+        match name.rpartition(".")[2], arguments:
+            case "Self", []:
+                return self.scope.receiver
+            case plain, [] if plain in _UNTYPED:
+                return UNKNOWN
+            case "Optional" | "Union", _:
+                return self.either(arguments)
+            case plain, [inner, *_] if plain in _WRAPPERS:
+                return inner
+            case "Coroutine", [*_, result]:
+                return result
+            case "type" | "Type", [inner]:
+                return self.term(Op.CLASS_OF, "", (inner,))
+            case "tuple" | "Tuple", [*items, last]:
+                is_open = self.terms[last].op is Op.SPREAD
+                return self.builtin("Sequence", *items) if is_open else self.term(Op.TUPLE, "", tuple(arguments))
+            case "Callable", [taken, result]:
+                function = self.declare("function", "", value=result)
+                types = self.terms[taken].parts if self.terms[taken].op is Op.TUPLE else ()
+                self.declarations[function].parameters = tuple(Parameter("", each) for each in types)
+                return self.declared(function)
+        return self.instance(named, *arguments)
+
+    def read_type_parameters(self, node: Node | None) -> tuple[int, ...]:
+        placeholders = []
+        for parameter in children(node):
+            inner = parameter.named_child(0) if parameter.named_child_count else parameter
+            name, *bounds = children(inner) if inner.type == "constrained_type" else [inner]
+            placeholders.append(self.term(Op.PLACEHOLDER, self.text(name), tuple(map(self.read_type, bounds))))
+            self.bind(self.text(name), placeholders[-1])
+        return tuple(placeholders)

@@ -1,0 +1,294 @@
+"""Python's expressions and statements."""
+
+import re
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from codedossier.languages.links import MODULE, SELF, UNKNOWN, Op, Trait
+from codedossier.languages.python.annotations import AnnotationReader
+from codedossier.languages.reader import SymbolMap, child_of_type, children
+
+_TYPE_EXPRESSION = re.compile(
+    r"(\w+\.)?(Union|Optional|Callable|Annotated|Type|type|List|list|Dict|dict|Tuple|tuple)\["
+)
+_UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
+
+
+class ExpressionReader(AnnotationReader):
+    branches = frozenset({"while_statement", "else_clause", "case_clause", "finally_clause"})
+    transparent = frozenset({"parenthesized_expression", "await"})
+    literals: ClassVar = {"string": "str", "concatenated_string": "str", "integer": "int", "float": "int"}
+
+    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
+        super().__init__(path, source, symbols)
+        self.yielded: list[int] = []
+        # Inside `if TYPE_CHECKING`.
+        self.is_for_types = False
+        # What an `except` clause declares is only a stand-in.
+        self.weakness = 0
+        self._globals: set[tuple[int, str]] = set()
+
+    def element(self, iterable: int) -> int:
+        return iterable and self.term(Op.SPECIAL, "element", (iterable,))
+
+    def on_identifier(self, node: Node) -> int:
+        return self.read_name(node)
+
+    def name_node(self, node: Node) -> Node:
+        return node.child_by_field_name("attribute") or node
+
+    def name_of(self, node: Node) -> int:
+        """Reads a name without recording a use of it."""
+        if node.type == "attribute":
+            return self.member(self.read_field(node, "object"), self.text(self.name_node(node)))
+        return self.name(self.text(node)) if node.type == "identifier" else self.read(node)
+
+    def on_attribute(self, node: Node) -> int:
+        return self.site("read", self.name_of(node), self.name_node(node))
+
+    def on_call(self, node: Node) -> int:
+        function, written = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if not function or not written:
+            return UNKNOWN
+        callee = self.name_of(function)
+        nodes = [written] if written.type == "generator_expression" else children(written)
+        if function.type not in ("identifier", "attribute"):
+            return self.call(callee, *map(self.read, nodes))
+        name_node = self.name_node(function)
+        name = self.text(name_node)
+        if name == "cast" and len(nodes) == 2 and self.text(function) in ("cast", "t.cast", "typing.cast"):
+            self.site("call", self.call(callee), name_node)
+            return self.first(self.read_type(nodes[0]), self.read(nodes[1]))
+        if name == "TypeVar" and nodes:
+            bounds = [n.child_by_field_name("value") for n in nodes if self.text(n).startswith("bound")]
+            return self.term(Op.PLACEHOLDER, self.text(nodes[0]).strip("'\""), tuple(map(self.read_type, bounds)))
+        arguments = [self.read(each) for each in nodes]
+        call = self.site("call", self.call(callee, *arguments), name_node, name)
+        if function.type == "identifier" and name == "super":
+            return self.super_of_self()
+        if function.type == "identifier" and name == "type" and len(arguments) == 1:
+            return self.term(Op.CLASS_OF, "", (arguments[0],))
+        if name == "getattr" and len(nodes) > 1 and (member := self.text(nodes[1]).strip("'\"")).isidentifier():
+            return (
+                self.site("read", self.member(arguments[0], member), nodes[1], member)
+                if nodes[1].type == "string"
+                else call
+            )
+        return call
+
+    def on_keyword_argument(self, node: Node) -> int:
+        return self.term(Op.KEYWORD, self.text(node.child_by_field_name("name")), (self.read_field(node, "value"),))
+
+    def on_list_splat(self, node: Node) -> int:
+        self.read_all(node)
+        return self.term(Op.SPREAD)
+
+    on_dictionary_splat = on_list_splat
+
+    def on_subscript(self, node: Node) -> int:
+        container, *keys = self.read_all(node)
+        index = node.child_by_field_name("subscript")
+        if not container or (index and index.type == "slice"):
+            return container
+        item = self.term(Op.SPECIAL, "item", (container, *keys))
+        if index and (digit := self.text(index)) in tuple("0123456789"):
+            return self.first(self.term(Op.ITEM, "", (container,), int(digit)), item)
+        return item
+
+    def on_list(self, node: Node) -> int:
+        return self.builtin("list", self.either(self.read_all(node)[:8]))
+
+    on_set = on_list
+
+    def on_tuple(self, node: Node) -> int:
+        return self.term(Op.TUPLE, "", tuple(self.read_all(node)[:8]))
+
+    on_expression_list = on_tuple
+
+    def on_dictionary(self, node: Node) -> int:
+        return self.builtin("dict", UNKNOWN, self.either(self.read_all(node)[:8]))
+
+    def on_pair(self, node: Node) -> int | None:
+        return self.read_last(node)
+
+    def on_list_comprehension(self, node: Node) -> int:
+        body, *clauses = children(node)
+        with self.inside():
+            for clause in clauses:
+                self.read(clause)
+            item = self.read(body)
+        return self.builtin("dict", UNKNOWN, item) if body.type == "pair" else self.builtin("list", item)
+
+    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+    def on_for_in_clause(self, node: Node) -> None:
+        self._store(node.child_by_field_name("left"), self.element(self.read_field(node, "right")), is_local=True)
+
+    def on_for_statement(self, node: Node) -> None:
+        self.on_for_in_clause(node)
+        with self.branch():
+            self.read_field(node, "body")
+        self.read_field(node, "alternative")
+
+    def on_boolean_operator(self, node: Node) -> int:
+        left = node.child_by_field_name("left")
+        first = self.read(left)
+        is_and = self.text(node.child_by_field_name("operator")) == "and"
+        with self.narrowed(self._tested_types(left) if is_and else {}):
+            second = self.read_field(node, "right")
+        return second if is_and else self.either((first, second))
+
+    def on_conditional_expression(self, node: Node) -> int:
+        terms = self.read_all(node)
+        return self.either((terms[0], terms[-1]))
+
+    def on_binary_operator(self, node: Node) -> int:
+        left = self.read_all(node)[0]
+        return left if self.terms[left].op is Op.INSTANCE else UNKNOWN
+
+    def on_if_statement(self, node: Node) -> None:
+        condition = node.child_by_field_name("condition")
+        self.read(condition)
+        was_for_types = self.is_for_types
+        self.is_for_types = was_for_types or self.text(condition).endswith("TYPE_CHECKING")
+        with self.narrowed(self._tested_types(condition)):
+            self.read_field(node, "consequence")
+        self.is_for_types = was_for_types
+        for alternative in node.children_by_field_name("alternative"):
+            self.read(alternative)
+        if condition and condition.type == "not_operator":
+            for name, term in self._tested_types(condition.child_by_field_name("argument")).items():
+                self.assign(name, self.either((term, self.name(name))))
+
+    on_elif_clause = on_if_statement
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.read_all(node)
+        for name, term in self._tested_types(node.named_child(0) if node.named_child_count else None).items():
+            self.assign(name, term)
+
+    def _tested_types(self, condition: Node | None) -> dict[str, int]:
+        """What holds of local variables where the condition is true."""
+        if condition and condition.type == "boolean_operator" and child_of_type(condition, "and"):
+            return self._tested_types(condition.named_child(0)) | self._tested_types(children(condition)[-1])
+        if not condition or condition.type != "call" or self.text(condition.named_child(0)) != "isinstance":
+            return {}
+        match children(condition.child_by_field_name("arguments")):
+            case [variable, classes] if self.local(self.text(variable)) is not None:
+                with self.without_sites():
+                    return {self.text(variable): self.read_type(classes)}
+        return {}
+
+    def on_except_clause(self, node: Node) -> None:
+        outer, self.weakness = self.weakness, Trait.FALLBACK
+        with self.branch():
+            for child in children(node):
+                if child.type == "as_pattern":
+                    self._store(children(child)[-1], self.read_type(child.named_child(0)), is_local=True)
+                else:
+                    self.read(child)
+        self.weakness = outer
+
+    def on_with_item(self, node: Node) -> None:
+        for item in children(node):
+            if item.type == "as_pattern":
+                entered = self.term(Op.SPECIAL, "enter", (self.read(item.named_child(0)),))
+                self._store(children(item)[-1], entered, is_local=True)
+            else:
+                self.read(item)
+
+    def on_case_pattern(self, node: Node) -> int:
+        return self.either(map(self._read_pattern, children(node)))
+
+    def _read_pattern(self, node: Node) -> int:
+        parts = children(node)
+        if node.type == "dotted_name" and len(parts) == 1:
+            self._store(parts[0], UNKNOWN, is_local=True)
+        elif node.type == "dotted_name":
+            self._read_dotted(parts)
+        elif node.type == "as_pattern":
+            self._store(parts[-1], self._read_pattern(parts[0]), is_local=True)
+        elif node.type == "class_pattern":
+            for inner in parts[1:]:
+                self._read_pattern(inner)
+            return self.instance(self._read_dotted(children(parts[0])))
+        else:
+            return self.either(map(self._read_pattern, parts))
+        return UNKNOWN
+
+    def _read_dotted(self, parts: list[Node]) -> int:
+        term = self.read_name(parts[0])
+        for part in parts[1:]:
+            term = self.site("read", self.member(term, self.text(part)), part)
+        return term
+
+    def on_return_statement(self, node: Node) -> None:
+        self.scope.returns += self.read_all(node)
+
+    def on_yield(self, node: Node) -> None:
+        value = self.either(self.read_all(node))
+        self.yielded.append(self.element(value) if child_of_type(node, "from") else value)
+
+    def on_global_statement(self, node: Node) -> None:
+        self._globals.update((self.scope.owner, self.text(name)) for name in children(node))
+
+    def on_named_expression(self, node: Node) -> int:
+        value = self.read_field(node, "value")
+        self._store(node.child_by_field_name("name"), value, is_local=True)
+        return value
+
+    def on_augmented_assignment(self, node: Node) -> None:
+        self.read_field(node, "right")
+        left = node.child_by_field_name("left")
+        term = self.read(left)
+        if left and (left.type == "attribute" or self.terms[term].op is Op.NAME):
+            self.site("write", term, self.name_node(left))
+
+    def on_assignment(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        annotation = node.child_by_field_name("type")
+        is_at_top = self.owner.form == "module"
+        if is_at_top and (_TYPE_EXPRESSION.match(self.text(right)) or self.text(annotation).endswith("TypeAlias")):
+            value = self.read_type(right)
+        else:
+            value = self.read(right)
+        if is_at_top and self.text(left) == "__all__":
+            for name in re.findall(r"""['"](\w+)""", self.text(right)):
+                self.declare("alias", name, value=self.name(name), traits=Trait.EXPORTED)
+        declared = self.read_type(annotation)
+        self._store(left, self.first(declared, value), is_typed=declared != UNKNOWN)
+        return value
+
+    def _store(self, target: Node | None, value: int, *, is_typed: bool = False, is_local: bool = False) -> None:
+        if target is None:
+            return
+        traits = self.weakness | (0 if is_typed else Trait.ASSIGNED)
+        if target.type == "identifier":
+            self._store_name(target, value, traits, is_local)
+        elif target.type == "attribute":
+            term = self.site("write", self.name_of(target), name := self.name_node(target))
+            if self.terms[self.terms[term].parts[0]].name == SELF:
+                attribute = self.declare("variable", self.text(name), name, value=value, traits=traits)
+                self.declarations[attribute].parent = self.scope.receiver_class
+                self.add_member(self.scope.receiver_class, attribute)
+        elif target.type in _UNPACKING:
+            for position, item in enumerate(children(target)):
+                part = value and self.first(self.term(Op.ITEM, "", (value,), position), self.element(value))
+                self._store(item, part, is_local=is_local)
+        elif target.type in ("as_pattern_target", "list_splat_pattern", "parenthesized_expression"):
+            for inner in children(target):
+                self._store(inner, UNKNOWN if target.type == "list_splat_pattern" else value, is_local=is_local)
+        else:
+            self.read(target)
+
+    def _store_name(self, node: Node, value: int, traits: int, is_local: bool) -> None:
+        name = self.text(node)
+        if (self.scope.owner, name) in self._globals:
+            self.site("write", self.term(Op.NAME, name, (), MODULE), node)
+            self.add_member(MODULE, self.declare("variable", name, value=value, traits=traits))
+        elif is_local or self.owner.form == "function":
+            # What the parameter was declared as still holds after `url = normalize(url)`.
+            self.assign(name, value if is_local else self.first(value, self.scope.names.get(name, UNKNOWN)), self.scope)
+        else:
+            self.define("variable", node, value=value, traits=traits | (Trait.ENTRY if name.endswith("__") else 0))

@@ -1,0 +1,163 @@
+"""How Python finds modules and attributes."""
+
+import builtins
+import posixpath
+import sys
+from pathlib import Path
+
+from codedossier.languages.language import words
+from codedossier.languages.links import Term, Trait
+from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, entities
+from codedossier.languages.values import (
+    Entity,
+    Foreign,
+    Instance,
+    Placeholder,
+    Reference,
+    Several,
+    Unit,
+    Value,
+    Values,
+    union,
+)
+
+_BUILTINS = frozenset(dir(builtins))
+_IN_PRELUDE = words("typing typing_extensions collections collections.abc contextlib contextvars copy queue weakref")
+
+
+class PythonRules(Rules):
+    family = "python"
+    prelude = Path(__file__).parent / "prelude.pyi"
+    constructor = "__init__"
+    call_member = "__call__"
+    declares_type_parameters = False
+    binds_by_name = True
+    common_members = words("""
+        acquire add_argument append appendleft cancel capitalize clear close commit connect copy count critical debug
+        decode difference digest discard encode endswith error exception execute exists extend fetchall fetchone fileno
+        filter find findall flush format fromkeys get getvalue group groups hexdigest index info insert intersection
+        is_dir is_file isdigit isoformat items join keys load loads dump dumps lower lstrip match mkdir open partition
+        pop put read readline readlines recv release remove replace resolve result reverse rfind rpartition rsplit
+        rstrip run search seek send set setdefault sort split splitlines start startswith stat strftime strip sub tell
+        title union update upper values wait warn warning write writelines
+    """)
+
+    def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
+        dotted = specifier.lstrip(".")
+        if dotted == specifier:
+            return _absolute(linker, dotted, unit.path)
+        levels = [".."] * (len(specifier) - len(dotted) - 1)
+        return _at(linker, posixpath.join(posixpath.dirname(unit.path), *levels, *dotted.split(".")))
+
+    def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
+        if found := linker.member(Reference(module), name):
+            return found
+        if name in _BUILTINS or not module.unit.path:
+            return linker.own_members(linker.prelude(self), name) or (Foreign(name),)
+        wildcards = union(linker.evaluate(module.unit, base) for base in module.declaration.bases)
+        return (Foreign(name),) if any(isinstance(each, Foreign) for each in wildcards) else ()
+
+    def member(self, linker: Linker, receiver: Value, name: str) -> Values:
+        if isinstance(receiver, Foreign) and receiver.name and not receiver.is_container:
+            return self._inside_foreign(linker, receiver.name, name)
+        if name == "__class__" and isinstance(receiver, Instance):
+            return (Reference(receiver.entity),)
+        found = linker.member(receiver, name)
+        if not found and isinstance(receiver, Reference) and receiver.entity is receiver.entity.unit.module:
+            folder, file = posixpath.split(receiver.entity.unit.path)
+            return _at(linker, posixpath.join(folder, name)) if file.startswith("__init__.") else ()
+        return found
+
+    def _inside_foreign(self, linker: Linker, outer: str, name: str) -> Values:
+        """A folder without `__init__.py` looks foreign until a module is found in it."""
+        if outer.startswith("/"):
+            return _at(linker, posixpath.join(outer[1:], name))
+        if outer in _IN_PRELUDE and (found := linker.own_members(linker.prelude(self), name)):
+            return found
+        return _absolute(linker, f"{outer}.{name}", "") if outer.islower() and outer.count(".") < 6 else (Foreign(),)
+
+    def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:
+        """C3. Where Python would refuse the order, the first base goes first."""
+
+        def identity(ancestor: Instance | Foreign) -> object:
+            return ancestor.entity if isinstance(ancestor, Instance) else ancestor
+
+        order: list[Instance | Foreign] = [own]
+        waiting = [[each for each in lineage if identity(each) is not own.entity] for lineage in bases]
+        while waiting := [lineage for lineage in waiting if lineage]:
+            behind = {identity(each) for lineage in waiting for each in lineage[1:]}
+            order.append(next((lineage[0] for lineage in waiting if identity(lineage[0]) not in behind), waiting[0][0]))
+            waiting = [[each for each in lineage if identity(each) != identity(order[-1])] for lineage in waiting]
+        return tuple(order)
+
+    def special(self, flow: Flow, term: Term) -> Values:
+        kind, _, name = term.name.partition(" ")
+        if kind == "fixture":
+            return self._fixture(flow.linker, flow.unit.entity(term.at), name)
+        values = flow.value(term.parts[0])
+        if kind == "bound":
+            return union(each.bound for each in values if isinstance(each, Placeholder))
+        if kind == "enter":
+            return self._run(flow.linker, values, "__enter__", "__aenter__")
+        items = [item for each in values if isinstance(each, Several) for item in each.items]
+        values = tuple(each for each in values if not isinstance(each, Several))
+        if kind == "item":
+            return union([*items, self._run(flow.linker, values, "__getitem__")])
+        iterators = self._run(flow.linker, values, "__iter__", "__aiter__")
+        return union([*items, self._run(flow.linker, iterators, "__next__", "__anext__")])
+
+    def _run(self, linker: Linker, receivers: Values, *names: str) -> Values:
+        """What the first of these methods that each receiver has returns."""
+        results: list[Values] = []
+        for receiver in receivers:
+            found = [each for name in names for each in linker.members(self, (receiver,), name)]
+            if methods := [each for each in found if isinstance(each, Reference)]:
+                results.append(linker.result(methods[0]))
+            elif isinstance(receiver, Foreign) and not receiver.is_container:
+                results.append((Foreign(),))
+        return union(results)
+
+    def _fixture(self, linker: Linker, test: Entity, name: str) -> Values:
+        """pytest looks in the test's class, its file, and then the `conftest.py` of each folder above."""
+        folders = test.unit.path.split("/")[:-1]
+        conftests = [linker.unit("/".join([*folders[:depth], "conftest.py"])) for depth in range(len(folders), -1, -1)]
+        for scope in (test.parent, test.unit.module, *(unit.module for unit in conftests if unit)):
+            for entity in entities(linker.own_members(scope, name)):
+                if entity is not test and entity.declaration.form == "function" and entity.has(Trait.ENTRY):
+                    return (Reference(entity),)
+        return ()
+
+
+def _at(linker: Linker, path: str) -> Values:
+    path = posixpath.normpath(path)
+    for file in (f"{path}/__init__.py", f"{path}.py", f"{path}/__init__.pyi", f"{path}.pyi"):
+        if unit := linker.unit(file.removeprefix("./")):
+            return (Reference(unit.module),)
+    return (Foreign(f"/{path}"),)
+
+
+def _absolute(linker: Linker, dotted: str, importer: str) -> Values:
+    """Any folder that is not itself a package may be on the import path."""
+    path = dotted.replace(".", "/")
+    top = path.partition("/")[0]
+    roots = [
+        root
+        for root in linker.remember(("python roots", path), lambda: _roots(linker, path))
+        if (importer.startswith(root) and (top not in sys.stdlib_module_names or f"{root}{path}.py" != importer))
+        or (top not in sys.stdlib_module_names and (root.endswith(("src/", "lib/")) or _is_package(linker, root + top)))
+    ]
+    return _at(linker, closest(importer, roots)[0] + path) if roots else (Foreign(dotted),)
+
+
+def _roots(linker: Linker, path: str) -> tuple[str, ...]:
+    roots = [
+        file.removesuffix(ending)
+        for ending in (f"{path}/__init__.py", f"{path}.py")
+        for file in linker.paths_named(posixpath.basename(ending))
+        if file == ending or file.endswith(f"/{ending}")
+    ]
+    return tuple(root for root in sorted(roots, key=len) if not root or not _is_package(linker, root[:-1]))
+
+
+def _is_package(linker: Linker, folder: str) -> bool:
+    return bool(linker.unit(f"{folder}/__init__.py"))

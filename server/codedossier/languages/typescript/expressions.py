@@ -1,0 +1,320 @@
+"""The expressions and statements of TypeScript and JavaScript."""
+
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from codedossier.languages.links import UNKNOWN, Op, Trait
+from codedossier.languages.reader import SymbolMap, child_of_type, children
+from codedossier.languages.typescript.types import ELEMENT, TypeReader
+
+FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_WRAPPERS = ("parenthesized_expression", "non_null_expression")
+
+
+class ExpressionReader(TypeReader):
+    branches = frozenset({"else_clause", "while_statement", "do_statement", "switch_case", "switch_default"})
+    transparent = frozenset({*_WRAPPERS, "sequence_expression", "jsx_expression"})
+    literals: ClassVar = {"template_string": "String", "number": "Number"}
+
+    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
+        super().__init__(path, source, symbols)
+        # The type that each function is passed as, which gives its parameters theirs.
+        self._contexts: dict[int, int] = {}
+
+    def on_identifier(self, node: Node) -> int:
+        return UNKNOWN if self.text(node) == "undefined" else self.read_name(node)
+
+    def on_string(self, node: Node) -> int:
+        return self.builtin("String")
+
+    def on_regex(self, node: Node) -> int:
+        return self.term(Op.FOREIGN, "RegExp")
+
+    def on_this(self, node: Node) -> int:
+        return self.scope.receiver
+
+    def on_super(self, node: Node) -> int:
+        return self.super_of_self()
+
+    def name_of(self, node: Node) -> tuple[int, Node | None]:
+        """Reads a name without recording a use of it. Gives the node of its last part too, if it is a name."""
+        while node.type in _WRAPPERS and node.named_child_count:
+            node = node.named_child(0)
+        if node.type == "identifier":
+            return self.name(self.text(node)), node
+        if node.type == "member_expression":
+            name = node.child_by_field_name("property")
+            return self.member(self.read_field(node, "object"), self.text(name)), name
+        return self.read(node), None
+
+    def on_member_expression(self, node: Node) -> int:
+        term, name = self.name_of(node)
+        return self.site("read", term, name) if name else term
+
+    def on_subscript_expression(self, node: Node) -> int:
+        return self.indexed(self.read_all(node)[0], children(node)[-1])
+
+    def on_call_expression(self, node: Node) -> int:
+        function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        if function is None:
+            return UNKNOWN
+        # With type arguments, the grammar reads `await f<T>()` as `(await f)<T>()`.
+        is_awaited = function.type == "await_expression"
+        function = children(function)[-1] if is_awaited else function
+        written = node.child_by_field_name("arguments")
+        nodes = children(written) if written and written.type == "arguments" else [written] if written else []
+        if len(nodes) == 1 and nodes[0].type == "string" and self.text(function) in ("require", "import"):
+            return self._read_dynamic_import(function, nodes[0])
+        callee, name = self.name_of(function)
+        if function.type == "super":
+            callee, name = self.member(callee, "constructor"), function
+        if type_arguments := self.read_type_arguments(node):
+            callee = self.term(Op.APPLY, "", (callee, *type_arguments))
+        arguments = [self.read(each) for each in nodes]
+        call = self.call(callee, *arguments)
+        for position, argument in enumerate(arguments):
+            if self._takes_context(argument):
+                self.expect(argument, self.term(Op.EXPECTED, "", (call,), position))
+        if name:
+            call = self._record_call(call, name)
+        if node.type == "new_expression":
+            return self.term(Op.SPECIAL, "new", (callee, call))
+        return self._awaited(call) if is_awaited else call
+
+    on_new_expression = on_call_expression
+
+    def _record_call(self, call: int, name: Node) -> int:
+        self.site("call", call, name)
+        callee = self.terms[self.terms[call].parts[0]]
+        if callee.op is Op.MEMBER and callee.name in ("bind", "call", "apply"):
+            function = callee.parts[0]
+            return self.first(function if callee.name == "bind" else self.call(function, self.term(Op.SPREAD)), call)
+        return call
+
+    def _read_dynamic_import(self, function: Node, specifier: Node) -> int:
+        module = self.term(Op.IMPORT, self.key(specifier))
+        if function.type == "import":
+            return self.builtin("Promise", self.site("deferred import", module, function))
+        self.site("deferred import" if self.scope.owner else "import", module, function)
+        return self.term(Op.SPECIAL, "require", (module,))
+
+    def on_jsx_opening_element(self, node: Node) -> None:
+        tag = node.child_by_field_name("name")
+        for attribute in node.children_by_field_name("attribute"):
+            self.read(attribute)
+        if tag and (tag.type == "member_expression" or self.text(tag)[:1].isupper()):
+            callee, name = self.name_of(tag)
+            self.site("call", self.call(callee, self.term(Op.SPREAD)), name or tag)
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> None:
+        """Its name was counted when the element was opened."""
+
+    def on_spread_element(self, node: Node) -> int:
+        return self.term(Op.SPREAD, "", tuple(self.read_all(node)))
+
+    def on_await_expression(self, node: Node) -> int:
+        return self._awaited(self.read_last(node) or UNKNOWN)
+
+    def _awaited(self, term: int) -> int:
+        return term and self.term(Op.SPECIAL, "await", (term,))
+
+    def on_as_expression(self, node: Node) -> int:
+        operand, *written = children(node)
+        value = self.read(operand)
+        if not written:
+            return value
+        declared = self.read_type(written[0])
+        self.expect(value, declared)
+        return value if node.type == "satisfies_expression" else self.first(declared, value)
+
+    on_satisfies_expression = on_as_expression
+
+    def on_type_assertion(self, node: Node) -> int:
+        written, *_, operand = children(node)
+        return self.first(self.either(map(self.read_type, children(written))), self.read(operand))
+
+    def on_array(self, node: Node) -> int:
+        items = [self.terms[item] for item in self.read_all(node)[:8]]
+        elements = [self.member(each.parts[0], ELEMENT) for each in items if each.op is Op.SPREAD and each.parts]
+        elements += [self.term(each.op, each.name, each.parts, each.at) for each in items if each.op is not Op.SPREAD]
+        return self.builtin("Array", self.either(elements))
+
+    def on_binary_expression(self, node: Node) -> int:
+        left, operator = node.child_by_field_name("left"), self.text(node.child_by_field_name("operator"))
+        first = self.read(left)
+        if operator == "&&":
+            with self.narrowed(self._tested_types(left)):
+                return self.read_field(node, "right")
+        second = self.read_field(node, "right")
+        return self.either((first, second)) if operator in ("||", "??") else self.term(Op.FOREIGN)
+
+    def on_if_statement(self, node: Node) -> int:
+        condition = node.child_by_field_name("condition")
+        self.read(condition)
+        with self.narrowed(self._tested_types(condition)):
+            consequence = self.read_field(node, "consequence")
+        return self.either((consequence, self.read_field(node, "alternative")))
+
+    on_ternary_expression = on_if_statement
+
+    def _tested_types(self, condition: Node | None) -> dict[str, int]:
+        """What holds of local variables where the condition is true."""
+        while condition and condition.type == "parenthesized_expression":
+            condition = condition.named_child(0)
+        if not condition or condition.type != "binary_expression":
+            return {}
+        left, *_, right = children(condition)
+        operator = self.text(condition.child_by_field_name("operator"))
+        if operator == "&&":
+            return self._tested_types(left) | self._tested_types(right)
+        if operator != "instanceof" or left.type != "identifier":
+            return {}
+        with self.without_sites():
+            return {self.text(left): self.instance(self.read(right))}
+
+    def on_return_statement(self, node: Node) -> None:
+        self.scope.returns += self.read_all(node)
+
+    def on_object(self, node: Node) -> int:
+        shape = self.declare("class", "")
+        instance = self.instance(self.declared(shape))
+        for member in children(node):
+            key = member.child_by_field_name("key") or member.child_by_field_name("name") or member
+            value = member.child_by_field_name("value")
+            if member.type == "spread_element":
+                self.add_base(shape, self.read_last(member) or UNKNOWN)
+            elif member.type == "method_definition" or (value and value.type in FUNCTIONS):
+                method = self.declare("function", self.key(key), key, traits=self.traits(member))
+                self.add_member(shape, self.read_function(method, value or member, instance))
+            else:
+                if key.type == "computed_property_name":
+                    self.read(key)
+                term = self.read_name(member) if member.type == "shorthand_property_identifier" else self.read(value)
+                if not self._is_literal(term):
+                    self.add_member(shape, self.declare("variable", self.key(key), value=term))
+        declaration = self.declarations[shape]
+        if declaration.members or declaration.bases:
+            return instance
+        if shape == len(self.declarations) - 1:
+            self.declarations.pop()
+            return self.builtin("Record")
+        return instance
+
+    def _is_literal(self, term: int) -> bool:
+        parts = self.terms[term].parts
+        return not term or (len(parts) == 1 and self.terms[parts[0]].op is Op.BUILTIN)
+
+    # Functions
+
+    def on_arrow_function(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        with self.inside():
+            function = self.declare("function", self.text(name), name)
+            if name:
+                self.bind(self.text(name), self.declared(function))
+            return self.declared(self.read_function(function, node))
+
+    on_function_expression = on_generator_function = on_arrow_function
+
+    def read_function(self, function: int, node: Node, receiver: int = UNKNOWN) -> int:
+        with self.inside(function) as scope:
+            if node.type != "arrow_function":
+                scope.receiver = receiver
+            parameters = self.read_header(function, node)
+            self.later(lambda: self._read_body(node, parameters))
+        return function
+
+    def _read_body(self, node: Node, parameters: list[Node]) -> None:
+        function, context = self.owner, self._contexts.get(self.scope.owner, UNKNOWN)
+        for position, (written, parameter) in enumerate(zip(parameters, function.parameters, strict=True)):
+            given = parameter.type or (context and self.term(Op.PARAMETER, "", (context,), position))
+            given = self.builtin("Array", given) if parameter.takes == "rest" else given
+            for decorator in written.children_by_field_name("decorator"):
+                self.read(decorator)
+            value = self.first(given, self.read_field(written, "value"))
+            self.destructure(written.child_by_field_name("pattern") or written, value, is_typed=bool(parameter.type))
+        body = node.child_by_field_name("body")
+        returns = self.scope.returns
+        if body and body.type == "statement_block":
+            self.read_all(body)
+        else:
+            returns.append(self.read(body))
+        for returned in returns:
+            if self._takes_context(returned):
+                self.expect(returned, function.value or (context and self.call(context, self.term(Op.SPREAD))))
+        if not function.value:
+            result = self.either(returns)
+            function.value = self.builtin("Promise", self._awaited(result)) if child_of_type(node, "async") else result
+
+    def _takes_context(self, position: int) -> bool:
+        term = self.terms[position]
+        if term.op is Op.INSTANCE:
+            term = self.terms[term.parts[0]]
+        return term.op is Op.DECLARED
+
+    def expect(self, position: int, expected: int) -> None:
+        """Tells a function, or the methods of an object literal, what type it is being used as."""
+        if not expected or not self._takes_context(position):
+            return
+        term = self.terms[position]
+        if term.op is Op.DECLARED:
+            self._contexts.setdefault(term.at, expected)
+            return
+        shape = self.declarations[self.terms[term.parts[0]].at]
+        for name, members in (shape.members or {}).items() if not shape.name else ():
+            for member in members:
+                if self.declarations[member].form == "function":
+                    self._contexts.setdefault(member, self.member(expected, name))
+                    # Whoever receives the object calls them.
+                    self.declarations[member].traits |= Trait.ENTRY
+
+    def destructure(self, pattern: Node, value: int, *, is_typed: bool = False) -> None:
+        parts = children(pattern)
+        if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
+            self.start_variable(pattern, value, is_typed)
+        elif pattern.type == "object_pattern":
+            for part in parts:
+                key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
+                item = (
+                    value if part.type == "rest_pattern" else self.site("read", self.member(value, self.key(key)), key)
+                )
+                self.destructure(part.child_by_field_name("value") or part, item)
+        elif pattern.type == "array_pattern":
+            position = 0
+            for part in pattern.children:
+                if part.is_named:
+                    item = self.first(self.term(Op.ITEM, "", (value,), position), self.member(value, ELEMENT))
+                    self.destructure(part, value if part.type == "rest_pattern" else value and item)
+                position += part.type == ","
+        elif parts and pattern.type in ("assignment_pattern", "object_assignment_pattern", "rest_pattern"):
+            self.destructure(parts[0], self.first(value, *map(self.read, parts[1:])))
+
+    def start_variable(self, name: Node, value: int, is_typed: bool) -> None:
+        self.bind(self.text(name), value, typed=is_typed)
+
+    def on_statement_block(self, node: Node) -> None:
+        with self.inside():
+            for child in node.named_children:
+                self.read(child)
+
+    def on_for_statement(self, node: Node) -> None:
+        with self.inside(), self.branch():
+            self.read_all(node)
+
+    def on_for_in_statement(self, node: Node) -> None:
+        iterable, left = self.read_field(node, "right"), node.child_by_field_name("left")
+        with self.inside(), self.branch():
+            if left:
+                self.destructure(
+                    left, self.member(iterable, ELEMENT) if child_of_type(node, "of") else self.builtin("String")
+                )
+            self.read_field(node, "body")
+
+    def on_catch_clause(self, node: Node) -> None:
+        with self.inside(), self.branch():
+            if parameter := node.child_by_field_name("parameter"):
+                self.destructure(parameter, UNKNOWN)
+            self.read_field(node, "body")

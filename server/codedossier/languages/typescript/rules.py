@@ -1,0 +1,101 @@
+"""How TypeScript and JavaScript find names and members."""
+
+from pathlib import Path
+
+from codedossier.languages.language import words
+from codedossier.languages.links import Term
+from codedossier.languages.rules import Flow, Linker, Rules, accepts
+from codedossier.languages.typescript.modules import find_module
+from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODULE
+from codedossier.languages.typescript.types import ELEMENT
+from codedossier.languages.values import (
+    FOREIGN,
+    Entity,
+    Foreign,
+    Instance,
+    Reference,
+    Several,
+    Unit,
+    Value,
+    Values,
+    union,
+)
+
+# The runtime's, even where the workspace describes them in a declaration file.
+_RUNTIME = words("fetch require setTimeout setInterval Error Request Response Headers URL Date RegExp Function Event")
+
+
+class TypeScriptRules(Rules):
+    family = "javascript"
+    prelude = Path(__file__).parent / "prelude.d.ts"
+    constructor = "constructor"
+    calls_variables = True
+    binds_by_name = True
+    common_members = words("""
+        abort add addEventListener append appendChild apply arrayBuffer assign bind blob call cancel charAt charCodeAt
+        clear clone close closest contains createElement debug decode delete destroy dispatchEvent emit encode end
+        endsWith enqueue error exec focus formData getAttribute getReader getTime has hasOwnProperty includes indexOf
+        info insertBefore join json lastIndexOf log match next off on once open parse pipe preventDefault push
+        querySelector querySelectorAll read releaseLock remove removeChild removeEventListener replace replaceAll
+        resolve send set setAttribute split start startsWith stringify substring test text toJSON toLowerCase toString
+        toUpperCase trim unshift update valueOf warn write
+    """)
+
+    def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
+        found = find_module(linker, unit.path, specifier)
+        if found and len(found.links.declarations) > EXPORTS:
+            return (Reference(found.entity(EXPORTS)),)
+        return () if specifier.startswith(".") else FOREIGN
+
+    def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
+        if found := super().lookup_global(linker, module, name):
+            return found
+        if name in (module.declaration.members or ()):
+            return ()
+        return (() if name in _RUNTIME else linker.own_members(linker.namespace(self, GLOBALS), name)) or (
+            Foreign(name),
+        )
+
+    def member(self, linker: Linker, receiver: Value, name: str) -> Values:
+        if isinstance(receiver, Several):
+            items = Instance(_prelude_class(linker, self, "Array"), (union(receiver.items),))
+            return linker.member(items, name)
+        if isinstance(receiver, Foreign) and name == ELEMENT and receiver.is_container:
+            return ()
+        found = linker.member(receiver, name)
+        if found or not isinstance(receiver, Reference):
+            return found
+        form = receiver.entity.declaration.form
+        if form == "module" and name != WHOLE_MODULE:
+            whole = linker.own_members(receiver.entity, WHOLE_MODULE)
+            return (whole or (receiver,)) if name == "default" else linker.members(self, linker.contents(whole), name)
+        if form == "class" and name == "prototype":
+            return (Instance(receiver.entity),)
+        return FOREIGN if name in ("call", "apply", "bind", "toString") else ()
+
+    def choose(self, flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
+        """The first overload that fits wins, and a surplus argument is no error."""
+        if len(candidates) == 1:
+            return candidates
+        return ([each for each in candidates if accepts(flow.unit, each.entity, arguments)] or candidates)[:1]
+
+    def special(self, flow: Flow, term: Term) -> Values:
+        linker, values = flow.linker, flow.value(term.parts[0])
+        if term.name == "require":
+            return union(
+                linker.own_members(each.entity, WHOLE_MODULE) or (each,) if isinstance(each, Reference) else (each,)
+                for each in values
+            )
+        if term.name == "new":
+            functions = tuple(v for v in values if isinstance(v, Reference) and v.entity.declaration.form == "function")
+            return linker.contents(linker.members(self, functions, "prototype")) or flow.value(term.parts[1])
+        promise = _prelude_class(linker, self, "Promise")
+        return union(
+            union(each.arguments[:1]) if isinstance(each, Instance) and each.entity is promise else (each,)
+            for each in values
+        )
+
+
+def _prelude_class(linker: Linker, rules: Rules, name: str) -> Entity:
+    prelude = linker.prelude(rules)
+    return prelude.unit.entity((prelude.declaration.members or {})[name][0])

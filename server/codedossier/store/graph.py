@@ -1,0 +1,250 @@
+"""The call graph's tables."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from sqlite3 import Connection
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct, msgpack
+
+from codedossier.store.database import LISTED, listed
+
+# To name a function without calling it is to pass it, and to name a class is to use it.
+# A call through `super` is exact: it runs no override of its target.
+Relation = Literal["calls", "calls exactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides"]
+Status = Literal["resolved", "ambiguous", "external", "unresolved"]
+Exposure = Literal["entry point", "export", "override", "possible override"]
+
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+STATUSES: tuple[Status, ...] = get_args(Status)
+# What makes a callee, and what makes a caller of anything, classes and fields too.
+CALLING: tuple[Relation, ...] = ("calls", "calls exactly", "passes")
+USING: tuple[Relation, ...] = (*CALLING, "reads", "writes", "uses")
+_RELATION_CODES = {relation: code for code, relation in enumerate(RELATIONS)}
+
+
+class LinkedSite(Struct, array_like=True, gc=False):
+    source: int
+    line: int
+    name: str
+    relation: Relation
+    status: Status
+    # How it was resolved.
+    basis: str
+    # What it binds to, or else its candidates. An ambiguous site without any may be any member of its name.
+    targets: tuple[int, ...]
+
+    @property
+    def is_call(self) -> bool:
+        return self.relation in ("calls", "calls exactly")
+
+
+class LinkedFile(Struct):
+    file: int
+    sites: list[LinkedSite] = []
+    # Those between declarations, which have no site.
+    relations: list[tuple[int, Relation, int]] = []
+    # Whether each is deferred, by path.
+    imports: dict[str, bool] = {}
+    exposed: dict[int, Exposure] = {}
+    facts: bytes = b""
+
+
+class StaleFile(NamedTuple):
+    id: int
+    path: str
+    generation: int
+    # None if the graph has not seen the file before.
+    fingerprints: bytes | None
+
+
+class DeclaredFile(Struct):
+    file: int
+    path: str
+    generation: int
+    is_source: bool = False
+    fingerprints: bytes = b""
+    # Pairs of name and namespace.
+    entries: set[tuple[str, str]] = set()
+
+
+class Survey(NamedTuple):
+    removed: list[int]
+    declared: list[DeclaredFile]
+    affected: list[int]
+
+
+class Edge(NamedTuple):
+    source: int
+    relation: Relation
+    target: int
+    # The source's.
+    file: int
+
+
+_decode_sites = msgpack.Decoder(list[LinkedSite]).decode
+
+
+# Keeping the graph up to date
+
+
+def changed_files(db: Connection) -> list[StaleFile]:
+    query = """SELECT id, files.path, files.generation, fingerprints FROM files LEFT JOIN graph_files ON file = id
+               WHERE graph_files.generation IS NOT files.generation"""
+    return list(map(StaleFile._make, db.execute(query)))
+
+
+def removed_files(db: Connection) -> list[StaleFile]:
+    query = "SELECT file, path, generation, fingerprints FROM graph_files WHERE file NOT IN (SELECT id FROM files)"
+    return list(map(StaleFile._make, db.execute(query)))
+
+
+def pending_files(db: Connection) -> list[tuple[int, str]]:
+    return db.execute("SELECT file, path FROM graph_files WHERE is_pending ORDER BY path").fetchall()
+
+
+def facts_by_file(db: Connection) -> Iterator[tuple[int, bytes]]:
+    return db.execute("SELECT file, facts FROM graph_files WHERE facts IS NOT NULL")
+
+
+def index_entries_of(db: Connection, file_id: int) -> set[tuple[str, str]]:
+    return set(db.execute("SELECT name, namespace FROM declared WHERE file = ?", [file_id]))
+
+
+def paths_declaring(db: Connection, name: str) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    query = "SELECT namespace, path FROM declared JOIN graph_files USING (file) WHERE name = ? ORDER BY path"
+    for namespace, path in db.execute(query, [name]):
+        paths.setdefault(namespace, []).append(path)
+    return paths
+
+
+def all_paths(db: Connection) -> list[str]:
+    return [path for (path,) in db.execute("SELECT path FROM files ORDER BY path")]
+
+
+def links_at(db: Connection, path: str) -> bytes:
+    row = db.execute("SELECT links FROM files JOIN contents ON file = id WHERE path = ?", [path]).fetchone()
+    return row[0] if row else b""
+
+
+def forget_all(db: Connection) -> None:
+    """The next survey sees every file as changed. The old edges answer until each file is linked again."""
+    db.execute("UPDATE graph_files SET generation = -1")
+
+
+def write_survey(db: Connection, survey: Survey) -> None:
+    db.execute(f"DELETE FROM graph_files WHERE file IN {LISTED}", [listed(survey.removed)])
+    db.execute(f"UPDATE graph_files SET is_pending = 1 WHERE file IN {LISTED}", [listed(survey.affected)])
+    db.executemany(
+        """INSERT INTO graph_files VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET
+           generation = excluded.generation, is_pending = excluded.is_pending, fingerprints = excluded.fingerprints""",
+        ((each.file, each.path, each.generation, each.is_source, each.fingerprints) for each in survey.declared),
+    )
+    db.execute(f"DELETE FROM declared WHERE file IN {LISTED}", [listed(each.file for each in survey.declared)])
+    entries = sorted((*entry, each.file) for each in survey.declared for entry in each.entries)
+    db.executemany("INSERT INTO declared VALUES (?, ?, ?)", entries)
+
+
+def write_linked(db: Connection, linked: LinkedFile) -> None:
+    file, sites = linked.file, linked.sites
+    counts = Counter(site.status for site in sites if site.is_call)
+    packed = zlib.compress(msgpack.encode(sites), 1)
+    edges = {(s.source, s.relation, target) for s in sites if s.status == "resolved" for target in s.targets}
+    loose = {site.name for site in sites if site.status in ("ambiguous", "unresolved")}
+    db.execute("DELETE FROM linked WHERE file = ?", [file])
+    db.execute("INSERT INTO linked VALUES (?, ?, ?, ?, ?, ?)", [file, *(counts[each] for each in STATUSES), packed])
+    db.executemany(
+        "INSERT INTO edges VALUES (?, ?, ?, ?)",
+        (
+            (file, source, _RELATION_CODES[relation], target)
+            for source, relation, target in edges.union(linked.relations)
+        ),
+    )
+    db.executemany("INSERT INTO loose_names VALUES (?, ?)", ((file, name) for name in loose))
+    db.executemany("INSERT INTO imports VALUES (?, ?, ?)", ((file, *each) for each in linked.imports.items()))
+    db.executemany("INSERT INTO exposed VALUES (?, ?, ?)", ((file, *each) for each in linked.exposed.items()))
+    db.execute("UPDATE graph_files SET is_pending = 0, facts = ? WHERE file = ?", [linked.facts, file])
+
+
+# Reading around a symbol
+
+
+def sites_in_file(db: Connection, file_id: int) -> list[LinkedSite]:
+    row = db.execute("SELECT sites FROM linked WHERE file = ?", [file_id]).fetchone()
+    return _decode_sites(zlib.decompress(row[0])) if row else []
+
+
+def _codes(relations: Iterable[Relation]) -> str:
+    return ", ".join(str(_RELATION_CODES[relation]) for relation in relations)
+
+
+def _edges(rows: Iterable[tuple[int, int, int, int]]) -> list[Edge]:
+    return [Edge(source, RELATIONS[relation], target, file) for source, relation, target, file in rows]
+
+
+def edges_from(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> list[Edge]:
+    query = f"""SELECT source, relation, target, edges.file FROM symbols
+                CROSS JOIN edges ON edges.file = symbols.file AND source = key
+                WHERE key IN {LISTED} AND +relation IN ({_codes(relations)})"""
+    return _edges(db.execute(query, [listed(keys)]))
+
+
+def edges_to(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> list[Edge]:
+    query = f"""SELECT source, relation, target, file FROM edges
+                WHERE target IN {LISTED} AND +relation IN ({_codes(relations)})"""
+    return _edges(db.execute(query, [listed(keys)]))
+
+
+def files_with_loose_name(db: Connection, names: Iterable[str]) -> list[int]:
+    query = f"SELECT DISTINCT file FROM loose_names WHERE name IN {LISTED} ORDER BY file"
+    return [file for (file,) in db.execute(query, [listed(names)])]
+
+
+def exposure_of(db: Connection, key: int) -> Exposure | None:
+    row = db.execute("SELECT reason FROM exposed WHERE symbol = ? ORDER BY reason", [key]).fetchone()
+    return row[0] if row else None
+
+
+# Reading in bulk
+
+
+def edge_pairs(db: Connection, relations: Iterable[Relation] = CALLING) -> Iterator[tuple[int, int]]:
+    """The keys of source and target. A pair comes once for each of the relations that it has."""
+    return db.execute(f"SELECT source, target FROM edges WHERE relation IN ({_codes(relations)})")
+
+
+def import_pairs(db: Connection, include_deferred: bool = True) -> Iterator[tuple[int, int]]:
+    """The ids of the importing and the imported file."""
+    query = "SELECT file, id FROM imports JOIN files ON path = target WHERE ? OR NOT is_deferred"
+    return db.execute(query, [include_deferred])
+
+
+def call_counts(db: Connection) -> dict[str, dict[Status, int]]:
+    """By language."""
+    sums = ", ".join(f"SUM({status})" for status in STATUSES)
+    rows = db.execute(f"SELECT language, {sums} FROM linked JOIN files ON id = file GROUP BY language")
+    return {language: dict(zip(STATUSES, counts, strict=True)) for language, *counts in rows}
+
+
+def exposed_symbols(db: Connection) -> dict[int, Exposure]:
+    return dict(db.execute("SELECT symbol, reason FROM exposed"))
+
+
+def unreferenced_symbols(db: Connection) -> set[int]:
+    """Functions, classes and fields that nothing else uses or may use, and that are not exposed in any way.
+
+    A class that holds a test or an entry point is in use.
+    """
+    query = f"""
+        SELECT key FROM symbols AS symbol JOIN linked USING (file)
+        WHERE kind IN ('function', 'method', 'class', 'field')
+        AND NOT EXISTS (SELECT 1 FROM edges WHERE target = key AND source != key
+                        AND relation != {_RELATION_CODES["overrides"]})
+        AND NOT EXISTS (SELECT 1 FROM loose_names WHERE name = symbol.name)
+        AND key NOT IN (SELECT exposed.symbol FROM exposed)
+        AND key NOT IN (SELECT parent FROM symbols WHERE kind = 'test' AND parent IS NOT NULL)
+        AND key NOT IN (SELECT parent FROM exposed JOIN symbols ON key = exposed.symbol
+                        WHERE reason = 'entry point' AND parent IS NOT NULL)"""
+    return {key for (key,) in db.execute(query)}

@@ -1,0 +1,64 @@
+-- A row for every file that the graph has seen. It outlives the file until the graph has noticed that it is gone.
+CREATE TABLE graph_files (
+    file INTEGER PRIMARY KEY,
+    path TEXT NOT NULL,
+    generation INTEGER NOT NULL,
+    is_pending INTEGER NOT NULL,  -- its calls are still to be linked
+    fingerprints BLOB NOT NULL,   -- a hash of its declarations for each name
+    facts BLOB                    -- what linking it read from the workspace
+);
+CREATE INDEX graph_files_pending ON graph_files (file) WHERE is_pending;
+
+-- Finds a declaration without knowing its file.
+CREATE TABLE declared (
+    name TEXT NOT NULL,
+    namespace TEXT NOT NULL,
+    file INTEGER NOT NULL REFERENCES graph_files ON DELETE CASCADE,
+    PRIMARY KEY (name, namespace, file)
+) WITHOUT ROWID;
+CREATE INDEX declared_by_file ON declared (file);
+
+-- Sites outnumber everything else and are only ever read a file at a time, so they are packed.
+-- Linking a file again deletes its row here, and with it its rows in the tables below.
+CREATE TABLE linked (
+    file INTEGER PRIMARY KEY REFERENCES graph_files ON DELETE CASCADE,
+    resolved INTEGER NOT NULL,
+    ambiguous INTEGER NOT NULL,
+    external INTEGER NOT NULL,
+    unresolved INTEGER NOT NULL,
+    sites BLOB NOT NULL
+);
+
+-- Keyed by file first, so that writes go to the end of the table and one index serves both deletes and callees.
+CREATE TABLE edges (
+    file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
+    source INTEGER NOT NULL,
+    relation INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    PRIMARY KEY (file, source, relation, target)
+) WITHOUT ROWID;
+CREATE INDEX edges_by_target ON edges (target, relation);
+
+-- The names that a file uses without the graph knowing what they refer to.
+CREATE TABLE loose_names (
+    file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    PRIMARY KEY (file, name)
+) WITHOUT ROWID;
+CREATE INDEX loose_names_by_name ON loose_names (name);
+
+CREATE TABLE imports (
+    file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
+    target TEXT NOT NULL,          -- a path
+    is_deferred INTEGER NOT NULL,  -- only for types, or inside functions
+    PRIMARY KEY (file, target)
+) WITHOUT ROWID;
+
+-- Symbols that may be used with no site to show for it.
+CREATE TABLE exposed (
+    file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
+    symbol INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (file, symbol)
+) WITHOUT ROWID;
+CREATE INDEX exposed_by_symbol ON exposed (symbol);
