@@ -94,9 +94,9 @@ class Edit:
     def _new_definitions(self) -> list[Definition]:
         return self.new.definitions_outside([(cut.new_start, cut.size) for cut in self._cuts])
 
-    def pass_untouched(self, spans: list[tuple[T, Span]], passed: list[tuple[T, Span]]) -> list[tuple[T, Span]]:
-        """Adds those that the commit plainly left alone to `passed`, at their old rows, and returns the others."""
-        lines, others = self.new.lines, []
+    def split_untouched(self, spans: list[tuple[T, Span]]) -> tuple[list[tuple[T, Span]], list[tuple[T, Span]]]:
+        """Those that the commit plainly left alone, at their old rows, and the others."""
+        lines, passed, others = self.new.lines, [], []
         # Between one stretch and the next: the first row to have the same line before it, the last to have the same
         # line after it, and how far the rows have moved.
         firsts, lasts, shifts = [0], [], [0]
@@ -114,7 +114,7 @@ class Edit:
                 passed.append((tag, old_span))
             else:
                 others.append(each)
-        return others
+        return passed, others
 
     def find(self, span: Span) -> Predecessor | None:
         """Parses only where the lines themselves leave a doubt. Raises Unreadable."""

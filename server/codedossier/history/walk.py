@@ -211,8 +211,11 @@ class Walk:
         # At a merge a definition follows the first parent that has it unchanged.
         for parent in parents:
             if parent.edit and pending:
-                destination = self._wait_before(parent, parent.edit.old)
-                pending = parent.edit.pass_untouched(pending, destination.definitions)
+                untouched, pending = parent.edit.split_untouched(pending)
+                self._wait_before(parent, parent.edit.old).definitions += untouched
+                if parent.edit.old.blob.path != waiting.text.blob.path:
+                    for trail, _ in untouched:
+                        waiting.record(trail, Step("moved", waiting.text.blob.path, 0, 0))
         for trail, span in pending:
             try:
                 found = _predecessors(waiting.text, span, parents)
