@@ -1,10 +1,12 @@
 """Steps along the stored graph. A call of a method may run any method that overrides it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from codedossier.store.graph import USING, Relation, edges_from, edges_to
+from codedossier.store.symbols import StoredSymbol, symbols_in_file
 
 Direction = Literal["callers", "callees"]
 
@@ -67,3 +69,43 @@ def caller_counts(db: Connection, keys: Iterable[int]) -> dict[int, int]:
     for step in steps_to(db, keys):
         sources.setdefault(step.target, set()).add(step.source)
     return {key: len(found) for key, found in sources.items()}
+
+
+@dataclass
+class Reach:
+    """A breadth-first search, a level at a time."""
+
+    db: Connection
+    direction: Direction
+    # How far each symbol is from the nearest starting point.
+    distances: dict[int, int]
+    frontier: set[int]
+    depth: int = 0
+
+    @classmethod
+    def starting_at(cls, db: Connection, keys: Iterable[int], direction: Direction) -> Self:
+        distances = dict.fromkeys(keys, 0)
+        return cls(db, direction, distances, set(distances))
+
+    def far_end(self, step: Step) -> int:
+        return step.source if self.direction == "callers" else step.target
+
+    def near_end(self, step: Step) -> int:
+        return step.target if self.direction == "callers" else step.source
+
+    def advance(self, relations: Iterable[Relation]) -> list[Step]:
+        """Every step from the frontier, also those that lead back to what was already reached."""
+        found = (steps_to if self.direction == "callers" else steps_from)(self.db, self.frontier, relations)
+        self.depth += 1
+        self.frontier = {key for key in map(self.far_end, found) if key not in self.distances}
+        self.distances |= dict.fromkeys(self.frontier, self.depth)
+        return found
+
+
+def with_members(db: Connection, symbol: StoredSymbol) -> list[int]:
+    """A class does what its members do, and is needed by whatever needs them."""
+    keys = {symbol.key: None}
+    for other in symbols_in_file(db, symbol.file) if symbol.kind == "class" else ():
+        if other.parent in keys or other.qualified_name.startswith(f"{symbol.qualified_name}."):
+            keys[other.key] = None
+    return list(keys)

@@ -10,6 +10,12 @@ from codedossier.wording import unknown_name
 _PUBLIC = {
     # Finding code.
     # The call graph.
+    "callers": "calls",
+    "callees": "calls",
+    "trace_path": "trace_path",
+    "impact": "impact",
+    "graph": "graph",
+    "cycles": "cycles",
     # History and risk.
     "history": "history",
     # The index itself.

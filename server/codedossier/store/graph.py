@@ -202,6 +202,15 @@ def files_with_loose_name(db: Connection, names: Iterable[str]) -> list[int]:
     return [file for (file,) in db.execute(query, [listed(names)])]
 
 
+def imported_paths(db: Connection, file_id: int) -> list[str]:
+    return [path for (path,) in db.execute("SELECT target FROM imports WHERE file = ?", [file_id])]
+
+
+def importing_paths(db: Connection, path: str) -> list[str]:
+    query = "SELECT path FROM imports JOIN files ON id = file WHERE target = ? ORDER BY role = 'test', path"
+    return [importer for (importer,) in db.execute(query, [path])]
+
+
 def exposure_of(db: Connection, key: int) -> Exposure | None:
     row = db.execute("SELECT reason FROM exposed WHERE symbol = ? ORDER BY reason", [key]).fetchone()
     return row[0] if row else None
@@ -213,6 +222,13 @@ def exposure_of(db: Connection, key: int) -> Exposure | None:
 def edge_pairs(db: Connection, relations: Iterable[Relation] = CALLING) -> Iterator[tuple[int, int]]:
     """The keys of source and target. A pair comes once for each of the relations that it has."""
     return db.execute(f"SELECT source, target FROM edges WHERE relation IN ({_codes(relations)})")
+
+
+def call_pairs_outside_tests(db: Connection) -> Iterator[tuple[int, int]]:
+    """Tests make most calls, and nothing calls them back."""
+    query = f"""SELECT source, target FROM files CROSS JOIN edges ON file = id
+                WHERE role != 'test' AND +relation IN ({_codes(["calls", "calls exactly"])})"""
+    return db.execute(query)
 
 
 def import_pairs(db: Connection, include_deferred: bool = True) -> Iterator[tuple[int, int]]:

@@ -94,7 +94,7 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
 
 def _is_alone(node: Node, wrapper: Node) -> bool:
     """In `var a = 1, b = 2` neither owns the statement."""
-    return wrapper.named_child_count < 8 and sum(child.type == node.type for child in wrapper.named_children) == 1
+    return not any(other and other.type == node.type for other in (node.prev_named_sibling, node.next_named_sibling))
 
 
 def _plain_name(written: str) -> str:

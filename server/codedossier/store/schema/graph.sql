@@ -53,6 +53,7 @@ CREATE TABLE imports (
     is_deferred INTEGER NOT NULL,  -- only for types, or inside functions
     PRIMARY KEY (file, target)
 ) WITHOUT ROWID;
+CREATE INDEX imports_by_target ON imports (target);
 
 -- Symbols that may be used with no site to show for it.
 CREATE TABLE exposed (

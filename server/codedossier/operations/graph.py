@@ -1,0 +1,171 @@
+"""The neighbourhood of a symbol or file, in both directions."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.lookup import find_symbol
+from codedossier.operations.parts import SymbolReference
+from codedossier.operations.text import Span, Text, faint, place, row
+from codedossier.store.files import File, file_at
+from codedossier.store.graph import CALLING, Relation, edges_from, edges_to, imported_paths, importing_paths
+from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
+
+Tie = Literal["extends", "implements", "overrides", "imports", "contains", "calls"]
+Way = Literal["out", "in"]
+
+MAX_NODES = 500
+
+_STORED: dict[Tie, tuple[Relation, ...]] = {
+    "extends": ("extends",),
+    "implements": ("implements",),
+    "overrides": ("overrides",),
+    "calls": CALLING,
+}
+_PASSIVE: dict[Tie, str] = {
+    "extends": "extended by",
+    "implements": "implemented by",
+    "overrides": "overridden by",
+    "imports": "imported by",
+    "contains": "contained in",
+    "calls": "called by",
+}
+
+
+class GraphParameters(Parameters):
+    symbol: SymbolReference = Field(description="A symbol's id, a path:line, a name such as Cart.total, or a path.")
+    relations: list[Tie] = Field([], description="Which to follow. All of them by default.")
+    direction: Literal["out", "in", "both"] = Field("both", description="What it leads to, or what leads to it.")
+    depth: int = Field(1, ge=1, le=10, description="How far to follow each relation.")
+    limit: int = Field(20, ge=1, le=MAX_NODES, description="The most neighbours of one node by one relation.")
+    format: Literal["tree", "mermaid"] = Field("tree", description="How the text is drawn.")
+
+
+class Node(Part):
+    # A symbol's id, or a file's path.
+    id: str
+    name: str
+    kind: str
+    path: str
+    line: int
+
+
+class Edge(Part):
+    source: str
+    relation: Tie
+    target: str
+    # Whether it was followed from its source or from its target.
+    way: Way
+
+
+class Graph(Answer):
+    root: str
+    nodes: list[Node]
+    edges: list[Edge]
+    format: Literal["tree", "mermaid"]
+
+
+def _title(node: Node) -> tuple[Span, ...]:
+    if node.kind == "file":
+        return (Span(node.path, "place"),)
+    return place(node.path, node.line), Span("  "), Span(node.name, "name")
+
+
+def _render_tree(graph: Graph) -> Text:
+    nodes = {node.id: node for node in graph.nodes}
+    branches: dict[tuple[Tie, Way], dict[str, list[str]]] = {}
+    for edge in graph.edges:
+        near, far = (edge.source, edge.target) if edge.way == "out" else (edge.target, edge.source)
+        branches.setdefault((edge.relation, edge.way), {}).setdefault(near, []).append(far)
+    yield row(*_title(nodes[graph.root]))
+    for (relation, way), below in branches.items():
+        yield row("  ", Span(relation if way == "out" else _PASSIVE[relation], "heading"))
+        waiting = [(each, 2) for each in reversed(below.pop(next(iter(below))))]
+        while waiting:
+            each, level = waiting.pop()
+            yield row("  " * level, *_title(nodes[each]))
+            waiting += ((further, level + 1) for further in reversed(below.pop(each, [])))
+    if not branches:
+        yield row(faint("  nothing is tied to it"))
+
+
+def _render_mermaid(graph: Graph) -> Text:
+    numbers = {node.id: number for number, node in enumerate(graph.nodes)}
+    yield row("flowchart LR")
+    for node in graph.nodes:
+        label = "".join(f"#{ord(letter)};" if letter in '"#<>&`' else letter for letter in node.name)
+        yield row(f'  n{numbers[node.id]}["{label}"]')
+    for source, relation, target in dict.fromkeys((edge.source, edge.relation, edge.target) for edge in graph.edges):
+        yield row(f"  n{numbers[source]} -->|{relation}| n{numbers[target]}")
+
+
+def _render(graph: Graph) -> Text:
+    return _render_mermaid(graph) if graph.format == "mermaid" else _render_tree(graph)
+
+
+Subject = StoredSymbol | File
+
+
+def _node(subject: Subject) -> Node:
+    if isinstance(subject, File):
+        return Node(id=subject.path, name=subject.path, kind="file", path=subject.path, line=1)
+    return Node(id=subject.id, name=subject.qualified_name, kind=subject.kind, path=subject.path, line=subject.line)
+
+
+def _files(db: Connection, paths: list[str]) -> list[Subject]:
+    return [file for path in paths if (file := file_at(db, path))]
+
+
+def _neighbours(db: Connection, subject: Subject, relation: Tie, way: Way) -> list[Subject]:
+    if relation == "contains" and way == "out":
+        file, parent = (subject.id, None) if isinstance(subject, File) else (subject.file, subject.key)
+        return [each for each in symbols_in_file(db, file) if each.parent == parent and each.kind != "block"]
+    if isinstance(subject, File):
+        if relation != "imports":
+            return []
+        return _files(db, imported_paths(db, subject.id) if way == "out" else importing_paths(db, subject.path))
+    if relation == "contains":
+        return [*symbols_by_key(db, [subject.parent]).values()] if subject.parent else _files(db, [subject.path])
+    edges = (edges_from if way == "out" else edges_to)(db, [subject.key], _STORED.get(relation, ()))
+    found = symbols_by_key(db, [edge.target if way == "out" else edge.source for edge in edges])
+    ordered = sorted(found.values(), key=lambda each: each.is_test)
+    return [*ordered]
+
+
+def _branches(asked: GraphParameters) -> Iterator[tuple[Tie, Way]]:
+    for relation in dict.fromkeys(asked.relations or get_args(Tie)):
+        yield from ((relation, way) for way in get_args(Way) if asked.direction in (way, "both"))
+
+
+@operation(needs=["graph"], render=_render)
+def graph(context: Context, asked: GraphParameters) -> Graph:
+    """Show what a symbol or file extends, implements, imports, contains and calls, and the reverse of each.
+
+    Use it for a class hierarchy, the implementations of an interface, a file's imports, or a Mermaid diagram.
+    """
+    db = context.db
+    root = file_at(db, asked.symbol) or find_symbol(context, asked.symbol)
+    nodes, edges, cut = {root: _node(root)}, [], 0
+    for relation, way in _branches(asked):
+        start = root
+        # Only files import, so a symbol that is asked about imports by name answers for its file.
+        if relation == "imports" and asked.relations and isinstance(root, StoredSymbol):
+            start = file_at(db, root.path) or root
+            nodes.setdefault(start, _node(start))
+        frontier, seen = [start], {start}
+        for _ in range(asked.depth):
+            level, frontier = frontier, []
+            for near in level:
+                found = _neighbours(db, near, relation, way)
+                kept = found[: max(min(asked.limit, MAX_NODES - len(nodes)), 0)]
+                cut += len(found) - len(kept)
+                for far in kept:
+                    ends = [nodes[near].id, nodes.setdefault(far, _node(far)).id][:: 1 if way == "out" else -1]
+                    edges.append(Edge(source=ends[0], relation=relation, target=ends[1], way=way))
+                frontier += (far for far in kept if far not in seen)
+                seen.update(kept)
+    notes = [f"Left out {cut:,} more. Raise `limit`; a graph holds {MAX_NODES} nodes at most."] if cut else []
+    return Graph(root=nodes[root].id, nodes=list(nodes.values()), edges=edges, format=asked.format, notes=notes)
