@@ -1,26 +1,46 @@
 """Which embedder an index uses. An index remembers it, and only an explicit setting changes it."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
+from codedossier.embedding.services import SERVICES
 from codedossier.model import UsageError
 from codedossier.wording import unknown_name
 
-DEFAULT_MODELS = {"onnx": "Xenova/all-MiniLM-L6-v2", "none": ""}
+DEFAULT_MODELS = {"onnx": "Xenova/all-MiniLM-L6-v2", **{name: row.model for name, row in SERVICES.items()}, "none": ""}
 
 
 class EmbedderChoice(NamedTuple):
+    """It is stored in the index, so it never holds the key."""
+
     provider: str = "onnx"
     model: str = DEFAULT_MODELS["onnx"]
+    # Empty for the service's usual address.
+    base_url: str = ""
 
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}" if self.model else self.provider
 
 
+def _setting(name: str) -> str:
+    return os.environ.get(f"DOSSIER_EMBEDDING_{name}", "").strip()
+
+
+def api_key() -> str:
+    return _setting("API_KEY")
+
+
 def choose_embedder(remembered: EmbedderChoice) -> EmbedderChoice:
-    provider = os.environ.get("DOSSIER_EMBEDDING_PROVIDER") or remembered.provider
+    provider = _setting("PROVIDER").lower() or remembered.provider
     if provider not in DEFAULT_MODELS:
         raise UsageError(f"DOSSIER_EMBEDDING_PROVIDER: {unknown_name('provider', provider, DEFAULT_MODELS)}")
-    usual_model = remembered.model if provider == remembered.provider else DEFAULT_MODELS[provider]
-    return EmbedderChoice(provider, os.environ.get("DOSSIER_EMBEDDING_MODEL") or usual_model)
+    usual = remembered if provider == remembered.provider else EmbedderChoice(provider, DEFAULT_MODELS[provider])
+    if provider == "none":
+        return usual
+    model = _setting("MODEL") or usual.model
+    # A bare `org/name` is always the hub's, even if the repository has a folder of that name.
+    if provider == "onnx" and model.startswith((".", "~")):
+        model = str(Path(model).expanduser().resolve())
+    return EmbedderChoice(provider, model, _setting("BASE_URL") or usual.base_url)

@@ -13,6 +13,9 @@ from codedossier.embedding.choice import EmbedderChoice
 class Embedder(Protocol):
     """Both methods give unit vectors, and raise DossierError."""
 
+    # How many passages to ask for at once. A failure costs no more than these.
+    batch_size: int
+
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
 
     def embed_query(self, text: str) -> NDArray[np.float32]: ...
@@ -20,6 +23,11 @@ class Embedder(Protocol):
 
 @cache
 def load_embedder(choice: EmbedderChoice, may_download: bool) -> Embedder:
-    from codedossier.embedding.onnx import OnnxEmbedder  # onnxruntime is slow to import.
+    # onnxruntime and httpx are both slow to import, and nobody needs the two.
+    if choice.provider == "onnx":
+        from codedossier.embedding.onnx import OnnxEmbedder
 
-    return OnnxEmbedder(choice.model, may_download)
+        return OnnxEmbedder(choice.model, may_download)
+    from codedossier.embedding.remote import RemoteEmbedder
+
+    return RemoteEmbedder(choice)

@@ -3,60 +3,54 @@
 import os
 from collections.abc import Sequence
 
-# Both libraries read these when they are imported.
+# The library reads this when it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
-import huggingface_hub
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
+from codedossier.embedding.model_files import TOKENIZER_FILE, find_model
+from codedossier.embedding.recipes import model_recipe
 from codedossier.model import DossierError
 
 PASSAGE_TOKENS = 48
 QUERY_TOKENS = 256
-_BATCH_SIZE = 16
-
-
-def _model_file(model: str, name: str, may_download: bool) -> str:
-    """A file that is on disk is used without a word to the hub."""
-    if isinstance(cached := huggingface_hub.try_to_load_from_cache(model, name), str):
-        return cached
-    if not may_download:
-        raise DossierError(f"the model {model} is not on this machine yet")
-    try:
-        return huggingface_hub.hf_hub_download(model, name)
-    except Exception as error:
-        raise DossierError(f"the model {model} could not be downloaded: {str(error).splitlines()[0]}") from None
+_TEXTS_PER_RUN = 16
 
 
 class OnnxEmbedder:
+    batch_size = 256
+
     def __init__(self, model: str, may_download: bool) -> None:
-        self._tokenizer = Tokenizer.from_file(_model_file(model, "tokenizer.json", may_download)).compile()
         options = onnxruntime.SessionOptions()
         # Spinning threads would take the cores that the history stage is using.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        weights = _model_file(model, "onnx/model_quantized.onnx", may_download)
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        try:
+            folder, weights = find_model(model, may_download)
+            self._recipe = model_recipe(model, folder)
+            self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
+            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        except DossierError:
+            raise
+        except Exception as error:
+            raise DossierError(f"the model {model} could not be loaded: {error}") from None
         self._inputs = [expected.name for expected in self._session.get_inputs()]
 
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._embed(texts, PASSAGE_TOKENS)
+        return self._embed([self._recipe.passage_prefix + text for text in texts], PASSAGE_TOKENS)
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
-        return self._embed([text], QUERY_TOKENS).reshape(-1)
+        return self._embed([self._recipe.query_prefix + text], QUERY_TOKENS).reshape(-1)
 
     def _embed(self, texts: Sequence[str], max_tokens: int) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch(texts, padding=None, truncation=Truncation(max_length=max_tokens))
         tokens = [encoding.ids for encoding in encodings]
-        # Texts of like length share a batch, so that little of it is padding.
+        # Texts of like length share a run, so that little of it is padding.
         order = sorted(range(len(tokens)), key=lambda position: len(tokens[position]))
-        batches = [order[start : start + _BATCH_SIZE] for start in range(0, len(order), _BATCH_SIZE)]
-        vectors = np.concatenate([self._run([tokens[position] for position in batch]) for batch in batches])
+        runs = [order[start : start + _TEXTS_PER_RUN] for start in range(0, len(order), _TEXTS_PER_RUN)]
+        vectors = np.concatenate([self._run([tokens[position] for position in run]) for run in runs])
         return vectors[np.argsort(order)]
 
     def _run(self, tokens: list[list[int]]) -> NDArray[np.float32]:
@@ -65,8 +59,22 @@ class OnnxEmbedder:
         for row, text in enumerate(tokens):
             ids[row, : len(text)] = text
             mask[row, : len(text)] = 1
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        pooled = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": mask,
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": mask.cumsum(axis=1) - 1,
+        }
+        pooled = self._pool(self._session.run(None, {name: inputs[name] for name in self._inputs})[0], mask)
         vectors: NDArray[np.float32] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return vectors
+
+    def _pool(self, states: NDArray[np.float32], mask: NDArray[np.int64]) -> NDArray[np.float32]:
+        if states.ndim == 2:
+            return states
+        if self._recipe.pooling == "first":
+            return states[:, 0]
+        # The last token of a text is the one that padding follows.
+        shares = mask if self._recipe.pooling == "mean" else -np.diff(mask, append=0)
+        pooled: NDArray[np.float32] = np.einsum("btd,bt->bd", states, shares.astype(np.float32))
+        return pooled

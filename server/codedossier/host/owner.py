@@ -17,6 +17,7 @@ from codedossier.indexing.pipeline import StageProgress
 from codedossier.model import STAGES, Cancelled, DossierError, Stage
 from codedossier.operations.catalog import find_operation
 from codedossier.operations.declaration import Answer, Context
+from codedossier.ranking.presets import check_names
 from codedossier.store.files import generation
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ class Owner:
         self._is_closing = False
         self._generation = 0
         self._opened_at = time.monotonic()
-        self._index = Index(root, folder, WorkTree(root), self._announce)
+        self._index = Index(root, folder, WorkTree(root), check_names, self._announce)
         self._relay = RelayServer(folder, self)
 
     def handle(self, request: Request, cancelled: threading.Event) -> dict[str, Any]:

@@ -9,10 +9,12 @@ from typing import TypeVar
 
 from codedossier.indexing.child import Child, ChildCrashed, time_limit
 from codedossier.indexing.passages import gists
+from codedossier.languages import language_of
 from codedossier.model import symbol_key, text_key
 from codedossier.store.files import pack_text
 from codedossier.store.writing import Extracted, SymbolRow
 from codedossier.syntax.extract import extract
+from codedossier.syntax.secrets import mask_secrets
 from codedossier.syntax.source import decode, split_lines, text_refusal
 
 T = TypeVar("T")
@@ -23,9 +25,10 @@ MAX_WORKERS = 8
 
 
 def _extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
-    text = decode(data, encoding)
-    if refusal := text_refusal(text):
+    decoded = decode(data, encoding)
+    if refusal := text_refusal(decoded):
         return refusal
+    text = mask_secrets(path, decoded, is_code=language_of(path) is not None)
     facts = extract(path, text)
     lines = split_lines(text)
     characters_before = [0, *accumulate(len(line.strip()) for line in lines)]
@@ -45,6 +48,8 @@ def _extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
             start_line=found.start_line,
             end_line=found.end_line,
             comment_line=found.comment_line,
+            docstring_line=found.docstring[0] if found.docstring else 0,
+            docstring_lines=found.docstring[1] - found.docstring[0] + 1 if found.docstring else 0,
             is_test=facts.role == "test" or found.kind == "test",
             complexity=found.complexity,
             nesting=found.nesting,
@@ -57,7 +62,15 @@ def _extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     is_garbled = text.count("\ufffd") > data.count("\ufffd".encode())
     keyed_gists = {text_key(gist): gist for gist in texts if gist}
     return Extracted(
-        facts.language, facts.role, len(lines), is_garbled, facts.links, pack_text(text), rows, keyed_gists
+        facts.language,
+        facts.role,
+        len(lines),
+        is_garbled,
+        text != decoded,
+        facts.links,
+        pack_text(text),
+        rows,
+        keyed_gists,
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from codedossier.embedding.choice import EmbedderChoice, choose_embedder
-from codedossier.indexing import graph_stage, history_stage, keyword_sync, symbols_stage, vectors_stage
+from codedossier.indexing import graph_stage, history_stage, keyword_sync, signals_stage, symbols_stage, vectors_stage
 from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import Tree
 from codedossier.indexing.passages import CODE_FIELDS
@@ -18,9 +18,10 @@ from codedossier.indexing.pipeline import Pipeline, StageProgress
 from codedossier.indexing.rules import fingerprint
 from codedossier.indexing.stage import StageRun
 from codedossier.indexing.vector_index import VectorIndex
-from codedossier.indexing.workspace_settings import load_settings
+from codedossier.indexing.workspace_settings import Check, load_settings
 from codedossier.model import STAGES, Stage
 from codedossier.settings import Settings
+from codedossier.signals.standings import Standings
 from codedossier.store.database import DATABASE_FILE, Database, get_meta, index_schema, set_meta
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.roster import Roster
@@ -31,7 +32,14 @@ _LONG_RUN_SECONDS = 3
 
 
 class Index:
-    def __init__(self, root: Path, folder: Path, tree: Tree, on_change: Callable[[Stage, StageProgress], None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        folder: Path,
+        tree: Tree,
+        check_settings: Check,
+        on_change: Callable[[Stage, StageProgress], None],
+    ) -> None:
         self.root = root
         self.folder = folder
         self.settings = Settings()
@@ -39,6 +47,7 @@ class Index:
         # A server loads Chroma and the model before they are needed. A single command is quicker without.
         self.is_serving = False
         self._tree = tree
+        self._check_settings = check_settings
         self._vector_database = open_vector_database(folder)
         self.embedder = self._remember_embedder()
         self.database = Database(folder / DATABASE_FILE, index_schema())
@@ -46,6 +55,7 @@ class Index:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", [uuid.uuid4().hex])
             self.was_finished = all(get_meta(db, f"{stage}.rules") for stage in STAGES)
         self.keywords = KeywordIndex(folder / "keywords", CODE_FIELDS)
+        self.subjects = KeywordIndex(folder / "subjects", keyword_sync.SUBJECT_FIELDS)
         self._children = {name: Child() for name in (*STAGES, "chroma")}
         self.vectors = (
             None
@@ -53,6 +63,7 @@ class Index:
             else VectorIndex(folder, self._vector_database, self.embedder, self._children["chroma"])
         )
         self._roster = Roster()
+        self._standings = Standings()
         self._reading_roster = threading.Lock()
         self.pipeline = Pipeline({stage: partial(self._run_stage, stage) for stage in STAGES}, on_change)
 
@@ -60,6 +71,12 @@ class Index:
         with self._reading_roster:
             self._roster = self._roster.at(db)
             return self._roster
+
+    def standings(self, db: Connection) -> Standings:
+        standings, edition = self._standings, get_meta(db, signals_stage.EDITION_KEY, 0)
+        if standings.edition != edition:
+            standings = self._standings = Standings(edition)
+        return standings
 
     def close(self) -> None:
         self.pipeline.stop()
@@ -77,7 +94,7 @@ class Index:
 
     def _run_stage(self, stage: Stage, is_forced: bool, report: Callable[[int, int], None]) -> str | None:
         if stage == "symbols":
-            self.settings, self.settings_problem = load_settings(self.root, self.database)
+            self.settings, self.settings_problem = load_settings(self.root, self.database, self._check_settings)
         rules = fingerprint(stage, self.settings)
         with self.database.read() as db:
             are_rules_new = get_meta(db, f"{stage}.rules") != rules
@@ -101,7 +118,11 @@ class Index:
             case "graph":
                 return graph_stage.update(run)
             case "history":
-                return history_stage.update(run)
+                note = history_stage.update(run)
+                keyword_sync.sync_subjects(run, self.subjects)
+                return note
+            case "signals":
+                signals_stage.update(run)
             case "vectors":
                 return self._update_vectors(run)
         return None
@@ -112,6 +133,6 @@ class Index:
         with self.database.read() as db:
             roster = self.roster(db)
         vectors_stage.update(run, self.vectors, roster, keep_loaded=self.is_serving)
-        if self.is_serving and len(roster.rows):
+        if self.is_serving and len(roster.rows) and self.embedder.provider == "onnx":
             self.vectors.embed_query("")
         return None

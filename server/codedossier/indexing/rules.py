@@ -16,7 +16,7 @@ _SOURCES: Mapping[Stage, tuple[str, ...]] = {
     "graph": (*_SYNTAX, "graph/*"),
     "history": (*_SYNTAX, "history/*"),
     "vectors": (),
-    "signals": ("signals/*",),
+    "signals": ("signals/**/*",),
 }
 
 

@@ -33,7 +33,9 @@ class VectorIndex:
     def embed_query(self, text: str) -> Vectors:
         with self._loading_model:
             embedder = load_embedder(self.choice, False)
-        return embedder.embed_query(text)
+        vector = embedder.embed_query(text)
+        self.store.check_width(len(vector))
+        return vector
 
     def nearest(self, query: Vectors, limit: int) -> tuple[Keys, Keys] | None:
         """Chroma's nearest gists, and all that it holds. None while it is writing or not loaded."""

@@ -14,14 +14,11 @@ from codedossier.store.files import read_gists
 from codedossier.store.roster import Keys, Roster, as_keys
 from codedossier.store.vectors import Packed, pack
 
-# Each batch is saved as it comes, so this is the most that a crash can cost.
-_GISTS_PER_BATCH = 256
-
 
 def _embed(database: Path, choice: EmbedderChoice, gists: Keys, files: Keys) -> Iterator[tuple[Keys, Packed]]:
     embedder = load_embedder(choice, True)
-    for start in range(0, len(gists), _GISTS_PER_BATCH):
-        batch = slice(start, start + _GISTS_PER_BATCH)
+    for start in range(0, len(gists), embedder.batch_size):
+        batch = slice(start, start + embedder.batch_size)
         with snapshot(database) as db:
             texts = read_gists(db, zip(files[batch].tolist(), gists[batch].tolist(), strict=True))
         if texts:

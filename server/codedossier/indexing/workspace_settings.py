@@ -1,11 +1,15 @@
 """Reads `.dossier.toml`. While it has an error, the last good settings stay in force."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from codedossier.model import DossierError
 from codedossier.settings import SETTINGS_FILE, BadSetting, Settings, parse_settings
 from codedossier.store.database import Database, get_meta, set_meta
 from codedossier.syntax.source import decode, size_refusal
+
+# Raises BadSetting. The names of signals and filters are known only to the layers above.
+Check = Callable[[Settings], None]
 
 
 def _read(file: Path) -> str:
@@ -19,20 +23,22 @@ def _read(file: Path) -> str:
         raise DossierError(f"{SETTINGS_FILE} is unreadable: {error.strerror}") from None
 
 
-def _parse(text: str) -> Settings:
+def _parse(text: str, check: Check) -> Settings:
     try:
-        return parse_settings(text)
+        settings = parse_settings(text)
+        check(settings)
+        return settings
     except BadSetting as error:
         raise DossierError(f"{SETTINGS_FILE}, line {error.line_in(text)}: {error}") from None
 
 
-def load_settings(root: Path, database: Database) -> tuple[Settings, str | None]:
+def load_settings(root: Path, database: Database, check: Check) -> tuple[Settings, str | None]:
     """The settings in force, and what is wrong with the file."""
     with database.read() as db:
         last_good = get_meta(db, "settings", "")
     try:
         text = _read(root / SETTINGS_FILE)
-        settings = _parse(text)
+        settings = _parse(text, check)
     except DossierError as error:
         return parse_settings(last_good), f"{error}. The last good settings stay in force."
     if text != last_good:

@@ -9,6 +9,8 @@ from codedossier.wording import unknown_name
 # The module of each operation, in the order of menus and help.
 _PUBLIC = {
     # Finding code.
+    "search": "search",
+    "symbol": "symbol",
     # The call graph.
     "callers": "calls",
     "callees": "calls",
@@ -18,12 +20,16 @@ _PUBLIC = {
     "cycles": "cycles",
     # History and risk.
     "history": "history",
+    "risk_overlay": "risk_overlay",
+    "risk_map": "risk_map",
     # The index itself.
     "index": "status",
     "status": "status",
 }
 # For the frontends alone.
 _PRIVATE = {
+    "lenses": "editor",
+    "hover": "editor",
     "prepare_export": "export",
 }
 

@@ -3,21 +3,21 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from sqlite3 import Connection
 
 from rapidfuzz import fuzz, process
 
-from codedossier.model import CALLABLE_KINDS, DossierError, UsageError, text_key
+from codedossier.model import DossierError, UsageError, text_key
 from codedossier.operations.declaration import Context
 from codedossier.operations.parts import Symbol
 from codedossier.operations.text import printable
 from codedossier.store.files import File, all_files, file_at
-from codedossier.store.symbols import StoredSymbol, all_names, symbols_by_key, symbols_in_file, symbols_named
+from codedossier.store.names import name_parts, symbols_fitting
+from codedossier.store.symbols import StoredSymbol, all_names, symbol_at, symbols_by_key, symbols_in_file, symbols_named
 from codedossier.wording import counted
 
 MAX_CANDIDATES = 20
-_SEPARATOR = re.compile(r"::|\.#?|#|/| > ")
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
 
 
@@ -49,6 +49,13 @@ def find_file(context: Context, path: str) -> File:
     )
 
 
+def is_path(context: Context, reference: str) -> bool:
+    """For a parameter that takes a symbol or a file. A mistyped path is a path still."""
+    if file_at(context.db, reference):
+        return True
+    return "/" in reference and not re.search(r"[:#]| > ", reference[2:]) and not symbols_fitting(context.db, reference)
+
+
 def scope_prefix(context: Context, scope: str | None) -> str:
     """A folder as `folder/`, a file as its path, the whole workspace as "". Test paths with `in_scope`."""
     path = relative_path(context, scope or ".")
@@ -60,14 +67,6 @@ def scope_prefix(context: Context, scope: str | None) -> str:
 
 def in_scope(path: str, prefix: str) -> bool:
     return path.startswith(prefix) if not prefix or prefix.endswith("/") else path == prefix
-
-
-def symbol_at(symbols: Sequence[StoredSymbol], line: int) -> StoredSymbol | None:
-    """The symbol that is named on the line, else the innermost one around it."""
-    if named := [symbol for symbol in symbols if symbol.line == line and symbol.kind != "block"]:
-        return min(named, key=lambda symbol: symbol.kind not in CALLABLE_KINDS)
-    around = [symbol for symbol in symbols if symbol.comment_line <= line <= symbol.end_line]
-    return min(around, key=lambda symbol: symbol.end_line - symbol.comment_line, default=None)
 
 
 def find_symbol(context: Context, reference: str) -> StoredSymbol:
@@ -94,47 +93,8 @@ def find_symbol(context: Context, reference: str) -> StoredSymbol:
     raise DossierError(f"no symbol is named {reference!r}, or anything like it", {"candidates": []})
 
 
-def _name_parts(name: str) -> list[str]:
-    return [part for part in _SEPARATOR.split(name.removesuffix("()")) if part]
-
-
-def symbols_fitting(db: Connection, reference: str) -> list[StoredSymbol]:
-    """The symbols that a name could mean, whichever separators it is written with."""
-    bare = reference.partition("(")[0]
-    parts = _name_parts(bare)
-    if not parts:
-        return symbols_named(db, reference)
-    # A name may itself hold a separator: `#private`, or a heading such as `Upgrading to 2.0`.
-    names = dict.fromkeys([reference, parts[-1], f"#{parts[-1]}", reference.rpartition(" > ")[2]])
-    lowered = [part.lower() for part in parts]
-    fitting = [
-        symbol
-        for name in names
-        for symbol in symbols_named(db, name)
-        if name == reference or _ends_with(symbol, lowered)
-    ]
-    for is_better in (
-        lambda symbol: symbol.kind not in ("section", "block"),
-        lambda symbol: symbol.name.removeprefix("#") in (parts[-1], reference),
-        lambda symbol: "(" not in reference or symbol.local_id.endswith(reference[len(bare) :].replace(" ", "")),
-    ):
-        fitting = list(filter(is_better, fitting)) or fitting
-    # A class's name means the class, though its constructors may bear it too.
-    classes = {symbol.key for symbol in fitting if symbol.kind == "class"}
-    return [symbol for symbol in fitting if symbol.parent not in classes]
-
-
-def _ends_with(symbol: StoredSymbol, lowered: list[str]) -> bool:
-    own = _name_parts(symbol.qualified_name.lower())
-    file = PurePosixPath(symbol.path.lower())
-    # A module is named for its file, a package for its folder.
-    return any(
-        [*prefix, *own][-len(lowered) :] == lowered for prefix in ((*file.parent.parts, file.stem), file.parent.parts)
-    )
-
-
 def _nearest(db: Connection, reference: str) -> list[StoredSymbol]:
-    last = (_name_parts(reference) or [reference])[-1]
+    last = (name_parts(reference) or [reference])[-1]
     names = process.extract(last, all_names(db), scorer=fuzz.ratio, processor=str.lower, limit=5, score_cutoff=60)
     near = {symbol.key: symbol for name, _, _ in names for symbol in symbols_named(db, name)}
     written = reference.lower()

@@ -11,6 +11,8 @@ from codedossier.operations.declaration import Answer, Context, Parameters, Part
 from codedossier.operations.text import Span, Style, Text, faint, heading, row
 from codedossier.settings import SETTINGS_FILE
 from codedossier.store.files import generation
+from codedossier.store.graph import Status as CallStatus
+from codedossier.store.graph import call_counts
 from codedossier.wording import counted
 
 _SKIPPED_SHOWN = 10
@@ -45,6 +47,8 @@ class Status(Answer):
     symbols: int
     # The number of files in each language.
     languages: dict[str, int]
+    # For each language, the number of call sites with each status.
+    calls: dict[str, dict[CallStatus, int]]
     skipped: list[SkippedFile]
     # Files with bytes that did not decode.
     undecoded: list[str]
@@ -61,9 +65,20 @@ def _render(status: Status) -> Text:
         progress = f" {stage.done:,} of {stage.total:,}" if stage.state == "running" and stage.total else ""
         note = f"  {stage.note}" if stage.note else ""
         yield row(f"  {name:<8} ", Span(stage.state + progress, _STATE_STYLES[stage.state]), faint(note))
+    if status.calls:
+        yield row()
+        yield from _render_calls(status.calls)
     if status.skipped:
         yield row()
         yield from _render_skipped(status.skipped)
+
+
+def _render_calls(calls: dict[str, dict[CallStatus, int]]) -> Text:
+    yield heading("Calls")
+    for language, counts in sorted(calls.items(), key=lambda entry: -sum(entry[1].values())):
+        total = sum(counts.values())
+        shares = " · ".join(f"{number / total:.0%} {status}" for status, number in counts.items())
+        yield row(f"  {language:<11}{total:>9,}  ", faint(shares))
 
 
 def _render_skipped(skipped: list[SkippedFile]) -> Text:
@@ -107,6 +122,7 @@ def _status(context: Context) -> Status:
         skipped=[
             SkippedFile(path=path, reason=reason) for path, reason in db.execute("SELECT path, reason FROM skipped")
         ],
+        calls={language: counts for language, counts in call_counts(db).items() if any(counts.values())},
         undecoded=undecoded,
         notes=[_undecoded_note(undecoded, index.settings.encoding)] if undecoded else [],
     )

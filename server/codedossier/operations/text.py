@@ -1,7 +1,8 @@
 """An answer as text. An operation renders rows and code once; a terminal paints them, and a tool gets them plain."""
 
 import re
-from collections.abc import Iterable, Iterator
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from codedossier.wording import counted
@@ -25,9 +26,16 @@ class Row(NamedTuple):
 
 
 class Code(NamedTuple):
-    lines: tuple[str, ...]
+    # By line number. There may be gaps.
+    lines: dict[int, str]
     language: str
-    first_line: int
+
+    def gutters(self) -> Iterator[str]:
+        """What stands before each line. A dotted bar follows a gap."""
+        width, previous = len(str(max(self.lines, default=0))), None
+        for number in self.lines:
+            yield f"   {number:>{width}} {'│' if previous in (None, number - 1) else '┆'} "
+            previous = number
 
 
 Text = Iterator[Row | Code]
@@ -56,9 +64,14 @@ def place(path: str, line: int) -> Span:
 
 
 def code(text: str, language: str, first_line: int) -> Code:
-    lines = (printable(line) for line in text.split("\n"))
-    shortened = (line if len(line) <= _MAX_LINE_LENGTH else f"{line[:_MAX_LINE_LENGTH]}…" for line in lines)
-    return Code(tuple(shortened), language, first_line)
+    return numbered_code(dict(enumerate(text.split("\n"), first_line)), language)
+
+
+def numbered_code(lines: Mapping[int, str], language: str) -> Code:
+    """Takes away the indentation that all the lines share."""
+    shown = textwrap.dedent("\n".join(map(printable, lines.values()))).split("\n")
+    shortened = (line if len(line) <= _MAX_LINE_LENGTH else f"{line[:_MAX_LINE_LENGTH]}…" for line in shown)
+    return Code(dict(zip(lines, shortened, strict=False)), language)
 
 
 def plain_lines(text: Iterable[Row | Code]) -> Iterator[str]:
@@ -66,9 +79,9 @@ def plain_lines(text: Iterable[Row | Code]) -> Iterator[str]:
         if isinstance(block, Row):
             yield "".join(span.text for span in block.spans).rstrip()
         else:
-            width = len(str(block.first_line + len(block.lines) - 1))
-            for number, line in enumerate(block.lines, block.first_line):
-                yield f"  {number:>{width}} │ {line}".rstrip()
+            yield from (
+                f"{gutter}{line}".rstrip() for gutter, line in zip(block.gutters(), block.lines.values(), strict=True)
+            )
 
 
 def within_budget(lines: Iterable[str], tokens: int) -> str:

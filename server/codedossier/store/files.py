@@ -61,3 +61,7 @@ def read_gists(db: Connection, places: Iterable[tuple[int, int]]) -> dict[int, s
     """The text of each (file id, gist key) that is still there, by key."""
     query = "SELECT key, text FROM gists WHERE file = ? AND key = ?"
     return {key: text for place in places for key, text in db.execute(query, place)}
+
+
+def files_changed_since(db: Connection, earlier_generation: int) -> list[int]:
+    return [file for (file,) in db.execute("SELECT id FROM files WHERE generation > ?", [earlier_generation])]

@@ -15,7 +15,7 @@ from codedossier.store.files import File, all_files, generation
 Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_ROW = np.dtype([("key", "i8"), ("file", "i4"), ("kind", "i1"), ("is_test", "?"), ("gist", "i8")])
+_ROW = np.dtype([("key", "i8"), ("file", "i4"), ("kind", "i1"), ("is_test", "?"), ("gist", "i8"), ("line", "i4")])
 _KIND_NUMBER = "CASE kind " + " ".join(f"WHEN '{kind}' THEN {number}" for number, kind in enumerate(KINDS)) + " END"
 
 
@@ -34,6 +34,7 @@ def locate(ordered: Keys, keys: Keys) -> tuple[Keys, Mask]:
 @dataclass(frozen=True)
 class Roster:
     generation: int = 0
+    # In the order of their paths.
     files: dict[int, File] = field(default_factory=dict)
     # Ordered by key. `kind` is a position in KINDS, and `gist` is 0 where there is none.
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _ROW))
@@ -41,6 +42,13 @@ class Roster:
     @cached_property
     def keys(self) -> Keys:
         return np.ascontiguousarray(self.rows["key"])
+
+    @cached_property
+    def path_ranks(self) -> Keys:
+        """By file id: the file's place in the order of paths."""
+        ranks = np.zeros(max(self.files, default=0) + 1, np.int64)
+        ranks[as_keys(self.files)] = np.arange(len(self.files))
+        return ranks
 
     def in_files(self, file_ids: Iterable[int]) -> Mask:
         return np.isin(self.rows["file"], as_keys(file_ids))
@@ -57,7 +65,7 @@ class Roster:
             return self
         files = {file.id: file for file in all_files(db)}
         kept = {file.id for file in files.values() if self.files.get(file.id) == file}
-        query = f"SELECT key, file, {_KIND_NUMBER}, is_test, ifnull(gist, 0) FROM symbols"
+        query = f"SELECT key, file, {_KIND_NUMBER}, is_test, ifnull(gist, 0), line FROM symbols"
         fresh = (
             db.execute(f"{query} WHERE file IN {LISTED}", [listed(files.keys() - kept)]) if kept else db.execute(query)
         )

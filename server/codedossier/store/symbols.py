@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from codedossier.model import Kind, symbol_id
+from codedossier.model import CALLABLE_KINDS, Kind, symbol_id
 from codedossier.store.database import LISTED, listed
 
 
@@ -23,6 +23,8 @@ class StoredSymbol(NamedTuple):
     start_line: int
     end_line: int
     comment_line: int
+    docstring_line: int
+    docstring_lines: int
     is_test: bool
 
     @property
@@ -53,3 +55,11 @@ def symbols_named(db: Connection, name: str) -> list[StoredSymbol]:
 
 def all_names(db: Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT name COLLATE NOCASE FROM symbols")]
+
+
+def symbol_at(symbols: Sequence[StoredSymbol], line: int) -> StoredSymbol | None:
+    """The symbol that is named on the line, else the innermost one around it."""
+    if named := [symbol for symbol in symbols if symbol.line == line and symbol.kind != "block"]:
+        return min(named, key=lambda symbol: symbol.kind not in CALLABLE_KINDS)
+    around = [symbol for symbol in symbols if symbol.comment_line <= line <= symbol.end_line]
+    return min(around, key=lambda symbol: symbol.end_line - symbol.comment_line, default=None)

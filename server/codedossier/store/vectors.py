@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.model import text_key
+from codedossier.model import DossierError, text_key
 from codedossier.store.database import LISTED, Database, listed
 from codedossier.store.roster import Keys, as_keys, locate
 
@@ -50,7 +50,18 @@ class VectorStore:
         with self._database.read() as db:
             return as_keys(gist for (gist,) in db.execute("SELECT gist FROM vectors WHERE model = ?", [self._model]))
 
+    def check_width(self, dimensions: int) -> None:
+        """A service can put another model behind the same name. Its vectors must not mix with the old ones."""
+        with self._database.read() as db:
+            row = db.execute("SELECT length(vector) FROM vectors WHERE model = ? LIMIT 1", [self._model]).fetchone()
+        if row and row[0] != dimensions:
+            raise DossierError(
+                f"the model now gives {dimensions} dimensions, and its stored vectors have {row[0]}."
+                " Give the new model a name of its own"
+            )
+
     def save(self, gists: Keys, packed: Packed) -> None:
+        self.check_width(packed.shape[1])
         rows = [(self._model, gist, vector.tobytes()) for gist, vector in zip(gists.tolist(), packed, strict=True)]
         with self._database.write() as db:
             db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)

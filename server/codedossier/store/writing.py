@@ -21,6 +21,8 @@ class SymbolRow(NamedTuple):
     start_line: int
     end_line: int
     comment_line: int
+    docstring_line: int
+    docstring_lines: int
     is_test: bool
     complexity: int
     nesting: int
@@ -33,6 +35,7 @@ class Extracted(NamedTuple):
     role: Role
     lines: int
     garbled: bool
+    masked: bool
     links: bytes
     packed_text: bytes
     symbols: list[SymbolRow]
@@ -57,11 +60,11 @@ def stored_skips(db: Connection) -> dict[str, tuple[str, str]]:
 
 
 def save_file(db: Connection, path: str, version: Version, generation: int, file: Extracted) -> None:
-    columns = "repository, stamp, blob, generation, language, role, lines, garbled"
+    columns = "repository, stamp, blob, generation, language, role, lines, garbled, masked"
     (file_id,) = db.execute(
-        f"INSERT INTO files (path, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
-        f" ON CONFLICT (path) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) RETURNING id",
-        [path, *version, generation, file.language, file.role, file.lines, file.garbled],
+        f"INSERT INTO files (path, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        f" ON CONFLICT (path) DO UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) RETURNING id",
+        [path, *version, generation, file.language, file.role, file.lines, file.garbled, file.masked],
     ).fetchone()
     db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?)", [file_id, file.links, file.packed_text])
     db.execute("DELETE FROM symbols WHERE file = ?", [file_id])

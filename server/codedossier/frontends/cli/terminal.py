@@ -43,15 +43,13 @@ def _paint(text: Iterable[Row | Code]) -> None:
         if isinstance(block, Row):
             console.print(Text.assemble(*((span.text, _STYLES[span.style]) for span in block.spans)))
         else:
-            syntax = Syntax(
-                "\n".join(block.lines),
-                block.language,
-                theme="ansi_dark",
-                line_numbers=True,
-                start_line=block.first_line,
-                word_wrap=True,
+            lines = (
+                Syntax("", block.language, theme="ansi_dark")
+                .highlight("\n".join(block.lines.values()))
+                .split(allow_blank=True)
             )
-            console.print(syntax, soft_wrap=False)
+            for gutter, line in zip(block.gutters(), lines, strict=False):
+                console.print(Text.assemble((gutter, "dim"), line))
 
 
 class ProgressBars:

@@ -8,6 +8,7 @@ from typing import BinaryIO, cast
 
 from lsprotocol import types
 
+from codedossier.frontends.lsp.buffers import register_buffer_features
 from codedossier.frontends.lsp.connection import DossierServer, local_path
 from codedossier.frontends.lsp.requests import register_requests
 from codedossier.host.location import enclosing_root
@@ -49,6 +50,7 @@ def serve(root: Path | None) -> int:
     server = DossierServer(root)
     _register_lifecycle(server)
     register_requests(server)
+    register_buffer_features(server)
     try:
         server.start_io(cast(BinaryIO, incoming), cast(BinaryIO, outgoing))
     finally:

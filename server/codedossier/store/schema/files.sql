@@ -18,7 +18,8 @@ CREATE TABLE files (
     language TEXT NOT NULL,
     role TEXT NOT NULL,
     lines INTEGER NOT NULL,
-    garbled INTEGER NOT NULL               -- some bytes did not decode
+    garbled INTEGER NOT NULL,              -- some bytes did not decode
+    masked INTEGER NOT NULL                -- its stored text has secrets blanked out
 );
 
 -- Answers quote this text, not the disk's, so code and line numbers always agree.
@@ -50,6 +51,8 @@ CREATE TABLE symbols (
     start_line INTEGER NOT NULL,
     end_line INTEGER NOT NULL,
     comment_line INTEGER NOT NULL,
+    docstring_line INTEGER NOT NULL,
+    docstring_lines INTEGER NOT NULL,  -- 0 where there is none
     is_test INTEGER NOT NULL,
     complexity INTEGER NOT NULL,
     nesting INTEGER NOT NULL,

@@ -1,0 +1,57 @@
+"""A symbol's code in an answer: a function whole with its comment, a class as its skeleton."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+
+from codedossier.operations.declaration import Context
+from codedossier.operations.text import Code, numbered_code
+from codedossier.store.keywords import to_terms
+from codedossier.store.symbols import StoredSymbol, symbols_in_file
+from codedossier.syntax.words import split_words
+
+Ranges = list[tuple[int, int]]
+
+
+def as_ranges(numbers: Iterable[int]) -> Ranges:
+    runs = (list(run) for _, run in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]))
+    return [(run[0][1], run[-1][1]) for run in runs]
+
+
+def line_numbers(ranges: Ranges) -> list[int]:
+    return [number for first, last in ranges for number in range(first, last + 1)]
+
+
+def code_ranges(context: Context, symbol: StoredSymbol) -> Ranges:
+    if symbol.kind != "class":
+        return [(symbol.comment_line, symbol.end_line)]
+    lines, shown = context.lines(symbol.file), set(range(symbol.comment_line, symbol.end_line + 1))
+    for member in symbols_in_file(context.db, symbol.file):
+        if member.parent == symbol.key and member.kind != "field" and member.comment_line > symbol.line:
+            shown -= set(range(member.comment_line, member.end_line + 1)) - {member.line}
+    return as_ranges(number for number in shown if lines[number - 1].strip())
+
+
+def code_of(context: Context, file_id: int, ranges: Ranges) -> str:
+    lines = context.lines(file_id)
+    return "\n".join(line for first, last in ranges for line in lines[first - 1 : last])
+
+
+def matching_lines(code: str, ranges: Ranges, stems: Collection[str]) -> dict[int, set[str]]:
+    """The query's stems that each line has, for the lines that have any."""
+    pairs = zip(line_numbers(ranges), code.split("\n"), strict=False) if stems else ()
+    return {number: found for number, line in pairs if (found := set(to_terms(split_words(line))).intersection(stems))}
+
+
+def whole(code: str, ranges: Ranges, language: str) -> Code:
+    return numbered_code(dict(zip(line_numbers(ranges), code.split("\n"), strict=False)), language)
+
+
+def abridged(code: str, ranges: Ranges, language: str, wanted: Sequence[int], room: int) -> Code:
+    """At most `room` lines: those `wanted`, the first of them first, and then what follows each."""
+    lines = dict(zip(line_numbers(ranges), code.split("\n"), strict=False))
+    if len(lines) <= room:
+        return numbered_code(lines, language)
+    anchors = wanted[: max(room // 3, 1)]
+    near = (anchor + offset for offset in range(room) for anchor in anchors)
+    chosen = list(dict.fromkeys(number for number in near if number in lines))[:room]
+    return numbered_code({number: lines[number] for number in sorted(chosen)}, language)

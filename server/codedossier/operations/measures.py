@@ -1,0 +1,93 @@
+"""Signals in an answer."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import TypeAlias
+
+from codedossier.operations.declaration import Context, Part
+from codedossier.operations.text import Span, Style, faint
+from codedossier.ranking.view import View
+from codedossier.settings import Level
+from codedossier.signals import FILE_PREFIX, find_signal
+from codedossier.signals.readings import read_signals
+from codedossier.signals.signal import TOO_FEW_COMMITS
+from codedossier.signals.standings import peer_group
+from codedossier.store.files import File, files_by_id
+from codedossier.store.symbols import StoredSymbol
+
+_LABEL_STYLES: dict[str | None, Style] = {
+    **dict.fromkeys(("high", "concerning", "large", "popular", "silo", "orchestrator", "erratic"), "warning"),
+    **dict.fromkeys(("extreme", "critical", "hub", "systemic", "burst", "decomposition-candidate"), "danger"),
+    **dict.fromkeys(("god-method", "god-module"), "danger"),
+}
+_TICKETS_SHOWN = 5
+
+
+class Reading(Part):
+    # None is unknown.
+    value: bool | int | float | str | list[str] | None
+    label: str | None
+
+
+Signals: TypeAlias = dict[str, Reading]
+
+
+def view_of(context: Context, level: Level = "symbol") -> View:
+    return View(context.db, context.index.roster(context.db), context.index.standings(context.db), level)
+
+
+def _read(context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]) -> dict[int, Signals]:
+    found = read_signals(context.db, context.index.standings(context.db), level, groups, names)
+    return {
+        key: {name: Reading(value=value, label=label) for name, (value, label) in readings.items()}
+        for key, readings in found.items()
+    }
+
+
+def symbol_signals(context: Context, symbols: Iterable[StoredSymbol], names: Collection[str]) -> dict[int, Signals]:
+    groups = {symbol.key: peer_group(symbol.language, symbol.is_test, symbol.kind) for symbol in symbols}
+    return _read(context, "symbol", groups, names)
+
+
+def file_signals(context: Context, files: Iterable[File], names: Collection[str]) -> dict[int, Signals]:
+    groups = {file.id: peer_group(file.language, file.role == "test", None) for file in files}
+    return _read(context, "file", groups, names)
+
+
+def preset_signals(
+    context: Context, symbols: Collection[StoredSymbol], names: Iterable[str], level: Level
+) -> dict[int, tuple[Signals, Signals]]:
+    """Each symbol's own signals and its file's, among the names that a preset uses."""
+    found = dict.fromkeys(find_signal(name, level) for name in names)
+    files = files_by_id(context.db, {symbol.file for symbol in symbols}).values()
+    own = symbol_signals(context, symbols, [signal.name for signal, at in found if at == "symbol"])
+    of_file = file_signals(context, files, [signal.name for signal, at in found if at == "file"])
+    return {symbol.key: (own[symbol.key], of_file[symbol.file]) for symbol in symbols}
+
+
+def value_text(reading: Reading) -> str:
+    match reading.value:
+        case None:
+            return "unknown"
+        case bool(flag):
+            return "yes" if flag else "no"
+        case list(tickets):
+            return " ".join(tickets[:_TICKETS_SHOWN]) + (" …" if len(tickets) > _TICKETS_SHOWN else "") or "none"
+        case str(name):
+            return name
+        case number:
+            return f"{number:,}"
+
+
+def signal_spans(signals: Signals) -> list[Span]:
+    """Such as `commitCount 14 (high) · fanIn 6`. Unknown values and unremarkable labels are left out."""
+    spans = []
+    for name, reading in signals.items():
+        if reading.value is not None:
+            spans += [faint(" · "), faint(f"{name} "), Span(value_text(reading))]
+            if reading.label in _LABEL_STYLES or reading.label == TOO_FEW_COMMITS:
+                spans.append(Span(f" ({reading.label})", _LABEL_STYLES.get(reading.label, "faint")))
+    return spans[1:]
+
+
+def preset_spans(own: Signals, of_file: Signals) -> list[Span]:
+    return signal_spans(own | {f"{FILE_PREFIX}{name}": reading for name, reading in of_file.items()})

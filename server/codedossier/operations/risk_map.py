@@ -1,0 +1,156 @@
+"""Where the risk lies in a folder or in the whole workspace."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.lookup import in_scope, scope_prefix
+from codedossier.operations.measures import signal_spans, view_of
+from codedossier.operations.risk_overlay import LEVEL_STYLES, AssessedSymbol, assess_symbols
+from codedossier.operations.text import Span, Text, faint, heading, row
+from codedossier.ranking.risk import RiskLevel, assess, scores, source_functions
+from codedossier.ranking.view import Rows, View
+from codedossier.store.history import caveats
+from codedossier.store.symbols import symbols_by_key
+from codedossier.wording import counted
+
+_HOTSPOTS_PER_FILE = 3
+_DEBT_WEIGHTS = {"lines": 1.0, "complexity": 1.0, "nesting": 0.4, "fanOut": 0.5}
+_SILO_SHARE = 90
+# A shorter file is soon learnt by somebody else.
+_LEAST_SILO_LINES = 100
+
+
+class MapParameters(Parameters):
+    scope: str | None = Field(None, description="A folder or file. Default: the whole workspace.")
+    limit: int = Field(10, ge=1, le=200, description="How many entries each list may have.")
+
+
+class Silo(Part):
+    path: str
+    owner: str
+    # Of the file's lines, from 0 to 100.
+    owner_share: float
+    lines: int
+    fan_in: int | None
+
+
+class RiskMap(Answer):
+    scope: str
+    # The number of source functions at each level.
+    levels: dict[RiskLevel, int]
+    hotspots: list[AssessedSymbol]
+    # The worst function of each folder that the hotspots leave out.
+    elsewhere: list[AssessedSymbol]
+    # Far too big or tangled, however quiet.
+    structural_debt: list[AssessedSymbol]
+    knowledge_silos: list[Silo]
+
+
+def _render_functions(title: str, functions: list[AssessedSymbol]) -> Text:
+    if functions:
+        yield row()
+        yield heading(title)
+    for found in functions:
+        yield row(Span(f"{found.level:<8}", LEVEL_STYLES[found.level]), *found.title())
+        yield row(" " * 8, faint(" ".join(found.reasons)))
+
+
+def _render(found: RiskMap) -> Text:
+    tally = ", ".join(f"{number:,} {level}" for level, number in found.levels.items() if number)
+    yield row(
+        Span(found.scope or "The workspace", "place"),
+        f"  {counted(sum(found.levels.values()), 'function')}",
+        faint(f"  {tally}"),
+    )
+    yield from _render_functions("Hotspots", found.hotspots)
+    yield from _render_functions("Trouble in other folders", found.elsewhere)
+    if found.structural_debt:
+        yield row()
+        yield heading("Structural debt")
+    for function in found.structural_debt:
+        sizes = {name: function.signals[name] for name in ("lines", "complexity")}
+        yield row("  ", *function.title(), "  ", *signal_spans(sizes))
+    if found.knowledge_silos:
+        yield row()
+        yield heading("Knowledge silos")
+    for silo in found.knowledge_silos:
+        share = f"  {silo.owner} wrote {silo.owner_share:.0f}% of {counted(silo.lines, 'line')}"
+        yield row("  ", Span(silo.path, "place"), share)
+
+
+def _spread(view: View, risky: Sequence[int], limit: int) -> tuple[list[int], list[int]]:
+    """The worst rows, a few from any one file; and then the worst of each folder that those do not cover."""
+    hotspots: list[int] = []
+    by_folder: defaultdict[str, list[int]] = defaultdict(list)
+    taken: Counter[int] = Counter()
+    for position in risky:
+        file = int(view.roster.rows["file"][position])
+        by_folder[posixpath.dirname(view.roster.files[file].path)].append(position)
+        taken[file] += 1
+        if len(hotspots) < limit and taken[file] <= _HOTSPOTS_PER_FILE:
+            hotspots.append(position)
+    return hotspots, [rows[0] for rows in by_folder.values() if rows[0] not in hotspots][:limit]
+
+
+def _structural_debt(view: View, rows: Rows, limit: int) -> list[int]:
+    rows = rows[
+        (view.labels("lines", rows) == "decomposition-candidate") | (view.labels("complexity", rows) == "extreme")
+    ]
+    worst: list[int] = rows[np.argsort(-sum(view.weigh(_DEBT_WEIGHTS, rows).values()), kind="stable")[:limit]].tolist()
+    return worst
+
+
+def _silos(view: View, rows: Rows, limit: int) -> list[Silo]:
+    rows = rows[np.unique(view.roster.rows["file"][rows], return_index=True)[1]]
+    owner, share, lines, fan_in = (
+        view.column("file", name, rows) for name in ("owner", "ownerShare", "lines", "fanIn")
+    )
+    names = view.standings.scale(view.db, "file", "owner").names
+    silos = [
+        Silo(
+            path=view.roster.files[int(view.roster.rows["file"][rows[at]])].path,
+            owner=names[int(owner[at])],
+            owner_share=round(float(share[at]), 1),
+            lines=int(lines[at]),
+            fan_in=None if np.isnan(fan_in[at]) else int(fan_in[at]),
+        )
+        for at in np.flatnonzero((share >= _SILO_SHARE) & (lines >= _LEAST_SILO_LINES))
+    ]
+    # The more there is to learn, and the more that depends on it, the more its owner would be missed.
+    return sorted(silos, key=lambda silo: (-silo.lines * np.log2(2 + (silo.fan_in or 0)), silo.path))[:limit]
+
+
+@operation(needs=["graph", "history", "signals"], render=_render)
+def risk_map(context: Context, asked: MapParameters) -> RiskMap:
+    """Rank the riskiest functions of a folder or the workspace, with structural debt and knowledge silos apart.
+
+    Use it to decide where to look or what to clean up. For every function of one file, use risk_overlay.
+    """
+    view, prefix = view_of(context), scope_prefix(context, asked.scope)
+    in_folder = view.roster.in_files(file.id for file in view.roster.files.values() if in_scope(file.path, prefix))
+    rows = np.flatnonzero(source_functions(view) & in_folder)
+    rows = rows[np.argsort(-scores(view, rows), kind="stable")]
+    levels = np.array([risk.level for risk in assess(view, rows)], str)
+    risky = [*rows[levels == "high"].tolist(), *rows[levels == "medium"].tolist()]
+    hotspots, elsewhere = _spread(view, risky, asked.limit)
+
+    def described(chosen: list[int]) -> list[AssessedSymbol]:
+        keys = view.roster.keys[chosen].tolist()
+        symbols = symbols_by_key(context.db, keys)
+        return assess_symbols(context, [symbols[key] for key in keys])
+
+    is_unversioned = any(file.repository is None for file in view.roster.files.values() if in_scope(file.path, prefix))
+    return RiskMap(
+        scope=prefix,
+        levels={level: int((levels == level).sum()) for level in LEVEL_STYLES},
+        hotspots=described(hotspots),
+        elsewhere=described(elsewhere),
+        structural_debt=described(_structural_debt(view, rows, asked.limit)),
+        knowledge_silos=_silos(view, rows, asked.limit),
+        notes=[*caveats(context.db).values(), *(["Files outside git have no history."] if is_unversioned else [])],
+    )

@@ -1,0 +1,141 @@
+"""The risk of each function in a file, with reasons in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import Field
+
+from codedossier.model import CALLABLE_KINDS
+from codedossier.operations.declaration import Answer, Context, Parameters, operation
+from codedossier.operations.lookup import find_file
+from codedossier.operations.measures import Signals, file_signals, symbol_signals, view_of
+from codedossier.operations.parts import Symbol
+from codedossier.operations.text import Span, Style, Text, faint, row
+from codedossier.ranking.risk import Concern, Risk, RiskLevel, assess
+from codedossier.store.files import File
+from codedossier.store.history import caveats
+from codedossier.store.symbols import StoredSymbol, symbols_in_file
+from codedossier.wording import counted, span_of_days
+
+RISK_SIGNALS = (
+    *("lines", "complexity", "commitCount", "recentChurn", "bugFixRate", "fixCount", "ageDays"),
+    *("fanIn", "testCount", "owner", "ownerShare"),
+)
+FILE_SIGNALS = ("lines", "commitCount", "recentChurn", "bugFixRate", "fanIn", "owner", "ownerShare")
+LEVEL_STYLES: dict[RiskLevel, Style] = {"high": "danger", "medium": "warning", "low": "good", "unknown": "faint"}
+_LEVELS_IN_ORDER: tuple[RiskLevel, ...] = ("high", "medium", "low", "unknown")
+
+
+class OverlayParameters(Parameters):
+    path: str = Field(min_length=1, description="A file's path in the workspace.")
+
+
+class AssessedSymbol(Symbol):
+    level: RiskLevel
+    # The share (0-100) of the workspace's source functions with a lower risk score.
+    percentile: float | None
+    reasons: list[str]
+    # What would lower the risk.
+    remedies: list[str]
+    signals: Signals
+
+    def explanation(self, indent: str) -> Text:
+        for reason in self.reasons:
+            yield row(indent, reason)
+        for remedy in self.remedies:
+            yield row(indent, faint(f"→ {remedy}"))
+
+
+class Overlay(Answer):
+    path: str
+    file_signals: Signals
+    symbols: list[AssessedSymbol]
+
+
+def _number(signals: Signals, name: str) -> int:
+    value = signals[name].value
+    return round(value) if isinstance(value, int | float) else 0
+
+
+def _reason(concern: Concern, signals: Signals) -> str:
+    commits = counted(_number(signals, "commitCount"), "commit")
+    match concern:
+        case "size":
+            branches = counted(_number(signals, "complexity") - 1, "branch", "branches")
+            return f"Bigger than most: {counted(_number(signals, 'lines'), 'line')} with {branches}."
+        case "churn":
+            return f"Changes often: {commits}, the last {span_of_days(_number(signals, 'ageDays'))} ago."
+        case "fixes":
+            return f"Keeps needing fixes: {_number(signals, 'fixCount')} of {commits}."
+        case "reach":
+            return f"Much depends on it: {counted(_number(signals, 'fanIn'), 'caller')}."
+        case "silo":
+            return f"One person knows it: {signals['owner'].value} wrote {_number(signals, 'ownerShare')}% of it."
+
+
+def _remedies(concerns: Sequence[Concern], signals: Signals) -> Iterator[str]:
+    if signals["testCount"].value == 0:
+        yield "Add a test: none reaches it through a resolved call."
+    elif "fixes" in concerns:
+        yield "Check that its past fixes each have a test."
+    if "size" in concerns:
+        yield "Split it into smaller functions."
+    if "silo" in concerns:
+        yield f"Have somebody other than {signals['owner'].value} review or make the next change."
+    if "reach" in concerns:
+        yield "Look at its callers before changing what it takes or returns."
+
+
+def _describe(symbol: StoredSymbol, risk: Risk, signals: Signals) -> AssessedSymbol:
+    reasons = [_reason(concern, signals) for concern in risk.concerns]
+    if risk.level == "unknown":
+        reasons.insert(0, "Its history is not known.")
+    elif not reasons:
+        reasons = ["Nothing stands out." if signals["commitCount"].value else "It has no counted commit yet."]
+    remedies = list(_remedies(risk.concerns, signals)) if risk.level in ("medium", "high") else []
+    return AssessedSymbol.of(
+        symbol, level=risk.level, percentile=risk.percentile, reasons=reasons, remedies=remedies, signals=signals
+    )
+
+
+def assess_symbols(context: Context, symbols: Sequence[StoredSymbol]) -> list[AssessedSymbol]:
+    view, signals = view_of(context), symbol_signals(context, symbols, RISK_SIGNALS)
+    risks = assess(view, view.rows_of(symbol.key for symbol in symbols))
+    return [_describe(symbol, risk, signals[symbol.key]) for symbol, risk in zip(symbols, risks, strict=True)]
+
+
+def history_caveats(context: Context, file: File) -> list[str]:
+    if file.repository is None:
+        return ["History is missing: this file is not in a git repository."]
+    return [caveat] if (caveat := caveats(context.db).get(file.repository)) else []
+
+
+def _render(overlay: Overlay) -> Text:
+    by_level = {level: [found for found in overlay.symbols if found.level == level] for level in _LEVELS_IN_ORDER}
+    tally = ", ".join(f"{len(found):,} {level}" for level, found in by_level.items() if found)
+    yield row(Span(overlay.path, "place"), "  ", tally or "has no functions")
+    for found in sorted(
+        by_level["high"] + by_level["medium"], key=lambda found: (found.level, -(found.percentile or 0))
+    ):
+        yield row()
+        yield row(Span(f"{found.level:<8}", LEVEL_STYLES[found.level]), *found.title())
+        yield from found.explanation(" " * 8)
+    if rest := by_level["low"] + by_level["unknown"]:
+        yield row()
+    for found in rest:
+        yield row(Span(f"{found.level:<8}", LEVEL_STYLES[found.level]), *found.title())
+
+
+@operation(needs=["graph", "history", "signals"], render=_render)
+def risk_overlay(context: Context, asked: OverlayParameters) -> Overlay:
+    """Rate each function of a file low, medium or high for the risk of editing it, with reasons and remedies.
+
+    Use it before changing a file. To rank a folder or the workspace, use risk_map.
+    """
+    file = find_file(context, asked.path)
+    functions = [symbol for symbol in symbols_in_file(context.db, file.id) if symbol.kind in (*CALLABLE_KINDS, "test")]
+    return Overlay(
+        path=file.path,
+        file_signals=file_signals(context, [file], FILE_SIGNALS)[file.id],
+        symbols=assess_symbols(context, functions),
+        notes=history_caveats(context, file),
+    )

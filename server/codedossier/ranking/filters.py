@@ -1,0 +1,165 @@
+"""Which rows of the roster a filter lets through."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime, time
+
+import numpy as np
+from pathspec import GitIgnoreSpec
+
+from codedossier.graph.walk import Reach, steps_from, steps_to
+from codedossier.model import KINDS, DossierError, UsageError
+from codedossier.ranking.presets import check_labels, expand
+from codedossier.ranking.view import Rows, View
+from codedossier.settings import Filter, Inclusion, Settings
+from codedossier.signals import find_numeric_signal
+from codedossier.signals.labels import as_shown
+from codedossier.signals.signal import age_of
+from codedossier.store.commit_search import commits_by, commits_for_ticket
+from codedossier.store.files import File
+from codedossier.store.graph import CALLING
+from codedossier.store.history import changed_by, commits_with_prefix
+from codedossier.store.roster import Mask
+from codedossier.wording import unknown_name
+
+# Gives the key of the symbol that a user's words refer to.
+FindKey = Callable[[str], int]
+
+
+def with_defaults(settings: Settings, asked: Filter, defaults: Filter) -> list[Filter]:
+    """All that was asked, and the preset's filter except where that would undo it.
+
+    A preset that leaves tests out must still show them to somebody who asks for tests.
+    """
+    own = list(expand(settings, asked))
+    wanted_roles = [role for part in own for role in part.roles]
+    wanted_kinds = [kind for part in own for kind in part.kinds]
+    wants_tests = "test" in (*wanted_roles, *wanted_kinds) or any(part.tests in ("include", "only") for part in own)
+    wants_prose = "section" in wanted_kinds or any(part.documentation in ("include", "only") for part in own)
+
+    def yielding(part: Filter) -> Filter:
+        roles, kinds = list(part.roles), list(part.kinds)
+        if wants_tests:
+            roles, kinds = roles and [*roles, "test"], kinds and [*kinds, "test"]
+        if wants_prose:
+            roles, kinds = roles and [*roles, "documentation"], kinds and [*kinds, "section", "block"]
+        return part.model_copy(
+            update={
+                "roles": () if wanted_roles else tuple(roles),
+                "kinds": () if wanted_kinds else tuple(kinds),
+                "tests": None if wants_tests else part.tests,
+                "documentation": None if any(other.documentation for other in own) else part.documentation,
+            }
+        )
+
+    return own + [yielding(part) for part in expand(settings, defaults)]
+
+
+def select(view: View, filters: Sequence[Filter], find_key: FindKey) -> Mask:
+    mask = np.ones(len(view.roster.rows), bool)
+    for conditions in filters:
+        for passing in (
+            *_by_file(view, conditions),
+            *_by_symbol(view, conditions),
+            *_by_commits(view, conditions),
+            *_by_graph(view, conditions, find_key),
+        ):
+            mask &= passing
+        rows = np.flatnonzero(mask)
+        for passing in _by_signals(view, conditions, rows):
+            mask[rows] &= passing
+    return mask
+
+
+def _inclusion(choice: Inclusion | None, members: Callable[[], Mask]) -> Iterator[Mask]:
+    if choice in ("only", "exclude"):
+        yield members() if choice == "only" else ~members()
+
+
+def _path_test(globs: Sequence[str]) -> Callable[[File], bool]:
+    try:
+        wanted = GitIgnoreSpec.from_lines(glob.removeprefix("./") for glob in globs if not glob.startswith("!"))
+        unwanted = GitIgnoreSpec.from_lines(glob[1:].removeprefix("./") for glob in globs if glob.startswith("!"))
+    except ValueError as error:
+        raise UsageError(f"paths: {error}") from None
+    return lambda file: (not wanted.patterns or wanted.match_file(file.path)) and not unwanted.match_file(file.path)
+
+
+def _by_file(view: View, conditions: Filter) -> Iterator[Mask]:
+    files = view.roster.files.values()
+
+    def where(test: Callable[[File], bool]) -> Mask:
+        return view.roster.in_files(file.id for file in files if test(file))
+
+    if conditions.paths:
+        yield where(_path_test(conditions.paths))
+    if wanted := {language.lower() for language in conditions.languages}:
+        known = {file.language for file in files}
+        if known and not wanted & known:
+            raise UsageError(unknown_name("language in this workspace", min(wanted), known))
+        yield where(lambda file: file.language in wanted)
+    if conditions.roles:
+        yield where(lambda file: file.role in conditions.roles)
+    yield from _inclusion(conditions.documentation, lambda: where(lambda file: file.role == "documentation"))
+
+
+def _by_symbol(view: View, conditions: Filter) -> Iterator[Mask]:
+    if conditions.kinds:
+        yield np.isin(view.roster.rows["kind"], [KINDS.index(kind) for kind in conditions.kinds])
+    yield from _inclusion(conditions.tests, lambda: view.roster.rows["is_test"])
+
+
+def changed_rows(view: View, commit_ids: Iterable[int]) -> Mask:
+    changes = changed_by(view.db, commit_ids)
+    if view.level == "file":
+        return view.roster.in_files(file for _, file, key in changes if key is None)
+    return view.roster.with_keys(key for _, _, key in changes if key is not None)
+
+
+def _by_commits(view: View, conditions: Filter) -> Iterator[Mask]:
+    if conditions.author:
+        yield changed_rows(view, commits_by(view.db, conditions.author))
+    if conditions.task_id:
+        yield changed_rows(view, commits_for_ticket(view.db, conditions.task_id))
+    if conditions.commit:
+        commits = commits_with_prefix(view.db, conditions.commit.lower())
+        if len({commit.sha for commit in commits}) != 1:
+            how_many = "several commits in the history start" if commits else "no commit in the history starts"
+            raise DossierError(f"commit: {how_many} with {conditions.commit}")
+        yield changed_rows(view, [commit.id for commit in commits])
+
+
+def _by_graph(view: View, conditions: Filter, find_key: FindKey) -> Iterator[Mask]:
+    db, roster = view.db, view.roster
+    if conditions.calls:
+        yield roster.with_keys(step.source for step in steps_to(db, [find_key(conditions.calls)]))
+    if conditions.called_by:
+        yield roster.with_keys(step.target for step in steps_from(db, [find_key(conditions.called_by)], CALLING))
+    if conditions.reachable_from:
+        reach, reached = Reach.starting_at(db, [find_key(conditions.reachable_from)], "callees"), set[int]()
+        while reach.frontier:
+            reached.update(step.target for step in reach.advance(CALLING))
+        yield roster.with_keys(reached)
+
+
+def _age_at_start_of(day: date) -> np.float32:
+    return np.float32(age_of(datetime.combine(day, time(), UTC).timestamp()))
+
+
+def _by_signals(view: View, conditions: Filter, rows: Rows) -> Iterator[Mask]:
+    """An unknown value meets no condition."""
+    for bounds, compare in ((conditions.min, np.greater_equal), (conditions.max, np.less_equal)):
+        for name, bound in bounds.items():
+            signal, level = find_numeric_signal(name, view.level)
+            shown = as_shown(signal, view.column(level, signal.name, rows))
+            yield compare(np.floor(shown) if signal.form == "age" else shown, np.float32(bound))
+    for name, wanted in conditions.labels.items():
+        check_labels(name, wanted, view.level)
+        yield np.isin(view.labels(name, rows), np.array(wanted, object))
+    if conditions.modified_after:
+        yield view.column(view.level, "ageDays", rows) <= _age_at_start_of(conditions.modified_after)
+    if conditions.modified_before:
+        yield view.column(view.level, "ageDays", rows) > _age_at_start_of(conditions.modified_before)
+    if conditions.owner:
+        names = view.standings.scale(view.db, view.level, "owner").names
+        fitting = [number for number, name in enumerate(names) if conditions.owner.casefold() in name.casefold()]
+        yield np.isin(view.column(view.level, "owner", rows), fitting)

@@ -1,0 +1,59 @@
+"""From relevance to the order of a page: roles, a preset's signals, and room for other files."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from codedossier.model import KINDS, Kind, Role
+from codedossier.ranking.relevance import Scored
+from codedossier.ranking.view import Rows, View
+
+# The share of its relevance that a hit loses for not being a function in source.
+_ROLE_DISCOUNTS: Mapping[Role, float] = {
+    "source": 0,
+    "configuration": 0.25,
+    "documentation": 0.25,
+    "test": 0.3,
+    "migration": 0.35,
+    "generated": 0.5,
+    "vendored": 0.4,
+}
+_KIND_DISCOUNTS: Mapping[Kind, float] = {"class": 0.1, "field": 0.15, "block": 0.15, "template": 0.1}
+_HITS_PER_FILE_AT_FULL_SCORE = 4
+_CROWDING_DISCOUNT = 0.08
+
+
+def discount_roles(view: View, scored: Scored) -> None:
+    rows = view.roster.rows[scored.rows]
+    by_role = np.array([_ROLE_DISCOUNTS[view.roster.files[file].role] for file in rows["file"].tolist()], np.float32)
+    by_role[rows["is_test"]] = by_role[rows["is_test"]].clip(min=_ROLE_DISCOUNTS["test"])
+    by_kind = np.array([_KIND_DISCOUNTS.get(kind, 0) for kind in KINDS], np.float32)[rows["kind"]]
+    scored.parts["role"] = -scored.total * (1 - (1 - by_role) * (1 - by_kind))
+
+
+def apply_weights(view: View, scored: Scored, weights: Mapping[str, float], strength: float) -> None:
+    """The signals raise a hit by a share of its own relevance, so they cannot lift an irrelevant one."""
+    room = scored.total * np.float32(strength)
+    scored.parts |= {name: room * part for name, part in view.weigh(weights, scored.rows).items()}
+
+
+def discount_crowding(view: View, scored: Scored) -> None:
+    """Each further hit from one file loses a little more, so that it cannot fill the page."""
+    total, files, seen = scored.total, view.roster.rows["file"][scored.rows].tolist(), Counter[int]()
+    discounts = np.zeros(len(total), np.float32)
+    for position in np.argsort(-total, kind="stable").tolist():
+        seen[files[position]] += 1
+        discounts[position] = 1 - (1 - _CROWDING_DISCOUNT) ** max(
+            seen[files[position]] - _HITS_PER_FILE_AT_FULL_SCORE, 0
+        )
+    scored.parts["crowding"] = -total * discounts
+
+
+def best_first(view: View, scored: Scored) -> Rows:
+    """Positions in `scored`, one for each file at the level of files. Ties go by path, then by line."""
+    rows = view.roster.rows[scored.rows]
+    order = np.lexsort((rows["line"], view.roster.path_ranks[rows["file"]], -scored.total))
+    if view.level == "file":
+        order = order[np.sort(np.unique(rows["file"][order], return_index=True)[1])]
+    return order

@@ -1,0 +1,94 @@
+"""How risky a function is to edit: a score that orders functions, and a level that needs several signals to agree."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from codedossier.model import CALLABLE_KINDS, KINDS
+from codedossier.ranking.view import Rows, View
+from codedossier.signals import find_numeric_signal
+from codedossier.signals.standings import Numbers
+from codedossier.store.roster import Mask
+
+RiskLevel = Literal["low", "medium", "high", "unknown"]
+Concern = Literal["size", "churn", "fixes", "reach", "silo"]
+
+# Each weighs log(1 + value), as the odds of a later fix grow. docs/risk.md has the backtest behind them.
+WEIGHTS: Mapping[str, float] = {
+    "lines": 0.8,
+    "complexity": 0.2,
+    "recentChurn": 0.9,
+    "fixCount": 0.2,
+    "file.recentChurn": 0.1,
+    "fanIn": 0.05,
+}
+# A concern is raised by any one of its signals having one of these labels.
+CONCERNS: Mapping[Concern, Mapping[str, tuple[str, ...]]] = {
+    "size": {"lines": ("large", "decomposition-candidate"), "complexity": ("high", "extreme")},
+    "churn": {"recentChurn": ("high", "extreme")},
+    "fixes": {"fixCount": ("high", "extreme"), "bugFixRate": ("critical",)},
+    "reach": {"fanIn": ("hub",)},
+    "silo": {"ownerShare": ("silo",)},
+}
+_HIGH_PERCENTILE, _MEDIUM_PERCENTILE = 97, 85
+
+
+class Risk(NamedTuple):
+    level: RiskLevel
+    # The share (0-100) of the workspace's source functions that score lower. None where history is unknown.
+    percentile: float | None
+    concerns: list[Concern]
+
+
+def source_functions(view: View) -> Mask:
+    rows, files = view.roster.rows, view.roster.files.values()
+    is_function = np.isin(rows["kind"], [KINDS.index(kind) for kind in CALLABLE_KINDS])
+    is_source: Mask = is_function & ~rows["is_test"]
+    return is_source & view.roster.in_files(file.id for file in files if file.role == "source")
+
+
+def score_parts(view: View, rows: Rows) -> dict[str, Numbers]:
+    def part(name: str) -> Numbers:
+        signal, level = find_numeric_signal(name)
+        return np.float32(WEIGHTS[name]) * np.log1p(np.nan_to_num(view.column(level, signal.name, rows)))
+
+    return {name: part(name) for name in WEIGHTS}
+
+
+def scores(view: View, rows: Rows) -> Numbers:
+    return sum(score_parts(view, rows).values(), np.zeros(len(rows), np.float32))
+
+
+def _raised(view: View, rows: Rows) -> dict[Concern, Mask]:
+    raised = {
+        concern: np.any(
+            [np.isin(view.labels(name, rows), np.array(labels, object)) for name, labels in tests.items()], axis=0
+        )
+        for concern, tests in CONCERNS.items()
+    }
+    # Where one person wrote everything, that says nothing about any one function.
+    raised["silo"] &= len(view.standings.scale(view.db, "symbol", "owner").names) > 1
+    return raised
+
+
+def _level(percentile: float, concerns: list[Concern]) -> RiskLevel:
+    is_troubled = "churn" in concerns or "fixes" in concerns
+    if percentile >= _HIGH_PERCENTILE and len(concerns) >= 2 and is_troubled:
+        return "high"
+    return "medium" if len(concerns) >= (2 if percentile >= _MEDIUM_PERCENTILE else 3) else "low"
+
+
+def assess(view: View, rows: Rows) -> list[Risk]:
+    peers = view.remember("risk scores", lambda: np.sort(scores(view, np.flatnonzero(source_functions(view)))))
+    lower = 100 * np.searchsorted(peers, scores(view, rows), "left") / max(len(peers) - 1, 1)
+    raised, is_known = _raised(view, rows), view.column("symbol", "commitCount", rows) >= 0
+    risks = []
+    for position, percentile in enumerate(lower.clip(max=100).round(1).tolist()):
+        concerns = [concern for concern, mask in raised.items() if mask[position]]
+        risks.append(
+            Risk(_level(percentile, concerns), percentile, concerns)
+            if is_known[position]
+            else Risk("unknown", None, concerns)
+        )
+    return risks

@@ -1,0 +1,66 @@
+"""The signals of a few symbols or files, for an answer. They are measured afresh, except the workspace-wide ones."""
+
+from collections.abc import Collection, Mapping
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import numpy as np
+
+from codedossier.settings import Level
+from codedossier.signals import all_providers, all_signals
+from codedossier.signals.labels import as_shown, labels
+from codedossier.signals.signal import Signal, Value
+from codedossier.signals.standings import Numbers, Standings
+from codedossier.store.roster import as_keys
+
+
+class Reading(NamedTuple):
+    value: int | Value
+    label: str | None
+
+
+def measure(db: Connection, level: Level, keys: Collection[int], names: Collection[str]) -> dict[int, dict[str, Value]]:
+    """Fresh values from the providers that have any of the names."""
+    measured: dict[int, dict[str, Value]] = {key: {} for key in keys}
+    for provider in all_providers():
+        if any(signal.name in names for signal in provider.signals):
+            for key, values in provider.measure(db, level, keys):
+                measured[key].update(values)
+    return measured
+
+
+def _plain(signal: Signal, number: float) -> int | Value:
+    if np.isnan(number):
+        return None
+    if signal.form == "flag":
+        return bool(number)
+    if signal.form == "age" or number.is_integer():
+        return int(number)
+    return round(number, 1 if number >= 10 else 2)
+
+
+def _numbers(measured: Mapping[int, Mapping[str, Value]], name: str) -> Numbers:
+    return np.array([values.get(name) for values in measured.values()], np.float32)
+
+
+def read_signals(
+    db: Connection, standings: Standings, level: Level, groups: Mapping[int, str], names: Collection[str]
+) -> dict[int, dict[str, Reading]]:
+    """`groups` has each subject's group of peers, by its key."""
+    measured = measure(db, level, groups, names)
+    keys, commits, group_names = as_keys(groups), _numbers(measured, "commitCount"), np.array(list(groups.values()))
+    readings: dict[int, dict[str, Reading]] = {key: {} for key in groups}
+    for name in names:
+        signal = all_signals()[name]
+        if not signal.is_numeric:
+            for key, values in measured.items():
+                readings[key][name] = Reading(values.get(name), None)
+            continue
+        numbers = standings.values(db, level, name, keys) if signal.is_workspace_wide else _numbers(measured, name)
+        found = np.full(len(keys), None)
+        for group in set(groups.values()):
+            peers, mask = standings.scale(db, level, name).percentiles.get(group), group_names == group
+            found[mask] = labels(signal, level, numbers[mask], commits[mask], peers)
+        for key, number, label in zip(groups, as_shown(signal, numbers).tolist(), found, strict=True):
+            readings[key][name] = Reading(_plain(signal, number), label)
+    return readings

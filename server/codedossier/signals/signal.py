@@ -1,0 +1,82 @@
+"""What a provider declares."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Literal, NamedTuple
+
+from codedossier.model import Stage
+from codedossier.settings import Level
+
+# None is unknown, which is never the same as zero.
+Value = float | bool | str | list[str] | None
+# Symbol keys or file ids, each with its values by name. One that is left out is unknown.
+Measures = Iterable[tuple[int, Mapping[str, Value]]]
+# An age is kept as its value on 1 January 1970, so that it stays right as the days pass.
+Form = Literal["number", "age", "flag", "name", "list"]
+
+SYMBOLS: tuple[Level, ...] = ("symbol",)
+FILES: tuple[Level, ...] = ("file",)
+BOTH: tuple[Level, ...] = ("symbol", "file")
+
+SECONDS_PER_DAY = 86_400
+# With fewer, a rate or a share says more about chance than about the code.
+MIN_COMMITS_TO_JUDGE = 3
+TOO_FEW_COMMITS = "too few commits to judge"
+
+
+def today() -> float:
+    return time.time() / SECONDS_PER_DAY
+
+
+def age_of(timestamp: float) -> float:
+    return -timestamp / SECONDS_PER_DAY
+
+
+class Band(NamedTuple):
+    """A label, for values above a percentile of their peers. A tie with that percentile does not earn it."""
+
+    label: str
+    percentile: int | None = None
+    # The least value that can earn it, so that a small tidy project has no monsters.
+    floor: float = float("-inf")
+    # A value that earns it whatever its peers have.
+    always_from: float = float("inf")
+
+
+def usual_bands(high_floor: float, extreme_floor: float) -> tuple[Band, ...]:
+    return Band("low"), Band("typical", 25), Band("high", 75, high_floor), Band("extreme", 95, extreme_floor)
+
+
+@dataclass(frozen=True)
+class Signal:
+    name: str
+    levels: tuple[Level, ...]
+    meaning: str
+    # From the lowest to the highest.
+    bands: tuple[Band, ...] = ()
+    form: Form = "number"
+    # Takes the place of `bands` for a file.
+    file_bands: tuple[Band, ...] = ()
+    # Is damped in ranking, and gets no label, where there are few commits.
+    needs_commits: bool = False
+    # Depends on the whole workspace, so it is measured only when all subjects are.
+    is_workspace_wide: bool = False
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.form in ("number", "age", "flag")
+
+    def bands_at(self, level: Level) -> tuple[Band, ...]:
+        return self.file_bands if level == "file" and self.file_bands else self.bands
+
+
+@dataclass(frozen=True)
+class Provider:
+    stage: Stage
+    signals: tuple[Signal, ...]
+    # Measures some subjects as they are now, or all of them for None.
+    measure: Callable[[Connection, Level, Collection[int] | None], Measures]
+    # Changes whenever a measure may have.
+    state: Callable[[Connection], object]

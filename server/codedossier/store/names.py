@@ -1,0 +1,53 @@
+"""Finding symbols by a name as people write it."""
+
+import re
+from pathlib import PurePosixPath
+from sqlite3 import Connection
+
+from codedossier.model import CALLABLE_KINDS
+from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_named
+
+_SEPARATOR = re.compile(r"::|\.#?|#|/| > ")
+
+
+def name_parts(name: str) -> list[str]:
+    return [part for part in _SEPARATOR.split(name.removesuffix("()")) if part]
+
+
+def symbols_fitting(db: Connection, reference: str) -> list[StoredSymbol]:
+    """The symbols that a name could mean, whichever separators it is written with."""
+    bare = reference.partition("(")[0]
+    parts = name_parts(bare)
+    if not parts:
+        return symbols_named(db, reference)
+    # A name may itself hold a separator: `#private`, or a heading such as `Upgrading to 2.0`.
+    names = dict.fromkeys([reference, parts[-1], f"#{parts[-1]}", reference.rpartition(" > ")[2]])
+    lowered = [part.lower() for part in parts]
+    fitting = [
+        symbol
+        for name in names
+        for symbol in symbols_named(db, name)
+        if name == reference or _ends_with(symbol, lowered)
+    ]
+    parents = symbols_by_key(db, {symbol.parent for symbol in fitting if symbol.parent})
+    functions = {key for key, parent in parents.items() if parent.kind in (*CALLABLE_KINDS, "test")}
+    for is_better in (
+        lambda symbol: symbol.kind not in ("section", "block"),
+        # What is local to a function has no name outside it.
+        lambda symbol: symbol.parent not in functions,
+        lambda symbol: symbol.name.removeprefix("#") in (parts[-1], reference),
+        lambda symbol: "(" not in reference or symbol.local_id.endswith(reference[len(bare) :].replace(" ", "")),
+    ):
+        fitting = list(filter(is_better, fitting)) or fitting
+    # A class's name means the class, though its constructors may bear it too.
+    classes = {symbol.key for symbol in fitting if symbol.kind == "class"}
+    return [symbol for symbol in fitting if symbol.parent not in classes]
+
+
+def _ends_with(symbol: StoredSymbol, lowered: list[str]) -> bool:
+    own = name_parts(symbol.qualified_name.lower())
+    file = PurePosixPath(symbol.path.lower())
+    # A module is named for its file, a package for its folder.
+    return any(
+        [*prefix, *own][-len(lowered) :] == lowered for prefix in ((*file.parent.parts, file.stem), file.parent.parts)
+    )
