@@ -36,6 +36,7 @@ def symbols_fitting(db: Connection, reference: str) -> list[StoredSymbol]:
         # What is local to a function has no name outside it.
         lambda symbol: symbol.parent not in functions,
         lambda symbol: symbol.name.removeprefix("#") in (parts[-1], reference),
+        lambda symbol: name_parts(symbol.qualified_name)[-len(parts) :] == parts,
         lambda symbol: "(" not in reference or symbol.local_id.endswith(reference[len(bare) :].replace(" ", "")),
     ):
         fitting = list(filter(is_better, fitting)) or fitting

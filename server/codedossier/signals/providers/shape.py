@@ -60,7 +60,8 @@ def _measure_symbols(db: Connection, among: str, parameters: list[str]) -> Measu
     )
     rows = db.execute(
         f"SELECT key, kind IN ('function', 'method', 'test'), end_line - start_line + 1, complexity, nesting,"
-        f" characters, comment_line < start_line OR docstring_lines, iif(kind = 'class', {members}, NULL) FROM symbols WHERE key {among}",
+        f" characters, comment_line < start_line OR docstring_lines,"
+        f" iif(kind = 'class', {members}, NULL) FROM symbols WHERE key {among}",
         parameters,
     )
     for key, is_function, lines, complexity, nesting, characters, is_documented, member_count in rows:
