@@ -1,0 +1,29 @@
+// Builds what the .vsix holds: the bundles, and the server as a wheel with its pinned dependencies.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const isWindows = process.platform === "win32";
+const tools = ".tools/wheel";
+const scripts = `${tools}/${isWindows ? "Scripts" : "bin"}`;
+
+/** @type {(program: string, ...words: string[]) => void} */
+const run = (program, ...words) => execFileSync(program, words, { stdio: "inherit" });
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: ["extension/src/extension.ts"],
+  platform: "node",
+  target: "node20",
+  external: ["vscode"],
+  bundle: true,
+  minify: true,
+  outdir: "dist",
+});
+
+if (!existsSync(`${scripts}/hatchling${isWindows ? ".exe" : ""}`)) {
+  run(isWindows ? "python" : "python3", "-m", "venv", tools);
+  run(`${scripts}/python`, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "hatchling>=1.27,<2");
+}
+run(`${scripts}/hatchling`, "build", "--target", "wheel", "--directory", "dist/server");
+if (existsSync("constraints.txt")) copyFileSync("constraints.txt", "dist/server/constraints.txt");

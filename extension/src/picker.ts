@@ -1,0 +1,112 @@
+import * as vscode from "vscode";
+import { inert } from "./commands";
+import { openPlace, type Place } from "./places";
+import { kindIcon } from "./wording";
+
+// Long enough to pass over the keys of one word, short enough to feel immediate.
+const TYPING_PAUSE_MS = 120;
+
+export interface Choice extends vscode.QuickPickItem {
+  target?: Place & { root: string; id: string };
+  /** Choosing it types this, and the picker stays open. */
+  types?: string;
+}
+
+interface LivePicker {
+  placeholder: string;
+  title?: string;
+  value?: string | undefined;
+  find(text: string, token: vscode.CancellationToken): Promise<Choice[]>;
+  /** A button closes the picker, and `run` gets what was typed. */
+  buttons?: (vscode.QuickInputButton & { run(text: string): unknown })[];
+}
+
+export function symbolChoice(
+  root: string,
+  symbol: Place & { id: string; qualifiedName: string; kind: string },
+): Choice {
+  return {
+    label: inert(symbol.qualifiedName),
+    description: inert(`${symbol.path}:${symbol.line}`),
+    iconPath: new vscode.ThemeIcon(kindIcon(symbol.kind)),
+    target: { root, id: symbol.id, path: symbol.path, line: symbol.line },
+  };
+}
+
+export function remark(text: string, icon = "info"): Choice {
+  return { label: inert(text), iconPath: new vscode.ThemeIcon(icon) };
+}
+
+/** Asks the server as the user types, and previews the code of the choice under the cursor. */
+export async function pickLive(
+  options: LivePicker,
+): Promise<{ text: string; target: Choice["target"] & {} } | undefined> {
+  const picker = vscode.window.createQuickPick<Choice>();
+  const { placeholder, title, value = "", buttons = [] } = options;
+  // VS Code would otherwise put the server's ranking in an order of its own.
+  Object.assign(picker, { placeholder, title, value, buttons, sortByLabel: false });
+  const asking = askWhileTyping(picker, options.find);
+  const restore = previewActive(picker);
+  let pressed: (typeof buttons)[number] | undefined;
+  let target: Choice["target"];
+  picker.onDidTriggerButton((button) => {
+    pressed = buttons.find((each) => each === button);
+    picker.hide();
+  });
+  picker.onDidAccept(() => {
+    const [choice] = picker.activeItems;
+    if (choice?.types) picker.value = choice.types;
+    target = choice?.target;
+    if (target) picker.hide();
+  });
+  picker.show();
+  await new Promise((resolve) => picker.onDidHide(resolve));
+  const text = picker.value;
+  vscode.Disposable.from(asking, picker).dispose();
+  await restore();
+  await pressed?.run(text);
+  return target && { text, target };
+}
+
+function askWhileTyping(picker: vscode.QuickPick<Choice>, find: LivePicker["find"]): vscode.Disposable {
+  let latest = new vscode.CancellationTokenSource();
+  function ask(pause: number): void {
+    latest.cancel();
+    latest = new vscode.CancellationTokenSource();
+    const { token } = latest;
+    picker.busy = true;
+    setTimeout(async () => {
+      if (token.isCancellationRequested) return;
+      const choices = await find(picker.value, token).catch((error: Error) => [remark(error.message, "warning")]);
+      if (token.isCancellationRequested) return;
+      picker.items = choices.map((choice) => ({ ...choice, alwaysShow: true }));
+      picker.busy = false;
+    }, pause);
+  }
+  picker.onDidChangeValue(() => ask(TYPING_PAUSE_MS));
+  ask(0);
+  return new vscode.Disposable(() => latest.cancel());
+}
+
+/** Returns what puts the editor back as it was. */
+function previewActive(picker: vscode.QuickPick<Choice>): () => Promise<void> {
+  const before = vscode.window.activeTextEditor;
+  const selection = before?.selection;
+  const openTabs = () => vscode.window.tabGroups.activeTabGroup.tabs;
+  const tabsBefore = new Set(openTabs().map((tab) => tab.input instanceof vscode.TabInputText && `${tab.input.uri}`));
+  let previewing: Promise<unknown> | undefined;
+  picker.onDidChangeActive(([choice]) => {
+    if (!choice?.target) return;
+    // The file may have gone since it was indexed. Choosing it says so.
+    previewing = openPlace(choice.target.root, choice.target, { preview: true, preserveFocus: true }).catch(() => {});
+  });
+  return async () => {
+    if (!previewing) return;
+    await previewing;
+    const previews = openTabs().filter(
+      ({ input, isDirty }) => input instanceof vscode.TabInputText && !tabsBefore.has(`${input.uri}`) && !isDirty,
+    );
+    await vscode.window.tabGroups.close(previews);
+    if (before) await vscode.window.showTextDocument(before.document, { viewColumn: before.viewColumn, selection });
+  };
+}

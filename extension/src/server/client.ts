@@ -1,0 +1,106 @@
+import * as vscode from "vscode";
+import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { findServer } from "./find";
+import type { Answer, Asked, OperationName, Progress } from "./protocol";
+
+export type ServerState = "starting" | "running" | "missing" | "failed";
+
+// A hover may link to these, and to no other command.
+const HOVER_COMMANDS = ["showCallers", "showHistory", "showTests", "showGraph", "impact", "similar"];
+
+/** The language server: one for the window, whatever folders it has. */
+export class Server implements vscode.Disposable {
+  state: ServerState = "starting";
+  readonly log = vscode.window.createOutputChannel("Dossier", { log: true });
+
+  private readonly stateChanged = new vscode.EventEmitter<void>();
+  private readonly progressed = new vscode.EventEmitter<Progress>();
+  readonly onDidChangeState = this.stateChanged.event;
+  readonly onDidProgress = this.progressed.event;
+
+  private client: LanguageClient | undefined;
+  private launching = Promise.resolve();
+
+  constructor(private readonly context: vscode.ExtensionContext) {}
+
+  /** Starts the server, in the place of any that is running. */
+  start(): Promise<void> {
+    this.launching = this.launching.then(() => this.launch());
+    return this.launching;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error) => this.log.warn(`The server did not stop in good order: ${error}`));
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.stateChanged, this.progressed, this.log).dispose();
+  }
+
+  ask<Name extends OperationName>(name: Name, parameters: Asked<Name>, token?: vscode.CancellationToken) {
+    const method = name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+    return this.request<Answer<Name>>(method, parameters, token);
+  }
+
+  /** Any operation's answer as the command line prints it. */
+  async text(operation: string, parameters: object, budget?: number, token?: vscode.CancellationToken) {
+    return (await this.request<{ text: string }>("text", { operation, arguments: parameters, budget }, token)).text;
+  }
+
+  async request<Result>(name: string, parameters: object, token?: vscode.CancellationToken): Promise<Result> {
+    await this.launching;
+    if (!this.client || this.state === "failed") {
+      throw new Error(
+        this.state === "missing"
+          ? "The server is not installed. Run “Dossier: Install Server”."
+          : "The server is not running. “Dossier: Show Log” says why, and “Dossier: Restart Server” tries again.",
+      );
+    }
+    // The client takes an undefined token for a second parameter.
+    const method = `dossier/${name}`;
+    return token ? this.client.sendRequest(method, parameters, token) : this.client.sendRequest(method, parameters);
+  }
+
+  private enter(state: ServerState): void {
+    this.state = state;
+    void vscode.commands.executeCommand("setContext", "dossier.server", state);
+    this.stateChanged.fire();
+  }
+
+  private async launch(): Promise<void> {
+    await this.stop();
+    this.enter("starting");
+    const [command, ...words] = await findServer(this.context, this.log);
+    if (!command) return this.enter("missing");
+    this.log.info(`Starting ${[command, ...words].join(" ")}`);
+    const client = this.newClient(command, words);
+    this.client = client;
+    client.onNotification("dossier/progress", (progress: Progress) => this.progressed.fire(progress));
+    // After a crash the client starts the server again by itself, up to five times in three minutes.
+    client.onDidChangeState(({ newState }) => {
+      if (client !== this.client) return;
+      this.enter(newState === State.Running ? "running" : newState === State.Starting ? "starting" : "failed");
+    });
+    await client.start().catch(() => this.enter("failed"));
+  }
+
+  private newClient(command: string, words: string[]): LanguageClient {
+    // The default is the workspace, where `python -m` would import the repository's own modules.
+    const options = { cwd: this.context.extensionPath };
+    return new LanguageClient(
+      "dossier",
+      "Dossier",
+      { command, args: [...words, "lsp"], options },
+      {
+        documentSelector: [{ scheme: "file" }],
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationOptions: () => ({ plugin: true, settings: vscode.workspace.getConfiguration().get("dossier") }),
+        synchronize: { configurationSection: "dossier" },
+        markdown: { isTrusted: { enabledCommands: HOVER_COMMANDS.map((name) => `dossier.${name}`) } },
+      },
+    );
+  }
+}

@@ -1,0 +1,117 @@
+// Builds a private environment for the server, from the wheel that the extension holds.
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { lock } from "proper-lockfile";
+import * as vscode from "vscode";
+
+const IS_WINDOWS = process.platform === "win32";
+const PYTHONS = ["python3", "python", "python3.13", "python3.12", "python3.11", "py"];
+const IS_RECENT_PYTHON = "import sys; sys.exit(sys.version_info < (3, 11))";
+// Written last, so that an interrupted install is never taken for a finished one.
+const MARKER = "installed";
+
+type Run = (command: string, ...words: string[]) => Promise<void>;
+
+function environment(context: vscode.ExtensionContext): string {
+  return join(context.globalStorageUri.fsPath, `server-${context.extension.packageJSON.version}`);
+}
+
+function program(folder: string, name: string): string {
+  return IS_WINDOWS ? join(folder, "Scripts", `${name}.exe`) : join(folder, "bin", name);
+}
+
+export function installedServer(context: vscode.ExtensionContext): string | undefined {
+  const folder = environment(context);
+  return existsSync(join(folder, MARKER)) ? program(folder, "dossier") : undefined;
+}
+
+/** Resolves to false if the user cancels. Throws an error that says what to do. */
+export async function installServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<boolean> {
+  const options = { location: vscode.ProgressLocation.Notification, title: "Installing Dossier", cancellable: true };
+  return vscode.window.withProgress(options, async (progress, token) => {
+    const cancel = new AbortController();
+    token.onCancellationRequested(() => cancel.abort());
+    const run = runner(context.asAbsolutePath("dist/server"), cancel.signal, (line) => {
+      log.info(line);
+      const step = line.match(/^\s*((?:Collecting|Downloading) [\w.-]+?)(?:-\d|[^\w.-]|$)|^(Installing)/);
+      if (step) progress.report({ message: step[1] ?? "Unpacking" });
+    });
+    const folder = environment(context);
+    await mkdir(context.globalStorageUri.fsPath, { recursive: true });
+    const unlock = await lock(folder, { realpath: false, retries: { retries: 12, maxTimeout: 1000 } }).catch(() => {
+      throw new Error("Another window is installing it. When that has finished, run “Dossier: Restart Server”.");
+    });
+    try {
+      await build(context, folder, run);
+      await removeOlderReleases(context.globalStorageUri.fsPath, folder);
+      return true;
+    } catch (error) {
+      if (token.isCancellationRequested) return false;
+      throw error;
+    } finally {
+      await unlock();
+    }
+  });
+}
+
+async function build(context: vscode.ExtensionContext, folder: string, run: Run): Promise<void> {
+  const wheels = (await readdir(context.asAbsolutePath("dist/server"))).filter((name) => name.endsWith(".whl"));
+  const packages = ["--constraint", "constraints.txt", ...wheels];
+  const python = program(folder, "python");
+  const advise = (advice: string) => (error: Error) => Promise.reject(new Error(`${advice} (${error.message})`));
+  const adviseOnDownloads = advise("The packages could not be installed. Check your connection and pip's settings.");
+  await rm(folder, { recursive: true, force: true });
+  if (await succeeds(run("uv", "--version"))) {
+    await run("uv", "venv", "--no-project", "--python", ">=3.11", folder).catch(
+      advise("Install Python 3.11 or later."),
+    );
+    await run("uv", "pip", "install", "--compile-bytecode", "--python", python, ...packages).catch(adviseOnDownloads);
+  } else {
+    const adviseOnVenv = advise("Python could not make an environment. On Debian and Ubuntu, install python3-venv.");
+    await run(await findPython(run), "-m", "venv", folder).catch(adviseOnVenv);
+    await run(python, "-m", "pip", "install", "--disable-pip-version-check", ...packages).catch(adviseOnDownloads);
+  }
+  await run(program(folder, "dossier"), "--version");
+  await writeFile(join(folder, MARKER), "");
+}
+
+async function findPython(run: Run): Promise<string> {
+  for (const python of PYTHONS) {
+    if (await succeeds(run(python, "-c", IS_RECENT_PYTHON))) return python;
+  }
+  throw new Error("It needs Python 3.11 or later, or uv, on the PATH. Install either, then restart VS Code.");
+}
+
+async function removeOlderReleases(storage: string, kept: string): Promise<void> {
+  const folders = (await readdir(storage)).filter((name) => /^server-[\d.]+$/.test(name));
+  const older = folders.map((name) => join(storage, name)).filter((folder) => folder !== kept);
+  // Windows will not delete what another window is running. The next install tries again.
+  await Promise.allSettled(older.map((folder) => rm(folder, { recursive: true })));
+}
+
+function succeeds(attempt: Promise<void>): Promise<boolean> {
+  return attempt.then(
+    () => true,
+    () => false,
+  );
+}
+
+/** A failed run's error is the last line that it printed. */
+function runner(cwd: string, signal: AbortSignal, onLine: (line: string) => void): Run {
+  return (command, ...words) =>
+    new Promise((resolve, reject) => {
+      const child = spawn(command, words, { cwd, signal, stdio: ["ignore", "pipe", "pipe"] });
+      let lastLine = `${command} failed`;
+      for (const input of [child.stdout, child.stderr]) {
+        createInterface({ input }).on("line", (line) => {
+          lastLine = line.trim() || lastLine;
+          onLine(line);
+        });
+      }
+      child.on("error", reject);
+      child.on("close", (status) => (status === 0 ? resolve() : reject(new Error(lastLine))));
+    });
+}

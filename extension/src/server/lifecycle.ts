@@ -1,0 +1,47 @@
+import * as vscode from "vscode";
+import { command, inert } from "../commands";
+import type { Server } from "./client";
+import { installedServer, installServer } from "./install";
+
+const WAS_OFFERED = "installWasOffered";
+
+/** Starts the server, offers once to install it, and starts it again when its command changes. */
+export function manageServer(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
+  async function install(): Promise<void> {
+    try {
+      if (!installedServer(context) && !(await installServer(context, server.log))) return;
+      // The next release needs an environment of its own, and may ask again.
+      await context.globalState.update(WAS_OFFERED, undefined);
+      await server.start();
+    } catch (error) {
+      const message = `Dossier could not install its server. ${(error as Error).message}`;
+      const choice = await vscode.window.showErrorMessage(inert(message), "Try Again", "Show Log");
+      if (choice === "Try Again") await install();
+      if (choice === "Show Log") server.log.show();
+    }
+  }
+
+  async function start(): Promise<void> {
+    await server.start();
+    if (server.state !== "missing" || context.globalState.get(WAS_OFFERED)) return;
+    await context.globalState.update(WAS_OFFERED, true);
+    const offer = "Dossier needs its server. Install it in a private Python environment? That takes about 600 MB.";
+    const choice = await vscode.window.showInformationMessage(offer, "Install", "Use My Own");
+    if (choice === "Install") await install();
+    if (choice === "Use My Own") await openSettings("dossier.serverCommand");
+  }
+
+  void start();
+  return vscode.Disposable.from(
+    command("install", install),
+    command("restart", () => server.start()),
+    command("showLog", () => server.log.show()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("dossier.serverCommand")) void start();
+    }),
+  );
+}
+
+function openSettings(query: string): Thenable<unknown> {
+  return vscode.commands.executeCommand("workbench.action.openSettings", query);
+}

@@ -1,0 +1,41 @@
+"""Rewrites the files that are derived from the operations' declarations. Run it after changing one."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from codedossier.frontends.manifest import language_model_tools
+from protocol_types import operation_types
+
+ROOT = Path(__file__).resolve().parent.parent
+_WIDTH = 120
+
+
+def compact_json(value: Any, indent: str = "") -> str:
+    """Whatever holds only plain values, or fits in a line, stays on one."""
+    line = json.dumps(value, ensure_ascii=False)
+    members = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
+    is_flat = len(members) <= 4 and not any(isinstance(member, dict) for member in members)
+    if len(indent + line) <= _WIDTH or (is_flat and isinstance(value, dict | str)):
+        return line
+    inner = f"{indent}  "
+    keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(members)
+    rows = (inner + key + compact_json(member, inner) for key, member in zip(keys, members, strict=True))
+    return f"{line[0]}\n" + ",\n".join(rows) + f"\n{indent}{line[-1]}"
+
+
+def manifest() -> str:
+    package = json.loads((ROOT / "package.json").read_text("utf-8"))
+    package["contributes"]["languageModelTools"] = language_model_tools()
+    return compact_json(package) + "\n"
+
+
+GENERATED: dict[str, Callable[[], str]] = {
+    "package.json": manifest,
+    "extension/src/server/operations.ts": operation_types,
+}
+
+if __name__ == "__main__":
+    for path, content in GENERATED.items():
+        (ROOT / path).write_text(content(), "utf-8", newline="\n")

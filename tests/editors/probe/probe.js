@@ -1,0 +1,43 @@
+// Lets a test do what only another extension can, such as invoking a chat tool. It listens on a socket of the test's.
+const net = require("node:net");
+const readline = require("node:readline");
+const vscode = require("vscode");
+
+const actions = {
+  command: (name, ...rest) => void vscode.commands.executeCommand(name, ...rest),
+  finishCommand: async (name, ...rest) => void (await vscode.commands.executeCommand(name, ...rest)),
+  setting: (name, value) => vscode.workspace.getConfiguration().update(name, value ?? undefined, true),
+  tools: () => vscode.lm.tools.map((tool) => tool.name),
+  async invoke(name, input) {
+    const result = await vscode.lm.invokeTool(name, { input, toolInvocationToken: undefined });
+    return result.content.map((part) => part.value).join("");
+  },
+  async open(path, line, column) {
+    const selection = new vscode.Range(line - 1, column, line - 1, column);
+    await vscode.window.showTextDocument(vscode.Uri.file(path), { selection, preview: false });
+  },
+  editor() {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor) return {};
+    const { document, selection } = editor;
+    return { path: document.uri.path, line: selection.active.line + 1, text: document.getText() };
+  },
+  visibleTexts: () => vscode.window.visibleTextEditors.map((editor) => editor.document.getText()),
+  diagnostics: (path) => vscode.languages.getDiagnostics(vscode.Uri.file(path)).map((each) => each.message),
+};
+
+exports.activate = (context) => {
+  const server = net.createServer((socket) => {
+    readline.createInterface({ input: socket }).once("line", async (line) => {
+      const [action, ...rest] = JSON.parse(line);
+      try {
+        socket.end(JSON.stringify({ result: (await actions[action](...rest)) ?? null }));
+      } catch (error) {
+        socket.end(JSON.stringify({ error: error.message }));
+      }
+    });
+  });
+  require("node:fs").rmSync(process.env.PROBE_SOCKET, { force: true });
+  server.listen(process.env.PROBE_SOCKET);
+  context.subscriptions.push({ dispose: () => server.close() });
+};

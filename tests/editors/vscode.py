@@ -1,0 +1,157 @@
+"""Real VS Code in a browser, with the packaged extension."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect, sync_playwright
+
+from editors.programs import CHECKOUT, PATIENCE_SECONDS, chromium_program, code_server_command, eventually, require
+
+_QUIET_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.welcomePage.walkthroughs.openOnInstall": False,
+    "workbench.enableExperiments": False,
+    "telemetry.telemetryLevel": "off",
+    "extensions.autoUpdate": False,
+    "extensions.autoCheckUpdates": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "editor.minimap.enabled": False,
+}
+_SERVER_FLAGS = """--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy
+    --disable-getting-started-override"""
+_BROWSER_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--disable-background-networking"),
+    *("--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+]
+
+
+def package_extension():
+    require((CHECKOUT / "node_modules").exists(), "node_modules", "`npm ci` installs it")
+    done = subprocess.run(["npm", "run", "package"], cwd=CHECKOUT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return CHECKOUT / "dossier.vsix"
+
+
+class Window:
+    def __init__(self, page, url, probe_socket):
+        self.page, self._url, self._probe_socket = page, url, probe_socket
+
+    def load(self, root, is_trusted=True):
+        """`root` is a folder or a .code-workspace file."""
+        self.root = root if root.is_dir() else root.parent
+        self._probe_socket.unlink(missing_ok=True)
+        self.page.goto(f"{self._url}?{urlencode({'folder' if root.is_dir() else 'workspace': root})}")
+        self.page.locator(".monaco-workbench .statusbar").wait_for()
+        if is_trusted:
+            eventually(self._probe_socket.exists)
+
+    def probe(self, action, *arguments):
+        """Calls one of the actions in probe/probe.js."""
+        with socket.socket(socket.AF_UNIX) as link:
+            link.settimeout(PATIENCE_SECONDS)
+            link.connect(str(self._probe_socket))
+            link.sendall(json.dumps([action, *arguments]).encode() + b"\n")
+            reply = json.load(link.makefile(encoding="utf-8"))
+        if "error" in reply:
+            raise RuntimeError(reply["error"])
+        return reply["result"]
+
+    def open(self, path, line=1, column=0):
+        self.probe("open", str(self.root / path), line, column)
+
+    def wait_for_cursor(self, path, line):
+        wanted = (str(self.root / path), line)
+        eventually(lambda: self.probe("editor"), lambda editor: (editor.get("path"), editor.get("line")) == wanted)
+
+    def palette(self, title):
+        self.probe("finishCommand", "workbench.action.quickOpen", f">{title}")
+        self.pick(title)
+
+    def type_in_picker(self, placeholder, text):
+        self.page.locator(".quick-input-widget").get_by_placeholder(placeholder).fill(text)
+
+    def choice(self, text):
+        return self.page.locator(".quick-input-list .monaco-list-row", has_text=text).first
+
+    def pick(self, text):
+        self.choice(text).click()
+
+    def lens(self, text):
+        return self.page.locator(".codelens-decoration a:visible", has_text=text).first
+
+    def view(self, title):
+        header = self.page.locator(".pane-header h3", has_text=re.compile(f"^{title}$"))
+        return self.page.locator(".sidebar .pane").filter(has=header)
+
+    def item(self, view, text):
+        return self.view(view).get_by_role("treeitem").filter(has_text=text).first
+
+    def toast(self, text):
+        return self.page.locator(".notification-toast", has_text=text)
+
+    @property
+    def status(self):
+        return self.page.locator('.statusbar-item[id$="dossier.status"]')
+
+    @property
+    def webview(self):
+        return self.page.frame_locator("iframe.webview.ready:visible").frame_locator("#active-frame")
+
+
+def _install(command, environment, home, vsix, settings):
+    (home / "data/User").mkdir(parents=True)
+    (home / "data/User/settings.json").write_text(json.dumps(_QUIET_SETTINGS | settings))
+    # With no list of extensions yet, VS Code adopts the folders that it finds.
+    shutil.copytree(Path(__file__).with_name("probe"), home / "extensions/tests.probe-1.0.0")
+    subprocess.run([*command, "--install-extension", vsix], env=environment, check=True, capture_output=True)
+
+
+@contextmanager
+def _serving(command, environment, log):
+    with log.open("w") as output:
+        server = subprocess.Popen(command, env=environment, stdout=output, stderr=output, start_new_session=True)
+    try:
+        yield eventually(lambda: re.search(r"listening on (http://\S+)", log.read_text()))[1]
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGTERM)
+        server.wait()
+
+
+@contextmanager
+def running_vscode(home, vsix, settings, variables=None, **page_options):
+    """A window that has yet to `load` a folder. `home` is a new folder for all that VS Code keeps."""
+    command = [*code_server_command(), "--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
+    browser_program = chromium_program()
+    # A socket's path is too short for pytest's folders.
+    with tempfile.TemporaryDirectory() as short, sync_playwright() as playwright:
+        probe_socket = Path(short) / "probe"
+        environment = os.environ | {
+            "EXTENSIONS_GALLERY": "{}",
+            "XDG_CONFIG_HOME": str(home / "config"),
+            "XDG_DATA_HOME": str(home / "share"),
+            "PROBE_SOCKET": str(probe_socket),
+            **(variables or {}),
+        }
+        _install(command, environment, home, vsix, {"security.workspace.trust.enabled": False} | settings)
+        flags = [*_SERVER_FLAGS.split(), "--session-socket", Path(short) / "session"]
+        with (
+            _serving([*command, *flags], environment, home / "code-server.log") as url,
+            playwright.chromium.launch(executable_path=browser_program, args=_BROWSER_FLAGS) as browser,
+        ):
+            page = browser.new_page(**{"viewport": {"width": 1400, "height": 900}} | page_options)
+            page.set_default_timeout(PATIENCE_SECONDS * 1000)
+            expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+            yield Window(page, url, probe_socket)
