@@ -8,7 +8,7 @@ from codedossier.graph.flow import Flow
 from codedossier.graph.linker import Linker
 from codedossier.languages.links import NO_SYMBOL, SELF, Op, Site, Term, Trait
 from codedossier.languages.rules import entities
-from codedossier.languages.values import Entity, Foreign, Instance, Reference, Unit, Values
+from codedossier.languages.values import HANDED_BACK, Entity, Foreign, Instance, Reference, Unit, Values
 from codedossier.model import symbol_key
 from codedossier.store.graph import Exposure, LinkedFile, LinkedSite, Relation, Status
 
@@ -144,7 +144,8 @@ class _Binder:
         for relation, targets in by_relation.items():
             self._add_resolved(site, relation, term, targets)
         written = self._flow.terms[term]
-        if not found and written.op is Op.MEMBER and self._linker.declaring(self._unit.rules, written.name):
+        is_unknown = not found or found == (HANDED_BACK,)
+        if is_unknown and written.op is Op.MEMBER and self._linker.declaring(self._unit.rules, written.name):
             self.add(site, "writes" if site.use == "write" else "reads", "ambiguous")
 
     def relate(self, entity: Entity) -> None:

@@ -10,6 +10,7 @@ from codedossier.languages.links import SELF, UNKNOWN, Op, Parameter, Term, Trai
 from codedossier.languages.rules import closest, entities
 from codedossier.languages.values import (
     FOREIGN,
+    HANDED_BACK,
     Entity,
     Foreign,
     Instance,
@@ -42,9 +43,8 @@ class Callees(Struct):
 def callees(flow: "Flow", call: Term) -> Callees:
     found = Callees()
     named = flow.referents(call.parts[0])
-    if named:
-        _collect(flow, named, call.parts[1:], found, _MAX_INDIRECTIONS)
-    elif (callee := flow.terms[call.parts[0]]).op is Op.MEMBER:
+    _collect(flow, named, call.parts[1:], found, _MAX_INDIRECTIONS)
+    if (not named or named == (HANDED_BACK,)) and (callee := flow.terms[call.parts[0]]).op is Op.MEMBER:
         _by_name(flow, call, callee.name, found)
     return found
 
@@ -96,11 +96,11 @@ def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:
     is_common = linker.is_common_member(rules, name)
     fitting = rules.guess(flow, call, candidates)
     is_settled = len(fitting) == 1 and (not is_common or fitting[0].doubt not in ("name", "arity"))
-    if rules.binds_by_name and is_settled:
+    if rules.binds_by_name and is_settled and not found.outside:
         _collect(flow, (fitting[0],), call.parts[1:], found, _MAX_INDIRECTIONS)
     elif fitting or candidates is None:
         found.possible, found.is_ambiguous = fitting, True
-    elif is_common:
+    elif is_common and not found.outside:
         found.outside = (Foreign("", True),)
 
 
@@ -132,12 +132,9 @@ def _foreign_result(flow: "Flow", callee: Foreign, arguments: tuple[int, ...]) -
     """A library can return a workspace's object only if it was given one, or is a constructor."""
     if callee.name.rpartition(".")[2][:1].isupper():
         return (Foreign(callee.name, any(holds_workspace_type(flow.value(each)) for each in arguments)),)
-    if callee.is_container or any(holds_workspace_type(flow.value(each) or _MAYBE) for each in arguments):
-        return ()
+    if callee.is_container or any(holds_workspace_type(flow.value(each) or (HANDED_BACK,)) for each in arguments):
+        return flow.unit.rules.library_result
     return FOREIGN
-
-
-_MAYBE = (Foreign("", True),)
 
 
 def holds_workspace_type(values: Values) -> bool:

@@ -7,6 +7,8 @@ from codedossier.graph import calls
 from codedossier.graph.generics import bind, bounded
 from codedossier.languages.links import Op, Term, Trait
 from codedossier.languages.values import (
+    FOREIGN,
+    HANDED_BACK,
     Foreign,
     Instance,
     Placeholder,
@@ -133,7 +135,7 @@ def _item(flow: Flow, term: Term) -> Values:
     return union(
         each.items[term.at] if isinstance(each, Several) else (each,)
         for each in flow.value(term.parts[0])
-        if (isinstance(each, Several) and term.at < len(each.items)) or each == Foreign()
+        if (isinstance(each, Several) and term.at < len(each.items)) or each in (*FOREIGN, HANDED_BACK)
     )
 
 
@@ -141,7 +143,7 @@ def _first(flow: Flow, term: Term) -> Values:
     vague: Values = ()
     for part in term.parts:
         found = flow.value(part)
-        if any(not isinstance(each, Foreign) or each.name for each in found):
+        if any(not isinstance(each, Foreign) or (each.name and each != HANDED_BACK) for each in found):
             return found
         vague = vague or found
     return vague

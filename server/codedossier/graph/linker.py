@@ -12,6 +12,7 @@ from codedossier.languages.links import SELF, UNKNOWN, Trait
 from codedossier.languages.rules import Lineage, Rules, placeholders
 from codedossier.languages.values import (
     FOREIGN,
+    HANDED_BACK,
     Entity,
     Foreign,
     Instance,
@@ -47,13 +48,12 @@ class Linker(Workspace):
         return ()
 
     def _resolved(self, owner: Entity, name: str) -> Values:
-        found = self.declared_in(owner, name)
-        return union(
-            Flow(self, entity.unit).referents(entity.declaration.value)
-            if entity.declaration.form == "alias"
-            else (Reference(entity),)
-            for entity in (_strongest(found) if len(found) > 1 else found)
-        )
+        declared = self.declared_in(owner, name)
+        found: list[Value] = []
+        for entity in _strongest(declared) if len(declared) > 1 else declared:
+            is_alias = entity.declaration.form == "alias"
+            found += Flow(self, entity.unit).referents(entity.declaration.value) if is_alias else [Reference(entity)]
+        return tuple(dict.fromkeys(found))
 
     def declared_in(self, owner: Entity, name: str) -> list[Entity]:
         namespace = owner.declaration.namespace
@@ -86,7 +86,7 @@ class Linker(Workspace):
         return union([self._member_of_alternative(rules, receiver, name) for receiver in receivers])
 
     def _member_of_alternative(self, rules: Rules, receiver: Value, name: str) -> Values:
-        if not isinstance(receiver, Placeholder):
+        if not isinstance(receiver, Placeholder) or not receiver.bound:
             return rules.member(self, receiver, name)
         return self.remember(
             (receiver, name), lambda: tuple(_on(found, receiver) for found in self.members(rules, receiver.bound, name))
@@ -94,7 +94,7 @@ class Linker(Workspace):
 
     def member(self, receiver: Value, name: str) -> Values:
         if isinstance(receiver, Foreign):
-            return (Foreign("", receiver.is_container),)
+            return (receiver if receiver == HANDED_BACK else Foreign("", receiver.is_container),)
         if isinstance(receiver, Several):
             return FOREIGN
         return self.remember((receiver, "member", name), lambda: self._member(receiver, name))
@@ -164,7 +164,7 @@ class Linker(Workspace):
         for part in parts:
             for term in part.declaration.bases:
                 values = concrete(self.evaluate(part.unit, term))
-                found += [each for each in values if isinstance(each, Instance | Foreign)] or [Foreign("?", True)]
+                found += [each for each in values if isinstance(each, Instance | Foreign)] or [HANDED_BACK]
         return found
 
     def _lineage(self, entity: Entity) -> Lineage:

@@ -13,6 +13,7 @@ from codedossier.languages.values import Entity, Unit
 from codedossier.store import graph
 from codedossier.store.files import file_at, read_text
 from codedossier.syntax.extract import read_prelude
+from codedossier.syntax.roles import is_test_path
 
 
 def _empty_unit(rules: Rules, namespace: str = "") -> Unit:
@@ -41,7 +42,9 @@ class Workspace:
             packed = graph.links_at(self._db, path) if language else b""
             self.bytes_loaded += len(packed)
             rules = language and language.rules
-            self._units[path] = Unit(path, decode_links(packed), rules) if packed and rules else None
+            self._units[path] = (
+                Unit(path, decode_links(packed), rules, is_test_path(path)) if packed and rules else None
+            )
         return self._units[path]
 
     def text(self, path: str) -> str | None:

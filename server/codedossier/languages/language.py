@@ -51,7 +51,7 @@ class Language:
     overloads: bool = False
     # Finds the doc comment of a definition, if the language puts it inside.
     docstring: Callable[[Node], Node | None] | None = None
-    # For code inside markup: blanks out the markup, leaving every byte of code and every line feed in its place.
+    # Blanks out what the grammar cannot read, such as markup, leaving all code and every line feed in its place.
     unwrap: Callable[[bytes], bytes] | None = None
     # The whole file is one symbol.
     is_template: bool = False

@@ -92,6 +92,8 @@ class Reader:
         self.declarations = [Declaration("module", "")]
         self.sites: list[Site] = []
         self.scope = Scope(None, MODULE)
+        # The type that each lambda is passed as, which gives its parameters theirs.
+        self.contexts: dict[int, int] = {}
         self._source = source
         self._positions = {self.terms[UNKNOWN]: UNKNOWN}
         self._depth = 0
@@ -190,6 +192,19 @@ class Reader:
 
     def super_of_self(self) -> int:
         return self.term(Op.SUPER, "", (self.scope.receiver,), self.scope.receiver_class)
+
+    def parameter_from_context(self, position: int) -> int:
+        """For the body of a lambda, which must be read `later` than the call that takes it."""
+        context = self.contexts.get(self.scope.owner, UNKNOWN)
+        return context and self.term(Op.PARAMETER, "", (context,), position)
+
+    def pass_lambdas(self, call: int) -> int:
+        for position, argument in enumerate(self.terms[call].parts[1:]):
+            term = self.terms[argument]
+            term = self.terms[term.parts[0]] if term.op is Op.KEYWORD else term
+            if term.op is Op.DECLARED:
+                self.contexts.setdefault(term.at, self.term(Op.EXPECTED, "", (call,), position))
+        return call
 
     # Sites
 

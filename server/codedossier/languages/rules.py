@@ -104,6 +104,8 @@ class Rules:
     calls_variables: ClassVar[bool] = False
     # A call on a receiver of unknown type binds to the only method that fits, if there is just one.
     binds_by_name: ClassVar[bool] = False
+    # What a library returns once it has been given something of the workspace's. Unknown can still bind by name.
+    library_result: ClassVar[Values] = ()
     # Methods that libraries have too, beside those in the prelude. These never bind by name alone.
     common_members: ClassVar[frozenset[str]] = frozenset()
 
@@ -150,6 +152,7 @@ class Rules:
             for entity in candidates or ()
             if entity.declaration.form != "function" or accepts(flow.unit, entity, arguments)
             if entity.unit is flow.unit or not entity.has(Trait.PRIVATE)
+            if flow.unit.is_test or not entity.unit.is_test
         ]
 
     def signature(self, linker: Linker, value: Instance) -> Values:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from codedossier.languages.rules import Rules
 
 # A value that could be more things than this is as good as unknown, and costs far more.
-MAX_ALTERNATIVES = 12
+MAX_ALTERNATIVES = 24
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +22,7 @@ class Unit:
     path: str
     links: Links
     rules: "Rules"
+    is_test: bool = False
     _entities: dict[int, "Entity"] = field(default_factory=dict)
 
     def entity(self, position: int) -> "Entity":
@@ -110,13 +111,18 @@ Values: TypeAlias = tuple[Value, ...]
 Bindings: TypeAlias = tuple[tuple[str, Values], ...]
 
 FOREIGN: Values = (Foreign(),)
+# Comes out of a library that was given something of the workspace's, and so may be anything.
+HANDED_BACK = Foreign("?", True)
 
 
 def union(alternatives: Iterable[Values]) -> Values:
     found: Values = ()
     for values in alternatives:
-        found = tuple(dict.fromkeys(found + values)) if found else values
-    return found if len(found) <= MAX_ALTERNATIVES else ()
+        if not found:
+            found = values
+        elif values and len(found := tuple(dict.fromkeys(found + values))) > MAX_ALTERNATIVES:
+            return ()
+    return found
 
 
 def concrete(values: Values) -> Values:

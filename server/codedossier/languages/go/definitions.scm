@@ -16,6 +16,10 @@
 
 (method_elem name: (_) @name parameters: (_) @parameters) @method
 
+(short_var_declaration
+  left: (expression_list . (identifier) @name .)
+  right: (expression_list . (func_literal parameters: (_) @parameters) .)) @function
+
 (type_spec name: (_) @name) @class
 (type_alias name: (_) @name) @class
 

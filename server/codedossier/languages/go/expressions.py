@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter, Trait
+from codedossier.languages.links import NO_SYMBOL, UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.reader import Reader, child_of_type, children
 
 _PASS_THROUGH = ("pointer_type", "parenthesized_type", "type_elem", "type_constraint", "negated_type")
@@ -225,10 +225,13 @@ class ExpressionReader(Reader):
         return (values + [self.term(Op.FOREIGN) if values else UNKNOWN] * count)[:count]
 
     def on_short_var_declaration(self, node: Node) -> None:
-        names = [self.text(name) for name in children(node.child_by_field_name("left"))]
+        names = children(node.child_by_field_name("left"))
         for name, value in zip(names, self.read_values(node.child_by_field_name("right"), len(names)), strict=True):
+            if (symbol := self.symbols.named_at(name.start_byte)) != NO_SYMBOL and self.terms[value].op is Op.DECLARED:
+                closure = self.declarations[self.terms[value].at]
+                closure.name, closure.symbol = self.text(name), symbol
             # `:=` only assigns to a variable that the same block already has.
-            self.scope.names.setdefault(name, value)
+            self.scope.names.setdefault(self.text(name), value)
 
     on_receive_statement = on_short_var_declaration
 

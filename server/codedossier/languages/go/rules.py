@@ -9,6 +9,8 @@ from codedossier.languages.links import Term, Trait
 from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, distinct, entities
 from codedossier.languages.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
 
+_IN_PRELUDE = ("cmp", "iter", "maps", "slices", "sync", "sync/atomic")
+
 
 class GoRules(Rules):
     family = "go"
@@ -16,12 +18,14 @@ class GoRules(Rules):
     implicit_imports = True
     calls_variables = True
     overrides_silently = False
+    # Short of generics, it takes a type assertion to get a workspace's type back.
+    library_result = FOREIGN
 
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
         modules = linker.remember("go modules", lambda: _modules(linker))
         inside = [(name, folder) for name, folder in modules if f"{specifier}/".startswith(f"{name}/")]
         if not inside:
-            return FOREIGN
+            return (Foreign(specifier),) if specifier in _IN_PRELUDE else FOREIGN
         name = max((name for name, _ in inside), key=len)
         folder = closest(unit.path, [f"{folder}/" for other, folder in inside if other == name])[0]
         path = (folder + specifier[len(name) + 1 :]).strip("/")
@@ -36,8 +40,8 @@ class GoRules(Rules):
         return found or linker.own_members(linker.prelude(self), name) or (() if name == "any" else FOREIGN)
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
-        if isinstance(receiver, Foreign) and receiver.is_container and name in ("key_", "element_"):
-            return ()
+        if isinstance(receiver, Foreign) and receiver.name in _IN_PRELUDE:
+            return linker.own_members(linker.prelude(self), name) or FOREIGN
         return linker.member(receiver, name)
 
     def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:

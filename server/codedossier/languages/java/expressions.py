@@ -3,9 +3,11 @@
 from tree_sitter import Node
 
 from codedossier.languages.links import UNKNOWN, Op, Parameter
-from codedossier.languages.reader import Reader, SymbolMap, child_of_type, children
+from codedossier.languages.reader import Reader, child_of_type, children
 
 # Methods are listed as `name()`, apart from fields and classes of the same name.
+# A class in capitals is listed with this suffix too, apart from a constant of the same name.
+TYPE = ".class"
 CONSTRUCTOR = "<init>"
 ARRAY = "$Array"
 
@@ -14,11 +16,6 @@ _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 class ExpressionReader(Reader):
     transparent = frozenset({"parenthesized_expression", "unary_expression", "update_expression"})
-
-    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
-        super().__init__(path, source, symbols)
-        # The type that each lambda is passed as, which gives its parameters theirs.
-        self._contexts: dict[int, int] = {}
 
     def read_class_body(self, owner: int, body: Node | None, components: Node | None = None) -> None:
         raise NotImplementedError
@@ -48,7 +45,8 @@ class ExpressionReader(Reader):
         if node.type in ("generic_type", "annotated_type"):
             return self._type_name(next(part for part in children(node) if "annotation" not in part.type))
         if node.type not in ("scoped_type_identifier", "scoped_identifier"):
-            return self.name(self.text(node)), node
+            plain = self.text(node)
+            return self.name(plain + TYPE if plain.isupper() and self.local(plain) is None else plain), node
         outer, *_, name = children(node)
         return self.member(self._read_type_name(outer), self.text(name)), name
 
@@ -181,11 +179,7 @@ class ExpressionReader(Reader):
 
     def _read_call(self, callee: int, node: Node, name: Node) -> int:
         arguments = self.read_all(node.child_by_field_name("arguments"))
-        call = self.site("call", self.call(callee, *arguments), name)
-        for position, argument in enumerate(arguments):
-            if self.terms[argument].op is Op.DECLARED:
-                self._contexts[self.terms[argument].at] = self.term(Op.EXPECTED, "", (call,), position)
-        return call
+        return self.site("call", self.pass_lambdas(self.call(callee, *arguments)), name)
 
     def on_method_invocation(self, node: Node) -> int:
         name, receiver = node.child_by_field_name("name") or node, node.child_by_field_name("object")
@@ -254,15 +248,14 @@ class ExpressionReader(Reader):
         return self.declared(function)
 
     def _read_lambda_body(self, body: Node | None) -> None:
-        context = self._contexts.get(self.scope.owner, UNKNOWN)
         for position, parameter in enumerate(self.owner.parameters):
-            self.bind(parameter.name, parameter.type or self.term(Op.PARAMETER, "", (context,), position), typed=True)
+            self.bind(parameter.name, parameter.type or self.parameter_from_context(position), typed=True)
         self.owner.value = self.either([self.read(body), *self.scope.returns])
 
     def read_as(self, node: Node | None, expected: int) -> int:
         term = self.read(node)
         if self.terms[term].op is Op.DECLARED:
-            self._contexts[self.terms[term].at] = expected
+            self.contexts[self.terms[term].at] = expected
         return term
 
     # Statements

@@ -6,16 +6,31 @@ from codedossier.languages.java.expressions import ARRAY
 from codedossier.languages.language import words
 from codedossier.languages.links import Op, Trait
 from codedossier.languages.rules import Flow, Linker, accepts, entities
-from codedossier.languages.values import Foreign, Instance, Placeholder, Reference, Value, Values
+from codedossier.languages.values import HANDED_BACK, Foreign, Instance, Placeholder, Reference, Value, Values
 
 NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
 BOXES = {"int": "Integer", "char": "Character"} | {
     name: name.capitalize() for name in ("byte", "short", "long", "float", "double", "boolean")
 }
 UNBOXED = {box: name for name, box in BOXES.items()}
-_FINAL = frozenset({"String", "Class", "StringBuilder", "Optional", ARRAY, *UNBOXED})
+_FINAL = frozenset(
+    {
+        "String",
+        "Class",
+        "StringBuilder",
+        "Optional",
+        "Charset",
+        "Duration",
+        "Instant",
+        "Locale",
+        "URI",
+        "URL",
+        ARRAY,
+        *UNBOXED,
+    }
+)
 # The prelude does not say which of its classes implement these.
-_MARKERS = words("Serializable Cloneable Comparable Appendable AutoCloseable")
+_MARKERS = words("Serializable Cloneable Comparable")
 
 
 class Fit(IntEnum):
@@ -55,20 +70,26 @@ def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) 
         candidates = [
             c for c in candidates if c.entity.unit is flow.unit or not c.entity.has(Trait.PRIVATE)
         ] or candidates
-    if len(candidates) < 2 or any(flow.unit.links.terms[each].op is Op.SPREAD for each in arguments):
+    is_sole = len(candidates) < 2 and not (arguments and _may_be_inherited(linker, candidates))
+    if is_sole or any(flow.unit.links.terms[each].op is Op.SPREAD for each in arguments):
         return candidates
     given = [flow.value(argument) for argument in arguments]
     fits = [(candidate, *_fit_all(linker, given, candidate)) for candidate in candidates]
     # A candidate that surely fits rules out those that need a later kind of conversion.
     limit = min((fit for _, fit, is_sure in fits if is_sure), default=Fit.SPREAD)
-    left = [(candidate, is_sure) for candidate, fit, is_sure in fits if fit <= min(limit, Fit.SPREAD)]
+    left = [(candidate, fit) for candidate, fit, _ in fits if fit <= min(limit, Fit.SPREAD)]
     return [
         candidate
-        for candidate, _ in left
-        if not any(
-            _beats(linker, given, other, is_sure, candidate) for other, is_sure in left if other is not candidate
-        )
-    ] or candidates
+        for candidate, fit in left
+        if not any(_beats(linker, given, other, candidate) for other, its in left if other != candidate and its <= fit)
+    ] or ([] if _may_be_inherited(linker, candidates) else candidates)
+
+
+def _may_be_inherited(linker: Linker, candidates: list[Reference]) -> bool:
+    """Whether a library's class may have another overload."""
+    ancestors = [each for candidate in candidates[:1] for each in linker.lineage(candidate.entity.parent)[:-1]]
+    is_constructor = any(each.entity.declaration.name == each.entity.parent.declaration.name for each in candidates)
+    return not is_constructor and any(isinstance(each, Foreign) or not each.entity.unit.path for each in ancestors)
 
 
 def _not_overridden(linker: Linker, candidates: list[Reference]) -> list[Reference]:
@@ -102,21 +123,21 @@ def _fit_all(linker: Linker, given: list[Values], method: Reference) -> tuple[Fi
     return max(worst, Fit.SPREAD) if is_spread else worst, all(is_sure for _, is_sure in fits)
 
 
-def _beats(linker: Linker, given: list[Values], winner: Reference, is_sure: bool, loser: Reference) -> bool:
-    """Whether `winner` is more specific, and surely fits wherever the two differ."""
+def _beats(linker: Linker, given: list[Values], winner: Reference, loser: Reference) -> bool:
+    """If both fit, code that compiles runs the loser only if that is more specific in every parameter."""
     count = max(len(given), 1)
-    pairs = list(zip(_taken(linker, winner, count), _taken(linker, loser, count), strict=False))
-    differing = [position for position, (ours, theirs) in enumerate(pairs) if _erased(ours) != _erased(theirs)]
+    triples = zip(given or [()], _taken(linker, winner, count), _taken(linker, loser, count), strict=False)
+    differing = [(argument, ours, theirs) for argument, ours, theirs in triples if _erased(ours) != _erased(theirs)]
     if not differing:
         return _is_variadic(loser) and not _is_variadic(winner)
-    for position in differing:
-        ours, theirs = pairs[position]
-        is_exact = position < len(given) and bool(given[position]) and _erased(given[position]) == _erased(ours)
-        if not is_exact and _fit(linker, ours, theirs) != (Fit.SUBTYPE, True):
-            return False
-        if not (is_sure or is_exact or (position < len(given) and _fit(linker, given[position], ours)[1])):
-            return False
-    return True
+    if given and not all(_fit(linker, argument, ours)[1] for argument, ours, _ in differing):
+        return False
+    return any(
+        (argument and _erased(argument) == _erased(ours))
+        or _fit(linker, ours, theirs) == (Fit.SUBTYPE, True)
+        or _fit(linker, theirs, ours)[0] != Fit.SUBTYPE
+        for argument, ours, theirs in differing
+    )
 
 
 def _fit(linker: Linker, given: Values, taken: Values) -> tuple[Fit, bool]:
@@ -156,7 +177,10 @@ def _fit_one(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
         return Fit.SUBTYPE, True
     is_ours = any(entity.unit.path for entity in entities([taken]))
     is_open = theirs in _MARKERS or any(isinstance(each, Foreign) for each in ancestors)
-    is_possible = (is_open and not is_ours and not (ours and theirs in _FINAL)) or given == Foreign("", True)
+    is_possible = (is_open and not is_ours and not (ours and theirs in _FINAL)) or given in (
+        HANDED_BACK,
+        Foreign("", True),
+    )
     return (Fit.SUBTYPE, False) if is_possible else (Fit.NONE, True)
 
 

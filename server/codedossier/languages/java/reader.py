@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.languages.java.expressions import CONSTRUCTOR, ExpressionReader
+from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader
 from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.reader import child_of_type, children
 
@@ -29,10 +29,10 @@ class JavaReader(ExpressionReader):
         self.declarations[package].namespace = package_namespace(self.text(written))
         self.add_base(MODULE, self.term(Op.FOREIGN, self.text(written)))
         self.read_all(node)
-        for members in (self.declarations[MODULE].members or {}).values():
+        for name, members in (self.declarations[MODULE].members or {}).items():
             for member in members:
                 if self.declarations[member].form == "class":
-                    self.add_member(package, member)
+                    self.add_member(package, member, name)
 
     def on_package_declaration(self, node: Node) -> None:
         """It was read first."""
@@ -52,6 +52,8 @@ class JavaReader(ExpressionReader):
             self.add_base(MODULE, term)
             return
         self.add_member(MODULE, self.declare("alias", parts[-1], value=term))
+        if parts[-1].isupper():
+            self.add_member(MODULE, self.declare("alias", parts[-1] + TYPE, value=term))
         if is_static:
             self.add_member(MODULE, self.declare("alias", f"{parts[-1]}()", value=self.member(outer, f"{parts[-1]}()")))
 
@@ -71,6 +73,8 @@ class JavaReader(ExpressionReader):
     def on_class_declaration(self, node: Node) -> None:
         traits = self._read_traits(node) | (Trait.ABSTRACT if node.type == "interface_declaration" else 0)
         owner = self.define("class", node.child_by_field_name("name"), traits=traits)
+        if (name := self.declarations[owner].name).isupper():
+            self.add_member(self.scope.owner, owner, name + TYPE)
         with self.inside():
             self.read_type_parameters(owner, node)
             if node.type == "enum_declaration":

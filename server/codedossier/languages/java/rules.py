@@ -3,11 +3,21 @@
 from pathlib import Path
 
 from codedossier.languages.java import overloads
-from codedossier.languages.java.expressions import CONSTRUCTOR
+from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE
 from codedossier.languages.java.reader import package_namespace
 from codedossier.languages.links import Term, Trait
 from codedossier.languages.rules import Flow, Linker, Rules, closest, entities
-from codedossier.languages.values import FOREIGN, Entity, Foreign, Instance, Reference, Value, Values
+from codedossier.languages.values import (
+    FOREIGN,
+    HANDED_BACK,
+    Entity,
+    Foreign,
+    Instance,
+    Placeholder,
+    Reference,
+    Value,
+    Values,
+)
 
 
 class JavaRules(Rules):
@@ -19,6 +29,7 @@ class JavaRules(Rules):
     overloads = True
     implicit_imports = True
     overrides_silently = False
+    library_result = (HANDED_BACK,)
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
         """The file's own package is the first of its wildcard imports."""
@@ -30,7 +41,9 @@ class JavaRules(Rules):
                 found = self._in_package(linker, outer, name) if is_package else linker.member(outer, name)
                 if paths := closest(module.unit.path, [entity.unit.path for entity in entities(found)]):
                     return tuple(v for v in found if isinstance(v, Reference) and v.entity.unit.path in paths)
-        return linker.own_members(linker.prelude(self), name) or (Foreign("" if name.endswith("()") else name),)
+        return linker.own_members(linker.prelude(self), name) or (
+            Foreign("" if name.endswith("()") else name.removesuffix(TYPE)),
+        )
 
     def _in_package(self, linker: Linker, package: Value, name: str) -> Values:
         assert isinstance(package, Foreign)
@@ -39,12 +52,14 @@ class JavaRules(Rules):
         return linker.own_members(linker.namespace(self, package_namespace(package.name)), name)
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
+        if receiver == HANDED_BACK or isinstance(receiver, Placeholder):
+            return linker.member(self._object(linker), name) or linker.member(receiver, name)
         if isinstance(receiver, Foreign) and receiver.name and name.isidentifier():
             if receiver.name.islower():
                 return self._in_package(linker, receiver, name) or (Foreign(f"{receiver.name}.{name}"),)
             # A nested class keeps its name, for overloads to tell it apart. A constant's type is not known.
             return (Foreign(name),) if name[0].isupper() and not name.isupper() else FOREIGN
-        if isinstance(receiver, Foreign) and receiver.name and (known := linker.member(self._object(linker), name)):
+        if isinstance(receiver, Foreign) and (known := linker.member(self._object(linker), name)):
             return known
         return linker.member(receiver, name)
 

@@ -12,6 +12,7 @@ from codedossier.languages.reader import SymbolMap, child_of_type, children
 _TYPE_EXPRESSION = re.compile(
     r"(\w+\.)?(Union|Optional|Callable|Annotated|Type|type|List|list|Dict|dict|Tuple|tuple)\["
 )
+_JUMPS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -64,11 +65,13 @@ class ExpressionReader(AnnotationReader):
             bounds = [n.child_by_field_name("value") for n in nodes if self.text(n).startswith("bound")]
             return self.term(Op.PLACEHOLDER, self.text(nodes[0]).strip("'\""), tuple(map(self.read_type, bounds)))
         arguments = [self.read(each) for each in nodes]
-        call = self.site("call", self.call(callee, *arguments), name_node, name)
+        call = self.site("call", self.pass_lambdas(self.call(callee, *arguments)), name_node, name)
         if function.type == "identifier" and name == "super":
             return self.super_of_self()
         if function.type == "identifier" and name == "type" and len(arguments) == 1:
             return self.term(Op.CLASS_OF, "", (arguments[0],))
+        if name == "__new__" and arguments:
+            return self.instance(arguments[0])
         if name == "getattr" and len(nodes) > 1 and (member := self.text(nodes[1]).strip("'\"")).isidentifier():
             return (
                 self.site("read", self.member(arguments[0], member), nodes[1], member)
@@ -140,44 +143,55 @@ class ExpressionReader(AnnotationReader):
         return second if is_and else self.either((first, second))
 
     def on_conditional_expression(self, node: Node) -> int:
-        terms = self.read_all(node)
-        return self.either((terms[0], terms[-1]))
+        chosen, condition, *_, other = children(node)
+        self.read(condition)
+        with self.narrowed(self._tested_types(condition)):
+            first = self.read(chosen)
+        with self.narrowed(self._tested_types(condition, holds=False)):
+            return self.either((first, self.read(other)))
 
     def on_binary_operator(self, node: Node) -> int:
         left = self.read_all(node)[0]
         return left if self.terms[left].op is Op.INSTANCE else UNKNOWN
 
     def on_if_statement(self, node: Node) -> None:
-        condition = node.child_by_field_name("condition")
-        self.read(condition)
+        # What is known where every condition so far has failed.
+        ruled_out: dict[str, int] = {}
         was_for_types = self.is_for_types
-        self.is_for_types = was_for_types or self.text(condition).endswith("TYPE_CHECKING")
-        with self.narrowed(self._tested_types(condition)):
-            self.read_field(node, "consequence")
+        for clause in (node, *node.children_by_field_name("alternative")):
+            condition = clause.child_by_field_name("condition")
+            body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
+            self.is_for_types = was_for_types or self.text(condition).endswith("TYPE_CHECKING")
+            with self.narrowed(ruled_out):
+                self.read(condition)
+                with self.narrowed(self._tested_types(condition)):
+                    self.read(body)
+                failed = self._tested_types(condition, holds=False)
+            ruled_out |= failed
+            if clause is node and any(each.type in _JUMPS for each in children(body)[-1:]):
+                for name, term in failed.items():
+                    self.assign(name, term)
         self.is_for_types = was_for_types
-        for alternative in node.children_by_field_name("alternative"):
-            self.read(alternative)
-        if condition and condition.type == "not_operator":
-            for name, term in self._tested_types(condition.child_by_field_name("argument")).items():
-                self.assign(name, self.either((term, self.name(name))))
-
-    on_elif_clause = on_if_statement
 
     def on_assert_statement(self, node: Node) -> None:
         self.read_all(node)
         for name, term in self._tested_types(node.named_child(0) if node.named_child_count else None).items():
             self.assign(name, term)
 
-    def _tested_types(self, condition: Node | None) -> dict[str, int]:
-        """What holds of local variables where the condition is true."""
-        if condition and condition.type == "boolean_operator" and child_of_type(condition, "and"):
-            return self._tested_types(condition.named_child(0)) | self._tested_types(children(condition)[-1])
+    def _tested_types(self, condition: Node | None, holds: bool = True) -> dict[str, int]:
+        """What is known of local variables where the condition holds, or where it does not."""
+        if condition and condition.type == "not_operator":
+            return self._tested_types(condition.child_by_field_name("argument"), not holds)
+        if condition and condition.type == "boolean_operator" and child_of_type(condition, "and" if holds else "or"):
+            left, *_, right = children(condition)
+            return self._tested_types(left, holds) | self._tested_types(right, holds)
         if not condition or condition.type != "call" or self.text(condition.named_child(0)) != "isinstance":
             return {}
         match children(condition.child_by_field_name("arguments")):
-            case [variable, classes] if self.local(self.text(variable)) is not None:
+            case [variable, classes] if (before := self.local(self.text(variable))) is not None:
                 with self.without_sites():
-                    return {self.text(variable): self.read_type(classes)}
+                    tested = self.read_type(classes)
+                return {self.text(variable): self.term(Op.SPECIAL, "is" if holds else "is-not", (before, tested))}
         return {}
 
     def on_except_clause(self, node: Node) -> None:

@@ -93,7 +93,7 @@ class PythonReader(ExpressionReader):
             else:
                 variables += filter(re.compile(r"_?[A-Z](_co\w*|T|\d)?|\w+(T|Type|T_co)").fullmatch, names)
                 self.add_base(owner, self.read_type(base))
-        declaration.type_parameters += tuple(
+        declaration.type_parameters = declaration.type_parameters or tuple(
             self.term(Op.PLACEHOLDER, name, (self.term(Op.SPECIAL, "bound", (self.name(name),)),))
             for name in dict.fromkeys(variables)
         )
@@ -165,8 +165,13 @@ class PythonReader(ExpressionReader):
         variables = self._read_parameters(function, node, None, False)
         with self.inside(function) as scope:
             scope.names.update(variables)
-            self.declarations[function].value = self.read_field(node, "body")
+            self.later(lambda: self._read_lambda_body(node))
         return self.declared(function)
+
+    def _read_lambda_body(self, node: Node) -> None:
+        for position, (name, default) in enumerate(list(self.scope.names.items())):
+            self.bind(name, default or self.parameter_from_context(position))
+        self.owner.value = self.read_field(node, "body")
 
     def on_type_alias_statement(self, node: Node) -> None:
         left = node.child_by_field_name("left")

@@ -9,6 +9,8 @@ from codedossier.languages.language import words
 from codedossier.languages.links import Term, Trait
 from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, entities
 from codedossier.languages.values import (
+    FOREIGN,
+    HANDED_BACK,
     Entity,
     Foreign,
     Instance,
@@ -22,7 +24,9 @@ from codedossier.languages.values import (
 )
 
 _BUILTINS = frozenset(dir(builtins))
-_IN_PRELUDE = words("typing typing_extensions collections collections.abc contextlib contextvars copy queue weakref")
+_IN_PRELUDE = words("""
+    collections collections.abc contextlib contextvars copy dataclasses functools queue typing typing_extensions weakref
+""")
 
 
 class PythonRules(Rules):
@@ -32,6 +36,7 @@ class PythonRules(Rules):
     call_member = "__call__"
     declares_type_parameters = False
     binds_by_name = True
+    library_result = (HANDED_BACK,)
     common_members = words("""
         acquire add_argument append appendleft cancel capitalize clear close commit connect copy count critical debug
         decode difference digest discard encode endswith error exception execute exists extend fetchall fetchone fileno
@@ -66,7 +71,8 @@ class PythonRules(Rules):
         if not found and isinstance(receiver, Reference) and receiver.entity is receiver.entity.unit.module:
             folder, file = posixpath.split(receiver.entity.unit.path)
             return _at(linker, posixpath.join(folder, name)) if file.startswith("__init__.") else ()
-        return found
+        # Every object has the special methods of `object`.
+        return found or (FOREIGN if name.endswith("__") and not isinstance(receiver, Placeholder) else ())
 
     def _inside_foreign(self, linker: Linker, outer: str, name: str) -> Values:
         """A folder without `__init__.py` looks foreign until a module is found in it."""
@@ -95,6 +101,10 @@ class PythonRules(Rules):
         if kind == "fixture":
             return self._fixture(flow.linker, flow.unit.entity(term.at), name)
         values = flow.value(term.parts[0])
+        if kind in ("is", "is-not"):
+            tested = flow.value(term.parts[1])
+            kept = tuple(each for each in values if _is_instance(flow.linker, each, tested) == (kind == "is"))
+            return union([kept, tested]) if kind == "is" and len(kept) < len(tested) else kept
         if kind == "bound":
             return union(each.bound for each in values if isinstance(each, Placeholder))
         if kind == "enter":
@@ -113,8 +123,8 @@ class PythonRules(Rules):
             found = [each for name in names for each in linker.members(self, (receiver,), name)]
             if methods := [each for each in found if isinstance(each, Reference)]:
                 results.append(linker.result(methods[0]))
-            elif isinstance(receiver, Foreign) and not receiver.is_container:
-                results.append((Foreign(),))
+            elif isinstance(receiver, Foreign):
+                results.append(self.library_result if receiver.is_container else FOREIGN)
         return union(results)
 
     def _fixture(self, linker: Linker, test: Entity, name: str) -> Values:
@@ -126,6 +136,12 @@ class PythonRules(Rules):
                 if entity is not test and entity.declaration.form == "function" and entity.has(Trait.ENTRY):
                     return (Reference(entity),)
         return ()
+
+
+def _is_instance(linker: Linker, value: Value, classes: Values) -> bool:
+    if isinstance(value, Instance):
+        return not set(entities(classes)).isdisjoint(entities(linker.lineage(value.entity)))
+    return value in classes
 
 
 def _at(linker: Linker, path: str) -> Values:

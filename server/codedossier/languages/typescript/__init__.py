@@ -1,6 +1,5 @@
 """TypeScript and JavaScript, with JSX, and the scripts of Vue and Svelte files."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,16 +9,7 @@ from codedossier.languages.language import Language, parameter_names, words
 from codedossier.languages.reader import text_of
 from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
-
-_SCRIPT = re.compile(rb"""^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)</script>""", re.DOTALL | re.MULTILINE)
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-
-
-def _scripts(source: bytes) -> bytes:
-    code = bytearray(source.translate(_BLANKS))
-    for script in _SCRIPT.finditer(source):
-        code[script.start(1) : script.end(1)] = script[1]
-    return bytes(code)
+from codedossier.languages.typescript.source import mended, scripts
 
 
 def _parameters(node: Node) -> tuple[str, ...]:
@@ -49,10 +39,16 @@ _TYPESCRIPT = Language(
 )
 
 LANGUAGES = (
-    _TYPESCRIPT,
+    replace(_TYPESCRIPT, unwrap=mended),
     replace(_TYPESCRIPT, grammar="tsx", files=(".tsx",)),
     # One grammar for both keeps one set of node types, and it reads most of Flow's annotations too.
-    replace(_TYPESCRIPT, name="javascript", grammar="tsx", files=(".js", ".jsx", ".mjs", ".cjs")),
-    replace(_TYPESCRIPT, name="vue", files=(".vue",), unwrap=_scripts),
-    replace(_TYPESCRIPT, name="svelte", files=(".svelte",), unwrap=_scripts),
+    replace(
+        _TYPESCRIPT,
+        name="javascript",
+        grammar="tsx",
+        files=(".js", ".jsx", ".mjs", ".cjs"),
+        queries=("definitions.scm", "untyped.scm"),
+    ),
+    replace(_TYPESCRIPT, name="vue", files=(".vue",), unwrap=scripts),
+    replace(_TYPESCRIPT, name="svelte", files=(".svelte",), unwrap=scripts),
 )

@@ -62,7 +62,6 @@
 (type_alias_declaration value: (object_type (property_signature name: (_) @name) @field))
 (enum_body [(property_identifier) @name (enum_assignment name: (_) @name)] @field)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @attribute
-(assignment_expression left: (member_expression object: (this) property: (_) @name)) @attribute
 
 ((call_expression
   function: [

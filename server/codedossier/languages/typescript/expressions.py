@@ -5,7 +5,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from codedossier.languages.links import UNKNOWN, Op, Trait
-from codedossier.languages.reader import SymbolMap, child_of_type, children
+from codedossier.languages.reader import child_of_type, children
 from codedossier.languages.typescript.types import ELEMENT, TypeReader
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
@@ -16,11 +16,6 @@ class ExpressionReader(TypeReader):
     branches = frozenset({"else_clause", "while_statement", "do_statement", "switch_case", "switch_default"})
     transparent = frozenset({*_WRAPPERS, "sequence_expression", "jsx_expression"})
     literals: ClassVar = {"template_string": "String", "number": "Number"}
-
-    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
-        super().__init__(path, source, symbols)
-        # The type that each function is passed as, which gives its parameters theirs.
-        self._contexts: dict[int, int] = {}
 
     def on_identifier(self, node: Node) -> int:
         return UNKNOWN if self.text(node) == "undefined" else self.read_name(node)
@@ -228,9 +223,9 @@ class ExpressionReader(TypeReader):
         return function
 
     def _read_body(self, node: Node, parameters: list[Node]) -> None:
-        function, context = self.owner, self._contexts.get(self.scope.owner, UNKNOWN)
+        function, context = self.owner, self.contexts.get(self.scope.owner, UNKNOWN)
         for position, (written, parameter) in enumerate(zip(parameters, function.parameters, strict=True)):
-            given = parameter.type or (context and self.term(Op.PARAMETER, "", (context,), position))
+            given = parameter.type or self.parameter_from_context(position)
             given = self.builtin("Array", given) if parameter.takes == "rest" else given
             for decorator in written.children_by_field_name("decorator"):
                 self.read(decorator)
@@ -261,13 +256,13 @@ class ExpressionReader(TypeReader):
             return
         term = self.terms[position]
         if term.op is Op.DECLARED:
-            self._contexts.setdefault(term.at, expected)
+            self.contexts.setdefault(term.at, expected)
             return
         shape = self.declarations[self.terms[term.parts[0]].at]
         for name, members in (shape.members or {}).items() if not shape.name else ():
             for member in members:
                 if self.declarations[member].form == "function":
-                    self._contexts.setdefault(member, self.member(expected, name))
+                    self.contexts.setdefault(member, self.member(expected, name))
                     # Whoever receives the object calls them.
                     self.declarations[member].traits |= Trait.ENTRY
 

@@ -1,6 +1,8 @@
 // The part of the standard library through which a workspace's types flow. It is read by Dossier, never by a compiler.
 
-declare class String {}
+declare class String {
+  split(): String[]
+}
 declare class Number {}
 
 interface Iterable<T> {
@@ -44,6 +46,7 @@ declare class Map<K, V> extends Iterable<[K, V]> {
 }
 
 declare class Promise<T> {
+  constructor(start: (resolve: Function, reject: Function) => void)
   static all<U>(promises: Iterable<Promise<U>>): Promise<U[]>
   static resolve<U>(value: U): Promise<U>
   catch(): Promise<T>
@@ -58,6 +61,7 @@ declare class Object {
   static create<T>(prototype: T): T
   static entries<T>(record: Iterable<T>): [string, T][]
   static freeze<T>(value: T): T
+  static keys(): String[]
   static values<T>(record: Iterable<T>): T[]
 }
 

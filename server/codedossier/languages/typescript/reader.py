@@ -17,6 +17,7 @@ GLOBALS = "globals"
 class TypeScriptReader(ExpressionReader):
     def on_program(self, node: Node) -> None:
         self.declarations.append(Declaration("module", "exports"))
+        self._expandos: dict[int, int] = {}
         self.read_all(node)
         is_script = not self.declarations[EXPORTS].members and all(term.op is not Op.IMPORT for term in self.terms)
         if is_script and self.path and self.path.endswith((".js", ".d.ts")):
@@ -115,6 +116,8 @@ class TypeScriptReader(ExpressionReader):
         declared = self.read_type(node.child_by_field_name("type"))
         value = self._read_value(self.text(name), name, written)
         self.expect(value, declared)
+        if written and written.type == "assignment_expression" and "module.exports =" in self.text(written)[:40]:
+            self._export(WHOLE_MODULE, self.name(self.text(name)))
         is_definition = written and written.type in (*FUNCTIONS, "class")
         self.destructure(name, value if is_definition else self.first(declared, value), is_typed=bool(declared))
 
@@ -173,7 +176,7 @@ class TypeScriptReader(ExpressionReader):
             return
         if self._is_named_by(value, name):
             self.add_member(owner, self.terms[value].at)
-        else:
+        elif not (self.path.endswith(("ts", "tsx")) and owner != MODULE and owner == self.scope.receiver_class):
             self.add_member(owner, self.declare("variable", self.text(name), name, value=value, traits=Trait.ASSIGNED))
 
     def _holder_of(self, position: int) -> int | None:
@@ -190,20 +193,22 @@ class TypeScriptReader(ExpressionReader):
             variable = self.declarations[members[0]]
             if variable.form in ("function", "class"):
                 return members[0]
-            return self._expando(variable) if variable.form == "variable" else None
+            return self._expando(members[0]) if variable.form == "variable" else None
         if term.op is Op.MEMBER and term.name == "prototype":
             owner = self._holder_of(term.parts[0])
             return owner if owner is None or self.declarations[owner].form == "class" else self._prototype(owner)
         return None
 
-    def _expando(self, variable: Declaration) -> int:
-        """A class that holds what is assigned to a variable's members, and inherits what the variable held."""
+    def _expando(self, position: int) -> int:
+        """A class that holds what is assigned to a variable's members."""
+        variable = self.declarations[position]
         term = self.terms[variable.value]
         if term.op is Op.INSTANCE and self.terms[term.parts[0]].op is Op.DECLARED:
             return self.terms[term.parts[0]].at
-        shape = self.declare("class", "")
-        variable.value = self.either((variable.value, self.instance(self.declared(shape))))
-        return shape
+        if position not in self._expandos:
+            self._expandos[position] = self.declare("class", "")
+            variable.value = self.either((variable.value, self.instance(self.declared(self._expandos[position]))))
+        return self._expandos[position]
 
     def _prototype(self, function: int) -> int:
         if members := (self.declarations[function].members or {}).get("prototype"):

@@ -10,6 +10,7 @@ from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODU
 from codedossier.languages.typescript.types import ELEMENT
 from codedossier.languages.values import (
     FOREIGN,
+    HANDED_BACK,
     Entity,
     Foreign,
     Instance,
@@ -31,6 +32,7 @@ class TypeScriptRules(Rules):
     constructor = "constructor"
     calls_variables = True
     binds_by_name = True
+    library_result = (HANDED_BACK,)
     common_members = words("""
         abort add addEventListener append appendChild apply arrayBuffer assign bind blob call cancel charAt charCodeAt
         clear clone close closest contains createElement debug decode delete destroy dispatchEvent emit encode end
@@ -61,7 +63,7 @@ class TypeScriptRules(Rules):
             items = Instance(_prelude_class(linker, self, "Array"), (union(receiver.items),))
             return linker.member(items, name)
         if isinstance(receiver, Foreign) and name == ELEMENT and receiver.is_container:
-            return ()
+            return self.library_result
         found = linker.member(receiver, name)
         if found or not isinstance(receiver, Reference):
             return found
