@@ -50,6 +50,7 @@ def test_a_partial_clone_fetches_nothing(repo, trace, tmp_path, omitted):
     objects = partial.git("count-objects", "-v")
     assert "lacks some old objects" in partial.update()
     assert partial.history("a.py::rate") is None
+    assert omitted == "tree:0" or partial.story("a.py") == WHOLE
     assert partial.git("count-objects", "-v") == objects
     partial.git("fetch", "-q", "--refetch", "--no-filter")
     assert (partial.update(), partial.story("a.py::rate")) == (None, WHOLE)

@@ -169,14 +169,20 @@ class Edit:
     def _find_edited_inside(self, span: Span, old_row: int) -> Predecessor | None:
         """Lines that are indented deeper than a definition's name neither start nor end it."""
         old, new, diff = self.old.lines, self.new.lines, self.diff
-        start, last = span.start + old_row - span.name_row, diff.sources.item(span.end - 1)
-        if span.family == "section" or last < old_row or old[last] != new[span.end - 1]:
+        start, margin = span.start + old_row - span.name_row, _indentation(new[span.name_row])
+        if span.family == "section" or old[start : old_row + 1] != new[span.start : span.name_row + 1]:
             return None
-        if old[start : old_row + 1] != new[span.start : span.name_row + 1]:
+        last = diff.sources.item(span.end - 1)
+        if last == NOWHERE and _indentation(new[span.end - 1]) > margin:
+            # No line closes it, so it ended where what follows it began.
+            below = _next_written_row(new, span.end)
+            last = _previous_written_row(old, diff.sources.item(below) if below < len(new) else len(old))
+        elif last == NOWHERE or old[last] != new[span.end - 1]:
+            return None
+        if last < old_row:
             return None
         old_span = Span(span.name, span.family, start, old_row, last + 1)
-        removed, added = diff.removed_between(start, last), diff.added_between(span.start, span.end)
-        margin = _indentation(new[span.name_row])
+        removed, added = diff.removed_between(start, last + 1), diff.added_between(span.start, span.end)
         changed = [*map(old.__getitem__, removed), *map(new.__getitem__, added)]
         if all(_indentation(line) > margin for line in changed) and self._has_same_edges(old_span, span):
             return Predecessor(self.old, old_span, False, *diff.count_edits(removed, added))
@@ -221,7 +227,12 @@ def _previous_written_row(lines: list[str], row: int) -> int:
     return row
 
 
-def _next_written(lines: list[str], row: int) -> str:
+def _next_written_row(lines: list[str], row: int) -> int:
     while row < len(lines) and not lines[row].strip():
         row += 1
+    return row
+
+
+def _next_written(lines: list[str], row: int) -> str:
+    row = _next_written_row(lines, row)
     return lines[row] if row < len(lines) else ""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
+from threading import Thread
 from typing import IO, Any, NamedTuple
 
 from codedossier.history.git import open_git
@@ -124,6 +125,8 @@ class Objects:
     def _ask(self, command: str, arguments: list[str], question: bytes) -> IO[bytes]:
         if command not in self._servers:
             self._servers[command] = getattr(self._git, command)(*arguments, istream=PIPE, as_process=True)
+            # Unread warnings would fill their pipe and stop it.
+            Thread(target=self._servers[command].proc.stderr.read, daemon=True).start()
         process = self._servers[command].proc
         # If it has died, its answer is empty.
         with suppress(OSError):

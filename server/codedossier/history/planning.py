@@ -56,7 +56,7 @@ def make_plan(repository: Repository) -> Plan:
         head = {blob.path: blob for blob in objects.files(repository.head)}
         query = "SELECT file, traced_files.generation, basis FROM traced_files JOIN files ON id = file"
         traced = {row[0]: row[1:] for row in db.execute(f"{query} WHERE repository = ?", [repository.path])}
-        origins = dict(db.execute("SELECT path, origin FROM lineages WHERE repository = ?", [repository.path]))
+        stored = set(db.execute("SELECT path, origin FROM lineages WHERE repository = ?", [repository.path]))
         tasks = list(_tasks(db, repository, texts, head, traced))
         dirty = [task for task in tasks if not task.is_clean]
         absent = head.keys() - {task.blob.path for task in tasks} if dirty else set()
@@ -75,11 +75,12 @@ def make_plan(repository: Repository) -> Plan:
         return traced.get(task.file) != (task.generation, task.basis)
 
     def lacks_lineage(task: Task) -> bool:
-        return task.origin is not None and task.origin != origins.get(task.blob.path)
+        return task.origin is not None and (task.blob.path, task.origin) not in stored
 
     committed = [task for task in tasks if lacks_lineage(task) or (task.is_clean and is_stale(task))]
     changed_files = {task.blob: task.file for task in dirty}
-    return Plan(committed, list(filter(is_stale, dirty)), changes, changed_files, list(origins.keys() - head.keys()))
+    obsolete_paths = [path for path, _ in stored if path not in head]
+    return Plan(committed, list(filter(is_stale, dirty)), changes, changed_files, obsolete_paths)
 
 
 def _tasks(

@@ -16,6 +16,13 @@ _SAVE_COMMIT = f"""
     ON CONFLICT DO UPDATE SET is_dropped = 0, is_judged = 0,
         {", ".join(f"{column} = excluded.{column}" for column in CommitRow._fields[1:])}
 """
+# A file keeps its first lineage and its latest two, so that an amend, a rebase or a switch soon comes to one.
+_PRUNE_LINEAGES = """
+    WITH own AS (SELECT rowid AS id FROM lineages WHERE repository = ? AND path = ?)
+    DELETE FROM lineages WHERE rowid IN (
+        SELECT id FROM own WHERE id > (SELECT min(id) FROM own) ORDER BY id DESC LIMIT -1 OFFSET 2
+    )
+"""
 
 
 def next_revision(db: Connection) -> int:
@@ -83,7 +90,8 @@ def save_verdicts(db: Connection, repository: str, judgement: Judgement) -> None
 
 def save_traced(db: Connection, repository: str, traced: Traced) -> None:
     rows = [(repository, *lineage) for lineage in traced.lineages]
-    db.executemany("INSERT OR REPLACE INTO lineages VALUES (?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR IGNORE INTO lineages VALUES (?, ?, ?, ?, ?)", rows)
+    db.executemany(_PRUNE_LINEAGES, [(repository, lineage.path) for lineage in traced.lineages])
     number = next_revision(db)
     for task, histories in traced.histories:
         db.execute("DELETE FROM traced_files WHERE file = ?", [task.file])

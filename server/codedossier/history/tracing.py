@@ -1,5 +1,6 @@
 """Walking a batch of files, and turning their lineages into the histories of the index's symbols."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -69,7 +70,12 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
                 db.execute("SELECT lineage FROM lineages WHERE rowid = ?", [stored[path, origin]]).fetchone()[0]
             )
 
-        yield _Tools(db, texts, ancestry, Walk(objects, texts, ancestry, lineage_at))
+        # A walk makes no cycles, and the collector would go over its millions of lines again and again.
+        gc.disable()
+        try:
+            yield _Tools(db, texts, ancestry, Walk(objects, texts, ancestry, lineage_at))
+        finally:
+            gc.enable()
 
 
 def trace_committed(repository: Repository, outliner: Outliner, tasks: list[Task]) -> Traced:

@@ -51,10 +51,12 @@ class _Waiting:
         return np.concatenate(rows), np.concatenate(places)
 
     def record(self, trail: Trail, step: Step | None) -> None:
-        """A merge is no change of its own, and neither is what has not been committed."""
-        commit = self.origin.commit
-        if step and len(commit.parents) <= 1 and commit.id != NO_COMMIT:
-            trail.steps[commit.id] = step
+        _record(self.origin.commit, trail, step)
+
+    def is_passed_by(self, trail: Trail) -> bool:
+        """Coming by the other side of a merge, a trail may have taken this and all before it from a stored lineage."""
+        step = trail.steps.get(self.origin.commit.id)
+        return step is not None and step.path == self.text.blob.path
 
 
 @dataclass(slots=True)
@@ -107,6 +109,7 @@ class Walk:
         while self._queue:
             _, commit_id, path = heapq.heappop(self._queue)
             waiting = self._waiting.pop((commit_id, path))
+            waiting.files = {trail for trail in waiting.files if not waiting.is_passed_by(trail)}
             if stored := self._stored(path, commit_id):
                 self._take_from(stored, waiting)
             elif waiting.files or waiting.definitions or waiting.lines:
@@ -147,20 +150,33 @@ class Walk:
             self._step_back(_Waiting(waiting.text, waiting.origin, definitions=unmatched))
 
     def _step_back(self, waiting: _Waiting) -> None:
-        text = waiting.text
         if waiting.origin.commit.discounted == "boundary":
-            self._step_definitions(waiting, [])
             self._step_files(waiting, [])
-            return self._cut_short(waiting, is_missing=False)
+            self._step_definitions(waiting, [])
+            self._cut_short(waiting, is_missing=False)
+            return
         try:
             parents = self._parents(waiting)
         except Unreadable as error:
-            for trail in waiting.files:
-                waiting.record(trail, Step("edited", text.blob.path, 0, 0))
-            return self._cut_short(waiting, is_missing=error.is_missing)
-        self._step_files(waiting, parents)
-        self._step_definitions(waiting, parents)
-        return self._step_lines(waiting, parents)
+            self._follow_files_unread(waiting)
+            self._cut_short(waiting, is_missing=error.is_missing)
+        else:
+            self._step_files(waiting, parents)
+            self._step_definitions(waiting, parents)
+            self._step_lines(waiting, parents)
+
+    def _follow_files_unread(self, waiting: _Waiting) -> None:
+        """Without a file's old texts, as in a partial clone, it is still known which commits changed it."""
+        path, origins, seen = waiting.text.blob.path, [waiting.origin], set()
+        while origins and waiting.files:
+            commit, earlier = origins.pop()
+            if commit.id not in seen and commit is not _WORK_TREE:
+                seen.add(commit.id)
+                for trail in waiting.files:
+                    _record(commit, trail, Step("edited" if any(earlier) else "added", path, 0, 0))
+                sides = [(parent, old) for parent, old in zip(commit.parents, earlier, strict=False) if parent and old]
+                found = (self._ancestry.origin(Blob(path, old), self._ancestry.node(parent)) for parent, old in sides)
+                origins += filter(None, found)
 
     def _cut_short(self, waiting: _Waiting, *, is_missing: bool) -> None:
         for trail in (*waiting.files, *(trail for trail, _ in waiting.definitions)):
@@ -216,7 +232,7 @@ class Walk:
                 if parent.edit.old.blob.path != waiting.text.blob.path:
                     for trail, _ in untouched:
                         waiting.record(trail, Step("moved", waiting.text.blob.path, 0, 0))
-        for trail, span in pending:
+        for trail, span in [each for each in pending if not waiting.is_passed_by(each[0])]:
             try:
                 found = _predecessors(waiting.text, span, parents)
                 for parent, predecessor in found:
@@ -253,6 +269,12 @@ class Walk:
             is_old = ~is_new
             self._wait_before(parent, old).lines.append((old_rows[is_old], places[is_old]))
         return rows[is_new], places[is_new]
+
+
+def _record(commit: Node, trail: Trail, step: Step | None) -> None:
+    """A merge is no change of its own, and neither is what has not been committed."""
+    if step and len(commit.parents) <= 1 and commit is not _WORK_TREE:
+        trail.steps[commit.id] = step
 
 
 def _predecessors(text: Text, span: Span, parents: list[_Parent]) -> list[tuple[_Parent, Predecessor]]:

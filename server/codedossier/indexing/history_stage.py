@@ -31,7 +31,7 @@ P = ParamSpec("P")
 
 MAX_SECONDS_PER_VERSION = 20
 # Bounds the memory of a walk, and the work that a crash loses.
-_LINES_PER_BATCH = 120_000
+_LINES_PER_BATCH = 300_000
 # A construct that crashes the parser may have lived through hundreds of versions.
 _MAX_CRASHES_PER_PATH = 3
 

@@ -46,7 +46,7 @@ CREATE TABLE lineages (
     origin INTEGER NOT NULL,    -- the commit that made this version of the file
     is_whole INTEGER NOT NULL,  -- git had every object
     lineage BLOB NOT NULL,
-    UNIQUE (repository, path)
+    UNIQUE (repository, path, origin)
 );
 
 CREATE TABLE traced_repositories (
