@@ -76,10 +76,15 @@ class Project:
         assert not self.ask("prepare_export", what=what)["notes"]
         return list(export_rows(self.workspace.folder, what))
 
-    def run(self, *words, env=None, cwd=None):
+    def run(self, *words, env=None, cwd=None, stdout=subprocess.PIPE):
         """The command line, in a process of its own."""
         return subprocess.run(
-            [*DOSSIER, *words], cwd=cwd or self.root, env=os.environ | (env or {}), capture_output=True, text=True
+            [*DOSSIER, *words],
+            cwd=cwd or self.root,
+            env=os.environ | (env or {}),
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
         )
 
     def run_json(self, *words, env=None):

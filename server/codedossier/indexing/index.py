@@ -13,13 +13,14 @@ from codedossier.embedding.choice import EmbedderChoice, choose_embedder
 from codedossier.indexing import graph_stage, history_stage, keyword_sync, signals_stage, symbols_stage, vectors_stage
 from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import Tree
+from codedossier.indexing.outcomes import Outcome, present_basis, read_outcome, save_outcome
 from codedossier.indexing.passages import CODE_FIELDS
 from codedossier.indexing.pipeline import Pipeline, StageProgress
 from codedossier.indexing.rules import fingerprint
 from codedossier.indexing.stage import StageRun
 from codedossier.indexing.vector_index import VectorIndex
 from codedossier.indexing.workspace_settings import Check, load_settings
-from codedossier.model import STAGES, Stage
+from codedossier.model import STAGES, Cancelled, DossierError, Stage
 from codedossier.settings import Settings
 from codedossier.signals.standings import Standings
 from codedossier.store.database import DATABASE_FILE, Database, get_meta, index_schema, set_meta
@@ -53,7 +54,7 @@ class Index:
         self.database = Database(folder / DATABASE_FILE, index_schema())
         with self.database.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", [uuid.uuid4().hex])
-            self.was_finished = all(get_meta(db, f"{stage}.rules") for stage in STAGES)
+            self.was_finished = all(read_outcome(db, stage).basis for stage in STAGES)
         self.keywords = KeywordIndex(folder / "keywords", CODE_FIELDS)
         self.subjects = KeywordIndex(folder / "subjects", keyword_sync.SUBJECT_FIELDS)
         self._children = {name: Child() for name in (*STAGES, "chroma")}
@@ -78,6 +79,9 @@ class Index:
             standings = self._standings = Standings(edition)
         return standings
 
+    def rules(self, stage: Stage) -> str:
+        return self.embedder.name if stage == "vectors" else fingerprint(stage, self.settings)
+
     def close(self) -> None:
         self.pipeline.stop()
         for child in self._children.values():
@@ -95,19 +99,21 @@ class Index:
     def _run_stage(self, stage: Stage, is_forced: bool, report: Callable[[int, int], None]) -> str | None:
         if stage == "symbols":
             self.settings, self.settings_problem = load_settings(self.root, self.database, self._check_settings)
-        rules = fingerprint(stage, self.settings)
         with self.database.read() as db:
-            are_rules_new = get_meta(db, f"{stage}.rules") != rules
-        run = StageRun(
-            self.root, self.settings, self.database, self._children[stage], is_forced or are_rules_new, report
-        )
-        started_at = time.monotonic()
-        note = self._update(stage, run)
-        if are_rules_new:
-            with self.database.write() as db:
-                set_meta(db, f"{stage}.rules", rules)
+            last_rules, basis = read_outcome(db, stage).rules, present_basis(db)
+        rules, child, started_at = self.rules(stage), self._children[stage], time.monotonic()
+        try:
+            note = self._update(
+                stage,
+                StageRun(self.root, self.settings, self.database, child, is_forced or rules != last_rules, report),
+            )
+        except DossierError as error:
+            if not child.is_closed and not isinstance(error, Cancelled):
+                save_outcome(self.database, stage, Outcome(last_rules, basis, str(error), has_failed=True))
+            raise
+        save_outcome(self.database, stage, Outcome(rules, basis, note))
         if not self.is_serving and time.monotonic() - started_at > _LONG_RUN_SECONDS:
-            run.child.stop()
+            child.stop()
         return note
 
     def _update(self, stage: Stage, run: StageRun) -> str | None:

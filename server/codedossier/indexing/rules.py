@@ -15,7 +15,6 @@ _SOURCES: Mapping[Stage, tuple[str, ...]] = {
     "symbols": (*_SYNTAX, "indexing/extraction.py", "indexing/passages.py", "store/keywords.py"),
     "graph": (*_SYNTAX, "graph/*"),
     "history": (*_SYNTAX, "history/*"),
-    "vectors": (),
     "signals": ("signals/**/*",),
 }
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 from pydantic import Field
 
+from codedossier.indexing.outcomes import present_basis, read_outcome
 from codedossier.indexing.pipeline import State
 from codedossier.model import STAGES, Stage
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
@@ -101,12 +102,19 @@ def _undecoded_note(paths: list[str], encoding: str) -> str:
     )
 
 
+def _stage_status(context: Context, stage: Stage) -> StageStatus:
+    progress, last = context.index.pipeline.stages[stage], read_outcome(context.db, stage)
+    still_holds = last.basis == present_basis(context.db) and (
+        last.has_failed or last.rules == context.index.rules(stage)
+    )
+    if still_holds and not progress.answered and not progress.total:
+        return StageStatus(state="failed" if last.has_failed else "done", done=0, total=0, note=last.note)
+    return StageStatus(state=progress.state, done=progress.done, total=progress.total, note=progress.note)
+
+
 def _status(context: Context) -> Status:
     index, db = context.index, context.db
-    stages = {
-        name: StageStatus(state=stage.state, done=stage.done, total=stage.total, note=stage.note)
-        for name, stage in index.pipeline.stages.items()
-    }
+    stages = {stage: _stage_status(context, stage) for stage in STAGES}
     files, lines = db.execute("SELECT count(*), total(lines) FROM files").fetchone()
     undecoded = [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
     return Status(
@@ -128,7 +136,7 @@ def _status(context: Context) -> Status:
     )
 
 
-@operation(needs=(), render=_render)
+@operation(needs=(), uses=["symbols"], render=_render)
 def status(context: Context, asked: Parameters) -> Status:
     """Show what the index holds, which stages are complete, and which files were skipped and why.
 

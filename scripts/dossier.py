@@ -1,0 +1,13 @@
+"""Runs `dossier` from this checkout, installing it first if need be."""
+
+import subprocess
+import sys
+
+from environment import PROGRAMS, install_server
+
+if __name__ == "__main__":
+    try:
+        install_server(for_development=False)
+        sys.exit(subprocess.call([PROGRAMS / "dossier", *sys.argv[1:]]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,16 @@
+"""Installs what the tests need and runs them. Arguments go to pytest."""
+
+import shutil
+import subprocess
+import sys
+
+from environment import CHECKOUT, PROGRAMS, install_once, install_server
+
+# Tests in one file share an index or an editor, so a file stays on one worker.
+_IN_PARALLEL = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+
+if __name__ == "__main__":
+    npm = shutil.which("npm") or sys.exit("The extension's tests need Node.js, and npm is not on the PATH")
+    install_server(for_development=True)
+    install_once(CHECKOUT / "node_modules" / ".installed", ["package-lock.json"], [npm, "ci"])
+    sys.exit(subprocess.call([PROGRAMS / "python", "-m", "pytest", *_IN_PARALLEL, *sys.argv[1:]], cwd=CHECKOUT))

@@ -1,0 +1,93 @@
+import pytest
+
+from codedossier.indexing import extraction
+from codedossier.indexing.child import Child, ChildCrashed, time_limit
+from codedossier.model import DossierError
+
+CALLER = "from greeting import greet\n# {word}\n\x0c\ndef {name}():\n    greet()\n"
+
+
+def skipped(status):
+    return {file["path"]: file["reason"] for file in status["skipped"]}
+
+
+def test_files_that_cannot_be_indexed_are_skipped_with_their_reasons(project):
+    project.write(
+        {
+            "logo.png": b"\x89PNG\r\n\x1a\n\0\0\0",
+            "app.js": "var a=1;" * 2000,
+            "huge.py": "x = [\n" + "1,\n" * 700_000 + "]\n",
+            "deep.py": "".join(f"{' ' * depth}if x:\n" for depth in range(600)) + " " * 600 + "y = 'a'\n",
+            "quotes.md": ">" * 300 + " deep\n",
+            "broken.py": "def half(:\n\ndef whole():\n    pass\n",
+        }
+    )
+    reasons = skipped(project.ask("index"))
+    assert reasons.pop("logo.png") == "binary"
+    assert reasons.pop("app.js").startswith("minified")
+    assert reasons.pop("huge.py").startswith("too large")
+    assert reasons in ({}, {"deep.py": "crashed its parser"})
+    assert project.ask("symbol", symbol="whole")["path"] == "broken.py"
+    with pytest.raises(DossierError, match=r"app\.js is not indexed: minified"):
+        project.ask("risk_overlay", path="app.js")
+
+
+class _Fatal(bytes):
+    """Content that takes the worker down when it is decoded, as a grammar's segfault would."""
+
+    def startswith(self, *_):
+        import os
+        import signal
+
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_file_that_kills_its_worker_costs_no_other_file(monkeypatch, request):
+    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
+    worker = Child()
+    files = [("a.py", b"def a(): ...\n"), ("b.py", _Fatal(b"x")), ("c.py", b"def c(): ...\n")]
+    first, second, third = extraction.extract_all(worker, files, "utf-8")
+    worker.close()
+    assert (first.symbols[0].name, second, third.symbols[0].name) == ("a", "crashed its parser", "c")
+
+
+def _stall():
+    with time_limit(0.05):
+        sum(range(10**12))
+
+
+def test_a_worker_that_stalls_in_native_code_is_ended(monkeypatch, request):
+    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
+    worker = Child()
+    with pytest.raises(ChildCrashed, match="stalled"):
+        worker.call(_stall)
+    assert worker.call(len, "again") == 5
+    worker.close()
+
+
+def test_files_are_read_as_people_save_them(project):
+    def caller(name, word="größe"):
+        return CALLER.format(name=name, word=word)
+
+    project.write(
+        {
+            "greeting.py": "def greet(): ...\n",
+            "plain.py": caller("plain"),
+            "bom.py": caller("bom").encode("utf-8-sig"),
+            "wide.py": caller("wide").encode("utf-16"),
+            "crlf.py": caller("crlf").replace("\n", "\r\n"),
+            "latin.py": caller("latin").encode("latin-1"),
+            "chinese.py": caller("chinese", "计算余弦相似度").encode("gbk"),
+        }
+    )
+    callers = project.ask("callers", symbol="greet")["callers"]
+    assert {(found["name"], found["line"], found["sites"][0]["line"]) for found in callers} == {
+        (name, 4, 5) for name in ("plain", "bom", "wide", "crlf", "latin", "chinese")
+    }
+    status = project.ask("index")
+    assert status["undecoded"] == ["chinese.py", "latin.py"]
+    assert "`encoding`" in status["notes"][0]
+    assert not project.ask("search", query="相似度")["results"]
+
+    project.write({".dossier.toml": 'encoding = "gbk"\n'})
+    assert project.ask("search", query="相似度")["results"][0]["path"] == "chinese.py"
