@@ -33,12 +33,8 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
     return binder.linked
 
 
-def _key(entity: Entity) -> int:
-    return symbol_key(entity.unit.path, entity.unit.links.symbols[entity.declaration.symbol])
-
-
 def _keys(found: Iterable[Entity]) -> tuple[int, ...]:
-    return tuple(sorted({_key(entity) for entity in found if entity.has_symbol}))
+    return tuple(sorted({entity.key for entity in found if entity.has_symbol}))
 
 
 class _Binder:
@@ -186,11 +182,11 @@ class _Binder:
 
     def _add_relation(self, entity: Entity, relation: Relation, targets: list[Entity]) -> None:
         if entity.has_symbol:
-            self.linked.relations += ((_key(entity), relation, key) for key in _keys(targets) if key != _key(entity))
+            self.linked.relations += ((entity.key, relation, key) for key in _keys(targets) if key != entity.key)
 
     def _expose(self, entity: Entity, reason: Exposure) -> None:
         if entity.has_symbol:
-            self.linked.exposed.setdefault(_key(entity), reason)
+            self.linked.exposed.setdefault(entity.key, reason)
 
 
 def _relation(site: Site, target: Entity) -> Relation | None:

@@ -11,7 +11,6 @@ from zlib import crc32
 from msgspec import msgpack
 
 from codedossier.languages.links import NO_SYMBOL, Declaration, Links, Op
-from codedossier.model import text_key
 
 # With a class's name after them, these stand for its bases and for the list of its members' names.
 BASES = "<bases>"
@@ -44,7 +43,6 @@ def index_key(family: str, name: str) -> str:
 
 
 def _hash(fact: str) -> int:
-    """A collision costs one needless re-link."""
     return crc32(fact.encode())
 
 
@@ -70,61 +68,57 @@ def index_entries(family: str, links: Links) -> set[tuple[str, str]]:
 def fingerprints(links: Links) -> dict[str, int]:
     """For each name, a hash of all that another file can learn by looking it up. No line number enters it."""
     digests = _Digests(links)
-    described: dict[str, list[object]] = {}
+    described: dict[str, list[int]] = {}
     for position, declaration in enumerate(links.declarations):
         if declaration.bases or declaration.form in ("module", "class"):
             described.setdefault(BASES + declaration.name, []).append(digests.of_declaration(position))
-            described.setdefault(MEMBERS + declaration.name, []).append(list(declaration.members or ()))
+            described.setdefault(MEMBERS + declaration.name, []).extend(map(_hash, declaration.members or ()))
         for name, members in (declaration.members or {}).items():
-            described.setdefault(name, []).append(
-                (digests.place(position), [digests.of_declaration(m) for m in members])
-            )
-    return {name: _digest(description) for name, description in described.items()}
-
-
-def _digest(description: object) -> int:
-    return text_key(repr(description))
+            described.setdefault(name, []).extend((digests.place(position), *map(digests.of_declaration, members)))
+    return {name: hash(tuple(description)) for name, description in described.items()}
 
 
 class _Digests:
-    """Hashes that do not change when an edit elsewhere in the file renumbers terms and declarations."""
+    """Hashes that do not change when an edit elsewhere in the file renumbers terms and declarations.
+
+    Python's own hash of a tuple is quick, and the same in every process as long as it holds only integers.
+    """
 
     def __init__(self, links: Links) -> None:
         self._links = links
         self._terms: dict[int, int] = {}
         self._declarations: dict[int, int] = {}
 
-    def place(self, position: int) -> tuple[object, ...]:
+    def place(self, position: int) -> int:
         declaration = self._links.declarations[position]
         symbol = "" if declaration.symbol == NO_SYMBOL else self._links.symbols[declaration.symbol]
-        return declaration.name, symbol, declaration.namespace
+        return _hash(f"{declaration.name} {symbol} {declaration.namespace}")
 
     def of_declaration(self, position: int) -> int:
         if position not in self._declarations:
             self._declarations[position] = 0
-            self._declarations[position] = _digest(list(self._describe(position, self._links.declarations[position])))
+            self._declarations[position] = hash(tuple(self._describe(position, self._links.declarations[position])))
         return self._declarations[position]
 
-    def _describe(self, position: int, declaration: Declaration) -> Iterator[object]:
-        yield declaration.form, declaration.traits, self.place(position), self.place(declaration.parent)
-        yield [(each.name, each.optional, each.takes, self._of_term(each.type)) for each in declaration.parameters]
+    def _describe(self, position: int, declaration: Declaration) -> Iterator[tuple[int, ...]]:
+        yield _hash(declaration.form), declaration.traits, self.place(position), self.place(declaration.parent)
+        for each in declaration.parameters:
+            yield _hash(each.name), each.optional, _hash(each.takes), self._of_term(each.type)
         for terms in ((declaration.value,), declaration.type_parameters, declaration.bases):
-            yield [self._of_term(term) for term in terms]
+            yield tuple(map(self._of_term, terms))
         # Nothing but its members tells one nameless class from another.
         if declaration.form == "class" and not declaration.name:
-            yield {name: [self.place(m) for m in members] for name, members in (declaration.members or {}).items()}
+            yield from ((_hash(name), *map(self.place, found)) for name, found in (declaration.members or {}).items())
 
     def _of_term(self, position: int) -> int:
         if position not in self._terms:
             term = self._links.terms[position]
-            at: object = term.at
+            at = term.at
             if term.op is Op.DECLARED:
                 at = self.of_declaration(term.at)
             elif term.op in (Op.NAME, Op.SUPER):
                 at = self.place(term.at)
-            self._terms[position] = _digest(
-                (term.op.value, term.name, at, [self._of_term(part) for part in term.parts])
-            )
+            self._terms[position] = hash((int(term.op), _hash(term.name), at, *map(self._of_term, term.parts)))
         return self._terms[position]
 
 

@@ -24,6 +24,18 @@ def _parameter_name(node: Node) -> str:
     return text_of(node)
 
 
+@dataclass(frozen=True, kw_only=True)
+class SetUp:
+    """What runs before a test. The patterns are searched for in a definition's lines, up to that of its name."""
+
+    # Runs for every test in its group, class or file.
+    always: str
+    # Runs for the tests that name it.
+    on_request: str = ""
+    # Given a test's path, the other files whose set-up holds for it too, outermost first. `*` is any file name.
+    files: Callable[[str], list[str]] = lambda path: []
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Language:
     """One grammar and the files that it reads. docs/languages.md has the capture names."""
@@ -55,6 +67,7 @@ class Language:
     unwrap: Callable[[bytes], bytes] | None = None
     # The whole file is one symbol.
     is_template: bool = False
+    set_up: SetUp | None = None
     # Regular expressions that are searched for in a path, beside those that hold for every language.
     test_paths: str = ""
     migration_paths: str = ""

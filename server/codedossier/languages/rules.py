@@ -1,6 +1,7 @@
 """The hooks through which a language steers the resolver, and what the resolver offers them."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
 
@@ -118,13 +119,17 @@ class Rules:
         is_innermost = True
         while scope.declaration.form != "module":
             if scope.declaration.form == "class" and self.implicit_receiver:
-                found = linker.member(Instance(scope, placeholders(linker, scope)), name)
-                if any(isinstance(value, Reference) for value in found):
-                    return found
-            elif (is_innermost or scope.declaration.form != "class") and (found := linker.own_members(scope, name)):
+                return linker.remember((scope, "inside", name), partial(self._lookup_in_class, linker, scope, name))
+            is_visible = scope.declaration.members and (is_innermost or scope.declaration.form != "class")
+            if is_visible and (found := linker.own_members(scope, name)):
                 return found
             scope, is_innermost = scope.parent, False
-        return linker.remember((scope, "global", name), lambda: self.lookup_global(linker, scope, name))
+        return linker.remember((scope, "global", name), partial(self.lookup_global, linker, scope, name))
+
+    def _lookup_in_class(self, linker: Linker, owner: Entity, name: str) -> Values:
+        found = linker.member(Instance(owner, placeholders(linker, owner)), name)
+        is_member = any(isinstance(value, Reference) for value in found)
+        return found if is_member else Rules.lookup(self, linker, owner.parent, name)
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
         """What a name means at the top of a file."""

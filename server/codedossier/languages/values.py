@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from msgspec import Struct
 
 from codedossier.languages.links import MODULE, NO_SYMBOL, Declaration, Links
+from codedossier.model import symbol_key
 
 if TYPE_CHECKING:
     from codedossier.languages.rules import Rules
@@ -42,6 +43,7 @@ class Entity:
 
     unit: Unit
     declaration: Declaration
+    _key: int = 0
 
     @property
     def parent(self) -> "Entity":
@@ -55,6 +57,12 @@ class Entity:
     @property
     def has_symbol(self) -> bool:
         return self.declaration.symbol != NO_SYMBOL
+
+    @property
+    def key(self) -> int:
+        """Its symbol's."""
+        self._key = self._key or symbol_key(self.unit.path, self.unit.links.symbols[self.declaration.symbol])
+        return self._key
 
     def has(self, trait: int) -> bool:
         return bool(self.declaration.traits & trait)

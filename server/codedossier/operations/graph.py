@@ -62,7 +62,7 @@ class Edge(Part):
 
 
 class Graph(Answer):
-    root: str
+    start: str
     nodes: list[Node]
     edges: list[Edge]
     format: Literal["tree", "mermaid"]
@@ -80,7 +80,7 @@ def _render_tree(graph: Graph) -> Text:
     for edge in graph.edges:
         near, far = (edge.source, edge.target) if edge.way == "out" else (edge.target, edge.source)
         branches.setdefault((edge.relation, edge.way), {}).setdefault(near, []).append(far)
-    yield row(*_title(nodes[graph.root]))
+    yield row(*_title(nodes[graph.start]))
     for (relation, way), below in branches.items():
         yield row("  ", Span(relation if way == "out" else _PASSIVE[relation], "heading"))
         waiting = [(each, 2) for each in reversed(below.pop(next(iter(below))))]
@@ -168,4 +168,4 @@ def graph(context: Context, asked: GraphParameters) -> Graph:
                 frontier += (far for far in kept if far not in seen)
                 seen.update(kept)
     notes = [f"Left out {cut:,} more. Raise `limit`; a graph holds {MAX_NODES} nodes at most."] if cut else []
-    return Graph(root=nodes[root].id, nodes=list(nodes.values()), edges=edges, format=asked.format, notes=notes)
+    return Graph(start=nodes[root].id, nodes=list(nodes.values()), edges=edges, format=asked.format, notes=notes)

@@ -36,6 +36,8 @@ _DOCUMENTATION = re.compile(
     r"\.(md|markdown|mdx|rst|adoc|rdoc|textile)$|(^|/)(README|CHANGE(S|LOG)|LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*$"
     r"|(^|/)docs?/(.*\.txt|[^.]*)$"
 )
+# Code that is there to be read. Deeper down, such a folder is as often a package.
+_SAMPLES = re.compile(r"^((packages|libs)/[^/]+/)?(docs?|docs_src|_?examples?)/")
 _CONFIGURATION = re.compile(
     r"\.(ya?ml|toml|jsonc?|ini|cfg|conf|properties|xml|env|gradle|mod)$"
     r"|(^|/)(\.[^/]*|Dockerfile[^/]*|Makefile|requirements[^/]*\.txt)$"
@@ -68,7 +70,7 @@ def role_of(path: str, text: str) -> Role:
         return "test"
     if _MIGRATION.search(path) or (language and _matches(language.migration_paths, path)):
         return "migration"
-    if not language and _DOCUMENTATION.search(path):
+    if _SAMPLES.search(path) or (not language and _DOCUMENTATION.search(path)):
         return "documentation"
     if _GENERATED.search(path) or (language and _matches(language.generated_paths, path)):
         return "generated"

@@ -1,12 +1,13 @@
 """Go."""
 
+import posixpath
 from pathlib import Path
 
 from tree_sitter import Node
 
 from codedossier.languages.go.reader import GoReader
 from codedossier.languages.go.rules import GoRules
-from codedossier.languages.language import Language, words
+from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.reader import text_of
 
 
@@ -29,6 +30,9 @@ LANGUAGES = (
         """),
         wrappers=words("type_declaration var_declaration const_declaration"),
         parameters=_parameters,
+        set_up=SetUp(
+            always=r"^func TestMain\(", files=lambda path: [posixpath.join(posixpath.dirname(path), "*_test.go")]
+        ),
         test_paths=r"_test\.go$",
         generated_paths=r"\.pb(\.gw)?\.go$|(^|/)zz_generated",
     ),

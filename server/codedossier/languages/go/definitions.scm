@@ -1,5 +1,6 @@
 ((function_declaration name: (_) @name parameters: (_) @parameters) @test
-  (#match? @name "^(Test|Benchmark|Fuzz|Example)([^a-z]|$)"))
+  (#match? @name "^(Test|Benchmark|Fuzz|Example)([^a-z]|$)")
+  (#not-eq? @name "TestMain"))
 
 (function_declaration name: (_) @name parameters: (_) @parameters) @function
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from codedossier.languages.java.reader import JavaReader
 from codedossier.languages.java.rules import JavaRules
-from codedossier.languages.language import Language, words
+from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.reader import text_of
 
 
@@ -39,6 +39,9 @@ LANGUAGES = (
         wrappers=words("field_declaration constant_declaration"),
         parameters=_parameter_types,
         overloads=True,
+        set_up=SetUp(
+            always=r"@([\w.]*\.)?(Before(Each|All|Class|Method)?|(Class)?Rule|RegisterExtension)\b|\bsetUp\(\)"
+        ),
         test_paths=r"(^|/)src/\w*(Test|testFixtures)/|^(?!.*src/main/).*[a-z0-9]Tests?\.java$",
         migration_paths=r"(^|/)db/migration/",
         generated_paths=r"(^|/)generated-sources/",

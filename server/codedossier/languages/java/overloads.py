@@ -63,17 +63,22 @@ def _erased(types: Values) -> str:
 
 
 def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
-    linker = flow.linker
-    candidates = [each for each in candidates if accepts(flow.unit, each.entity, arguments)]
-    if len(candidates) > 1:
-        candidates = _not_overridden(linker, candidates)
-        candidates = [
-            c for c in candidates if c.entity.unit is flow.unit or not c.entity.has(Trait.PRIVATE)
-        ] or candidates
-    is_sole = len(candidates) < 2 and not (arguments and _may_be_inherited(linker, candidates))
-    if is_sole or any(flow.unit.links.terms[each].op is Op.SPREAD for each in arguments):
-        return candidates
+    linker, unit = flow.linker, flow.unit
+    fitting = [each for each in candidates if accepts(unit, each.entity, arguments)]
+    fitting = [each for each in fitting if each.entity.unit is unit or not each.entity.has(Trait.PRIVATE)] or fitting
+    if len(fitting) < 2 and not (arguments and _may_be_inherited(linker, fitting)):
+        return fitting
+    if any(unit.links.terms[argument].op is Op.SPREAD for argument in arguments):
+        return _not_overridden(linker, fitting)
     given = [flow.value(argument) for argument in arguments]
+    return list(linker.remember(("overloads", *fitting, *given), lambda: tuple(_best(linker, fitting, given))))
+
+
+def _best(linker: Linker, candidates: list[Reference], given: list[Values]) -> list[Reference]:
+    candidates = _not_overridden(linker, candidates)
+    is_open = _may_be_inherited(linker, candidates)
+    if len(candidates) == 1 and not is_open:
+        return candidates
     fits = [(candidate, *_fit_all(linker, given, candidate)) for candidate in candidates]
     # A candidate that surely fits rules out those that need a later kind of conversion.
     limit = min((fit for _, fit, is_sure in fits if is_sure), default=Fit.SPREAD)
@@ -82,7 +87,7 @@ def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) 
         candidate
         for candidate, fit in left
         if not any(_beats(linker, given, other, candidate) for other, its in left if other != candidate and its <= fit)
-    ] or ([] if _may_be_inherited(linker, candidates) else candidates)
+    ] or ([] if is_open else candidates)
 
 
 def _may_be_inherited(linker: Linker, candidates: list[Reference]) -> bool:

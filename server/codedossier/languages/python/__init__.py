@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, words
+from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.python.reader import PythonReader
-from codedossier.languages.python.rules import PythonRules
+from codedossier.languages.python.rules import PythonRules, conftests
 
 
 def _docstring(definition: Node) -> Node | None:
@@ -28,6 +28,12 @@ LANGUAGES = (
         comments=("#",),
         docstring=_docstring,
         wrappers=words("decorated_definition"),
+        set_up=SetUp(
+            always=r"def (async)?(?i:set_?up)(_?(?i:class|module|method|function|TestData))?\(|autouse\s*=\s*True",
+            on_request=r"@[\w.]*fixture\b",
+            files=conftests,
+        ),
+        configuration_paths=r"(^|/)(conf|setup|noxfile|settings|settings/\w+|[\w.]+\.conf)\.py$",
         test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
         migration_paths=r"(^|/)(migrations/(\d|versions/)|alembic/versions/)",
         generated_paths=r"_pb2(_grpc)?\.pyi?$",

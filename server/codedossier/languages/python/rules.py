@@ -129,13 +129,18 @@ class PythonRules(Rules):
 
     def _fixture(self, linker: Linker, test: Entity, name: str) -> Values:
         """pytest looks in the test's class, its file, and then the `conftest.py` of each folder above."""
-        folders = test.unit.path.split("/")[:-1]
-        conftests = [linker.unit("/".join([*folders[:depth], "conftest.py"])) for depth in range(len(folders), -1, -1)]
-        for scope in (test.parent, test.unit.module, *(unit.module for unit in conftests if unit)):
+        shared = map(linker.unit, reversed(conftests(test.unit.path)))
+        for scope in (test.parent, test.unit.module, *(unit.module for unit in shared if unit)):
             for entity in entities(linker.own_members(scope, name)):
                 if entity is not test and entity.declaration.form == "function" and entity.has(Trait.ENTRY):
                     return (Reference(entity),)
         return ()
+
+
+def conftests(path: str) -> list[str]:
+    """Where they may be, from the top down."""
+    folders = path.split("/")[:-1]
+    return ["/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders) + 1)]
 
 
 def _is_instance(linker: Linker, value: Value, classes: Values) -> bool:

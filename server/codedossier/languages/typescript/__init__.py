@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, parameter_names, words
+from codedossier.languages.language import Language, SetUp, parameter_names, words
 from codedossier.languages.reader import text_of
 from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
@@ -32,6 +32,7 @@ _TYPESCRIPT = Language(
     wrappers=words("export_statement lexical_declaration variable_declaration ambient_declaration"),
     prefixes=words("decorator"),
     parameters=_parameters,
+    set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
     test_paths=r"[./_-](test|spec|cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
     migration_paths=r"(^|/)migrations?/\d",
     generated_paths=r"\.(min|bundle)\.\w+$|_pb\.(d\.)?\w+$",

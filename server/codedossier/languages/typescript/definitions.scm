@@ -79,3 +79,8 @@
   ]
   arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])) @case
   (#any-of? @_function "it" "test"))
+
+((call_expression
+  function: [(identifier) @name (member_expression property: (_) @name)]
+  arguments: (arguments [(arrow_function) (function_expression)])) @group
+  (#any-of? @name "before" "beforeAll" "beforeEach" "after" "afterAll" "afterEach"))
