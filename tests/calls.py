@@ -36,7 +36,7 @@ def check_calls(project, text):
                 where = f"{path}:{number} {line.strip()}"
                 expected[where], actual[where] = wanted, sorted(_shortened(each, wanted) for each in got)
     assert expected
-    assert actual == expected
+    assert actual == expected, {where[:200]: got for where, got in actual.items() if got != expected[where]}
 
 
 def _shortened(symbol_id, wanted):

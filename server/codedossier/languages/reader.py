@@ -102,7 +102,7 @@ class Reader:
         self._before_branch: dict[tuple[Scope, str], int] = {}
 
     def links(self, root: Node) -> Links:
-        self.later(lambda: self.read(root))
+        self.later(lambda: self.read_file(root))
         while self._later:
             self.scope, job = self._later.popleft()
             self._depth = 0
@@ -116,6 +116,10 @@ class Reader:
         self._later.append((self.scope, job))
 
     # Walking
+
+    def read_file(self, root: Node) -> None:
+        """Override this for what is done once in a file, since a damaged file's root is an ERROR node."""
+        self.read(root)
 
     def read(self, node: Node | None) -> int:
         if node is None:

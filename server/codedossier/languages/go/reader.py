@@ -41,7 +41,7 @@ def _holds(constraint: str) -> bool:
 
 
 class GoReader(ExpressionReader):
-    def on_source_file(self, node: Node) -> None:
+    def read_file(self, node: Node) -> None:
         clause = child_of_type(node, "package_clause")
         name = self.text(child_of_type(clause, "package_identifier"))
         namespace = package_namespace(posixpath.dirname(self.path)) + ("_test" if name.endswith("_test") else "")

@@ -22,6 +22,11 @@ def _parameter_type(node: Node) -> str:
     return re.sub(r"(?s)<.*>|@\w+|\s", "", text_of(written)) + suffix
 
 
+def _mended(source: bytes) -> bytes:
+    """The grammar cannot read an annotation before `...`."""
+    return re.sub(rb"@\w+ *(?=\.\.\.)", lambda found: b" " * len(found[0]), source) if b"..." in source else source
+
+
 LANGUAGES = (
     Language(
         name="java",
@@ -39,6 +44,7 @@ LANGUAGES = (
         wrappers=words("field_declaration constant_declaration"),
         parameters=_parameter_types,
         overloads=True,
+        unwrap=_mended,
         set_up=SetUp(
             always=r"@([\w.]*\.)?(Before(Each|All|Class|Method)?|(Class)?Rule|RegisterExtension)\b|\bsetUp\(\)"
         ),

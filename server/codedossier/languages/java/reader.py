@@ -23,7 +23,7 @@ def package_namespace(name: str) -> str:
 
 
 class JavaReader(ExpressionReader):
-    def on_program(self, node: Node) -> None:
+    def read_file(self, node: Node) -> None:
         package = self.declare("module", "package")
         written = child_of_type(child_of_type(node, "package_declaration"), "identifier", "scoped_identifier")
         self.declarations[package].namespace = package_namespace(self.text(written))

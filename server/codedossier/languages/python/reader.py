@@ -48,7 +48,8 @@ class PythonReader(ExpressionReader):
 
     def _add_alias(self, name: str, target: int, traits: int = 0) -> None:
         self.add_member(self.scope.owner, self.declare("alias", name, value=target, traits=traits | self.weakness))
-        self.scope.names.pop(name, None)
+        if name in self.scope.names:
+            self.assign(name, target)
 
     def on_decorated_definition(self, node: Node) -> None:
         names = []

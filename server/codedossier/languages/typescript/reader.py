@@ -15,7 +15,7 @@ GLOBALS = "globals"
 
 
 class TypeScriptReader(ExpressionReader):
-    def on_program(self, node: Node) -> None:
+    def read_file(self, node: Node) -> None:
         self.declarations.append(Declaration("module", "exports"))
         self._expandos: dict[int, int] = {}
         self.read_all(node)

@@ -1,0 +1,159 @@
+"""An edit links again what it can affect and no more, and the result equals a fresh index's."""
+
+import random
+from types import SimpleNamespace
+
+import pytest
+
+from codedossier.indexing import graph_stage
+from codedossier.indexing.stage import StageRun
+from codedossier.store import graph
+from codedossier.store.database import Database, index_schema, set_meta
+from codedossier.store.files import all_files, generation, pack_text
+from codedossier.syntax.extract import extract
+
+# Each file takes one of its variants, or is missing.
+VARIANTS = {
+    "py/base.py": [
+        "class Base:\n    def run(self): ...\n    def make(self): return Base()",
+        "from tool import Tool\nclass Base(Tool):\n    def make(self) -> Tool: ...",
+        "from sub import Sub\nclass Base(Sub):\n    def make(self): return Sub().again()",
+    ],
+    "py/tool.py": ["class Tool:\n    def run(self): ...", "from base import *\nTool = Base", "def Tool(): ..."],
+    "py/tool/__init__.py": ["class Tool:\n    def run(self, a=1): ...\n    def rare(self): ..."],
+    "py/sub.py": [
+        "from base import Base\nclass Sub(Base):\n    def again(self): return self.make()",
+        "from base import Base\nclass Sub(Base):\n    def run(self): super().run()\n    def again(self): return self",
+    ],
+    "py/main.py": ["from sub import Sub\nSub().again().make().run()\ndef f(x): x.rare(); x.again()"],
+    "ts/tsconfig.json": [
+        '{"compilerOptions": {"paths": {"@/*": ["one/*"]}}}',
+        '{"compilerOptions": {"baseUrl": "two"}}',
+    ],
+    "ts/one/pen.ts": [
+        "export class Pen { draw() {} }",
+        "export * from '../two/pen'",
+        "export { Ink as Pen } from './ink'",
+    ],
+    "ts/one/ink.ts": ["export class Ink { draw() { return this } }", "export class Ink { static draw() {} }"],
+    "ts/two/pen.ts": ["export class Pen { draw() { return { draw() {} } } }", "export * from '../one/pen'"],
+    "ts/main.ts": [
+        "import { Pen } from '@/pen'\nnew Pen().draw().draw()",
+        "import { Pen } from 'pen'\nnew Pen().draw()",
+    ],
+    "java/A.java": [
+        "package p; class A { void put(Object o) {} B b() {} }",
+        "package p; class A { void put(Object o) {} void put(B b) {} A b() {} }",
+        "package q; class A { void put(Object o) {} }",
+    ],
+    "java/B.java": ["package p; class B extends A { void put(Object o) {} }", "package p; class B {}"],
+    "java/C.java": ["package p; class C extends B {}", "package p; interface C { void put(A a); }"],
+    "java/Main.java": ["package p; class Main { void f(A a, C c) { a.b().put(c); c.put(x -> x.b()); } }"],
+    "go/go.mod": ["module shop", "module other"],
+    "go/a/a.go": [
+        "package a\ntype S interface { Save() }\nfunc New() S",
+        "package a\ntype S interface { Save(); Load() }\nfunc New() *Disk",
+    ],
+    "go/a/disk.go": ["package a\ntype Disk struct{}\nfunc (d Disk) Save() {}", "package a\ntype Disk struct{ S }"],
+    "go/a/load.go": ["package a\nfunc (d Disk) Load() {}"],
+    "go/main.go": ['package main\nimport "shop/a"\nfunc main() { a.New().Save(); a.New().Load() }'],
+    "rb/a.rb": ["class A; def run; end; end", "class A < B; end", "module M; def run; end; end"],
+    "rb/b.rb": ["class B; def run; end; end", "class A; include M; def run; super; end; end"],
+    "rb/main.rb": ["A.new.run\ndef f(x) = x.run"],
+}
+
+
+class Index:
+    """The real stage on a real database, less the file system and the child process."""
+
+    def __init__(self, path):
+        self.database = Database(path, index_schema())
+        self.linked = []
+
+    def update(self, files):
+        with self.database.write() as db:
+            set_meta(db, "generation", generation(db) + 1)
+            for path, text in files.items():
+                self._store(db, path, text)
+        self.linked = []
+        child = SimpleNamespace(call=lambda function, path: function(path), stream=self._link)
+        graph_stage.update(StageRun(None, None, self.database, child, False, lambda done, total: None))
+        return self
+
+    def _link(self, function, path):
+        with self.database.read() as db:
+            self.linked = [pending for _, pending in graph.pending_files(db)]
+        return function(path)
+
+    def _store(self, db, path, text):
+        if text is None:
+            db.execute("DELETE FROM files WHERE path = ?", [path])
+            return
+        facts = extract(path, text)
+        (file,) = db.execute(
+            """INSERT INTO files (path, stamp, blob, generation, language, role, lines, garbled, masked)
+               VALUES (?, '', '', ?, ?, ?, 0, 0, 0) ON CONFLICT DO UPDATE SET generation = excluded.generation
+               RETURNING id""",
+            [path, generation(db), facts.language, facts.role],
+        ).fetchone()
+        db.execute("REPLACE INTO contents (file, links, text) VALUES (?, ?, ?)", [file, facts.links, pack_text(text)])
+
+    def contents(self):
+        with self.database.read() as db:
+            found = {file.path: graph.sites_in_file(db, file.id) for file in all_files(db)}
+            for table in ("declared", "edges", "loose_names", "imports", "exposed"):
+                columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})") if row[1] != "file"]
+                query = f"SELECT path, {', '.join(columns)} FROM {table} LEFT JOIN files ON id = file"
+                found[table] = set(db.execute(query))
+            return found
+
+
+@pytest.fixture
+def new_index(tmp_path):
+    made = []
+
+    def make(files):
+        made.append(Index(tmp_path / f"{len(made)}.sqlite"))
+        return made[-1].update(files)
+
+    yield make
+    for index in made:
+        index.database.close()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_edits_ends_equal_to_a_fresh_index(new_index, seed):
+    chance = random.Random(seed)
+    files = {path: chance.choice(variants) for path, variants in VARIANTS.items()}
+    index = new_index(files)
+    for _ in range(30):
+        edits = {path: chance.choice([*VARIANTS[path] * 2, None]) for path in chance.sample(list(VARIANTS), 4)}
+        files |= edits
+        assert index.update(edits).contents() == new_index(files).contents(), edits
+
+
+SHOP = {
+    "tax.py": "class Tax:\n    def rate(self): ...\n    def zone(self): ...",
+    "cart.py": "from tax import Tax\nTax().rate()",
+    "map.py": "from tax import Tax\nTax().zone()",
+    "other.py": "class Other:\n    def rate(self): ...\nOther().rate()",
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "linked"),
+    [
+        ({"tax.py": "\n\n" + SHOP["tax.py"].replace("...", "print(1)")}, ["tax.py"]),
+        ({"tax.py": SHOP["tax.py"].replace("rate(self)", "rate(self, year)")}, ["cart.py", "tax.py"]),
+        ({"tax.py": SHOP["tax.py"] + "\n    def fresh(self): ..."}, ["tax.py"]),
+        ({"tax.py": None}, ["cart.py", "map.py"]),
+        ({"README.md": "# Shop"}, []),
+    ],
+)
+def test_an_edit_links_only_what_it_can_affect(new_index, edit, linked):
+    assert new_index(SHOP).update(edit).linked == linked
+
+
+def test_nothing_is_started_when_nothing_changed(new_index):
+    index = new_index(SHOP)
+    assert graph_stage.update(StageRun(None, None, index.database, None, False, None)) is None
