@@ -123,7 +123,12 @@ class _Binder:
         if known := [each for each in targets if each.entity.has_symbol]:
             written = self._flow.terms[callee]
             is_super = written.op is Op.MEMBER and self._flow.terms[written.parts[0]].op is Op.SUPER
-            self._add_resolved(site, "calls exactly" if is_super else "calls", callee, known)
+            by_relation: dict[Relation, list[Reference]] = {}
+            for each in known:
+                relation = _field_access(each.entity) or ("calls exactly" if is_super else "calls")
+                by_relation.setdefault(relation, []).append(each)
+            for relation, targets in by_relation.items():
+                self._add_resolved(site, relation, callee, targets)
         elif _keys(entities(possible)) or (found.is_ambiguous and not possible):
             self.add(site, "calls", "ambiguous", "", _keys(entities(possible)))
         elif found.outside or any(not each.entity.unit.path for each in targets + possible):
@@ -146,11 +151,12 @@ class _Binder:
 
     def relate(self, entity: Entity) -> None:
         declaration = entity.declaration
-        if entity.has(Trait.ENTRY):
+        traits = declaration.traits | self._unit.rules.implied_traits(self._linker, entity)
+        if traits & Trait.ENTRY:
             self._expose(entity, "entry point")
-        elif entity.has(Trait.OVERRIDE):
+        elif traits & Trait.OVERRIDE:
             self._expose(entity, "override")
-        elif entity.has(Trait.EXPORTED):
+        elif traits & Trait.EXPORTED:
             for each in entities(self._flow.referents(declaration.value)) if declaration.form == "alias" else [entity]:
                 self._expose(each, "export")
         if declaration.form != "class":
@@ -189,7 +195,13 @@ class _Binder:
             self.linked.exposed.setdefault(entity.key, reason)
 
 
+def _field_access(method: Entity) -> Relation | None:
+    return "reads" if method.has(Trait.READER) else "writes" if method.has(Trait.WRITER) else None
+
+
 def _relation(site: Site, target: Entity) -> Relation | None:
+    if access := _field_access(target):
+        return access
     is_write = site.use == "write"
     if target.has(Trait.GETTER | Trait.SETTER):
         return "calls" if target.has(Trait.SETTER if is_write else Trait.GETTER) else None

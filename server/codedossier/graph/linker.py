@@ -234,7 +234,6 @@ class Linker(Workspace):
         return tuple(found.values())
 
     def is_common_member(self, rules: Rules, name: str) -> bool:
-        """Whether the standard library has a method of that name."""
         declarations = self.prelude(rules).unit.links.declarations
         names = self.remember(
             (rules,),

@@ -73,7 +73,6 @@ class Workspace:
         return self._namespaces[key]
 
     def declaring(self, rules: Rules, name: str) -> dict[str, list[str]]:
-        """The paths of the files that declare a member of that name, by namespace."""
         key = index_key(rules.family, name)
         self.memo.note(index_fact(key))
         if key not in self._index:

@@ -1,6 +1,6 @@
 """What a language's folder declares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +65,8 @@ class Language:
     docstring: Callable[[Node], Node | None] | None = None
     # Blanks out what the grammar cannot read, such as markup, leaving all code and every line feed in its place.
     unwrap: Callable[[bytes], bytes] | None = None
+    # Finds runs of statements in a class that belong together, as a title, a first and a last node. Each is a block.
+    groups: Callable[[Node], Iterable[tuple[str, Node, Node]]] | None = None
     # The whole file is one symbol.
     is_template: bool = False
     set_up: SetUp | None = None

@@ -75,6 +75,9 @@ class Trait:
     EXPORTED = 256
     # Overrides something, even if that is outside the workspace.
     OVERRIDE = 512
+    # A generated method whose symbol is a field, so that to call it is to read that field, or to write it.
+    READER = 1024
+    WRITER = 2048
 
 
 class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -1,6 +1,6 @@
 """The hooks through which a language steers the resolver, and what the resolver offers them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
@@ -59,6 +59,12 @@ class Linker(Protocol):
     def parameter_types(self, function: Reference) -> tuple[Values, ...]: ...
 
     def lineage(self, entity: Entity) -> Lineage: ...
+
+    def declaring(self, rules: "Rules", name: str) -> Mapping[str, Sequence[str]]:
+        """The paths of the files that declare a member of that name, by namespace."""
+
+    def is_common_member(self, rules: "Rules", name: str) -> bool:
+        """Whether the standard library has a method of that name."""
 
     def members_named(self, rules: "Rules", name: str) -> Sequence[Entity] | None:
         """The members of that name in any class. None if they are too many to tell apart."""
@@ -184,6 +190,10 @@ class Rules:
     def implemented(self, linker: Linker, entity: Entity) -> list[Entity]:
         """The interfaces that a class implements without saying so."""
         return []
+
+    def implied_traits(self, linker: Linker, entity: Entity) -> int:
+        """ENTRY, OVERRIDE or EXPORTED, where it takes other files to know."""
+        return 0
 
     def special(self, flow: Flow, term: Term) -> Values:
         """Evaluates the language's own SPECIAL terms."""

@@ -258,7 +258,7 @@ def unreferenced_symbols(db: Connection) -> set[int]:
         WHERE kind IN ('function', 'method', 'class', 'field')
         AND NOT EXISTS (SELECT 1 FROM edges WHERE target = key AND source != key
                         AND relation != {_RELATION_CODES["overrides"]})
-        AND NOT EXISTS (SELECT 1 FROM loose_names WHERE name = symbol.name)
+        AND NOT EXISTS (SELECT 1 FROM loose_names WHERE name = rtrim(symbol.name, '='))
         AND key NOT IN (SELECT exposed.symbol FROM exposed)
         AND key NOT IN (SELECT parent FROM symbols WHERE kind = 'test' AND parent IS NOT NULL)
         AND key NOT IN (SELECT parent FROM exposed JOIN symbols ON key = exposed.symbol

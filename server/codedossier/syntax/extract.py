@@ -40,7 +40,8 @@ def extract(path: str, text: str) -> FileFacts:
     found = _find(path, language, tree, matches, lines)
     attach_comments(found, lines, language.comments)
     measure_branches(found, matches)
-    found = sorted([*found, *_top_level_blocks(found, lines)], key=lambda each: each.definition.start_line)
+    found += [*_top_level_blocks(found, lines), *_groups(language, tree, found)]
+    found.sort(key=lambda each: (each.definition.start_line, each.start_byte, -each.end_byte, each.capture != "block"))
     facts.definitions = set_parents(found)
     number(facts.definitions, language.overloads)
     if language.reader:
@@ -95,3 +96,13 @@ def _top_level_blocks(found: list[Found], lines: list[str]) -> Iterator[Found]:
         for block in windows(lines, first, start - 1, "(top level)"):
             yield Found(block, "block", 0, 0, [])
         first = max(first, end + 1)
+
+
+def _groups(language: Language, tree: Tree, found: list[Found]) -> Iterator[Found]:
+    for owner in found:
+        if language.groups and owner.definition.kind == "class":
+            node = tree.root_node.named_descendant_for_byte_range(owner.start_byte, owner.end_byte)
+            for title, first, last in language.groups(node or tree.root_node):
+                block = stretch(title, "block", first.start_point[0] + 1, last.end_point[0] + 1)
+                block.qualified_name = f"{owner.definition.qualified_name}.{title}"
+                yield Found(block, "block", first.start_byte, last.end_byte, [], owner)
