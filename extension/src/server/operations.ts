@@ -11,10 +11,13 @@ export interface Operations {
   history: { parameters: HistoryParametersJson; result: HistoryAnswerJson };
   risk_overlay: { parameters: OverlayParametersJson; result: OverlayJson };
   risk_map: { parameters: MapParametersJson; result: RiskMapJson };
+  backtest: { parameters: BacktestParametersJson; result: BacktestJson };
   index: { parameters: IndexParametersJson; result: StatusJson };
   status: { parameters: ParametersJson; result: StatusJson };
 }
 type AssessedSymbolJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; level: "low" | "medium" | "high" | "unknown"; percentile: number | null; reasons: string[]; remedies: string[]; signals: Record<string, ReadingJson> };
+type BacktestJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; commit: PointJson; until: PointJson; functions: number; laterCommits: number; fixes: number; fixedFunctions: number; rankings: Record<string, RankingJson>; levels: Record<string, LevelOutcomeJson> };
+type BacktestParametersJson = { commit?: string | null; until?: string };
 type BridgeJson = { caller: SymbolJson; site: SiteJson; candidate: SymbolJson };
 type CallParametersJson = { symbol: string; depth?: number; limit?: number };
 type CallPathJson = { steps: PathStepJson[]; score: number | null };
@@ -37,6 +40,7 @@ type HitJson = { id: string; name: string; qualifiedName: string; kind: "functio
 type ImpactJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; symbol: SymbolJson; dependants: DependantJson[]; total: number; files: number; byDistance: number[]; tests: DependantJson[]; totalTests: number; testFiles: Record<string, number> };
 type ImpactParametersJson = { symbol: string; depth?: number; limit?: number };
 type IndexParametersJson = { force?: boolean };
+type LevelOutcomeJson = { functions: number; fixed: number };
 type MapParametersJson = { scope?: string | null; limit?: number };
 type NodeJson = { id: string; name: string; kind: string; path: string; line: number };
 type OutlineEntryJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; depth: number };
@@ -45,6 +49,8 @@ type OverlayParametersJson = { path: string };
 type OwnerJson = { name: string; share: number };
 type ParametersJson = {  };
 type PathStepJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; site: SiteJson | null; score: number | null; level: "low" | "medium" | "high" | "unknown" | null; signals: Record<string, ReadingJson>; fileSignals: Record<string, ReadingJson> };
+type PointJson = { sha: string; date: string };
+type RankingJson = { auc: number | null; fixesInTopTenth: number | null };
 type ReadingJson = { value: boolean | number | string | string[] | null; label: string | null };
 type RiskJson = { level: "low" | "medium" | "high" | "unknown"; reasons: string[]; remedies: string[] };
 type RiskMapJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; scope: string; levels: Record<string, number>; hotspots: AssessedSymbolJson[]; elsewhere: AssessedSymbolJson[]; structuralDebt: AssessedSymbolJson[]; knowledgeSilos: SiloJson[] };

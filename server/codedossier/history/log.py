@@ -6,14 +6,13 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.history.ancestry import version_key
-from codedossier.history.messages import ticket_ids
+from codedossier.history.messages import shown_subject, ticket_ids
 from codedossier.history.objects import Objects
 from codedossier.history.repository import Repository
 from codedossier.store.database import snapshot
 from codedossier.syntax.extract import has_outline
 
 _COMMITS_PER_BATCH = 4000
-_MAX_SUBJECT_LENGTH = 300
 
 
 class CommitRow(NamedTuple):
@@ -48,7 +47,7 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
     with repository.open() as objects, snapshot(repository.database) as db:
         parents, dropped, is_whole = _difference(db, objects, repository, stored_head)
         yield LogBatch(len(parents), is_whole, dropped, [], [])
-        shas = list(_oldest_first(parents))
+        shas = list(oldest_first(parents))
         places = _places(db, repository.path, shas, parents)
         for start in range(0, len(shas), _COMMITS_PER_BATCH):
             batch = shas[start : start + _COMMITS_PER_BATCH]
@@ -67,7 +66,7 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
                     commit_time=commit_time,
                     name=name,
                     email=email,
-                    subject=subject[:_MAX_SUBJECT_LENGTH],
+                    subject=shown_subject(subject),
                     tickets=" ".join(ticket_ids(f"{subject}\n{body}")),
                     breadth=sum(any(earlier[0]) and has_outline(blob.path) for blob, earlier in files),
                 )
@@ -97,7 +96,7 @@ def _stored(db: Connection, repository: str, sha: str) -> tuple[int, int] | None
     return row
 
 
-def _oldest_first(parents: dict[str, list[str]]) -> Iterator[str]:
+def oldest_first(parents: dict[str, list[str]]) -> Iterator[str]:
     waiting, done = list(parents), set()
     while waiting:
         sha = waiting[-1]

@@ -2,6 +2,10 @@
 
 import re
 
+from codedossier.syntax.secrets import mask_tokens
+
+_MAX_SUBJECT_LENGTH = 300
+
 _TICKET = re.compile(r"(?<![\w&/#-])(?:AB#\d+|[#!]\d+|[A-Z][A-Z0-9]{1,9}-[1-9]\d*)(?![\w-]|\.\d)", re.ASCII)
 # Standards and algorithms that are written like tickets.
 _NOT_PROJECTS = re.compile(
@@ -22,6 +26,10 @@ _MECHANICAL = re.compile(
 # How many source files a commit must modify to be sweeping: with a subject that says so, and with any.
 _SWEEPING_IF_MECHANICAL = 10
 _SWEEPING = 50
+
+
+def shown_subject(subject: str) -> str:
+    return mask_tokens(subject)[:_MAX_SUBJECT_LENGTH]
 
 
 def ticket_ids(message: str) -> list[str]:

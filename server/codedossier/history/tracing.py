@@ -78,7 +78,7 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
             gc.enable()
 
 
-def trace_committed(repository: Repository, outliner: Outliner, tasks: list[Task]) -> Traced:
+def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task]) -> Traced:
     with _open(repository, outliner) as (db, texts, ancestry, walk):
         tasks = _as_they_are_now(db, tasks)
         lineages: dict[Task, Lineage] = {}
@@ -86,7 +86,7 @@ def trace_committed(repository: Repository, outliner: Outliner, tasks: list[Task
             if task.committed and (origin := ancestry.origin(task.committed)):
                 with suppress(Unreadable):
                     text = texts.read(task.committed)
-                    definitions = _indexed_definitions(db, task) if task.is_clean else _outline(text)
+                    definitions = indexed_definitions(db, task.file) if task.is_clean else _outline(text)
                     lineages[task] = walk.follow(text, origin, definitions)
         walk.run()
         rows = [
@@ -97,7 +97,7 @@ def trace_committed(repository: Repository, outliner: Outliner, tasks: list[Task
 
 
 def trace_uncommitted(
-    repository: Repository, outliner: Outliner, tasks: list[Task], changes: list[FileChange], files: dict[Blob, int]
+    outliner: Outliner, repository: Repository, tasks: list[Task], changes: list[FileChange], files: dict[Blob, int]
 ) -> Traced:
     """The work tree is walked as one more commit, which soon comes to the stored lineages of the head."""
     with _open(repository, outliner) as (db, texts, ancestry, walk):
@@ -109,7 +109,7 @@ def trace_uncommitted(
         indexed = {blob: texts.provide(blob, read_text(db, file)) for blob, file in needed.items()}
         work_tree = Changeset(texts, lambda: changes, has_donors=is_searched)
         lineages = [
-            walk.follow_uncommitted(indexed[task.blob], work_tree, _indexed_definitions(db, task)) for task in tasks
+            walk.follow_uncommitted(indexed[task.blob], work_tree, indexed_definitions(db, task.file)) for task in tasks
         ]
         walk.run()
         pairs = zip(tasks, lineages, strict=True)
@@ -125,9 +125,9 @@ def _as_they_are_now(db: Connection, tasks: list[Task]) -> list[Task]:
     ]
 
 
-def _indexed_definitions(db: Connection, task: Task) -> list[Definition]:
+def indexed_definitions(db: Connection, file: int) -> list[Definition]:
     fields = "name", "qualified_name", "local_id", "kind", "line", "column", "start_line", "end_line", "comment_line"
-    symbols = (symbol for symbol in symbols_in_file(db, task.file) if symbol.kind not in _UNFOLLOWED_KINDS)
+    symbols = (symbol for symbol in symbols_in_file(db, file) if symbol.kind not in _UNFOLLOWED_KINDS)
     return [Definition(**{field: getattr(symbol, field) for field in fields}) for symbol in symbols]
 
 

@@ -1,8 +1,10 @@
 """Judging commits: who wrote them, which are fixes, and which say nothing about the code that they touch."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import islice
+from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.history.ancestry import Ancestry
@@ -14,7 +16,9 @@ from codedossier.store.database import LISTED, listed, snapshot
 from codedossier.store.history import Discount
 
 # A longer branch is a line of development, whatever it is called.
-_MAX_FIX_BRANCH_COMMITS = 20
+MAX_FIX_BRANCH_COMMITS = 20
+
+_UNJUDGED = "FROM commits WHERE repository = ? AND NOT is_judged AND NOT is_dropped"
 
 
 class Verdict(NamedTuple):
@@ -32,46 +36,54 @@ class Judgement(NamedTuple):
     upset_depth: int | None
 
 
-def judge(repository: Repository, found: Survey, fix_patterns: tuple[str, ...]) -> Judgement:
-    mailmap, patterns = Mailmap(found.mailmap), [re.compile(pattern) for pattern in fix_patterns]
+class Judge:
+    def __init__(self, found: Survey, fix_patterns: tuple[str, ...]) -> None:
+        self._found = found
+        self._patterns = [re.compile(pattern) for pattern in fix_patterns]
+        self._is_bot = cache(is_bot)
 
-    @cache
-    def identify(name: str, email: str) -> tuple[str, bool]:
-        return mailmap.name_of(name, email), is_bot(name, email)
+    def is_fix(self, subject: str, is_from_fix_branch: bool) -> bool:
+        by_rule = is_fix(subject, is_from_fix_branch=is_from_fix_branch)
+        return by_rule or any(pattern.search(subject) for pattern in self._patterns)
 
+    def discount(self, sha: str, name: str, email: str, subject: str, breadth: int) -> Discount | None:
+        if sha in self._found.boundary:
+            return "boundary"
+        if sha in self._found.ignored:
+            return "ignored"
+        if self._is_bot(name, email):
+            return "bot"
+        return "sweeping" if is_sweeping(subject, breadth) else None
+
+
+def judge_stored(repository: Repository, found: Survey, fix_patterns: tuple[str, ...]) -> Judgement:
+    """Judges the commits that have no verdict, and those that a merge among them shows to be from a fix branch."""
+    judge, mailmap = Judge(found, fix_patterns), Mailmap(found.mailmap)
     with snapshot(repository.database) as db:
-        ancestry = Ancestry(db, repository.path)
-        unjudged = "FROM commits WHERE repository = ? AND NOT is_judged AND NOT is_dropped"
-        branches = []
-        for merge, subject in db.execute(f"SELECT id, subject {unjudged} AND parents LIKE '%,%'", [repository.path]):
-            if merges_fix_branch(subject):
-                commit_ids = list(islice(ancestry.merged_by(ancestry.node(merge)), _MAX_FIX_BRANCH_COMMITS + 1))
-                if len(commit_ids) <= _MAX_FIX_BRANCH_COMMITS:
-                    branches += [(commit_id, merge) for commit_id in commit_ids]
+        branches = list(_fix_branches(db, repository.path))
         newly_merged = {commit_id for commit_id, _ in branches}
-        columns = "id, sha, depth, name, email, subject, breadth, discounted"
         rows = db.execute(
-            f"SELECT {columns}, id IN (SELECT commit_id FROM fix_branches) FROM commits"
-            f" WHERE id IN (SELECT id {unjudged}) OR id IN {LISTED}",
+            "SELECT id, sha, depth, name, email, subject, breadth, discounted,"
+            " id IN (SELECT commit_id FROM fix_branches)"
+            f" FROM commits WHERE id IN (SELECT id {_UNJUDGED}) OR id IN {LISTED}",
             [repository.path, listed(newly_merged)],
         )
         verdicts, upset_depths = [], []
         for commit_id, sha, depth, name, email, subject, breadth, earlier, was_merged in rows:
-            author, by_bot = identify(name, email)
-            discounted = _discount(found, sha.hex(), by_bot, is_sweeping(subject, breadth))
-            fixes = is_fix(subject, is_from_fix_branch=was_merged or commit_id in newly_merged)
-            fixes = fixes or any(pattern.search(subject) for pattern in patterns)
-            verdicts.append(Verdict(author, fixes, discounted, commit_id))
+            fixes = judge.is_fix(subject, was_merged or commit_id in newly_merged)
+            discounted = judge.discount(sha.hex(), name, email, subject, breadth)
+            verdicts.append(Verdict(mailmap.name_of(name, email), fixes, discounted, commit_id))
             if (earlier == "ignored") != (discounted == "ignored"):
                 upset_depths.append(depth)
     return Judgement(verdicts, branches, min(upset_depths, default=None))
 
 
-def _discount(found: Survey, sha: str, by_bot: bool, sweeps: bool) -> Discount | None:
-    if sha in found.boundary:
-        return "boundary"
-    if sha in found.ignored:
-        return "ignored"
-    if by_bot:
-        return "bot"
-    return "sweeping" if sweeps else None
+def _fix_branches(db: Connection, repository: str) -> Iterator[tuple[int, int]]:
+    ancestry = Ancestry(db, repository)
+    for merge, subject in db.execute(
+        f"SELECT id, subject {_UNJUDGED} AND json_array_length(parents) > 1", [repository]
+    ):
+        if merges_fix_branch(subject):
+            commit_ids = list(islice(ancestry.merged_by(ancestry.node(merge)), MAX_FIX_BRANCH_COMMITS + 1))
+            if len(commit_ids) <= MAX_FIX_BRANCH_COMMITS:
+                yield from ((commit_id, merge) for commit_id in commit_ids)

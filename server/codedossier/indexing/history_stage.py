@@ -1,39 +1,28 @@
 """The history stage: each repository's commits, the verdicts on them, and then the life of every file and symbol."""
 
 import shutil
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from sqlite3 import Connection
-from tempfile import TemporaryDirectory
-from typing import Concatenate, ParamSpec
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from codedossier.history import tables
 from codedossier.history.log import read_log
-from codedossier.history.objects import Blob
 from codedossier.history.planning import Task, make_plan
 from codedossier.history.repository import Repository, Survey, survey
-from codedossier.history.texts import Outliner
 from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
-from codedossier.history.verdicts import judge
-from codedossier.indexing.child import ChildCrashed, time_limit
+from codedossier.history.verdicts import judge_stored
+from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.stage import StageRun
-from codedossier.model import Definition, text_key
+from codedossier.model import text_key
 from codedossier.store.database import get_meta, set_meta
 from codedossier.store.files import repository_heads
 from codedossier.store.history import BURST_KEY, caveats
-from codedossier.syntax.extract import outline
 
-P = ParamSpec("P")
-
-MAX_SECONDS_PER_VERSION = 20
 # Bounds the memory of a walk, and the work that a crash loses.
 _LINES_PER_BATCH = 300_000
-# A construct that crashes the parser may have lived through hundreds of versions.
-_MAX_CRASHES_PER_PATH = 3
 
 
 class _Inputs(Struct, frozen=True):
@@ -169,7 +158,7 @@ def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs
         done += len(batch.commits)
         # Reading the log is about a fifth of the work.
         run.report(done, 5 * batch.total)
-    judgement = run.child.call(judge, repository, found, inputs.fix_patterns)
+    judgement = run.child.call(judge_stored, repository, found, inputs.fix_patterns)
     with run.database.write() as db:
         tables.save_verdicts(db, path, judgement)
     return state
@@ -179,14 +168,18 @@ def _update_histories(run: StageRun, repository: Repository) -> None:
     plan = run.child.call(make_plan, repository)
     total = len(plan.committed) + len(plan.uncommitted)
     done = 0
-    with TemporaryDirectory(prefix="dossier-") as folder:
-        guard = _ParserGuard(Path(folder) / "parsing", [])
-        for batch in _batches(plan.committed):
-            _trace(run, repository, guard, trace_committed, batch)
-            done += len(batch)
-            run.report(total + 4 * done, 5 * total)
-        for batch in _batches(plan.uncommitted):
-            _trace(run, repository, guard, trace_uncommitted, batch, plan.changes, plan.changed_files)
+    guard = ParserGuard(run.child)
+
+    def save(traced: Traced) -> None:
+        with run.database.write() as db:
+            tables.save_traced(db, repository.path, traced)
+
+    for batch in _batches(plan.committed):
+        save(guard.call(trace_committed, repository, batch))
+        done += len(batch)
+        run.report(total + 4 * done, 5 * total)
+    for batch in _batches(plan.uncommitted):
+        save(guard.call(trace_uncommitted, repository, batch, plan.changes, plan.changed_files))
     with run.database.write() as db:
         tables.drop_lineages_at(db, repository.path, plan.obsolete_paths)
 
@@ -203,44 +196,3 @@ def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
             batch, lines = [], 0
     if batch:
         yield batch
-
-
-@dataclass(frozen=True)
-class _ParserGuard:
-    """Outlines in the child, leaving word of the version in hand so that the owner knows which one killed it."""
-
-    witness: Path
-    culprits: list[Blob]
-
-    def __call__(self, blob: Blob, text: str) -> list[Definition] | None:
-        if blob in self.culprits or sum(each.path == blob.path for each in self.culprits) >= _MAX_CRASHES_PER_PATH:
-            return None
-        with self.witness.open("wb", buffering=0) as witness, time_limit(MAX_SECONDS_PER_VERSION):
-            witness.write(msgpack.encode(blob))
-            try:
-                return outline(blob.path, text)
-            except Exception:
-                return None
-            finally:
-                witness.truncate(0)
-
-
-def _trace(
-    run: StageRun,
-    repository: Repository,
-    guard: _ParserGuard,
-    job: Callable[Concatenate[Repository, Outliner, P], Traced],
-    *args: P.args,
-    **kwargs: P.kwargs,
-) -> None:
-    while True:
-        guard.witness.write_bytes(b"")
-        try:
-            traced = run.child.call(job, repository, guard, *args, **kwargs)
-            break
-        except ChildCrashed:
-            if not (last_words := guard.witness.read_bytes()):
-                raise
-            guard.culprits.append(msgpack.decode(last_words, type=Blob))
-    with run.database.write() as db:
-        tables.save_traced(db, repository.path, traced)

@@ -47,6 +47,7 @@ class Index:
         self.settings_problem: str | None = None
         # A server loads Chroma and the model before they are needed. A single command is quicker without.
         self.is_serving = False
+        self.on_change = on_change
         self._tree = tree
         self._check_settings = check_settings
         self._vector_database = open_vector_database(folder)

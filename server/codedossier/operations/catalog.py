@@ -22,6 +22,7 @@ _PUBLIC = {
     "history": "history",
     "risk_overlay": "risk_overlay",
     "risk_map": "risk_map",
+    "backtest": "backtest",
     # The index itself.
     "index": "status",
     "status": "status",

@@ -1,0 +1,44 @@
+"""An index of a past commit, which knows nothing of what came after, and what did come after."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from codedossier.history.future import LaterCommit, follow_forwards
+from codedossier.history.repository import Repository
+from codedossier.indexing.child import Child
+from codedossier.indexing.discovery import CommitTree
+from codedossier.indexing.index import Index
+from codedossier.indexing.parser_guard import ParserGuard
+from codedossier.indexing.pipeline import StageProgress
+from codedossier.model import DossierError, Stage
+from codedossier.store.files import repository_heads
+
+
+@contextmanager
+def past_index(
+    root: Path, sha: str, on_change: Callable[[Stage, StageProgress], None], cancelled: threading.Event
+) -> Iterator[Index]:
+    """With every stage but vectors. It is deleted afterwards."""
+    with (
+        TemporaryDirectory(prefix="dossier-") as folder,
+        closing(Index(root, Path(folder), CommitTree(root, sha), lambda settings: None, on_change)) as index,
+    ):
+        index.pipeline.wait(["signals"], index.pipeline.request(["signals"]), math.inf, cancelled)
+        for name, stage in index.pipeline.stages.items():
+            if stage.has_failed:
+                raise DossierError(f"the {name} stage failed for commit {sha[:10]}: {stage.note}")
+        yield index
+
+
+def later_commits(past: Index, until: str) -> list[LaterCommit]:
+    """Each commit up to `until`, with its verdicts and the symbols of the past index that it edited."""
+    with past.database.read() as db:
+        head = repository_heads(db)[""]
+    assert head
+    repository = Repository(past.database.path, past.root, "", head, past.settings.encoding)
+    with closing(Child()) as child:
+        return ParserGuard(child).call(follow_forwards, repository, until, past.settings.history.fix_patterns)
