@@ -78,9 +78,8 @@ class _Table:
     def _scale(self, signal: Signal, columns: dict[str, Numbers]) -> Scale:
         column = columns[signal.name]
         is_known = ~np.isnan(column)
-        if signal.needs_commits and (is_judged := is_known & (columns["commitCount"] >= MIN_COMMITS_TO_JUDGE)).any():
-            is_known = is_judged
-        members = {name: is_known & (self.groups == number) for name, number in self.group_names.items()}
+        is_judged = is_known & (columns["commitCount"] >= MIN_COMMITS_TO_JUDGE) if signal.needs_commits else is_known
+        members = {name: is_judged & (self.groups == number) for name, number in self.group_names.items()}
         members[EVERYONE] = source if (source := is_known & self.is_plain_source).any() else is_known
         return Scale({name: percentiles(column[mask]) for name, mask in members.items() if mask.any()})
 
