@@ -7,7 +7,8 @@ QUIET = "".join(f"def quiet_{number}(x):\n    return clamp(x + {number})\n\n\n" 
 
 def settle(version):
     branches = "".join(f"    if order.kind == {number}:\n        total += {number}\n" for number in range(35))
-    return f"from shop.quiet import clamp\n\n\ndef settle(order):\n    total = {version}\n{branches}    return clamp(total)\n"
+    body = f"    total = {version}\n{branches}    return clamp(total)\n"
+    return f"from shop.quiet import clamp\n\n\ndef settle(order):\n{body}"
 
 
 @pytest.fixture(scope="module")

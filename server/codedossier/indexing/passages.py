@@ -1,12 +1,12 @@
 """What stands for a symbol in search: fields of words for BM25, and a gist to embed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from codedossier.languages import language_named
+from codedossier.languages import all_languages, language_named
 from codedossier.model import Definition, FileFacts
 from codedossier.store.symbols import StoredSymbol
 from codedossier.syntax.words import compounds, split_words
@@ -69,6 +69,13 @@ def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[str]:
         "" if found.kind == "field" or facts.role == "generated" else gist(position, found)
         for position, found in enumerate(facts.definitions)
     ]
+
+
+def gist_of_text(text: str) -> str:
+    """For code in any language, with no name or file."""
+    keywords = Counter(word for language in all_languages() for word in language.keywords)
+    common = {word for word, languages in keywords.items() if languages > 1}
+    return " ".join(islice(_distinct_words(text.split("\n"), common), _GIST_WORDS))
 
 
 def code_fields(path: str, symbols: Sequence[StoredSymbol], lines: Sequence[str]) -> Iterator[dict[str, str]]:

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from codedossier.embedding.choice import EmbedderChoice
-from codedossier.embedding.embedder import load_embedder
+from codedossier.embedding.embedder import Embedder, load_embedder
 from codedossier.indexing.child import Child
 from codedossier.model import DossierError
 from codedossier.store import chroma
 from codedossier.store.database import Database
 from codedossier.store.roster import Keys
 from codedossier.store.vectors import Vectors, VectorStore
+from codedossier.syntax.secrets import mask_tokens
 
 # Chroma takes 5,461 at most. Smaller batches let progress move and the owner close promptly.
 _CHROMA_BATCH = 2000
@@ -31,9 +32,17 @@ class VectorIndex:
         self._held: Keys | None = None
 
     def embed_query(self, text: str) -> Vectors:
+        """A pasted log may hold a token, and the embedder may be remote."""
+        return self._checked(self._embedder().embed_query(mask_tokens(text)))
+
+    def embed_passage(self, text: str) -> Vectors:
+        return self._checked(self._embedder().embed_passages([text]).reshape(-1))
+
+    def _embedder(self) -> Embedder:
         with self._loading_model:
-            embedder = load_embedder(self.choice, False)
-        vector = embedder.embed_query(text)
+            return load_embedder(self.choice, False)
+
+    def _checked(self, vector: Vectors) -> Vectors:
         self.store.check_width(len(vector))
         return vector
 

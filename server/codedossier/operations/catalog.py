@@ -11,6 +11,8 @@ _PUBLIC = {
     # Finding code.
     "search": "search",
     "symbol": "symbol",
+    "similar": "similar",
+    "duplicates": "duplicates",
     # The call graph.
     "callers": "calls",
     "callees": "calls",

@@ -21,6 +21,8 @@ from codedossier.wording import unknown_name
 if TYPE_CHECKING:
     from codedossier.indexing.index import Index
 
+_FILES_HELD = 200
+
 
 class Parameters(Table):
     """Give each field a description. A required field is positional on the command line, as are `query` and `scope`."""
@@ -54,6 +56,8 @@ class Context:
 
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:
+            if len(self._lines) >= _FILES_HELD:
+                self._lines.clear()
             self._lines[file_id] = split_lines(read_text(self.db, file_id))
         return self._lines[file_id]
 

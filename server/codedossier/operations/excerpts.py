@@ -5,6 +5,7 @@ from itertools import groupby
 
 from codedossier.operations.declaration import Context
 from codedossier.operations.text import Code, numbered_code
+from codedossier.ranking.prints import Print, make_print
 from codedossier.store.keywords import to_terms
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.syntax.words import split_words
@@ -55,3 +56,10 @@ def abridged(code: str, ranges: Ranges, language: str, wanted: Sequence[int], ro
     near = (anchor + offset for offset in range(room) for anchor in anchors)
     chosen = list(dict.fromkeys(number for number in near if number in lines))[:room]
     return numbered_code({number: lines[number] for number in sorted(chosen)}, language)
+
+
+def print_of(context: Context, symbol: StoredSymbol) -> Print:
+    lines = context.lines(symbol.file)
+    docstring = range(symbol.docstring_line, symbol.docstring_line + symbol.docstring_lines)
+    kept = (lines[number - 1] for number in range(symbol.line, symbol.end_line + 1) if number not in docstring)
+    return make_print(kept, symbol.language, symbol.name)

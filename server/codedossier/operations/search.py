@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from codedossier.model import Kind, Stage
-from codedossier.operations import excerpts
+from codedossier.model import Stage
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.hits import Detail, Hit, make_page, render_hits
 from codedossier.operations.lookup import find_symbol
-from codedossier.operations.measures import Signals, preset_signals, preset_spans, view_of
-from codedossier.operations.parts import Symbol
+from codedossier.operations.measures import view_of
 from codedossier.operations.text import Span, Text, faint, row
 from codedossier.ranking.filters import select, with_defaults
 from codedossier.ranking.inline import split_query
@@ -21,16 +20,12 @@ from codedossier.ranking.presets import DEFAULT_PRESET, find_preset
 from codedossier.ranking.relevance import Mode, Scored, Sources
 from codedossier.ranking.search import rank_by_query, rank_by_signals
 from codedossier.ranking.semantic import VectorSource
-from codedossier.ranking.view import Rows, View
+from codedossier.ranking.view import View
 from codedossier.settings import Filter, Level, Preset
-from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
 from codedossier.wording import counted
-
-Detail = Literal["locations", "signatures", "excerpts", "code"]
 
 MAX_QUERY_LENGTH = 50_000
 MAX_RESULTS = 500
-_EXCERPT_LINES = 12
 _FILES_IN_SUMMARY = 3
 _PLAIN_FILTERS = {"paths", "languages", "kinds", "roles", "tests", "documentation"}
 
@@ -65,27 +60,6 @@ class SearchParameters(Filter, _Ranking):
         return ("graph", "history", "signals") if has_signal_filter or not self.query else ()
 
 
-class Neighbour(Part):
-    name: str
-    line: int
-
-
-class Hit(Symbol):
-    kind: Kind | Literal["file"]  # type: ignore[assignment]
-    language: str
-    score: float
-    # The parts that add up to the score.
-    why: dict[str, float]
-    signals: Signals
-    file_signals: Signals
-    # The lines of `code_ranges`, end to end.
-    code: str | None = None
-    code_ranges: excerpts.Ranges = []
-    # The lines that have the query's words, the best first.
-    matching_lines: list[int] = []
-    neighbours: list[Neighbour] = []
-
-
 class Summary(Part):
     entry_point: str
     files: list[str]
@@ -105,21 +79,6 @@ class SearchResults(Answer):
     results: list[Hit]
 
 
-def _render_hit(hit: Hit, number: int, detail: Detail) -> Text:
-    title = (Span(hit.path, "place"),) if hit.kind == "file" else hit.title()
-    parts = sorted(hit.why.items(), key=lambda part: -abs(part[1]))
-    why = " ".join(f"{name} {points:+.2f}" for name, points in parts if abs(points) >= 0.005)
-    yield row(faint(f"{number}. "), *title, faint(f"  {hit.kind}  {hit.score:.2f}" + (f" = {why}" if why else "")))
-    if spans := preset_spans(hit.signals, hit.file_signals):
-        yield row("   ", *spans)
-    if hit.code and detail == "excerpts":
-        yield excerpts.abridged(
-            hit.code, hit.code_ranges, hit.language, [hit.line, *hit.matching_lines], _EXCERPT_LINES
-        )
-    elif hit.code:
-        yield excerpts.whole(hit.code, hit.code_ranges, hit.language)
-
-
 def _render(found: SearchResults) -> Text:
     if not found.results:
         nothing = "Nothing relevant was found." if found.query else "Nothing passes these filters."
@@ -129,59 +88,9 @@ def _render(found: SearchResults) -> Text:
         if summary.unmatched_words:
             yield row(faint(f"None of these hits has: {', '.join(summary.unmatched_words[:12])}"))
         yield row()
-    for number, hit in enumerate(found.results, found.offset + 1):
-        if hit.code and number > found.offset + 1:
-            yield row()
-        yield from _render_hit(hit, number, found.detail)
+    yield from render_hits(found.results, found.offset, found.detail)
     if not found.query and (rest := found.total - found.offset - len(found.results)) > 0:
         yield row(faint(f"{counted(rest, 'more hit')}; offset {found.offset + len(found.results)} gives the next."))
-
-
-def _neighbours(context: Context, symbol: StoredSymbol) -> list[Neighbour]:
-    peers = [
-        peer
-        for peer in symbols_in_file(context.db, symbol.file)
-        if peer.key == symbol.key or (peer.parent == symbol.parent and peer.kind not in ("block", "field"))
-    ]
-    position = peers.index(symbol)
-    beside = peers[max(position - 1, 0) : position] + peers[position + 1 : position + 2]
-    return [Neighbour(name=peer.name, line=peer.line) for peer in beside]
-
-
-def _add_code(context: Context, hit: Hit, symbol: StoredSymbol, detail: Detail, stems: Mapping[str, str]) -> set[str]:
-    """Returns the stems that the symbol's code has."""
-    ranges = excerpts.code_ranges(context, symbol)
-    matches = excerpts.matching_lines(excerpts.code_of(context, symbol.file, ranges), ranges, stems)
-    hit.matching_lines = sorted(matches, key=lambda line: -len(matches[line]))
-    if detail != "locations":
-        hit.code_ranges = [(symbol.line, symbol.line)] if detail == "signatures" else ranges
-        hit.code = excerpts.code_of(context, symbol.file, hit.code_ranges)
-        hit.neighbours = _neighbours(context, symbol)
-    return set().union(*matches.values())
-
-
-def _hits(context: Context, view: View, scored: Scored, page: Rows, shown: list[str]) -> list[tuple[Hit, StoredSymbol]]:
-    keys = view.roster.keys[scored.rows[page]].tolist()
-    symbols = symbols_by_key(context.db, keys)
-    signals = preset_signals(context, symbols.values(), shown, view.level)
-    hits = []
-    for key, position in zip(keys, page.tolist(), strict=True):
-        symbol, file = symbols[key], view.roster.files[symbols[key].file]
-        why = {name: points for name, part in scored.parts.items() if (points := round(float(part[position]), 4))}
-        scores = {"language": file.language, "score": round(sum(why.values()), 4), "why": why}
-        hit = Hit.of(symbol, **scores, signals=signals[key][0], file_signals=signals[key][1])
-        if view.level == "file":
-            place = {"id": file.path, "name": file.path.rpartition("/")[2], "qualified_name": file.path, "kind": "file"}
-            extent = {
-                "line": 1,
-                "start_line": 1,
-                "end_line": file.lines,
-                "signals": hit.file_signals,
-                "file_signals": {},
-            }
-            hit = hit.model_copy(update=place | extent)
-        hits.append((hit, symbol))
-    return hits
 
 
 def _summary(hits: list[Hit], stems: Mapping[str, str], matched: set[str]) -> Summary:
@@ -218,13 +127,8 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
     scored = _rank(context, view, asked, preset)
     order = best_first(view, scored)
     shown = [*asked.weights] or [*preset.weights, *preset.shows]
-    hits = _hits(context, view, scored, order[asked.offset : asked.offset + asked.limit], shown)
-    detail = asked.detail or ("excerpts" if asked.query else "locations")
-    stems, matched = query_terms(asked.query).words, set[str]()
-    if asked.query or detail != "locations":
-        for hit, symbol in hits:
-            matched |= _add_code(context, hit, symbol, detail, stems)
-    results = [hit for hit, _ in hits]
+    detail, stems = asked.detail or ("excerpts" if asked.query else "locations"), query_terms(asked.query).words
+    results, matched = make_page(context, view, scored, order[asked.offset :][: asked.limit], shown, detail, stems)
     return SearchResults(
         query=asked.query,
         preset=asked.preset,

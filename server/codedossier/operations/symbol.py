@@ -11,6 +11,7 @@ from codedossier.model import CALLABLE_KINDS
 from codedossier.operations import excerpts
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.history import Commit, Owner
+from codedossier.operations.hits import SetUp, render_set_up, set_up
 from codedossier.operations.lookup import find_file, find_symbol, is_path
 from codedossier.operations.measures import Signals, file_signals, signal_spans, symbol_signals
 from codedossier.operations.parts import Symbol, SymbolReference
@@ -52,6 +53,7 @@ class Dossier(Answer):
     code: str = ""
     code_ranges: excerpts.Ranges = []
     outline: list[OutlineEntry] = []
+    set_up: list[SetUp] = []
     signals: Signals = {}
     file_signals: Signals
     risk: Risk | None = None
@@ -119,6 +121,7 @@ def _render(dossier: Dossier) -> Text:
     if dossier.code:
         yield row()
         yield excerpts.whole(dossier.code, dossier.code_ranges, dossier.language)
+    yield from render_set_up(dossier.set_up, dossier.language, with_code=True)
 
 
 def _outline(symbols: Sequence[StoredSymbol], top: int | None) -> list[OutlineEntry]:
@@ -204,6 +207,7 @@ def symbol(context: Context, asked: SymbolParameters) -> Dossier:
         file_id, dossier = found.file, symbol_dossier(context, found)
         if found.kind not in (*CALLABLE_KINDS, "test"):
             dossier.outline = _outline(symbols_in_file(context.db, found.file), found.key)
+        dossier.set_up = set_up(context, found)
         dossier.code_ranges = _ranges(context, found, dossier.outline, wants_code)
     dossier.code = excerpts.code_of(context, file_id, dossier.code_ranges)
     return dossier

@@ -76,6 +76,15 @@ class VectorStore:
                 data += vector
         return as_keys(found), np.frombuffer(data, np.int8).reshape(len(found), -1 if found else 0)
 
+    def unit_vectors(self, gists: Keys) -> Vectors:
+        """A row for each gist. One that has no vector yet gets zeros."""
+        held, packed = self.fetch(gists)
+        positions, is_there = locate(held, gists)
+        vectors = np.zeros((len(gists), packed.shape[1]), np.float32)
+        vectors[is_there] = packed[positions[is_there]]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+        return vectors
+
     def similarities(self, gists: Keys, query: Vectors) -> Vectors:
         """An exact scan: each gist's cosine to a unit vector, or NaN where it has no vector yet."""
         held, packed = self._hold(gists) if len(gists) > _ROWS_PER_SCAN else self.fetch(gists)

@@ -60,7 +60,7 @@ def add_parameters(parser: argparse.ArgumentParser, operation: Operation) -> Non
         if schema.get("default") and schema.get("type") != "boolean":
             explanation += f" Default: {schema['default']}."
         if schema["required"]:
-            parser.add_argument(name, help=explanation)
+            parser.add_argument(name, nargs="+" if schema.get("type") == "array" else None, help=explanation)
         elif is_positional(name, schema):
             parser.add_argument(name, nargs="*" if name == "query" else "?", default=None, help=explanation)
         else:

@@ -1,0 +1,152 @@
+"""Functions and types that do the same job, with the one to keep."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic import Field
+
+from codedossier.model import CALLABLE_KINDS
+from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.excerpts import print_of
+from codedossier.operations.lookup import in_scope, scope_prefix
+from codedossier.operations.measures import Signals, symbol_signals, view_of
+from codedossier.operations.parts import Symbol
+from codedossier.operations.text import Span, Text, faint, row
+from codedossier.ranking.duplicates import MAX_COMPARED_BY_MEANING, Candidate, Group, Kinship, find_groups
+from codedossier.ranking.prints import Print
+from codedossier.store.graph import CALLING, edge_pairs, exposed_symbols
+from codedossier.store.symbols import StoredSymbol, symbols_in_file
+from codedossier.wording import counted
+
+# Anything smaller is an accessor or a one-line delegation, which costs less than sharing it would.
+_LEAST_TOKENS = 32
+_LEAST_LINES = 4
+_LEAST_FIELDS = 4
+_MEMBERS_SHOWN = 8
+_SIGNALS = ("lines", "fanIn", "commitCount", "recentChurn", "testCount")
+
+
+class DuplicatesParameters(Parameters):
+    scope: str | None = Field(None, description="A folder or file. Default: the whole workspace.")
+    include_tests: bool = Field(False, description="Scan tests and their helpers too.")
+    limit: int = Field(20, ge=1, le=500, description="How many groups to list, the dearest first.")
+
+
+class Member(Symbol):
+    signals: Signals
+
+    def number(self, signal: str) -> float:
+        value = self.signals[signal].value
+        return value if isinstance(value, int | float) else 0
+
+
+class DuplicateGroup(Part):
+    kinship: Kinship
+    # Of the tokens of its least alike members, from 0 to 1.
+    similarity: float
+    # The lines that merging would save, weighted by how alike they are and how much they change.
+    cost: float
+    # The id of the member that most relies on, and why.
+    keep: str
+    reason: str
+    members: list[Member]
+
+
+class Duplicates(Answer):
+    total: int
+    groups: list[DuplicateGroup]
+
+
+def _render(found: Duplicates) -> Text:
+    if not found.groups:
+        yield row("No duplicates were found.")
+    for number, group in enumerate(found.groups, 1):
+        if number > 1:
+            yield row()
+        alike = f"{counted(len(group.members), 'member')}, {group.kinship}, {group.similarity:.0%} alike"
+        yield row(faint(f"{number}. "), Span(alike, "heading"), faint(f"  cost {group.cost:g}"))
+        for member in group.members[:_MEMBERS_SHOWN]:
+            verdict = Span(f"  keep: {group.reason}", "good") if member.id == group.keep else ""
+            yield row("   ", *member.title(), faint(f"  {counted(int(member.number('lines')), 'line')}"), verdict)
+        if len(group.members) > _MEMBERS_SHOWN:
+            yield row(faint(f"   and {len(group.members) - _MEMBERS_SHOWN:,} more"))
+
+
+def _candidates(context: Context, symbols: Sequence[StoredSymbol], overrides: set[int]) -> Iterator[Candidate]:
+    for symbol in symbols:
+        if symbol.kind in (*CALLABLE_KINDS, "test") and symbol.key not in overrides:
+            found = print_of(context, symbol)
+            is_trivial = symbol.end_line - symbol.start_line + 1 - symbol.docstring_lines < _LEAST_LINES
+            if len(found.tokens) >= _LEAST_TOKENS and len(found.deeds) >= 2 and not is_trivial:
+                yield Candidate(symbol, found)
+
+
+def _data_types(symbols: Sequence[StoredSymbol]) -> Iterator[Candidate]:
+    """A type that is mostly fields is what they are called, in any order."""
+    for symbol in symbols:
+        members = [member for member in symbols if member.parent == symbol.key] if symbol.kind == "class" else []
+        fields = sorted(member.name.replace("_", "").lower() for member in members if member.kind == "field")
+        if len(fields) >= max(_LEAST_FIELDS, len(members) / 2):
+            yield Candidate(symbol, Print(fields, Counter(fields)))
+
+
+def _groups(context: Context, prefix: str, include_tests: bool) -> tuple[list[Group], list[str]]:
+    db, view = context.db, view_of(context)
+    # A base class obliges an override to look like its siblings.
+    overrides = {key for key, _ in edge_pairs(db, ["overrides"])}
+    overrides.update(key for key, reason in exposed_symbols(db).items() if reason == "override")
+    functions: list[Candidate] = []
+    types: list[Candidate] = []
+    for file in view.roster.files.values():
+        if in_scope(file.path, prefix) and file.role in ("source", "test" if include_tests else "source"):
+            context.stop_if_cancelled()
+            symbols = [symbol for symbol in symbols_in_file(db, file.id) if include_tests or not symbol.is_test]
+            functions += _candidates(context, symbols, overrides)
+            types += _data_types(symbols)
+    ties = set(edge_pairs(db, (*CALLING, "extends", "implements")))
+
+    def may_pair(left: StoredSymbol, right: StoredSymbol) -> bool:
+        are_overloads = (left.file, left.qualified_name) == (right.file, right.qualified_name)
+        are_nested = left.file == right.file and left.start_line <= right.end_line and right.start_line <= left.end_line
+        return not (are_overloads or are_nested or (left.key, right.key) in ties or (right.key, left.key) in ties)
+
+    vectors, notes = None, []
+    if context.index.vectors and len(functions) <= MAX_COMPARED_BY_MEANING:
+        rows = view.rows_of(candidate.symbol.key for candidate in functions)
+        vectors = context.index.vectors.store.unit_vectors(view.roster.rows["gist"][rows])
+    else:
+        cause = f"a scope of at most {MAX_COMPARED_BY_MEANING:,} functions" if context.index.vectors else "an embedder"
+        notes.append(f"Only copies were looked for. Finding rewritten code needs {cause}.")
+    return find_groups(functions, vectors, may_pair) + find_groups(types, None, may_pair), notes
+
+
+def _describe(group: Group, signals: dict[int, Signals]) -> DuplicateGroup:
+    members = [Member.of(symbol, signals=signals[symbol.key]) for symbol in group.members]
+    members.sort(key=lambda member: [-member.number(name) for name in ("fanIn", "testCount", "commitCount")])
+    keep, rest = members[0], members[1:]
+    churn = sum(member.number("recentChurn") for member in members) / len(members)
+    cost = sum(member.number("lines") for member in rest) * group.likeness**2 * (1 + np.log1p(churn))
+    grounds = [counted(int(keep.number(name)), noun) for name, noun in (("fanIn", "caller"), ("commitCount", "commit"))]
+    return DuplicateGroup(
+        kinship=group.kinship,
+        similarity=round(group.likeness, 3),
+        cost=round(cost),
+        keep=keep.id,
+        reason=", ".join(grounds),
+        members=members,
+    )
+
+
+@operation(needs=["graph"], uses=["history", "vectors", "signals"], render=_render)
+def duplicates(context: Context, asked: DuplicatesParameters) -> Duplicates:
+    """Find groups of functions or types that do the same job, dearest first, each with the member to keep.
+
+    Use it to plan a clean-up. To see whether something like one function exists, use similar.
+    """
+    groups, notes = _groups(context, scope_prefix(context, asked.scope), asked.include_tests)
+    signals = symbol_signals(context, [symbol for group in groups for symbol in group.members], _SIGNALS)
+    described = sorted((_describe(group, signals) for group in groups), key=lambda group: (-group.cost, group.keep))
+    if len(described) > asked.limit:
+        notes.append(f"{counted(len(described) - asked.limit, 'cheaper group')} not listed. Raise `limit` to see them.")
+    return Duplicates(total=len(described), groups=described[: asked.limit], notes=notes)
