@@ -165,7 +165,7 @@ class Linker(Workspace):
             for term in part.declaration.bases:
                 values = concrete(self.evaluate(part.unit, term))
                 found += [each for each in values if isinstance(each, Instance | Foreign)] or [HANDED_BACK]
-        return found
+        return [*found, *entity.unit.rules.added_bases(self, entity)]
 
     def _lineage(self, entity: Entity) -> Lineage:
         rules = entity.unit.rules

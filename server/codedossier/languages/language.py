@@ -67,6 +67,8 @@ class Language:
     unwrap: Callable[[bytes], bytes] | None = None
     # Finds runs of statements in a class that belong together, as a title, a first and a last node. Each is a block.
     groups: Callable[[Node], Iterable[tuple[str, Node, Node]]] | None = None
+    # Tests stand beside the code that they test, so `@test` counts in every file.
+    inline_tests: bool = False
     # The whole file is one symbol.
     is_template: bool = False
     set_up: SetUp | None = None

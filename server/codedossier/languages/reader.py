@@ -25,6 +25,9 @@ from codedossier.languages.links import (
 # What lies deeper is read later, from an empty stack.
 _MAX_DEPTH = 120
 
+# For each match of a query, the number of its pattern and the nodes that it captured.
+Matches = list[tuple[int, dict[str, list[Node]]]]
+
 
 class SymbolMap(Protocol):
     """The file's definitions, by their positions in `local_ids`."""
@@ -74,6 +77,8 @@ class Reader:
     transparent: ClassVar[frozenset[str]] = frozenset()
     # The prelude's class for each type of literal.
     literals: ClassVar[dict[str, str]] = {}
+    # Query files whose matches `take_matches` wants, beside those that find the definitions.
+    queries: ClassVar[tuple[str, ...]] = ()
 
     _handlers: ClassVar[dict[str, Callable[[Any, Node], int | None]]]
 
@@ -100,6 +105,9 @@ class Reader:
         self._later: deque[tuple[Scope, Callable[[], object]]] = deque()
         # What each variable held before the open branch assigned to it.
         self._before_branch: dict[tuple[Scope, str], int] = {}
+
+    def take_matches(self, matches: Matches) -> None:
+        """Runs before `links`."""
 
     def links(self, root: Node) -> Links:
         self.later(lambda: self.read_file(root))

@@ -30,6 +30,9 @@ class Linker(Protocol):
 
     def namespace(self, rules: "Rules", name: str) -> Entity: ...
 
+    def declaring(self, rules: "Rules", name: str) -> Mapping[str, Sequence[str]]:
+        """The paths of the files that declare a member of that name, by namespace. None of them is read."""
+
     def remember(self, key: Hashable, compute: Callable[[], tuple[T, ...]]) -> tuple[T, ...]:
         """Caches a result. Asked for again while it is being computed, it is empty."""
 
@@ -143,6 +146,10 @@ class Rules:
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
         return linker.member(receiver, name)
+
+    def added_bases(self, linker: Linker, entity: Entity) -> list[Instance]:
+        """What a class is given from outside its own declaration."""
+        return []
 
     def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:
         """Depth first, with a shared ancestor after all that inherit it."""

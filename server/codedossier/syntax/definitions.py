@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from codedossier.languages.language import Language
-from codedossier.languages.reader import text_of
+from codedossier.languages.reader import Matches, text_of
 from codedossier.model import Definition, Kind
-
-Matches = list[tuple[int, dict[str, list[Node]]]]
 
 MAX_NAME_LENGTH = 120
 
@@ -51,7 +49,7 @@ def find_definitions(language: Language, matches: Matches, lines: list[str], is_
         if "name" not in captures:
             continue
         capture = next(name for name in captures if name in _KINDS)
-        if not is_test_file and (capture == "test" or capture in _TITLED):
+        if not (is_test_file or language.inline_tests) and (capture == "test" or capture in _TITLED):
             continue
         name_byte = captures["name"][0].start_byte
         if name_byte not in by_name or pattern < by_name[name_byte][0]:

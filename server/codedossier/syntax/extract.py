@@ -8,10 +8,10 @@ from tree_sitter import Tree
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
 from codedossier.languages.links import Links, encode_links
+from codedossier.languages.reader import Matches
 from codedossier.model import Definition, FileFacts
 from codedossier.syntax.definitions import (
     Found,
-    Matches,
     attach_comments,
     find_definitions,
     measure_branches,
@@ -36,7 +36,8 @@ def extract(path: str, text: str) -> FileFacts:
         return facts
     source = parser_input(language, text)
     tree = parser_for(language).parse(source)
-    matches = query_cursor(language, *language.queries, "branches.scm").matches(tree.root_node)
+    queries = (*language.queries, "branches.scm", *(language.reader.queries if language.reader else ()))
+    matches = query_cursor(language, *queries).matches(tree.root_node)
     found = _find(path, language, tree, matches, lines)
     attach_comments(found, lines, language.comments)
     measure_branches(found, matches)
@@ -45,7 +46,9 @@ def extract(path: str, text: str) -> FileFacts:
     facts.definitions = set_parents(found)
     number(facts.definitions, language.overloads)
     if language.reader:
-        facts.links = encode_links(language.reader(path, source, SymbolMap(found)).links(tree.root_node))
+        reader = language.reader(path, source, SymbolMap(found))
+        reader.take_matches(matches)
+        facts.links = encode_links(reader.links(tree.root_node))
     return facts
 
 
