@@ -69,7 +69,7 @@ def child_of_type(node: Node | None, *types: str) -> Node | None:
 
 
 class Reader:
-    """A handler returns the term for its node's value, if it has one. A node without a handler is read through."""
+    """A handler returns the term for its node's value, if any. Other nodes go to `on_any`, or are read through."""
 
     # Types of node that may not run, so that a variable assigned in one may still hold its earlier value after it.
     branches: ClassVar[frozenset[str]] = frozenset()
@@ -100,6 +100,7 @@ class Reader:
         # The type that each lambda is passed as, which gives its parameters theirs.
         self.contexts: dict[int, int] = {}
         self._source = source
+        self._handle_any = self._handlers.get("any")
         self._positions = {self.terms[UNKNOWN]: UNKNOWN}
         self._depth = 0
         self._later: deque[tuple[Scope, Callable[[], object]]] = deque()
@@ -137,7 +138,7 @@ class Reader:
             return UNKNOWN
         self._depth += 1
         term = None
-        if handler := self._handlers.get(node.type):
+        if handler := self._handlers.get(node.type, self._handle_any):
             term = handler(self, node)
         else:
             for child in node.named_children:

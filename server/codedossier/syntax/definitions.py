@@ -70,7 +70,8 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
     row, column = name_node.start_point
     if row < len(lines) and not lines[row].isascii():
         column = len(lines[row].encode(errors="replace")[:column].decode(errors="ignore"))
-    owner = re.sub(r"\W+", ".", text_of(captures["owner"][0])).strip(".") if "owner" in captures else ""
+    owners = (re.sub(r"(?s)<.*>", "", text_of(node)) for node in captures.get("owner", ()))
+    owner = re.sub(r"\W+", ".", ".".join(owners)).strip(".")
     end_row, end_column = whole.end_point
     start_line = first.start_point[0] + 1
     definition = Definition(
