@@ -30,9 +30,6 @@ class Linker(Protocol):
 
     def namespace(self, rules: "Rules", name: str) -> Entity: ...
 
-    def declaring(self, rules: "Rules", name: str) -> Mapping[str, Sequence[str]]:
-        """The paths of the files that declare a member of that name, by namespace. None of them is read."""
-
     def remember(self, key: Hashable, compute: Callable[[], tuple[T, ...]]) -> tuple[T, ...]:
         """Caches a result. Asked for again while it is being computed, it is empty."""
 
