@@ -20,7 +20,7 @@ from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.wording import counted
 
 # Anything smaller is an accessor or a one-line delegation, which costs less than sharing it would.
-_LEAST_TOKENS = 32
+_LEAST_TOKENS = 24
 _LEAST_LINES = 4
 _LEAST_FIELDS = 4
 _MEMBERS_SHOWN = 8
@@ -78,7 +78,7 @@ def _candidates(context: Context, symbols: Sequence[StoredSymbol], overrides: se
         if symbol.kind in (*CALLABLE_KINDS, "test") and symbol.key not in overrides:
             found = print_of(context, symbol)
             is_trivial = symbol.end_line - symbol.start_line + 1 - symbol.docstring_lines < _LEAST_LINES
-            if len(found.tokens) >= _LEAST_TOKENS and len(found.deeds) >= 2 and not is_trivial:
+            if len(found.tokens) >= _LEAST_TOKENS and found.deeds and not is_trivial:
                 yield Candidate(symbol, found)
 
 

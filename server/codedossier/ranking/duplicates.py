@@ -11,6 +11,7 @@ import numpy as np
 from codedossier.ranking.prints import Print, deed_likeness, sequence_likeness
 from codedossier.store.symbols import StoredSymbol
 from codedossier.store.vectors import Vectors
+from codedossier.syntax.words import split_words
 
 Kinship = Literal["copied", "edited", "rewritten"]
 
@@ -23,6 +24,12 @@ _LEAST_SHARED_SHINGLES = 0.25
 _NEAR_IN_MEANING = 0.72
 _NEIGHBOURS = 5
 _ROWS_PER_BLOCK = 512
+_OPPOSITES = {
+    frozenset(pair.split("/"))
+    for pair in """get/set read/write load/save left/right first/last min/max next/previous next/prev before/after
+    open/close start/stop start/end begin/end add/remove push/pop up/down enable/disable show/hide encode/decode
+    encrypt/decrypt import/export upper/lower increment/decrement to/from public/private""".split()  # noqa: SIM905
+}
 
 
 class Candidate(NamedTuple):
@@ -65,6 +72,25 @@ def _near_in_meaning(vectors: Vectors) -> Iterator[tuple[int, int]]:
                     yield min(row, other), max(row, other)
 
 
+def _are_opposites(left: str, right: str) -> bool:
+    """`rotateLeft` and `rotateRight` look alike because each undoes the other."""
+    differing = {word.lower() for word in split_words(left)} ^ {word.lower() for word in split_words(right)}
+    return differing in _OPPOSITES or any(
+        differing == {word, prefix + word} for word in differing for prefix in ("un", "de")
+    )
+
+
+def _without_nested(groups: list[Group]) -> list[Group]:
+    """The inner functions of two copies are copies too, which is no news."""
+    reported = {member.key for group in groups for member in group.members}
+    pruned = (
+        group._replace(members=[each for each in group.members if each.parent not in reported]) for group in groups
+    )
+    return [
+        kept if len(kept.members) > 1 else group for kept, group in zip(pruned, groups, strict=True) if kept.members
+    ]
+
+
 def kinship(left: Print, right: Print, cosine: float) -> tuple[Kinship, float] | None:
     sequence, deeds = sequence_likeness(left, right), deed_likeness(left, right)
     if sequence == 1:
@@ -88,7 +114,8 @@ def find_groups(
     for left, right in sorted(pairs):
         cosine = 0 if vectors is None else float(vectors[left] @ vectors[right])
         first, second = candidates[left], candidates[right]
-        if may_pair(first.symbol, second.symbol) and (found := kinship(first.print, second.print, cosine)):
+        found = may_pair(first.symbol, second.symbol) and kinship(first.print, second.print, cosine)
+        if found and (found[0] == "copied" or not _are_opposites(first.symbol.name, second.symbol.name)):
             links.add_edge(left, right, kinship=found[0], weight=found[1])
     groups = []
     for positions in networkx.connected_components(links):
@@ -96,4 +123,4 @@ def find_groups(
         weakest = min((link for _, _, link in tree.edges(data=True)), key=lambda link: link["weight"])
         members = [candidates[position].symbol for position in sorted(positions)]
         groups.append(Group(members, weakest["kinship"], weakest["weight"]))
-    return groups
+    return _without_nested(groups)
