@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from msgspec import json
+from msgspec import Struct, json
 
 from codedossier.history.objects import Blob
 from codedossier.model import text_key
 
 
-class Node(NamedTuple):
+class Node(Struct, frozen=True, order=True, gc=False):
     """Of two commits, the greater is never an ancestor of the other."""
 
     depth: int
     sha: bytes
     id: int
     # 0 for a parent that git lacks.
-    parents: list[int]
+    parents: tuple[int, ...]
     commit_time: int
     discounted: str | None
 
@@ -43,7 +43,7 @@ class Ancestry:
         if commit_id not in self._nodes:
             query = "SELECT depth, sha, parents, commit_time, discounted FROM commits WHERE id = ?"
             depth, sha, parents, commit_time, discounted = self._db.execute(query, [commit_id]).fetchone()
-            self._nodes[commit_id] = Node(depth, sha, commit_id, json.decode(parents), commit_time, discounted)
+            self._nodes[commit_id] = Node(depth, sha, commit_id, tuple(json.decode(parents)), commit_time, discounted)
         return self._nodes[commit_id]
 
     def origin(self, blob: Blob, seen_from: Node | None = None) -> Origin | None:
@@ -73,14 +73,16 @@ class Ancestry:
         return chosen
 
     def _descends(self, commit: Node, ancestor: Node) -> bool:
-        stack, seen = [commit], set()
+        stack, seen, nodes = [commit.id], {0}, self._nodes
         while stack:
-            node = stack.pop()
-            if node.id == ancestor.id:
+            commit_id = stack.pop()
+            if commit_id == ancestor.id:
                 return True
-            if node.depth > ancestor.depth and node.id not in seen:
-                seen.add(node.id)
-                stack += [self.node(parent) for parent in reversed(node.parents) if parent]
+            if commit_id not in seen:
+                seen.add(commit_id)
+                node = nodes.get(commit_id) or self.node(commit_id)
+                if node.depth > ancestor.depth:
+                    stack += node.parents[::-1]
         return False
 
     def merged_by(self, merge: Node) -> Iterator[int]:

@@ -29,7 +29,7 @@ from codedossier.store.history import UNKNOWN_COMMIT
 # Takes a path and the commit that made its version.
 StoredLineages = Callable[[str, int], Lineage | None]
 
-_WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=[], commit_time=0, discounted=None)
+_WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=(), commit_time=0, discounted=None)
 _NO_ROWS: Positions = np.zeros(0, np.intp)
 
 

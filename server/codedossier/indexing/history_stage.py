@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from itertools import accumulate, groupby
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -22,7 +23,7 @@ from codedossier.store.files import repository_heads
 from codedossier.store.history import BURST_KEY, caveats
 
 # Bounds the memory of a walk, and the work that a crash loses.
-_LINES_PER_BATCH = 300_000
+_MAX_LINES_PER_BATCH = 320_000
 
 
 class _Inputs(Struct, frozen=True):
@@ -186,13 +187,8 @@ def _update_histories(run: StageRun, repository: Repository) -> None:
 
 def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
     """Neighbours stay together, since code mostly moves between them and they then share the work."""
-    batch: list[Task] = []
-    lines = 0
-    for task in tasks:
-        batch.append(task)
-        lines += task.lines
-        if lines >= _LINES_PER_BATCH:
-            yield batch
-            batch, lines = [], 0
-    if batch:
-        yield batch
+    total = sum(task.lines for task in tasks)
+    size = total // (1 + total // _MAX_LINES_PER_BATCH) + 1
+    numbers = (lines // size for lines in accumulate(task.lines for task in tasks))
+    for _, batch in groupby(zip(numbers, tasks, strict=True), key=lambda each: each[0]):
+        yield [task for _, task in batch]

@@ -1,17 +1,18 @@
 """Running a job that parses old versions of files, any of which may crash or stall the parser."""
 
-from collections.abc import Callable
+import mmap
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Concatenate, ParamSpec, TypeVar
-
-from msgspec import msgpack
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from codedossier.history.objects import Blob
 from codedossier.history.texts import Outliner
-from codedossier.indexing.child import Child, ChildCrashed, time_limit
-from codedossier.model import Definition
+from codedossier.indexing.child import Child, ChildCrashed
+from codedossier.model import Definition, text_key
 from codedossier.syntax.extract import outline
 
 P = ParamSpec("P")
@@ -20,36 +21,67 @@ T = TypeVar("T")
 MAX_SECONDS_PER_VERSION = 20
 # A construct that crashes the parser may have lived through hundreds of versions.
 _MAX_CRASHES_PER_PATH = 3
+# The child keeps the key of the version that it is parsing in a shared file of this size, and zeros between parses.
+# A timer or a write for each would cost a tenth of the whole walk.
+_WITNESS_BYTES = 16
+_IDLE = bytes(_WITNESS_BYTES)
 
 
 class ParserGuard:
     def __init__(self, child: Child) -> None:
         self._child = child
-        self._culprits: list[Blob] = []
+        self._culprits: list[bytes] = []
 
     def call(self, job: Callable[Concatenate[Outliner, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """After a crash in the parser the job is run again, and told that the version at fault cannot be parsed."""
         with TemporaryDirectory(prefix="dossier-") as folder:
             witness = Path(folder) / "parsing"
             while True:
-                witness.write_bytes(b"")
+                witness.write_bytes(_IDLE)
                 try:
-                    return self._child.call(job, partial(_outline, witness, self._culprits), *args, **kwargs)
+                    with self._watching(witness):
+                        return self._child.call(_run, witness, self._culprits, job, args, kwargs)
                 except ChildCrashed:
-                    if not (last_words := witness.read_bytes()):
+                    if (culprit := witness.read_bytes()) == _IDLE:
                         raise
-                    self._culprits.append(msgpack.decode(last_words, type=Blob))
+                    self._culprits.append(culprit)
 
+    @contextmanager
+    def _watching(self, witness: Path) -> Iterator[None]:
+        is_over = threading.Event()
 
-def _outline(witness: Path, culprits: list[Blob], blob: Blob, text: str) -> list[Definition] | None:
-    """While it parses, the witness file names the version in hand."""
-    if blob in culprits or sum(each.path == blob.path for each in culprits) >= _MAX_CRASHES_PER_PATH:
-        return None
-    with witness.open("r+b", buffering=0) as file, time_limit(MAX_SECONDS_PER_VERSION):
-        file.write(msgpack.encode(blob))
+        def watch() -> None:
+            last_seen, seconds = _IDLE, 0
+            while not is_over.wait(1):
+                seen = witness.read_bytes()
+                last_seen, seconds = seen, seconds + 1 if seen == last_seen != _IDLE else 0
+                if seconds >= MAX_SECONDS_PER_VERSION:
+                    self._child.stop()
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
         try:
-            return outline(blob.path, text)
-        except Exception:
-            return None
+            yield
         finally:
-            file.truncate(0)
+            is_over.set()
+            watcher.join()
+
+
+def _run(witness: Path, culprits: list[bytes], job: Callable[..., T], args: Any, kwargs: Any) -> T:
+    with witness.open("r+b") as file, mmap.mmap(file.fileno(), _WITNESS_BYTES) as shared:
+        return job(partial(_outline, shared, culprits), *args, **kwargs)
+
+
+def _outline(witness: mmap.mmap, culprits: list[bytes], blob: Blob, text: str) -> list[Definition] | None:
+    path_key = text_key(blob.path).to_bytes(8)
+    key = path_key + blob.id[:8]
+    if key in culprits or sum(each.startswith(path_key) for each in culprits) >= _MAX_CRASHES_PER_PATH:
+        return None
+    witness[:] = key
+    try:
+        return outline(blob.path, text)
+    except Exception:
+        # The symbols stage skips such a file too, and lists it.
+        return None
+    finally:
+        witness[:] = _IDLE
