@@ -25,6 +25,9 @@ SHOP = """
 
     def flush(): ...
     def unused(): ...
+
+    class Draft:
+        def save(self): ...
     #- cart.py
     from store import Store, flush
     import app
@@ -125,7 +128,10 @@ def test_callees_name_what_is_not_followed(shop):
 
 def test_an_ambiguous_call_is_no_edge(shop):
     answer = shop.ask("callees", symbol="vague")
-    assert (answer["callees"], names(answer["possible"])) == ([], ["Store.save", "Disk.save", "Cache.save"])
+    assert (answer["callees"], names(answer["possible"])) == (
+        [],
+        ["Store.save", "Disk.save", "Cache.save", "Draft.save"],
+    )
 
 
 def test_paths_come_shortest_first_in_execution_order(shop):
@@ -205,7 +211,7 @@ def test_what_signals_read(shop):
     total = len(shop.export("calls"))
     with snapshot(shop.workspace.folder / DATABASE_FILE) as db:
         unused = {symbol.qualified_name for symbol in symbols_by_key(db, unreferenced_symbols(db)).values()}
-        assert unused == {"unused", "later", "hurry", "Cache"}
+        assert unused == {"unused", "later", "hurry", "Cache", "Draft"}
         assert sum(call_counts(db)["python"].values()) == total
         assert list(caller_counts(db, [text_key("store.py::Disk.save")]).values()) == [2]
 

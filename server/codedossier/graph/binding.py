@@ -12,6 +12,13 @@ from codedossier.languages.values import HANDED_BACK, Entity, Foreign, Instance,
 from codedossier.model import symbol_key
 from codedossier.store.graph import Exposure, LinkedFile, LinkedSite, Relation, Status
 
+_EXPOSURES: tuple[tuple[int, Exposure], ...] = (
+    (Trait.ENTRY, "entry point"),
+    (Trait.OVERRIDE, "override"),
+    (Trait.EXPORTED, "export"),
+    (Trait.KEPT | Trait.FALLBACK, "kept"),
+)
+
 
 def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
     linker.memo.begin()
@@ -43,6 +50,7 @@ class _Binder:
         self._linker = linker
         self._unit = unit
         self._flow = Flow(linker, unit)
+        self._exported: set[Entity] = set()
         self._sources = [symbol_key(unit.path, local_id) for local_id in unit.links.symbols]
 
     def add(self, site: Site, relation: Relation, status: Status, basis: str = "", keys: tuple[int, ...] = ()) -> None:
@@ -152,20 +160,17 @@ class _Binder:
     def relate(self, entity: Entity) -> None:
         declaration = entity.declaration
         traits = declaration.traits | self._unit.rules.implied_traits(self._linker, entity)
-        if traits & Trait.ENTRY:
-            self._expose(entity, "entry point")
-        elif traits & Trait.OVERRIDE:
-            self._expose(entity, "override")
-        elif traits & Trait.EXPORTED:
-            for each in entities(self._flow.referents(declaration.value)) if declaration.form == "alias" else [entity]:
-                self._expose(each, "export")
+        if traits and (reason := next((reason for trait, reason in _EXPOSURES if traits & trait), None)):
+            self._expose(entity, reason)
+        if declaration.form == "alias" and traits & Trait.EXPORTED:
+            self._export(entities(self._flow.referents(declaration.value)))
         if declaration.form != "class":
             return
         for base in self._own_bases(entity):
             is_implemented = base.has(Trait.ABSTRACT) and not entity.has(Trait.ABSTRACT)
             self._add_relation(entity, "implements" if is_implemented else "extends", [base])
         self._add_relation(entity, "implements", self._unit.rules.implemented(self._linker, entity))
-        for name, method in self._methods(entity):
+        for name, method in self._overridable(entity):
             overridden = self._unit.rules.overridden(self._linker, entity, name, method)
             self._add_relation(method, "overrides", overridden)
             if overridden:
@@ -173,14 +178,27 @@ class _Binder:
             elif not method.has(Trait.PRIVATE | Trait.STATIC) and self._has_foreign_ancestor(entity):
                 self._expose(method, "possible override")
 
+    def _export(self, waiting: list[Entity]) -> None:
+        """A class takes its public members with it, inherited ones too."""
+        linker = self._linker
+        while waiting:
+            entity = waiting.pop()
+            if entity in self._exported or not entity.has_symbol or entity.has(Trait.PRIVATE):
+                continue
+            self._exported.add(entity)
+            self._expose(entity, "export")
+            for owner in entities(linker.lineage(entity)) if entity.declaration.form == "class" else ():
+                names = [name for name in linker.member_names(owner) if not name.startswith("_")]
+                waiting += (member for name in names for member in linker.declared_in(owner, name))
+
     def _own_bases(self, entity: Entity) -> list[Entity]:
         values: Values = sum((self._flow.value(term) for term in entity.declaration.bases), ())
         return [each.entity for each in values if isinstance(each, Instance)]
 
-    def _methods(self, owner: Entity) -> Iterator[tuple[str, Entity]]:
+    def _overridable(self, owner: Entity) -> Iterator[tuple[str, Entity]]:
         for name, members in (owner.declaration.members or {}).items():
             for method in map(self._unit.entity, members if name != self._unit.rules.constructor else ()):
-                if method.has_symbol and method.declaration.form == "function":
+                if method.has_symbol and method.declaration.form in self._unit.rules.overridable:
                     yield name, method
 
     def _has_foreign_ancestor(self, entity: Entity) -> bool:

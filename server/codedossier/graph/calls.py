@@ -95,6 +95,8 @@ def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:
     candidates = linker.members_named(rules, name)
     is_common = linker.is_common_member(rules, name)
     fitting = rules.guess(flow, call, candidates)
+    if rules.binds_by_name and len(fitting) > 1 and not is_common and not found.outside:
+        fitting = _overridden_by_the_rest(flow, fitting) or fitting
     is_settled = len(fitting) == 1 and (not is_common or fitting[0].doubt not in ("name", "arity"))
     if rules.binds_by_name and is_settled and not found.outside:
         _collect(flow, (fitting[0],), call.parts[1:], found, _MAX_INDIRECTIONS)
@@ -102,6 +104,14 @@ def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:
         found.possible, found.is_ambiguous = fitting, True
     elif is_common and not found.outside:
         found.outside = (Foreign("", True),)
+
+
+def _overridden_by_the_rest(flow: "Flow", candidates: list[Reference]) -> list[Reference]:
+    """A method and its overrides are one target, since a call of the first is followed to the others."""
+    lineages = [{e.identity for e in entities(flow.linker.lineage(each.entity.parent))} for each in candidates]
+    shared = set.intersection(*lineages)
+    roots = [each for each in candidates if each.entity.parent.identity in shared]
+    return [Reference(roots[0].entity, doubt="name")] if len(roots) == 1 else []
 
 
 def constructors(flow: "Flow", constructed: Reference, arguments: tuple[int, ...]) -> list[Reference]:

@@ -78,6 +78,8 @@ class Trait:
     # A generated method whose symbol is a field, so that to call it is to read that field, or to write it.
     READER = 1024
     WRITER = 2048
+    # Has a purpose without being named anywhere, as does a private constructor that forbids instances.
+    KEPT = 4096
 
 
 class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -227,6 +227,11 @@ class Reader:
         self.sites.append(Site(use, term, name or self.text(node), line, self.symbols.around(node.start_byte, line)))
         return term
 
+    def site_around(self, use: Use, term: int, definition: Node, name: str) -> None:
+        """Records that the code around a definition uses it, as when a named function is written as an argument."""
+        line = definition.start_point[0] + 1
+        self.sites.append(Site(use, term, name, line, self.symbols.around(max(definition.start_byte - 1, 0), line)))
+
     @contextmanager
     def without_sites(self) -> Iterator[None]:
         """For reading a node a second time."""

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
 
-from codedossier.languages.links import Op, Term, Trait
+from codedossier.languages.links import Form, Op, Term, Trait
 from codedossier.languages.values import Entity, Foreign, Instance, Reference, Unit, Value, Values
 
 T = TypeVar("T")
@@ -103,6 +103,8 @@ class Rules:
     overloads: ClassVar[bool] = False
     # A generic function lists its type variables, so one that lists none need not be searched for them.
     declares_type_parameters: ClassVar[bool] = True
+    # The members that can take the place of an inherited one.
+    overridable: ClassVar[tuple[Form, ...]] = ("function",)
     # Nothing marks a method that overrides one of a library's, so any method of such a subclass may.
     overrides_silently: ClassVar[bool] = True
     # A file can use another without importing that very file.
@@ -187,7 +189,7 @@ class Rules:
         return found
 
     def can_override(self, linker: Linker, method: Entity, inherited: Entity) -> bool:
-        return not inherited.has(Trait.ASSIGNED) and (
+        return (method.has(Trait.ASSIGNED) or not inherited.has(Trait.ASSIGNED)) and (
             method.declaration.traits & Trait.SETTER == inherited.declaration.traits & Trait.SETTER
         )
 

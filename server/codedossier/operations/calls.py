@@ -28,6 +28,7 @@ _EXPOSURES: dict[Exposure, str] = {
     "export": "It is exported, so code outside the workspace may use it.",
     "override": "It overrides or implements another method, and may be called through that.",
     "possible override": "Its class extends a library's, which may call it.",
+    "kept": "It may be needed all the same: it is a variant for other conditions, or is reached without its name.",
 }
 
 

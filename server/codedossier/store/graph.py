@@ -14,7 +14,7 @@ from codedossier.store.database import LISTED, listed
 # A call through `super` is exact: it runs no override of its target.
 Relation = Literal["calls", "calls exactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides"]
 Status = Literal["resolved", "ambiguous", "external", "unresolved"]
-Exposure = Literal["entry point", "export", "override", "possible override"]
+Exposure = Literal["entry point", "export", "override", "possible override", "kept"]
 
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)

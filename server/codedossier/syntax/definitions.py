@@ -48,13 +48,13 @@ def find_definitions(language: Language, matches: Matches, lines: list[str], is_
     for pattern, captures in matches:
         if "name" not in captures:
             continue
-        capture = next(name for name in captures if name in _KINDS)
+        capture = next((name for name in captures if name in _KINDS), "")
         if not (is_test_file or language.inline_tests) and (capture == "test" or capture in _TITLED):
             continue
         name_byte = captures["name"][0].start_byte
         if name_byte not in by_name or pattern < by_name[name_byte][0]:
             by_name[name_byte] = pattern, capture, captures
-    found = [_describe(language, capture, captures, lines) for _, capture, captures in by_name.values()]
+    found = [_describe(language, capture, captures, lines) for _, capture, captures in by_name.values() if capture]
     found.sort(key=lambda each: (each.start_byte, -each.end_byte, each.name_bytes))
     return _fold(_nest(each for each in found if each.definition.name))
 

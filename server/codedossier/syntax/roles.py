@@ -21,7 +21,7 @@ _FORMATS = {
     "makefile": "make",
 }
 _VENDORED = re.compile(r"(^|/)(vendor|_vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages)/")
-_TEST = re.compile(r"(^|/)(tests?|__tests__|testdata|[\w.]+[_-]tests)/")
+_TEST = re.compile(r"(^|/)(tests?|__tests__|testdata|[\w.]+[_-]tests)/|^benchmarks?/")
 # Under a source root, `spec` and `test` are as often the names of packages.
 _SPEC = re.compile(r"^(?!.*(^|/)(src|lib)/)(.*/)?spec/")
 _MAIN_SOURCES = re.compile(r"(^|/)src/main/")

@@ -2,8 +2,11 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import NO_SYMBOL, UNKNOWN, Op, Parameter, Trait
+from codedossier.languages.links import NO_SYMBOL, UNKNOWN, Declaration, Op, Parameter, Trait
 from codedossier.languages.reader import Reader, child_of_type, children
+
+# The namespace that lists the methods of all interfaces.
+INTERFACES = "interfaces"
 
 _PASS_THROUGH = ("pointer_type", "parenthesized_type", "type_elem", "type_constraint", "negated_type")
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
@@ -73,6 +76,8 @@ class ExpressionReader(Reader):
                 self.add_member(owner, self.declare("variable", embedded, value=declared))
             if not names:
                 self.add_base(owner, declared)
+        if node.type == "interface_type" and (methods := self.declarations[owner].members):
+            self.declarations.append(Declaration("module", "", members=methods, namespace=INTERFACES))
 
     def read_parameters(self, node: Node | None) -> list[Parameter]:
         parameters = []

@@ -11,16 +11,10 @@ from codedossier.languages.reader import child_of_type, children
 
 # The position of the declaration that holds what the file adds to its package.
 PACKAGE = 1
-# The namespace that lists the methods of all interfaces.
-INTERFACES = "interfaces"
 
 _DEFAULT_TAGS = ("linux", "unix", "amd64", "gc", "cgo")
 _OTHER_PLATFORM = re.compile(
     r"_(windows|darwin|\w*bsd|plan9|solaris|aix|js|wasm|wasip1|arm|arm64|386|s390x)(_test)?\.go$"
-)
-# The standard library finds these by reflection, or through interfaces that nothing in the workspace names.
-_CALLED_BY_LIBRARIES = re.compile(
-    r"String|Error|Unwrap|Is|As|Format|ServeHTTP|Len|Less|Swap|Read|Write|Close|Scan|Value|(Unm|M)arshal\w+"
 )
 
 
@@ -102,7 +96,8 @@ class GoReader(ExpressionReader):
         if type_name not in self._receivers:
             self._receivers[type_name] = self.declare("class", type_name)
             self.declarations[-1].namespace = f"{self.declarations[PACKAGE].namespace}.{type_name}"
-        traits = self._traits(name) | (Trait.OVERRIDE if _CALLED_BY_LIBRARIES.fullmatch(self.text(name)) else 0)
+        # Any exported method may satisfy an interface of some library.
+        traits = self._traits(name) | (Trait.KEPT if self.text(name)[:1].isupper() else 0)
         method = self.add_member(
             self._receivers[type_name], self.declare("function", self.text(name), name, traits=traits)
         )
@@ -137,9 +132,6 @@ class GoReader(ExpressionReader):
                 self.add_member(owner, self.terms[self.read_type(written)].at, "()")
             elif (underlying := self.read_type(written)) != UNKNOWN:
                 self.add_base(owner, underlying)
-        declaration = self.declarations[owner]
-        if declaration.traits & Trait.ABSTRACT and declaration.members:
-            self.declarations.append(Declaration("module", "", members=declaration.members, namespace=INTERFACES))
 
     def member_traits(self, name: Node | None) -> int:
         return self._traits(name)

@@ -4,7 +4,8 @@ import posixpath
 import re
 from pathlib import Path
 
-from codedossier.languages.go.reader import INTERFACES, PACKAGE, package_namespace
+from codedossier.languages.go.expressions import INTERFACES
+from codedossier.languages.go.reader import PACKAGE, package_namespace
 from codedossier.languages.links import Term, Trait
 from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, distinct, entities
 from codedossier.languages.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values

@@ -113,7 +113,7 @@ class JavaReader(ExpressionReader):
         arguments = self.read_all(node.child_by_field_name("arguments"))
         if name:
             self.site("call", self.call(enumeration, *arguments), name)
-        self.define("variable", name, value=self.instance(enumeration), traits=self.owner.traits & Trait.EXPORTED)
+        self.define("variable", name, value=self.instance(enumeration), traits=Trait.KEPT)
         if body := node.child_by_field_name("body"):
             self.read_anonymous_class(self.instance(enumeration), body)
 
@@ -132,6 +132,12 @@ class JavaReader(ExpressionReader):
         traits = self._read_traits(node) | (0 if body else Trait.ABSTRACT)
         # A compact constructor takes its parameters from the record, once those have been read.
         traits |= Trait.ASSIGNED if node.type == "compact_constructor_declaration" else 0
+        if (
+            "constructor" in node.type
+            and traits & Trait.PRIVATE
+            and not children(node.child_by_field_name("parameters"))
+        ):
+            traits |= Trait.KEPT
         method = self.declare("function", self.text(name), name, traits=traits)
         self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
         with self.inside():

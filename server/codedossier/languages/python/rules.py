@@ -35,6 +35,7 @@ class PythonRules(Rules):
     constructor = "__init__"
     call_member = "__call__"
     declares_type_parameters = False
+    overridable = ("function", "variable")
     binds_by_name = True
     library_result = (HANDED_BACK,)
     common_members = words("""

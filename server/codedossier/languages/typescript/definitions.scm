@@ -45,6 +45,8 @@
 
 (export_statement "default" @name value: [(arrow_function) (function_expression !name)]) @function
 (export_statement "default" @name value: (class !name)) @class
+(pair key: [(property_identifier) (string)] value: (function_expression name: (_) @name) @nothing)
+(variable_declarator value: (function_expression name: (_) @name) @nothing)
 (function_expression name: (_) @name parameters: (_) @parameters) @function
 
 (class_declaration name: (_) @name) @class
@@ -55,6 +57,14 @@
 (enum_declaration name: (_) @name) @class
 (type_alias_declaration name: (_) @name) @class
 (internal_module name: (identifier) @name) @class
+
+((variable_declarator
+  name: (identifier) @name
+  value: [
+    (call_expression function: (identifier) @_function)
+    (member_expression object: (call_expression function: (identifier) @_function))
+  ]) @nothing
+  (#eq? @_function "require"))
 
 (variable_declarator name: (identifier) @name) @variable
 (public_field_definition name: (_) @name) @field

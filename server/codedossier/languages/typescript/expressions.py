@@ -206,11 +206,10 @@ class ExpressionReader(TypeReader):
 
     def on_arrow_function(self, node: Node) -> int:
         name = node.child_by_field_name("name")
-        with self.inside():
-            function = self.declare("function", self.text(name), name)
-            if name:
-                self.bind(self.text(name), self.declared(function))
-            return self.declared(self.read_function(function, node))
+        function = self.declare("function", self.text(name), name, traits=Trait.KEPT)
+        if name:
+            self.site_around("read", self.declared(function), node, self.text(name))
+        return self.declared(self.read_function(function, node))
 
     on_function_expression = on_generator_function = on_arrow_function
 
@@ -218,6 +217,8 @@ class ExpressionReader(TypeReader):
         with self.inside(function) as scope:
             if node.type != "arrow_function":
                 scope.receiver = receiver
+            if node.type in FUNCTIONS and (name := node.child_by_field_name("name")):
+                self.bind(self.text(name), self.declared(function))
             parameters = self.read_header(function, node)
             self.later(lambda: self._read_body(node, parameters))
         return function

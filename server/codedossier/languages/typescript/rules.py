@@ -31,6 +31,7 @@ class TypeScriptRules(Rules):
     prelude = Path(__file__).parent / "prelude.d.ts"
     constructor = "constructor"
     calls_variables = True
+    overridable = ("function", "variable")
     binds_by_name = True
     library_result = (HANDED_BACK,)
     common_members = words("""

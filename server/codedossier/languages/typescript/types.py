@@ -124,7 +124,8 @@ class TypeReader(Reader):
             declaration = self.declare("variable", ELEMENT, value=self.read_type(node.child_by_field_name("type")))
         elif node.type == "property_signature":
             declared = self.read_type(node.child_by_field_name("type"))
-            declaration = self.declare("variable", self.key(name), name, value=declared)
+            # It describes data, which is often made and read outside the workspace.
+            declaration = self.declare("variable", self.key(name), name, value=declared, traits=Trait.KEPT)
         else:
             declaration = self.read_signature(
                 self.declare("function", self.key(name), name, traits=self.traits(node)), node
