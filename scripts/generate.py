@@ -7,6 +7,7 @@ from typing import Any
 
 from codedossier.frontends.manifest import language_model_tools
 from protocol_types import operation_types
+from reference import reference
 
 ROOT = Path(__file__).resolve().parent.parent
 _WIDTH = 120
@@ -33,6 +34,7 @@ def manifest() -> str:
 
 GENERATED: dict[str, Callable[[], str]] = {
     "package.json": manifest,
+    "docs/reference.md": reference,
     "extension/src/server/operations.ts": operation_types,
 }
 

@@ -115,3 +115,19 @@ def test_two_workspaces_share_a_home_without_meeting(new_project):
     left = new_project().write({"src/main.py": "def left(): ...\n"})
     right = new_project().write({"src/main.py": "def right(): ...\n"})
     assert [each.export("symbols")[0]["name"] for each in (left, right)] == ["left", "right"]
+
+
+def test_a_server_follows_edits_commits_and_ignore_rules_unasked(project, monkeypatch):
+    monkeypatch.setenv("DOSSIER_HOME", str(project.root / "indexes"))
+    project.commit("Start", {"a.py": "def first():\n    pass\n", ".gitignore": "indexes/\n"})
+    with Workspace(project.root, lambda event: None, is_server=True) as server:
+        server.ask("index", {})
+        project.write({"deep/er/b.py": "def second():\n    pass\n"})
+        eventually(lambda: names(server, "second") == ["second"])
+        project.commit("Add the second")
+        eventually(lambda: server.ask("history", {"symbol": "second"})["commits"])
+        project.write({"c.py": "def third():\n    pass\n"})
+        eventually(lambda: names(server, "third") == ["third"])
+        project.write({".gitignore": "c.py\n"})
+        eventually(lambda: names(server, "third") == [])
+        assert server.ask("index", {})["skipped"] == [{"path": "indexes", "reason": "Dossier's own indexes"}]

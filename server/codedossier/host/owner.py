@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from codedossier.host.messages import Ask, Event, Listener, OwnerGone, Refresh, Request
 from codedossier.host.relay import RelayServer
@@ -19,6 +19,9 @@ from codedossier.operations.catalog import find_operation
 from codedossier.operations.declaration import Answer, Context
 from codedossier.ranking.presets import check_names
 from codedossier.store.files import generation
+
+if TYPE_CHECKING:
+    from codedossier.host.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -35,13 +38,14 @@ class Owner:
         self._is_closing = False
         self._generation = 0
         self._opened_at = time.monotonic()
+        self._watcher: Watcher | None = None
+        self._watching = threading.Lock()
         self._index = Index(root, folder, WorkTree(root), check_names, self._announce)
         self._relay = RelayServer(folder, self)
 
     def handle(self, request: Request, cancelled: threading.Event) -> dict[str, Any]:
         if isinstance(request, Refresh):
-            self._index.is_serving = True
-            self._index.pipeline.request(STAGES)
+            self._serve()
             return {}
         try:
             return self._answer(request, cancelled).model_dump(mode="json", by_alias=True)
@@ -59,7 +63,20 @@ class Owner:
     def close(self) -> None:
         self._is_closing = True
         self._relay.close()
+        with self._watching:
+            if self._watcher:
+                self._watcher.close()
         self._index.close()
+
+    def _serve(self) -> None:
+        """From the first server on, every stage is kept up to date."""
+        from codedossier.host.watcher import Watcher  # A command alone has no use for it.
+
+        self._index.is_serving = True
+        self._index.pipeline.request(STAGES)
+        with self._watching:
+            if not self._watcher and not self._is_closing:
+                self._watcher = Watcher(self._index.root, lambda: self._index.pipeline.request(STAGES))
 
     def _answer(self, ask: Ask, cancelled: threading.Event) -> Answer:
         operation, pipeline = find_operation(ask.operation), self._index.pipeline
@@ -78,6 +95,8 @@ class Owner:
                 raise
         answer.pending = pending
         answer.notes += self._troubles(drawn_on, ())
+        if operation.name == "status" and self._watcher and self._watcher.trouble:
+            answer.notes.append(self._watcher.trouble)
         if self._index.settings_problem:
             answer.notes.append(self._index.settings_problem)
         return answer

@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 from pathspec import GitIgnoreSpec
 
 from codedossier.history.git import CommandError, open_git
+from codedossier.settings import home
 from codedossier.syntax.source import decode, size_refusal
 
 # A second write this soon after the first may leave a file's times as they were.
@@ -70,6 +71,9 @@ def unreadable(error: OSError) -> str:
 class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root
+        # Where the indexes lie in the workspace, each run would index the one before.
+        indexes = home().resolve()
+        self._indexes = f"{indexes.relative_to(root).as_posix()}/" if indexes.is_relative_to(root) else "/"
 
     def read(self, entry: Entry) -> bytes:
         return (self.root / entry.path).read_bytes()
@@ -136,6 +140,9 @@ class WorkTree:
 
     def _list_path(self, listing: Listing, path: str, repository: str | None) -> bool:
         """Lists a file. Returns True for a folder, which is left to the caller."""
+        if f"{path}/".startswith(self._indexes):
+            listing.skip(self._indexes.removesuffix("/"), "Dossier's own indexes")
+            return False
         try:
             status = os.lstat(f"{self.root}/{path}")
         except (FileNotFoundError, NotADirectoryError):
