@@ -23,7 +23,7 @@ def test_constants_self_and_ancestry(shared_project):
             def initialize; end
             def save
               price  # calls: Shop.Priced.price
-              self.owner = 1  # calls: Shop.Cart.owner
+              self.owner = 1  # writes: Shop.Cart.owner
               super  # calls: Shop.Base.save
             end
           end

@@ -56,7 +56,7 @@ def read_prelude(path: Path) -> Links:
     """Its declarations have no symbols, so no edge leads to them."""
     language = language_of(path.name)
     assert language and language.reader
-    source = path.read_bytes()
+    source = parser_input(language, path.read_text("utf-8"))
     return language.reader("", source, SymbolMap([])).links(parser_for(language).parse(source).root_node)
 
 

@@ -1,27 +1,38 @@
-"""Ruby."""
+"""Ruby, with Rails: its templates and its signatures too."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from codedossier.languages.language import Language, words
+from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.ruby.macros import groups
+from codedossier.languages.ruby.rbs import SignatureReader, as_comments
 from codedossier.languages.ruby.reader import RubyReader
 from codedossier.languages.ruby.rules import RubyRules
+from codedossier.languages.ruby.views import ruby_in_erb
+
+_RUBY = Language(
+    name="ruby",
+    grammar="ruby",
+    files=(".rb", ".rake", ".gemspec", ".ru", "Rakefile", "Gemfile"),
+    folder=Path(__file__).parent,
+    reader=RubyReader,
+    rules=RubyRules(),
+    keywords=words("""
+        alias and begin break case class def defined do else elsif end ensure false for if in module next nil not
+        or redo rescue retry return self super then true undef unless until when while yield
+    """),
+    comments=("#",),
+    groups=groups,
+    set_up=SetUp(always=r"^\s*(before\b|around\b|(def )?setup\b|let!|subject!)", on_request=r"^\s*(let|subject)\b"),
+    test_paths=r"_(test|spec)\.rb$|(^|/)features/(step_definitions|support)/",
+    migration_paths=r"(^|/)db/(post_)?migrate/",
+    generated_paths=r"(^|/)db/(\w+_)?schema\.rb$|_pb\.rb$",
+    configuration_paths=r"(^|/)Gemfile$|\.gemspec$",
+)
 
 LANGUAGES = (
-    Language(
-        name="ruby",
-        grammar="ruby",
-        files=(".rb", ".rake", ".gemspec", ".ru", ".jbuilder", ".builder", "Rakefile", "Gemfile"),
-        folder=Path(__file__).parent,
-        reader=RubyReader,
-        rules=RubyRules(),
-        keywords=words("""
-            alias and begin break case class def defined do else elsif end ensure false for if in module next nil not
-            or redo rescue retry return self super then true undef unless until when while yield
-        """),
-        comments=("#",),
-        test_paths=r"_(test|spec)\.rb$|(^|/)features/(step_definitions|support)/",
-        migration_paths=r"(^|/)db/(post_)?migrate/",
-        generated_paths=r"(^|/)db/(\w+_)?schema\.rb$|_pb\.rb$",
-        configuration_paths=r"(^|/)Gemfile$|\.gemspec$",
-    ),
+    _RUBY,
+    replace(_RUBY, name="erb", files=(".erb",), queries=(), unwrap=ruby_in_erb, is_template=True),
+    replace(_RUBY, name="builder", files=(".builder", ".jbuilder"), queries=(), is_template=True),
+    replace(_RUBY, name="rbs", files=(".rbs",), queries=(), reader=SignatureReader, unwrap=as_comments),
 )

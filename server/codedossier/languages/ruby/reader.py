@@ -1,236 +1,244 @@
-"""Ruby's declarations and expressions."""
+"""Decides what a call is: a macro, a part of some framework's own language, or only a call."""
 
-from typing import ClassVar
+import posixpath
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, SELF, UNKNOWN, Op, Parameter, Trait
-from codedossier.languages.reader import Reader, SymbolMap, children
+from codedossier.languages.language import words
+from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.languages.reader import SymbolMap, children
+from codedossier.languages.ruby import views
+from codedossier.languages.ruby.declarations import Body
+from codedossier.languages.ruby.expansion import Expansion
+from codedossier.languages.ruby.expressions import ExpressionReader
+from codedossier.languages.ruby.macros import Macro, macros_named
+from codedossier.languages.ruby.mixins import HANDLERS
+from codedossier.languages.ruby.names import (
+    EXAMPLE,
+    INSTANCE_SIDE,
+    MODEL,
+    RELATION,
+    VIEW,
+    gem_key,
+    macro_namespace,
+    singular,
+    underscore,
+)
+from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, pairs_in, statements
+from codedossier.languages.ruby.routes import Routes
+from codedossier.languages.ruby.schema import read_schema
 
-# The namespace of what is defined outside any class.
-TOP = "Object"
-# A class lists its own methods, as opposed to its instances', under this prefix.
-CLASS_SIDE = "self."
-# The member that lists the modules which a class extends.
-EXTENDS = "<extends>"
-
-_PARAMETERS: dict[str, Parameter] = {
-    "optional_parameter": Parameter("", optional=True),
-    "splat_parameter": Parameter("", optional=True, takes="rest"),
-    "forward_parameter": Parameter("", optional=True, takes="rest"),
-    "hash_splat_parameter": Parameter("", optional=True, takes="keywords"),
-}
+_ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")
+_HELPERS_FILE = re.compile(r"(^|/)app/helpers/")
+_CLASS_MAKERS = words("Struct.new Data.define Class.new")
+_EVALUATING = words("class_eval class_exec module_eval module_exec")
+_FROM_OUTSIDE = words("include extend prepend define_method alias_method") | _EVALUATING
+_GROUPS = words("describe context feature shared_examples shared_examples_for shared_context")
+_LETS = words("let let! subject subject!")
+_RENDERING = words("render render_to_string partial!")
+_ON_LOAD = {"active_record": MODEL, "action_view": VIEW, "action_controller": "ActionController::Base"}
 
 
-class RubyReader(Reader):
-    branches = frozenset({"then", "else", "do", "if_modifier", "unless_modifier"})
-    transparent = frozenset({"parenthesized_statements", "body_statement", "block_body", "begin"})
-    literals: ClassVar = {"string": "String", "array": "Array", "hash": "Hash", "integer": "Integer"}
-
+class RubyReader(ExpressionReader):
     def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
         super().__init__(path, source, symbols)
-        self.declarations[MODULE].namespace = TOP if path else ""
-        # What the methods being defined get: CLASS_SIDE inside `class << self`, and PRIVATE after `private`.
-        self._side = ""
-        self._visibility = 0
+        # What a template's instance variables belong to.
+        self._controller = UNKNOWN
+        # The functions that `let` makes in the open groups of tests, and what the innermost describes.
+        self._lets: ChainMap[str, int] = ChainMap()
+        self._described = UNKNOWN
 
-    # Constants and classes
+    def read_file(self, root: Node) -> None:
+        if self.path.endswith(views.TEMPLATE_FILES):
+            self._controller = views.enter_template(self)
+        elif self.path.endswith(".gemspec"):
+            self.add_member(MODULE, self.declare("variable", gem_key(posixpath.dirname(self.path))))
+        elif _ROUTES_FILE.search(self.path):
+            engine = re.search(rb"([\w:]+)::Engine\.routes", self._source)
+            Routes(self).read(children(root), f"{underscore(engine[1].decode())}/" if engine else "")
+            self.scope.receiver = self.term(Op.FOREIGN)
+        self.read(root)
 
-    def on_constant(self, node: Node) -> int:
-        return self.read_name(node)
+    # Classes and methods
 
-    def on_scope_resolution(self, node: Node) -> int:
-        outer, name = node.child_by_field_name("scope"), node.child_by_field_name("name") or node
-        holder = self.read(outer) if outer else self.term(Op.NAMESPACE, TOP)
-        return self.site("read", self.member(holder, self.text(name)), name)
+    @contextmanager
+    def class_body(self, written: Node, is_module: bool = False) -> Iterator[int]:
+        with super().class_body(written, is_module) as owner:
+            name = self.declarations[owner].name
+            self.body.within = (name,)
+            if is_module and name.endswith("Helper") and _HELPERS_FILE.search(self.path):
+                self.tie(self.reopen(VIEW), "include", self.term(Op.NAMESPACE, self.namespace_of(owner)))
+                self.tie(owner, "fallback", self.instance(self.constant(f"::{VIEW}")))
+            subject, ending = re.split(r"(?=[A-Z][a-z]*$)|$", name, maxsplit=1)
+            for macro in macros_named(f"*{ending}"):
+                self.declarations[owner].traits |= Trait.OVERRIDE * macro.implicit
+                Expansion(
+                    self, macro, Call(name, written, None, [], None), UNKNOWN, subject
+                ).apply()
+            yield owner
 
-    def on_class(self, node: Node) -> None:
-        written = node.child_by_field_name("name") or node
-        *outer, name = self.text(written).split("::")
-        holder = MODULE if outer[:1] == [""] else self.scope.receiver_class
-        for part in filter(None, outer):
-            holder = self._open(holder, part, None, Trait.FALLBACK)
-        traits = Trait.ABSTRACT if node.type == "module" else 0
-        owner = self._open(holder, name, written.child_by_field_name("name") or written, traits)
-        for superclass in self.read_all(node.child_by_field_name("superclass")):
-            self.add_base(owner, self.instance(superclass))
-        before, self._side, self._visibility = (self._side, self._visibility), "", 0
-        with self.inside(owner) as scope:
-            scope.outer, scope.receiver, scope.receiver_class = None, self._class_itself(owner), owner
-            self.read_field(node, "body")
-        self._side, self._visibility = before
-
-    on_module = on_class
-
-    def _open(self, holder: int, name: str, node: Node | None, traits: int) -> int:
-        owner = self.add_member(holder, self.declare("class", name, node, traits=traits))
-        self.declarations[owner].namespace = (
-            name if holder == MODULE else f"{self.declarations[holder].namespace}::{name}"
-        )
-        return owner
-
-    def _class_itself(self, owner: int) -> int:
-        return self.term(Op.PLACEHOLDER, SELF, (self.declared(owner),))
-
-    def on_singleton_class(self, node: Node) -> None:
-        before, self._side, self._visibility = (self._side, self._visibility), CLASS_SIDE, 0
-        self.read_field(node, "body")
-        self._side, self._visibility = before
-
-    # Methods
-
-    def on_method(self, node: Node) -> None:
-        name, owner = node.child_by_field_name("name"), self.scope.receiver_class
-        side = CLASS_SIDE if node.type == "singleton_method" else self._side
-        method = self.declare(
-            "function", self.text(name), name, traits=self._visibility | (Trait.STATIC if side else 0)
-        )
-        self.add_member(owner, method, side + self.text(name))
-        with self.inside(method) as scope:
-            scope.outer = None
-            if owner != MODULE:
-                scope.receiver = self._class_itself(owner) if side else self.self_of(owner)
-            self.owner.parameters = self._read_parameters(node.child_by_field_name("parameters"))
-            self.owner.value = self.either([self.read_field(node, "body"), *scope.returns])
-
-    on_singleton_method = on_method
-
-    def _read_parameters(self, node: Node | None) -> tuple[Parameter, ...]:
-        parameters = []
-        for written in children(node):
-            name, default = (
-                self.text(written.child_by_field_name("name") or written),
-                written.child_by_field_name("value"),
+    def read_method(self, holder: int, side: str, name: str, at: Node, node: Node) -> int:
+        if not side and not self.body.traits and self.namespace_of(holder).endswith(("Controller", "Mailer")):
+            views.render_action(self, name, at)
+        method = super().read_method(holder, side, name, at, node)
+        if side and name == "current":
+            # By custom one of the class, even where the code shows only its stand-in for none.
+            self.declarations[method].value = self.first(
+                self.special("named", underscore(self.declarations[holder].name), self.declared(holder)),
+                self.declarations[method].value,
             )
-            self.bind(name, self.read(default))
-            if written.type == "destructured_parameter":
-                self._read_parameters(written)
-            if written.type == "keyword_parameter":
-                parameters.append(Parameter(name, optional=bool(default), takes="keyword"))
-            elif written.type != "block_parameter":
-                parameters.append(_PARAMETERS.get(written.type) or Parameter(name))
-        return tuple(parameters)
+        return method
 
-    def on_alias(self, node: Node) -> None:
-        name, original = (self.text(part).lstrip(":") for part in children(node)[:2])
-        owner = self.scope.receiver_class
-        for method in (self.declarations[owner].members or {}).get(self._side + original, []).copy():
-            self.add_member(owner, method, self._side + name)
+    def on_assignment(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        call = call_at(right) if right and right.type == "call" else None
+        if left and is_constant(left) and call and f"{self.text(call.receiver)}.{call.name}" in _CLASS_MAKERS:
+            return self._make_class(left, call)
+        if self.text(left) == "self.table_name" and literal(right) and self.holder != MODULE:
+            self.tie(self.holder, "table", self.term(Op.FOREIGN, literal(right)))
+        return super().on_assignment(node)
 
-    def on_block(self, node: Node) -> None:
-        with self.inside(), self.branch():
-            self._read_parameters(node.child_by_field_name("parameters"))
-            self.read_field(node, "body")
+    def _make_class(self, name: Node, call: Call) -> int:
+        is_plain = self.text(call.receiver) == "Class"
+        superclasses = self.read_arguments(call.positional[:1]) if is_plain else [self.term(Op.BUILTIN, "Struct")]
+        with self.class_body(name) as owner:
+            for superclass in superclasses:
+                self.tie(owner, "superclass", superclass)
+            for field, at in literals(*call.positional):
+                self.add_member(owner, self.declare("function", field, at, traits=Trait.READER))
+                setter = self.add_member(owner, self.declare("function", f"{field}=", at, traits=Trait.WRITER))
+                self.declarations[setter].parameters = (Parameter("value"),)
+            self.read(call.block)
+        return self.declared(owner)
 
-    on_do_block = on_lambda = on_block
-
-    def on_return(self, node: Node) -> None:
-        self.scope.returns += (term for values in children(node) for term in self.read_all(values))
+    def on_instance_variable(self, node: Node) -> int:
+        return (
+            self.member(self._controller, self.text(node)) if self._controller else super().on_instance_variable(node)
+        )
 
     # Calls
 
-    def on_self(self, node: Node) -> int:
-        return self.scope.receiver
-
-    def _implicit_receiver(self) -> int:
-        return self.scope.receiver or self.term(Op.NAMESPACE, TOP)
-
-    def on_identifier(self, node: Node) -> int:
-        name = self.text(node)
-        if (variable := self.local(name)) is not None:
-            return variable
-        if name in ("private", "protected", "public") and self.owner.form == "class":
-            self._visibility = Trait.PRIVATE if name == "private" else 0
-        return self.site("call", self.call(self.member(self._implicit_receiver(), name)), node)
-
-    def on_super(self, node: Node) -> int:
-        return self.site(
-            "call", self.call(self.member(self.super_of_self(), self.owner.name), self.term(Op.SPREAD)), node
-        )
-
-    def on_call(self, node: Node) -> int:
-        written, name = node.child_by_field_name("receiver"), node.child_by_field_name("method")
-        receiver = self.read(written) if written else self._implicit_receiver()
-        nodes = children(node.child_by_field_name("arguments"))
-        arguments = self._read_arguments(nodes)
-        self.read_field(node, "block")
-        if name is None:
+    def invoke(self, call: Call, receiver: int) -> int:
+        if not call.receiver and call.name in self._lets:
+            return self._read_let(call, receiver)
+        if call.name == "described_class" and self._described:
+            return self._described
+        if call.block and call.name in _GROUPS and self.owner.form != "function" and self._is_test_group(call):
+            return self._read_group(call)
+        if call.block and call.name in _LETS and len(self._lets.maps) > 1:
+            return self._read_let(call, receiver)
+        if call.name == "define" and self.text(call.receiver).startswith("ActiveRecord::Schema"):
+            read_schema(self, call)
             return UNKNOWN
-        if name.type == "super":
-            return self.on_super(name)
-        if not written and self.owner.form == "class":
-            self._read_macro(self.text(name), nodes, arguments)
-        return self.site("call", self.call(self.member(receiver, self.text(name)), *arguments), name)
+        if call.name in _RENDERING:
+            views.render(self, call)
+        if (host := self._class_changed_by(call)) is not None:
+            with self.evaluating(Body(), host, self.class_itself(host)):
+                return self._read_macro(call, receiver)
+        if self.body.takes_macros and receiver == self.scope.receiver:
+            return self._read_macro(call, receiver)
+        return self._read_call(call, receiver)
 
-    def _read_arguments(self, nodes: list[Node]) -> list[int]:
-        terms = [(node.type, self.read(node)) for node in nodes]
-        # Pairs may be keywords or one hash.
-        is_open = any(
-            kind in ("pair", "splat_argument", "hash_splat_argument", "forward_argument") for kind, _ in terms
-        )
-        return [term for kind, term in terms if kind != "block_argument"] + [self.term(Op.SPREAD)] * is_open
+    def _read_call(self, call: Call, receiver: int) -> int:
+        values = [Expansion(self, macro, call, receiver).apply() for macro in macros_named(call.name) if macro.anywhere]
+        if call.block and call.name in ("instance_eval", "instance_exec") and call.receiver:
+            with self.blocks_run_on(Body(takes_macros=False), self.holder, receiver):
+                return self.plain_call(call, receiver)
+        return self.first(*values, self.plain_call(call, receiver))
 
-    def _read_macro(self, macro: str, nodes: list[Node], arguments: list[int]) -> None:
-        owner = self.scope.owner
-        for node, argument in zip(nodes, arguments, strict=False):
-            name = self.text(node).lstrip(":")
-            if macro in ("include", "prepend"):
-                self.owner.bases = (self.instance(argument), *self.owner.bases)
-            elif macro == "extend":
-                self.add_member(owner, self.declare("alias", EXTENDS, value=argument))
-            if macro in ("attr_reader", "attr_accessor"):
-                value = self.member(self.self_of(owner), f"@{name}")
-                self.add_member(owner, self.declare("function", name, node, value=value), self._side + name)
-            if macro in ("attr_writer", "attr_accessor"):
-                writer = self.add_member(owner, self.declare("function", f"{name}=", node), f"{self._side}{name}=")
-                self.declarations[writer].parameters = (Parameter("value"),)
+    def _class_changed_by(self, call: Call) -> int | None:
+        """For `Cart.include Priced` and the like."""
+        if call.name == "on_load" and call.first in _ON_LOAD:
+            return self.reopen(_ON_LOAD[call.first])
+        if call.name not in _FROM_OUTSIDE or not call.receiver:
+            return None
+        if call.name == "include" and self.text(call.receiver) == "config":
+            return self.reopen(EXAMPLE)
+        return self.reopen_constant(call.receiver) if is_constant(call.receiver) else None
 
-    # Variables
+    def _read_macro(self, call: Call, receiver: int) -> int:
+        macros = [each for each in macros_named(call.name) if not each.anywhere and self._is_within(each)]
+        # In a method, a word such as `state` or `layout` is a macro only if it is given names.
+        macros = macros if call.first or not self.body.macro else []
+        for macro in macros:
+            Expansion(self, macro, call, receiver).apply()
+        if (handler := HANDLERS.get(call.name)) and (call.arguments or call.block or not self.body.macro):
+            handler(self, call)
+        elif macros:
+            with self._inside_macro(call, macros[0]):
+                return self.plain_call(call, receiver)
+        elif self.owner.form == "class" and not call.receiver and call.name not in _EVALUATING:
+            return self._read_unknown_macro(call, receiver)
+        return self._read_call(call, receiver)
 
-    def on_instance_variable(self, node: Node) -> int:
-        return self.member(self.scope.receiver, self.text(node))
+    def _is_within(self, macro: Macro) -> bool:
+        return not macro.within or macro.within in self.body.within
 
-    def on_assignment(self, node: Node) -> int:
-        left, value = node.child_by_field_name("left"), self.read_field(node, "right")
-        if left and node.type == "operator_assignment":
-            value = self.either((UNKNOWN if left.type == "call" else self.read(left), value))
-        self._store(left, value)
-        return value
+    @contextmanager
+    def _inside_macro(self, call: Call, macro: Macro) -> Iterator[None]:
+        host, body = self.host(), Body(takes_macros=False, self_side=INSTANCE_SIDE)
+        if macro.block == "class":
+            body, receiver = replace(self.body, within=(*self.body.within, call.name)), self.scope.receiver
+        elif macro.block == "relation":
+            model = self.autoloaded(singular(call.first)) if macro.uses else self.declared(host)
+            receiver = self.builtin(RELATION, self.instance(model))
+        else:
+            receiver = self.self_of(host) if macro.block == "instance" else self.term(Op.FOREIGN, "?")
+        with self.blocks_run_on(body, host, receiver):
+            yield
 
-    on_operator_assignment = on_assignment
+    def _read_unknown_macro(self, call: Call, receiver: int) -> int:
+        """The workspace may define it. Its symbols may name methods, and its blocks may run on an instance."""
+        host = self.host()
+        self.tie(host, "include", self.term(Op.NAMESPACE, macro_namespace(call.name)))
+        if symbols := [literal(node) for node in _symbols_in(call.arguments)]:
+            self.tie(host, "pattern", self.term(Op.FOREIGN, "|".join(map(re.escape, symbols))))
+        with self.blocks_run_on(replace(self.body), host, self.either((receiver, self.self_of(host)))):
+            return self._read_call(call, receiver)
 
-    def _store(self, target: Node | None, value: int) -> None:
-        name = self.text(target)
-        match target and target.type:
-            case "identifier":
-                self.assign(name, value)
-            case "constant":
-                self.add_member(self.scope.receiver_class, self.declare("variable", name, target, value=value))
-            case "instance_variable":
-                if value and self.scope.receiver_class != MODULE:
-                    self.add_member(self.scope.receiver_class, self.declare("variable", name, value=value))
-            case "call" if target and (method := target.child_by_field_name("method")):
-                setter = self.member(self.read_field(target, "receiver"), f"{self.text(method)}=")
-                self.site("call", self.call(setter, value), method)
-            case "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" | "exception_variable":
-                for part in children(target):
-                    self._store(part, UNKNOWN)
-            case _:
-                self.read(target)
+    # Tests
 
-    def on_exception_variable(self, node: Node) -> None:
-        self._store(node, UNKNOWN)
+    def _is_test_group(self, call: Call) -> bool:
+        return self.text(call.receiver) in ("", "RSpec") and bool(re.search(r"spec|test", self.path))
 
-    def on_for(self, node: Node) -> None:
-        self.read_field(node, "value")
-        self._store(node.child_by_field_name("pattern"), UNKNOWN)
-        self.read_field(node, "body")
+    def _read_group(self, call: Call) -> int:
+        """Its tests see every `let` around them, wherever in its group that is written."""
+        holder, described, lets = self.holder, self._described, {}
+        if holder == MODULE:
+            holder = self.reopen(f"<examples> {self.path}")
+            if not self.declarations[holder].bases:
+                self.tie(holder, "superclass", self.term(Op.BUILTIN, EXAMPLE))
+        arguments = self.read_arguments(call.arguments)
+        if call.arguments and is_constant(call.arguments[0]):
+            self._described = arguments[0]
+            lets["subject"] = self.declare("function", "subject", value=self.instance(self._described))
+        for let in (call_at(node) for node in statements(call.block) if node.type == "call"):
+            if let.name in _LETS and let.block:
+                function = self.declare("function", let.first or let.name, let.arguments[0] if let.first else let.at)
+                lets |= dict.fromkeys(
+                    {let.first or "subject", "subject" if "subject" in let.name else let.first}, function
+                )
+        self._lets = self._lets.new_child(lets)
+        with self.evaluating(Body(takes_macros=False, self_side=INSTANCE_SIDE), holder, self.self_of(holder)):
+            self.read(call.block)
+        self._lets, self._described = self._lets.parents, described
+        return UNKNOWN
 
-    def on_if(self, node: Node) -> int:
-        return self.either(self.read_all(node)[1:])
+    def _read_let(self, call: Call, receiver: int) -> int:
+        """Its definition if it has a block, else a use."""
+        if not (call.block and call.name in _LETS):
+            return self.plain_call(call, receiver, self.declared(self._lets[call.name]))
+        value = self.read_block(call.block)
+        if function := self._lets.maps[0].get(call.first or "subject"):
+            self.declarations[function].value = value
+        return UNKNOWN
 
-    on_unless = on_elsif = on_conditional = on_if
 
-    def on_binary(self, node: Node) -> int:
-        operands = self.read_all(node)
-        return self.either(operands) if self.text(node.child_by_field_name("operator")) in ("||", "or") else UNKNOWN
+def _symbols_in(nodes: list[Node]) -> list[Node]:
+    values = [*nodes, *(value for _, value in pairs_in(nodes) if value)]
+    return [node for _, node in literals(*values) if node.type.endswith("symbol")]

@@ -1,58 +1,164 @@
-"""How Ruby finds constants and methods."""
+"""How the resolver reads Ruby's terms."""
 
-from codedossier.languages.language import words
-from codedossier.languages.links import SELF
-from codedossier.languages.ruby.reader import CLASS_SIDE, EXTENDS, TOP
-from codedossier.languages.rules import Linker, Rules, entities
-from codedossier.languages.values import FOREIGN, Entity, Foreign, Instance, Reference, Super, Value, Values, concrete
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from codedossier.languages.links import Term, Trait
+from codedossier.languages.ruby import guessing
+from codedossier.languages.ruby.ancestry import OUTSIDE, namespace_of
+from codedossier.languages.ruby.members import Members
+from codedossier.languages.ruby.names import (
+    BLOCK,
+    CLASS_SIDE,
+    INCLUDER_SIDE,
+    INSTANCE_SIDE,
+    MODEL,
+    TOP,
+    gem_key,
+    loosely,
+    signature_key,
+)
+from codedossier.languages.rules import Flow, Linker, Rules, entities
+from codedossier.languages.values import Entity, Instance, Reference, Several, Value, Values, concrete, union
+
+# Assigning a hash of attributes to these calls any of their setters.
+_MASS_ASSIGNED = (MODEL, "ActiveModel::Model")
 
 
 class RubyRules(Rules):
     family = "ruby"
+    prelude = Path(__file__).parent / "prelude.rbs"
     constructor = "initialize"
     call_member = "call"
     implicit_imports = True
     binds_by_name = True
-    common_members = words("""
-        all any? blank? call class clear close collect compact count create delete destroy dup each empty? fetch find
-        first flatten freeze gsub id include? inspect is_a? join key? keys last length map match merge name new nil?
-        open order present? push read reject reload respond_to? save select send size slice sort split strip sum to_a
-        to_f to_h to_i to_s to_sym type uniq update value values where write
-    """)
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
-        """A constant: in the classes written around it, then the ancestors of the innermost, then at the top."""
-        lexical = []
-        while scope.declaration.form != "module":
-            lexical += [scope] if scope.declaration.form == "class" else []
+        while scope.declaration.form == "function":
             scope = scope.parent
-        for holder in lexical:
-            if found := linker.own_members(holder, name):
-                return found
-        for holder in entities(linker.lineage(lexical[0])[1:]) if lexical else ():
-            if found := linker.own_members(holder, name):
-                return found
-        return linker.own_members(linker.namespace(self, TOP), name) or (Foreign(name),)
+        return linker.remember((scope, "constant", name), lambda: Members(linker, self).lexical_constant(scope, name))
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
-        if name == "class" and isinstance(receiver, Instance):
-            return ()
-        if name[:1].isupper() or name.startswith("@"):
-            return linker.member(receiver, name)
-        owners = concrete((receiver.receiver,)) if isinstance(receiver, Super) else (receiver,)
-        if owners and isinstance(owner := owners[0], Reference) and owner.entity.declaration.form == "class":
-            return self._class_method(linker, owner, name, skipped=int(isinstance(receiver, Super)))
-        found = linker.member(receiver, name)
-        return found or linker.own_members(linker.namespace(self, TOP), name) or (FOREIGN if name in _KERNEL else ())
+        return linker.remember((self, receiver, name), lambda: Members(linker, self).member(receiver, name))
 
-    def _class_method(self, linker: Linker, receiver: Reference, name: str, skipped: int) -> Values:
-        for ancestor in entities(linker.lineage(receiver.entity)[skipped:]):
-            found = linker.own_members(ancestor, CLASS_SIDE + name)
-            for module in entities(linker.own_members(ancestor, EXTENDS)):
-                found = found or linker.member(Instance(module), name)
-            if methods := entities(found):
-                return tuple(Reference(method, ((SELF, (receiver,)),), receiver.doubt) for method in methods)
-        return (receiver,) if name == "new" else FOREIGN
+    def choose(self, flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
+        """A later definition in the same class and file replaces an earlier one."""
+        return list({(each.entity.unit, each.entity.parent.identity): each for each in candidates}.values())
+
+    def guess(self, flow: Flow, call: Term, candidates: Sequence[Entity] | None) -> list[Reference]:
+        return guessing.guess(Members(flow.linker, self), flow, call, candidates)
+
+    def overridden(self, linker: Linker, owner: Entity, name: str, method: Entity) -> list[Entity]:
+        if method.has(Trait.READER | Trait.WRITER):
+            return []
+        members, own = Members(linker, self), owner.declaration.namespace
+        side = CLASS_SIDE if name.startswith((CLASS_SIDE, INCLUDER_SIDE)) else INSTANCE_SIDE
+        chain, name = members.chain(own, side), method.declaration.name
+        chain = chain[[each.namespace for each in chain].index(own) + 1 :]
+        return entities(members.declared(chain, name) or members.known(chain + members.chain(TOP, side), name))
+
+    def implied_traits(self, linker: Linker, entity: Entity) -> int:
+        if not entity.has_symbol or entity.unit.is_test:
+            return 0
+        members, name = Members(linker, self), entity.declaration.name
+        if not entity.has(Trait.PRIVATE) and _is_in_gem(members, entity.unit.path):
+            return Trait.EXPORTED
+        holder = entity.parent.declaration.namespace
+        if entity.declaration.form != "function" or not holder:
+            return 0
+        if name.endswith("=") and any(members.descends(holder, each) for each in _MASS_ASSIGNED):
+            return Trait.ENTRY
+        if any(re.fullmatch(pattern, name) for pattern in _patterns(members, holder)):
+            return Trait.ENTRY
+        # What a module overrides depends on where it is included.
+        return Trait.OVERRIDE if entity.parent.has(Trait.ABSTRACT) and linker.is_common_member(self, name) else 0
+
+    def special(self, flow: Flow, term: Term) -> Values:
+        members, (kind, _, name) = Members(flow.linker, self), term.name.partition(" ")
+        if kind == "yielded":
+            callee = flow.unit.links.terms[term.parts[0]].parts[0]
+            return _item(union(_parameter(flow.linker, each, BLOCK) for each in flow.referents(callee)), term.at)
+        if kind == "gem":
+            return flow.referents(term.parts[0]) if _uses_gem(members, name) else ()
+        values = flow.value(term.parts[0])
+        return union(_derived(members, kind, name, term.at, value) for value in concrete(values))
 
 
-_KERNEL = words("raise puts require require_relative lambda proc loop format block_given? send respond_to? is_a? nil?")
+def _derived(members: Members, kind: str, name: str, position: int, value: Value) -> Values:
+    """The special terms that stand for something found by way of another value."""
+    linker, namespace = members.linker, namespace_of(value)
+    match kind:
+        case "named":
+            return linker.remember(
+                (members.rules, kind, namespace, name), lambda: guessing.named(members, namespace, name)
+            )
+        case "template":
+            return members.own(namespace, f"/{name}")
+        case "signature":
+            return members.own(namespace, signature_key(name))
+        case "parameter":
+            return _parameter(linker, value, name) or _parameter(linker, value, str(position))
+        case "yields":
+            return _parameter(linker, value, BLOCK)
+        case "result" if isinstance(value, Reference):
+            return linker.result(value)
+        case "record" if isinstance(value, Instance) and value.arguments:
+            return value.arguments[0]
+        case "record" if isinstance(value, Reference | Instance):
+            return (Instance(value.entity, (), value.doubt),)
+        case "declared" if isinstance(value, Reference | Instance):
+            return tuple(each for each in members.rules.member(linker, value, name) if _has_symbol(each))
+        case "companion" if isinstance(value, Instance):
+            return _companion(members, value, name)
+    return ()
+
+
+def _has_symbol(member: Value) -> bool:
+    return isinstance(member, Reference) and member.entity.has_symbol
+
+
+def _companion(members: Members, record: Instance, suffix: str) -> Values:
+    """`PostPolicy` for a Post, or for a subclass of Post that has none of its own."""
+    for ancestor in members.chain(namespace_of(record), INSTANCE_SIDE):
+        outer, _, name = ancestor.namespace.rpartition("::")
+        if found := entities(members.own(outer or TOP, loosely(name + suffix))):
+            return (Reference(found[0], (), record.doubt),)
+    return ()
+
+
+def _parameter(linker: Linker, function: Value, name: str) -> Values:
+    if isinstance(function, Reference):
+        for position, parameter in enumerate(function.entity.declaration.parameters):
+            if parameter.name == name:
+                return linker.parameter_types(function)[position]
+    return ()
+
+
+def _item(tuples: Values, position: int) -> Values:
+    return union(each.items[position] for each in tuples if isinstance(each, Several) and position < len(each.items))
+
+
+def _patterns(members: Members, namespace: str) -> tuple[str, ...]:
+    def gather() -> tuple[str, ...]:
+        chain = members.chain(namespace, INSTANCE_SIDE)
+        tied = (namespace_of(value) for each in chain for value in members.tied(each.namespace, "pattern"))
+        return tuple(sorted(set(tied) - {OUTSIDE}))
+
+    return members.linker.remember((members.rules, "patterns", namespace), gather)
+
+
+def _is_in_gem(members: Members, path: str) -> bool:
+    folder, is_library, _ = f"/{path}".partition("/lib/")
+    return bool(is_library and members.linker.declaring(members.rules, gem_key(folder.lstrip("/"))))
+
+
+def _uses_gem(members: Members, gems: str) -> bool:
+    """Whether any lock file has one of them. An engine or a monorepo may have several."""
+    linker = members.linker
+
+    def locked() -> tuple[str, ...]:
+        texts = (linker.text(path) or "" for path in linker.paths_named("Gemfile.lock"))
+        return tuple(name for text in texts for name in re.findall(r"(?m)^    ([\w.-]+) \(", text))
+
+    return any(gem in linker.remember((members.rules, "gems"), locked) for gem in gems.split())

@@ -1,0 +1,147 @@
+"""The order in which Ruby looks through classes and modules. Each is known by its full name, wherever it is written."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codedossier.languages.ruby.names import (
+    CLASS_SIDE,
+    INCLUDER_SIDE,
+    INSTANCE_SIDE,
+    MODEL,
+    TOP,
+    Tie,
+    plural,
+    singular,
+    table_namespace,
+    ties_key,
+    underscore,
+)
+from codedossier.languages.rules import Linker, Rules, entities
+from codedossier.languages.values import Entity, Foreign, Instance, Reference, Value, Values, concrete
+
+# An ancestor that is computed, or comes from a library of which the prelude knows nothing.
+OUTSIDE = "?"
+
+
+class Ancestor(NamedTuple):
+    namespace: str
+    side: str
+
+
+Chain = tuple[Ancestor, ...]
+
+
+def namespace_of(value: Value) -> str:
+    if isinstance(value, Reference | Instance):
+        return value.entity.declaration.namespace
+    return value.name if isinstance(value, Foreign) else ""
+
+
+class Ancestry:
+    def __init__(self, linker: Linker, rules: Rules) -> None:
+        self.linker = linker
+        self.rules = rules
+
+    def builtin(self, namespace: str) -> Entity | None:
+        prelude = self.linker.prelude(self.rules)
+        positions = (prelude.declaration.members or {}).get(namespace)
+        return prelude.unit.entity(positions[0]) if positions else None
+
+    def own(self, namespace: str, name: str) -> Values:
+        """What the workspace declares there."""
+        if namespace not in self.linker.declaring(self.rules, name):
+            return ()
+        return self.linker.own_members(self.linker.namespace(self.rules, namespace), name)
+
+    def tied(self, namespace: str, tie: Tie, side: str = INSTANCE_SIDE) -> list[Value]:
+        """In source order."""
+        return [
+            value
+            for each in self.linker.remember((self.rules, "ties", namespace), lambda: self._ties(namespace))
+            if each.declaration.name == side + tie
+            for value in concrete(self.linker.evaluate(each.unit, each.declaration.value)) or [Foreign(OUTSIDE)]
+        ]
+
+    def _ties(self, namespace: str) -> tuple[Entity, ...]:
+        key, builtin = ties_key(namespace), self.builtin(namespace)
+        known = map(builtin.unit.entity, (builtin.declaration.members or {}).get(key, ())) if builtin else ()
+        return (*known, *self.linker.declared_in(self.linker.namespace(self.rules, namespace), key))
+
+    def chain(self, namespace: str, side: str) -> Chain:
+        """Object is left out, so that the prelude's methods can go before those of a script's top level."""
+        return self.linker.remember((self.rules, "chain", namespace, side), lambda: self._chain(namespace, side))
+
+    def _chain(self, namespace: str, side: str) -> Chain:
+        own = self._mixed(namespace, side)
+        if side == CLASS_SIDE:
+            modules = [each.namespace for each in self._mixed(namespace, INSTANCE_SIDE)]
+            own += [each for module in modules for each in self._mixed(module, INCLUDER_SIDE)]
+        inherited = [each for parent in self.tied(namespace, "superclass") for each in self._of(parent, side)]
+        if side == INSTANCE_SIDE and Ancestor(MODEL, side) in inherited:
+            own += self._table(namespace, inherited)
+        # Ruby does not include a module again where a superclass has it.
+        known = set(inherited)
+        return tuple(dict.fromkeys([*(each for each in own if each not in known), *inherited]))
+
+    def _mixed(self, namespace: str, side: str) -> list[Ancestor]:
+        before, after = (
+            [each for module in reversed(self.tied(namespace, tie, side)) for each in self._of(module, INSTANCE_SIDE)]
+            for tie in ("prepend", "include")
+        )
+        return [*before, Ancestor(namespace, side), *after]
+
+    def _of(self, value: Value, side: str) -> Chain:
+        namespace = namespace_of(value)
+        if isinstance(value, Foreign) or not namespace:
+            return (*(self.chain(namespace, side) if namespace.strip(OUTSIDE) else ()), Ancestor(OUTSIDE, side))
+        return () if namespace == TOP else self.chain(namespace, side)
+
+    def _table(self, model: str, inherited: list[Ancestor]) -> list[Ancestor]:
+        """A subclass of a model that has a table shares it, unless it names another."""
+        tables = [table_namespace(namespace_of(each)) for each in self.tied(model, "table")]
+        if not tables and not any(each.namespace.startswith(table_namespace("")) for each in inherited):
+            tables = [each for each in map(table_namespace, _table_names(model)) if self.own(TOP, each)]
+        return [Ancestor(table, INSTANCE_SIDE) for table in tables[:1]]
+
+    def declared(self, chain: Chain, name: str) -> Values:
+        """The workspace's first declaration of a member."""
+        declaring = {side: self.linker.declaring(self.rules, side + name) for side in {each.side for each in chain}}
+        for namespace, side in chain if any(declaring.values()) else ():
+            if namespace in declaring[side] and (found := self.own(namespace, side + name)):
+                return found
+        return ()
+
+    def known(self, chain: Chain, name: str) -> Values:
+        """The prelude's."""
+        for namespace, side in chain:
+            builtin = self.builtin(namespace)
+            for position in (builtin.declaration.members or {}).get(side + name, ()) if builtin else ():
+                entity = self.linker.prelude(self.rules).unit.entity(position)
+                if entity.declaration.form != "alias":
+                    return (Reference(entity),)
+                if found := self.linker.evaluate(entity.unit, entity.declaration.value):
+                    return found
+        return ()
+
+    def is_open(self, chain: Chain) -> bool:
+        """Whether it may have methods that neither the workspace nor the prelude lists."""
+        return any(each.namespace == OUTSIDE or self.builtin(each.namespace) for each in chain)
+
+    def descends(self, namespace: str, ancestor: str) -> bool:
+        return Ancestor(ancestor, INSTANCE_SIDE) in self.chain(namespace, INSTANCE_SIDE)
+
+    def fallbacks(self, chain: Chain) -> Values:
+        def gather() -> Values:
+            tied = (value for each in chain for value in self.tied(each.namespace, "fallback", each.side))
+            return tuple(dict.fromkeys(each for each in tied if entities([each])))
+
+        return self.linker.remember((self.rules, "fallbacks", chain[:1], len(chain)), gather)
+
+
+def _table_names(model: str) -> Iterator[str]:
+    """A module may prefix its models' tables, and a model always does."""
+    *outer, name = underscore(model).split("/")
+    if outer:
+        yield "_".join([*outer, plural(name)])
+        yield f"{singular(outer[-1])}_{plural(name)}"
+    yield plural(name)

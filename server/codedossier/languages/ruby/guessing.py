@@ -1,0 +1,110 @@
+"""What a name and a call's arguments say where no type is known. Every answer carries its doubt."""
+
+from collections.abc import Sequence
+
+from codedossier.languages.links import Op, Term, Trait
+from codedossier.languages.ruby.ancestry import namespace_of
+from codedossier.languages.ruby.members import Members
+from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, MODEL, RELATION, TOP, loosely, singular
+from codedossier.languages.rules import Flow, entities
+from codedossier.languages.values import Entity, Instance, Reference, Values, concrete
+
+# `issue_by_project` is no Project, and `count_users` holds no Users.
+_NOT_MODIFIERS = frozenset({"by", "for", "to", "of", "in", "on", "per", "with", "is", "has", "count", "num"})
+
+
+def named(members: Members, near: str, name: str) -> Values:
+    """An instance of the class that a name ends in, or several if the name is a plural."""
+    parts = name.strip("_0123456789").split("_")
+    for start in range(len(parts)):
+        word = "_".join(parts[start:])
+        if found := _class_called(members, near, word):
+            return (Instance(found, (), "convention"),)
+        if singular(word) != word and (found := _class_called(members, near, singular(word))):
+            many = members.builtin(RELATION if members.descends(found.declaration.namespace, MODEL) else "Array")
+            return (Instance(many, ((Instance(found, (), "convention"),),), "convention"),) if many else ()
+        if parts[start] in _NOT_MODIFIERS:
+            break
+    return ()
+
+
+def _class_called(members: Members, near: str, word: str) -> Entity | None:
+    """In a namespace around `near`, else the only one of that name."""
+    holders = members.linker.declaring(members.rules, loosely(word))
+    around = [each for each in holders if each == TOP or f"{near}::".startswith(f"{each}::")]
+    for holder in sorted(around, key=lambda each: (each != TOP, len(each)))[-1:] or list(holders) * (len(holders) == 1):
+        for found in entities(members.own(holder, loosely(word))):
+            is_library = members.builtin(found.declaration.namespace) is not None
+            if found.has_symbol and not (found.has(Trait.ABSTRACT) or found.unit.is_test or is_library):
+                return found
+    return None
+
+
+def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity] | None) -> list[Reference]:
+    terms = flow.unit.links.terms
+    name, receiver = terms[call.parts[0]].name, terms[call.parts[0]].parts[0]
+    if candidates is None or not name[:1].isidentifier() or _rules_out_others(members, flow.value(receiver)):
+        return []
+    side = INSTANCE_SIDE if candidates else CLASS_SIDE
+    candidates = candidates or members.linker.members_named(members.rules, CLASS_SIDE + name) or ()
+    left = [each for each in candidates if each.declaration.form == "function"]
+    left = [each for each in left if flow.unit.is_test or not each.unit.is_test]
+    is_own = terms[receiver].op in (Op.PLACEHOLDER, Op.NAMESPACE)
+    arguments = [terms[argument] for argument in call.parts[1:]]
+    doubt = "name"
+    for basis, fitting in (
+        ("visibility", [each for each in left if is_own or not each.has(Trait.PRIVATE)]),
+        ("arity", [each for each in left if _takes_as_many(each, arguments)]),
+        ("keywords", [each for each in left if _takes_keywords(each, arguments)]),
+    ):
+        narrowed = [each for each in left if each in fitting]
+        doubt, left = basis if len(narrowed) < len(left) else doubt, narrowed
+    if len(left) > 1:
+        # A method and its overrides are one candidate.
+        roots = members.roots([_holder(each) for each in left], side)
+        left = [each for each in left if _holder(each) in roots]
+    doubt = "name" if members.linker.is_common_member(members.rules, name) else doubt
+    return [Reference(each, doubt=doubt) for each in left]
+
+
+def _holder(method: Entity) -> str:
+    return method.parent.declaration.namespace
+
+
+def _rules_out_others(members: Members, receivers: Values) -> bool:
+    """A class that lacks a method does not have another class's. What a module is mixed into is not known."""
+    return any(
+        isinstance(each, Reference | Instance)
+        and namespace_of(each) != TOP
+        and not (isinstance(each, Instance) and each.entity.has(Trait.ABSTRACT))
+        and (not each.doubt or members.is_open(members.chain(namespace_of(each), INSTANCE_SIDE)))
+        for each in concrete(receivers)
+    )
+
+
+def _takes_as_many(method: Entity, arguments: list[Term]) -> bool:
+    if any(argument.op is Op.SPREAD for argument in arguments):
+        return True
+    parameters = method.declaration.parameters
+    count = sum(argument.op is not Op.KEYWORD for argument in arguments)
+    # To a method without keywords, they are one hash.
+    count += count < len(arguments) and not _keywords(method)
+    positional = [each for each in parameters if each.takes == "one"]
+    has_rest = any(each.takes == "rest" for each in parameters)
+    return sum(not each.optional for each in positional) <= count and (has_rest or count <= len(positional))
+
+
+def _keywords(method: Entity) -> dict[str, bool]:
+    """Whether each is optional. The empty name stands for `**rest`."""
+    parameters = method.declaration.parameters
+    return {each.name: each.optional for each in parameters if each.takes.startswith("keyword") and each.name != "&"}
+
+
+def _takes_keywords(method: Entity, arguments: list[Term]) -> bool:
+    taken = _keywords(method)
+    if not taken or any(argument.op is Op.SPREAD for argument in arguments):
+        return True
+    given = {argument.name for argument in arguments if argument.op is Op.KEYWORD}
+    return all(is_optional or name in given for name, is_optional in taken.items()) and (
+        "" in taken or given <= taken.keys()
+    )

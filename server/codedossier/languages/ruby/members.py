@@ -1,0 +1,179 @@
+"""What a constant or a method's name refers to."""
+
+from codedossier.languages.language import words
+from codedossier.languages.links import SELF, Trait
+from codedossier.languages.ruby.ancestry import Ancestor, Ancestry, Chain, namespace_of
+from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE, INSTANCE_SIDE, LOOSE, MODEL, RELATION, TOP
+from codedossier.languages.rules import entities
+from codedossier.languages.values import (
+    FOREIGN,
+    Bindings,
+    Entity,
+    Foreign,
+    Instance,
+    Reference,
+    Super,
+    Value,
+    Values,
+    concrete,
+    union,
+)
+
+_MAILER = "ActionMailer::Base"
+_CORE_CLASSES = words("Object Array Hash String Symbol Numeric Range Regexp Time")
+_MAX_SUBCLASSES = 16
+# A library's method, which may return something of the workspace's.
+_LIBRARY: Values = (Foreign("", True),)
+
+
+def is_constant_name(name: str) -> bool:
+    return name[:1].isupper() or name.startswith(LOOSE)
+
+
+class Members(Ancestry):
+    # Constants
+
+    def lexical_constant(self, scope: Entity, name: str) -> Values:
+        """In the classes written around it, then the ancestors of the innermost, then at the top."""
+        lexical = []
+        while scope.declaration.form != "module":
+            lexical += [scope.declaration.namespace] if scope.declaration.form == "class" else []
+            scope = scope.parent
+        if name.startswith(LOOSE) and lexical:
+            # Rails looks in every module of a model's full name, however the class is written.
+            parts = lexical[0].split("::")
+            lexical = ["::".join(parts[:end]) for end in range(len(parts), 0, -1)]
+        holders = self.linker.declaring(self.rules, name)
+        for namespace in lexical:
+            if namespace in holders:
+                return self.own(namespace, name)
+        is_nested = lexical and holders.keys() - {TOP}
+        inherited = self.declared(self.chain(lexical[0], INSTANCE_SIDE), name) if is_nested else ()
+        return inherited or self.constant_in(TOP, name)
+
+    def constant_in(self, namespace: str, name: str) -> Values:
+        # A workspace adds methods to Ruby's own classes, but they are not its own for that.
+        if not (namespace == TOP and name in _CORE_CLASSES) and (found := self.own(namespace, name)):
+            return found
+        if namespace != TOP and (found := self.declared(self.chain(namespace, INSTANCE_SIDE), name)):
+            return found
+        full = name if namespace == TOP else f"{namespace}::{name}"
+        builtin = self.builtin(full)
+        return (Reference(builtin),) if builtin else () if name.startswith(LOOSE) else (Foreign(full),)
+
+    # Methods
+
+    def member(self, receiver: Value, name: str) -> Values:
+        if isinstance(receiver, Super):
+            return union(self._super(each, receiver.after, name) for each in concrete((receiver.receiver,)))
+        namespace = namespace_of(receiver)
+        if is_constant_name(name) and namespace and (found := self.constant_in(namespace, name)):
+            is_call = isinstance(receiver, Instance) and not entities(found)
+            return FOREIGN if is_call else found
+        if isinstance(receiver, Foreign) and namespace[:1].isupper():
+            return self._of_library_class(receiver, name)
+        if not namespace or not isinstance(receiver, Reference | Instance):
+            return self.linker.member(receiver, name) if isinstance(receiver, Foreign) else ()
+        chain = self._chain_of(receiver)
+        if name.startswith("@"):
+            return self._bound(self.declared(chain, name), receiver)
+        return self._method(receiver, chain, name) or self._missing(receiver, chain, name)
+
+    def _chain_of(self, receiver: Reference | Instance) -> Chain:
+        namespace = namespace_of(receiver)
+        return self.chain(namespace, CLASS_SIDE if isinstance(receiver, Reference) else INSTANCE_SIDE)
+
+    def _super(self, receiver: Value, after: Entity, name: str) -> Values:
+        if not isinstance(receiver, Reference | Instance):
+            return ()
+        chain = self._chain_of(receiver)
+        namespaces = [each.namespace for each in chain]
+        own = after.declaration.namespace
+        chain = chain[namespaces.index(own) + 1 :] if own in namespaces else ()
+        if found := self.declared(chain, name) or self.known(chain, name):
+            return self._bound(found, receiver)
+        return (receiver,) if name == "new" and isinstance(receiver, Reference) else _LIBRARY
+
+    def _of_library_class(self, receiver: Foreign, name: str) -> Values:
+        """The workspace may have added to it. Nothing tells such a class from its instances."""
+        chain = self.chain(receiver.name, CLASS_SIDE) + self.chain(receiver.name, INSTANCE_SIDE)
+        return self.declared(chain, name) or ((receiver,) if name == "new" else self.linker.member(receiver, name))
+
+    def _method(self, receiver: Reference | Instance, chain: Chain, name: str) -> Values:
+        if namespace_of(receiver) == RELATION and isinstance(receiver, Instance) and receiver.arguments:
+            models = [Reference(each.entity, (), each.doubt) for each in _instances(receiver.arguments[0])]
+            if name != "new" and (scopes := union(self._own_method(model, name) for model in models)):
+                return scopes
+        if found := self.declared(chain, name):
+            return self._bound(found, receiver)
+        if isinstance(receiver, Reference):
+            if name == "new":
+                return (receiver,)
+            instance = Instance(receiver.entity, (), receiver.doubt)
+            if Ancestor(_MAILER, CLASS_SIDE) in chain and (found := self._own_method(instance, name)):
+                return found
+            relation = self.builtin(RELATION)
+            if Ancestor(MODEL, CLASS_SIDE) in chain and relation and not self.known(chain, name):
+                records = Instance(relation, ((instance,),), receiver.doubt)
+                if found := self.known(self._chain_of(records), name):
+                    return self._bound(found, records)
+        everything = self.chain(TOP, CLASS_SIDE) * isinstance(receiver, Reference) + self.chain(TOP, INSTANCE_SIDE)
+        found = self.known(chain, name) or self.known(everything, name) or self.declared(everything, name)
+        return self._bound(found, receiver)
+
+    def _own_method(self, receiver: Reference | Instance, name: str) -> Values:
+        return self._bound(self.declared(self._chain_of(receiver), name), receiver)
+
+    def _missing(self, receiver: Reference | Instance, chain: Chain, name: str) -> Values:
+        """Empty where the name alone may still tell."""
+        for fallback in _instances(self.fallbacks(chain)):
+            if found := self._method(fallback, self._chain_of(fallback), name):
+                return found
+        if namespace_of(receiver) == TOP:
+            return ()
+        if found := self._in_descendants(receiver, name):
+            return found
+        if name.startswith(("find_by_", "find_or_")) and name != "find_by":
+            return self._method(receiver, chain, "find_by")
+        if not receiver.entity.unit.path and namespace_of(receiver) in ("String", "Numeric", "Symbol"):
+            return FOREIGN
+        is_certain = not receiver.doubt and not receiver.entity.has(Trait.ABSTRACT)
+        return _LIBRARY if is_certain and self.is_open(chain) else ()
+
+    def _in_descendants(self, receiver: Reference | Instance, name: str) -> Values:
+        """A class may call what only its subclasses define, and a module what those that include it do."""
+        side = CLASS_SIDE if isinstance(receiver, Reference) else INSTANCE_SIDE
+        holders = self.linker.declaring(self.rules, side + name)
+        if len(holders) > _MAX_SUBCLASSES or not receiver.entity.unit.path:
+            return ()
+        own = Ancestor(namespace_of(receiver), side)
+        heirs = [each for each in holders if each and own in self.chain(each, side)]
+        found = tuple(method for heir in self.roots(heirs, side) for method in self.own(heir, side + name))
+        return self._bound(found, receiver, receiver.doubt or "subclass")
+
+    def roots(self, namespaces: list[str], side: str) -> list[str]:
+        """Those that inherit from none of the others."""
+        return [
+            each
+            for each in namespaces
+            if not any(other.namespace != each and other.namespace in namespaces for other in self.chain(each, side))
+        ]
+
+    def _bound(self, found: Values, receiver: Reference | Instance, doubt: str = "") -> Values:
+        if not found:
+            return ()
+        instance = receiver if isinstance(receiver, Instance) else Instance(receiver.entity, (), receiver.doubt)
+        bindings: Bindings = ((INSTANCE, (instance,)), (SELF, (receiver,)))
+        if builtin := self.builtin(namespace_of(receiver)):
+            names = [builtin.unit.links.terms[term].name for term in builtin.declaration.type_parameters]
+            bindings += tuple(zip(names, instance.arguments + ((),) * len(names), strict=False))
+        return tuple(
+            Reference(each.entity, each.bindings or bindings, doubt or receiver.doubt)
+            if isinstance(each, Reference)
+            else each
+            for each in found
+        )
+
+
+def _instances(values: Values) -> list[Instance]:
+    return [each for each in concrete(values) if isinstance(each, Instance)]

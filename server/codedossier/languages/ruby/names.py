@@ -1,0 +1,85 @@
+"""The names under which a Ruby file lists what it declares, and those that Rails derives from one another."""
+
+import re
+from typing import Literal
+
+# The namespace of what is defined outside any class.
+TOP = "Object"
+MODEL = "ActiveRecord::Base"
+RELATION = "ActiveRecord::Relation"
+VIEW = "ActionView::Base"
+EXAMPLE = "RSpec::Core::ExampleGroup"
+# Lists every template, by its path under `views` and without extensions.
+TEMPLATES = "<templates>"
+
+# A member's name starts with its side: that of instances, of the class itself, or of a class that includes the module.
+INSTANCE_SIDE = ""
+CLASS_SIDE = "self."
+INCLUDER_SIDE = "includer."
+
+# Stands for an instance of the receiver in the types of a class's own methods.
+INSTANCE = "<instance>"
+# The parameter whose type is the tuple that a method yields.
+BLOCK = "&"
+# Starts the second name of every class. See `loosely`.
+LOOSE = "~"
+
+# What a class can say of itself. A fallback takes the calls that nothing else answers. A pattern matches the names of
+# methods that it may call by a computed name.
+Tie = Literal["superclass", "include", "prepend", "table", "fallback", "pattern"]
+
+
+def ties_key(namespace: str) -> str:
+    """One name for each class, so that a change to one class's ancestry leaves the others' users alone."""
+    return f"<ties> {namespace}"
+
+
+def signature_key(member: str) -> str:
+    return f"<signature> {member}"
+
+
+def table_namespace(table: str) -> str:
+    return f"<table> {table}"
+
+
+def gem_key(folder: str) -> str:
+    return f"<gem> {folder}"
+
+
+def macro_namespace(method: str) -> str:
+    """A method such as `acts_as_tree` acts like a module that its callers include."""
+    return f"{method}()"
+
+
+def loosely(name: str) -> str:
+    """The same for `api_key`, `ApiKey` and `APIKey`, so that no application's own acronyms need to be known."""
+    return LOOSE + name.replace("_", "").lower()
+
+
+def underscore(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).replace("::", "/").lower()
+
+
+# Singular and plural endings. The first that fits decides.
+_ENDINGS = [
+    ending.split("/")
+    for ending in """
+        news/news series/series species/species information/information equipment/equipment person/people
+        child/children human/humans man/men datum/data medium/media index/indices matrix/matrices movie/movies
+        cookie/cookies cache/caches status/statuses alias/aliases bus/buses ysis/yses quiz/quizzes ife/ives lf/lves
+        ss/sses x/xes ch/ches sh/shes ay/ays ey/eys oy/oys uy/uys y/ies /s
+    """.split()  # noqa: SIM905
+]
+_PLURALS = tuple(many for _, many in _ENDINGS)
+
+
+def singular(word: str) -> str:
+    if word.endswith(("ss", "status", "alias", "sis")) or not word.endswith(_PLURALS):
+        return word
+    return next(word.removesuffix(many) + one for one, many in _ENDINGS if word.endswith(many))
+
+
+def plural(word: str) -> str:
+    if singular(word) != word:
+        return word
+    return next(word.removesuffix(one) + many for one, many in _ENDINGS if word.endswith(one))

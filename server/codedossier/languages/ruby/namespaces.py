@@ -1,0 +1,79 @@
+"""What the readers of Ruby and of RBS share: constants, classes and the ties between them."""
+
+from tree_sitter import Node
+
+from codedossier.languages.links import MODULE, SELF, UNKNOWN, Op, Parameter
+from codedossier.languages.reader import Reader, SymbolMap
+from codedossier.languages.ruby.names import BLOCK, INSTANCE, INSTANCE_SIDE, TOP, Tie, loosely, ties_key
+from codedossier.languages.ruby.types import Types
+
+
+class NamespaceReader(Reader):
+    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
+        super().__init__(path, source, symbols)
+        self.declarations[MODULE].namespace = TOP if path else ""
+        self._reopened: dict[str, int] = {}
+
+    def special(self, kind: str, name: str = "", *parts: int, at: int = 0) -> int:
+        """`RubyRules.special` lists the kinds."""
+        return self.term(Op.SPECIAL, f"{kind} {name}", parts, at)
+
+    def constant(self, written: str) -> int:
+        first, *rest = written.split("::")
+        term = self.term(Op.NAME, first, (), self.scope.owner) if first else self.term(Op.NAMESPACE, TOP)
+        for name in rest:
+            term = self.member(term, name)
+        return term
+
+    def autoloaded(self, path: str) -> int:
+        """The class that a name such as `admin/api_key` stands for."""
+        return self.constant("::".join(part and loosely(part) for part in path.split("/")))
+
+    def namespace_of(self, owner: int) -> str:
+        return self.declarations[owner].namespace
+
+    def open(self, holder: int, name: str, node: Node | None = None, traits: int = 0) -> int:
+        owner = self.add_member(holder, self.declare("class", name, node, traits=traits))
+        self.add_member(holder, owner, loosely(name))
+        self.declarations[owner].namespace = name if holder == MODULE else f"{self.namespace_of(holder)}::{name}"
+        return owner
+
+    def reopen(self, namespace: str) -> int:
+        """A part of a class that is declared elsewhere, or nowhere."""
+        if namespace not in self._reopened:
+            self._reopened[namespace] = self.declare("class", namespace)
+            self.declarations[-1].namespace = namespace
+        return self._reopened[namespace]
+
+    def tie(self, owner: int, tie: Tie, term: int, side: str = INSTANCE_SIDE) -> None:
+        self.add_member(owner, self.declare("alias", side + tie, value=term), ties_key(self.namespace_of(owner)))
+        is_written = self.terms[term].op is not Op.NAMESPACE
+        if is_written and side == INSTANCE_SIDE and tie in ("superclass", "include", "prepend"):
+            base, bases = (self.instance(term),), self.declarations[owner].bases
+            self.declarations[owner].bases = bases + base if tie == "superclass" else base + bases
+
+    def gated(self, gem: str, term: int) -> int:
+        """Nothing, unless the application uses the gem."""
+        return self.special("gem", gem, term) if gem else term
+
+    def add_gated(self, gem: str, owner: int, declaration: int, key: str) -> None:
+        if gem:
+            declaration = self.declare("alias", key, value=self.gated(gem, self.declared(declaration)))
+        self.add_member(owner, declaration, key)
+
+    def class_itself(self, owner: int) -> int:
+        return self.term(Op.PLACEHOLDER, SELF, (self.declared(owner),))
+
+    def receiver_on(self, owner: int, side: str) -> int:
+        if owner == MODULE:
+            return UNKNOWN
+        return self.self_of(owner) if side == INSTANCE_SIDE else self.class_itself(owner)
+
+    def types(self, owner: int, side: str, **variables: int) -> Types:
+        instance = self.term(Op.PLACEHOLDER, INSTANCE, (self.instance(self.declared(owner)),))
+        # The prelude means its own classes, whatever the workspace declares.
+        constant = self.constant if self.path else lambda name: self.term(Op.BUILTIN, name)
+        return Types(self, constant, {"self": self.receiver_on(owner, side), "instance": instance, **variables})
+
+    def block_parameter(self, yielded: int) -> Parameter:
+        return Parameter(BLOCK, yielded, optional=True, takes="keyword")
