@@ -71,7 +71,7 @@ def _render_tree(found: Sequence[Neighbour]) -> Text:
         each = waiting.pop()
         indent = "  " * each.depth
         yield row(indent, *each.title())
-        yield from (site_row(site, indent) for site in each.sites[:_SITES_SHOWN])
+        yield from (site_row(site, indent, each.path) for site in each.sites[:_SITES_SHOWN])
         if rest := each.sites[_SITES_SHOWN:]:
             lines = ", ".join(str(site.line) for site in rest[:10]) + (", …" if len(rest) > 10 else "")
             yield row(faint(f"{indent}      and {len(rest):,} more: {lines}"))

@@ -61,11 +61,13 @@ _RELATION_MARKS: dict[Relation, str] = {"passes": "as a value", "reads": "read",
 _PLAIN_BASES = ("scope", "import", "self", "class", "type", "ambiguous")
 
 
-def site_row(site: Site, indent: str) -> Row:
+def site_row(site: Site, indent: str, under: str = "") -> Row:
+    """`under` is the path in the row above, if that may be another file's."""
+    where = f"  {site.path.rpartition('/')[2]}:{site.line}" if under not in ("", site.path) else f"{site.line:>5}"
     marks = [_RELATION_MARKS.get(site.relation, "")]
     marks.append(f"through {site.through.partition('::')[2]}" if site.through else "")
     doubt = "" if site.basis in _PLAIN_BASES else f"  by {site.basis} alone"
     note = ", ".join(filter(None, marks))
     return row(
-        faint(f"{indent}{site.line:>5} │ "), site.text, faint(f"  {note}" if note else ""), Span(doubt, "warning")
+        faint(f"{indent}{where} │ "), site.text, faint(f"  {note}" if note else ""), Span(doubt, "warning")
     )

@@ -17,7 +17,9 @@ _REGISTERS = re.compile(
     r"|(^|\.)(receiver|api_view|action|shared_task|fixture|(field_|model_|root_)?validator)$"
 )
 _HOOK_FUNCTIONS = re.compile(r"__\w+__|pytest_\w+|(setUp|tearDown)(Class|Module)?|(setup|teardown)(_\w+)?")
-_HOOK_CLASSES = ("Meta", "Config", "Media", "Command", "Migration")
+# Django and pydantic look for these inside a class, and for these in a module.
+_INNER_HOOKS = ("Meta", "Config", "Media")
+_OUTER_HOOKS = ("Command", "Migration")
 _GETTERS = ("property", "cached_property", "hybrid_property", "classproperty", "reify", "abstractproperty")
 _PLAIN_BASES = ("Generic", "Protocol", "ABC", "object")
 
@@ -69,7 +71,8 @@ class PythonReader(ExpressionReader):
 
     def on_class_definition(self, node: Node, decorators: list[str] | None = None) -> None:
         name = node.child_by_field_name("name")
-        is_entry = self.text(name) in _HOOK_CLASSES or any(map(_REGISTERS.search, decorators or ()))
+        hooks = _INNER_HOOKS if self.owner.form == "class" else _OUTER_HOOKS
+        is_entry = self.text(name) in hooks or any(map(_REGISTERS.search, decorators or ()))
         owner = self.define("class", name, traits=self.weakness | (Trait.ENTRY if is_entry else 0))
         declaration = self.declarations[owner]
         with self.inside():
