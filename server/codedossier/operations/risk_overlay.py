@@ -60,10 +60,11 @@ def _reason(concern: Concern, signals: Signals) -> str:
     commits = counted(_number(signals, "commitCount"), "commit")
     match concern:
         case "size":
-            branches = counted(_number(signals, "complexity") - 1, "branch", "branches")
-            return f"Bigger than most: {counted(_number(signals, 'lines'), 'line')} with {branches}."
+            lines, branches = counted(_number(signals, "lines"), "line"), _number(signals, "complexity") - 1
+            return f"Bigger than most: {lines}" + (f" with {counted(branches, 'branch', 'branches')}." if branches else ".")
         case "churn":
-            return f"Changes often: {commits}, the last {span_of_days(_number(signals, 'ageDays'))} ago."
+            days = _number(signals, "ageDays")
+            return f"Changes often: {commits}, most recently {f'{span_of_days(days)} ago' if days else 'today'}."
         case "fixes":
             return f"Keeps needing fixes: {_number(signals, 'fixCount')} of {commits}."
         case "reach":

@@ -14,14 +14,13 @@ from codedossier.store.roster import Mask
 RiskLevel = Literal["low", "medium", "high", "unknown"]
 Concern = Literal["size", "churn", "fixes", "reach", "silo"]
 
-# Each weighs log(1 + value), as the odds of a later fix grow. docs/risk.md has the backtest behind them.
+# Each weighs log(1 + value), as the odds of a later fix grow. bench/risk_weights.py fits them.
 WEIGHTS: Mapping[str, float] = {
-    "lines": 0.8,
-    "complexity": 0.2,
-    "recentChurn": 0.9,
-    "fixCount": 0.2,
-    "file.recentChurn": 0.1,
-    "fanIn": 0.05,
+    "lines": 0.82,
+    "recentChurn": 0.47,
+    "fixCount": 0.48,
+    "file.recentChurn": 0.17,
+    "fanIn": 0.15,
 }
 # A concern is raised by any one of its signals having one of these labels.
 CONCERNS: Mapping[Concern, Mapping[str, tuple[str, ...]]] = {
