@@ -1,6 +1,7 @@
 """An index of a past commit, which knows nothing of what came after, and what did come after."""
 
 import math
+import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,17 +16,34 @@ from codedossier.indexing.index import Index
 from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.pipeline import StageProgress
 from codedossier.model import DossierError, Stage
+from codedossier.store.database import DATABASE_FILE
 from codedossier.store.files import repository_heads
 
 
 @contextmanager
+def _folder_with(seed: sqlite3.Connection | None) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="dossier-") as folder:
+        if seed:
+            with closing(sqlite3.connect(Path(folder) / DATABASE_FILE)) as copy:
+                seed.backup(copy)
+        yield Path(folder)
+
+
+@contextmanager
 def past_index(
-    root: Path, sha: str, on_change: Callable[[Stage, StageProgress], None], cancelled: threading.Event
+    root: Path,
+    sha: str,
+    on_change: Callable[[Stage, StageProgress], None],
+    cancelled: threading.Event,
+    seed: sqlite3.Connection | None = None,
 ) -> Iterator[Index]:
-    """With every stage but vectors. It is deleted afterwards."""
+    """With every stage but vectors. It is deleted afterwards.
+
+    It starts from a copy of the index `seed`, if there is one, so that only what differs is read.
+    """
     with (
-        TemporaryDirectory(prefix="dossier-") as folder,
-        closing(Index(root, Path(folder), CommitTree(root, sha), lambda settings: None, on_change)) as index,
+        _folder_with(seed) as folder,
+        closing(Index(root, folder, CommitTree(root, sha), lambda settings: None, on_change)) as index,
     ):
         index.pipeline.wait(["signals"], index.pipeline.request(["signals"]), math.inf, cancelled)
         for name, stage in index.pipeline.stages.items():

@@ -9,6 +9,7 @@ from codedossier.wording import unknown_name
 # The module of each operation, in the order of menus and help.
 _PUBLIC = {
     # Finding code.
+    "overview": "overview",
     "search": "search",
     "symbol": "symbol",
     "similar": "similar",
@@ -24,6 +25,7 @@ _PUBLIC = {
     "history": "history",
     "risk_overlay": "risk_overlay",
     "risk_map": "risk_map",
+    "review": "review.operation",
     "backtest": "backtest",
     # The index itself.
     "index": "status",

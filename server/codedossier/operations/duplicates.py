@@ -73,7 +73,7 @@ def _render(found: Duplicates) -> Text:
             yield row(faint(f"   and {len(group.members) - _MEMBERS_SHOWN:,} more"))
 
 
-def _candidates(context: Context, symbols: Sequence[StoredSymbol], overrides: set[int]) -> Iterator[Candidate]:
+def function_candidates(context: Context, symbols: Sequence[StoredSymbol], overrides: set[int]) -> Iterator[Candidate]:
     for symbol in symbols:
         if symbol.kind in (*CALLABLE_KINDS, "test") and symbol.key not in overrides:
             found = print_of(context, symbol)
@@ -102,7 +102,7 @@ def _groups(context: Context, prefix: str, include_tests: bool) -> tuple[list[Gr
         if in_scope(file.path, prefix) and file.role in ("source", "test" if include_tests else "source"):
             context.stop_if_cancelled()
             symbols = [symbol for symbol in symbols_in_file(db, file.id) if include_tests or not symbol.is_test]
-            functions += _candidates(context, symbols, overrides)
+            functions += function_candidates(context, symbols, overrides)
             types += _data_types(symbols)
     ties = set(edge_pairs(db, (*CALLING, "extends", "implements")))
 

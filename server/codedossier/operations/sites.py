@@ -68,6 +68,4 @@ def site_row(site: Site, indent: str, under: str = "") -> Row:
     marks.append(f"through {site.through.partition('::')[2]}" if site.through else "")
     doubt = "" if site.basis in _PLAIN_BASES else f"  by {site.basis} alone"
     note = ", ".join(filter(None, marks))
-    return row(
-        faint(f"{indent}{where} │ "), site.text, faint(f"  {note}" if note else ""), Span(doubt, "warning")
-    )
+    return row(faint(f"{indent}{where} │ "), site.text, faint(f"  {note}" if note else ""), Span(doubt, "warning"))

@@ -72,7 +72,7 @@ def _near_in_meaning(vectors: Vectors) -> Iterator[tuple[int, int]]:
                     yield min(row, other), max(row, other)
 
 
-def _are_opposites(left: str, right: str) -> bool:
+def are_opposites(left: str, right: str) -> bool:
     """`rotateLeft` and `rotateRight` look alike because each undoes the other."""
     differing = {word.lower() for word in split_words(left)} ^ {word.lower() for word in split_words(right)}
     return differing in _OPPOSITES or any(
@@ -115,7 +115,7 @@ def find_groups(
         cosine = 0 if vectors is None else float(vectors[left] @ vectors[right])
         first, second = candidates[left], candidates[right]
         found = may_pair(first.symbol, second.symbol) and kinship(first.print, second.print, cosine)
-        if found and (found[0] == "copied" or not _are_opposites(first.symbol.name, second.symbol.name)):
+        if found and (found[0] == "copied" or not are_opposites(first.symbol.name, second.symbol.name)):
             links.add_edge(left, right, kinship=found[0], weight=found[1])
     groups = []
     for positions in networkx.connected_components(links):

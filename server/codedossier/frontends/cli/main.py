@@ -56,6 +56,11 @@ def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
         if operation.name == "index":
             command.add_argument("folder", nargs="?", type=Path, metavar="PATH", help="The same as --root.")
         add_parameters(command, operation)
+        if operation.name == "review":
+            from codedossier.frontends.cli.review import add_review_options
+
+            add_review_options(command)
+            command.set_defaults(run=_run_review)
         command.add_argument("--json", action="store_true", help="Print the result as JSON.")
     export = commands.add_parser("export", help="Print every symbol or call site, as one JSON object a line.")
     export.add_argument("what", choices=("symbols", "calls"))
@@ -88,15 +93,33 @@ def _from_current_folder(arguments: dict[str, Any], root: Path) -> dict[str, Any
     return arguments
 
 
-def _run_operation(options: argparse.Namespace) -> int:
-    operation: Operation = options.operation
+def _ask(options: argparse.Namespace) -> dict[str, Any]:
     with _workspace(options) as workspace:
-        arguments = _from_current_folder(given_arguments(options, operation), workspace.root)
-        result = workspace.ask(operation.name, arguments)
-    if options.json:
+        arguments = _from_current_folder(given_arguments(options, options.operation), workspace.root)
+        return workspace.ask(options.operation.name, arguments)
+
+
+def _print(operation: Operation, result: dict[str, Any], as_json: bool) -> None:
+    if as_json:
         print(json.dumps(result, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
     else:
         show(operation.text(result))
+
+
+def _run_review(options: argparse.Namespace) -> int:
+    from codedossier.frontends.cli.review import FORMATS, fails
+
+    review = options.operation.result.model_validate(result := _ask(options))
+    if options.format in FORMATS and not options.json:
+        print(FORMATS[options.format](review))
+    else:
+        _print(options.operation, result, options.json or options.format == "json")
+    return fails(review, options.fail_on)
+
+
+def _run_operation(options: argparse.Namespace) -> int:
+    operation, result = options.operation, _ask(options)
+    _print(operation, result, options.json)
     # An index without vectors still answers, so only the other stages can fail the command.
     stages = result["stages"] if operation.name == "index" else {}
     return any(stage["state"] == "failed" for name, stage in stages.items() if name != "vectors")

@@ -77,9 +77,7 @@ class RubyReader(ExpressionReader):
             subject, ending = re.split(r"(?=[A-Z][a-z]*$)|$", name, maxsplit=1)
             for macro in macros_named(f"*{ending}"):
                 self.declarations[owner].traits |= Trait.OVERRIDE * macro.implicit
-                Expansion(
-                    self, macro, Call(name, written, None, [], None), UNKNOWN, subject
-                ).apply()
+                Expansion(self, macro, Call(name, written, None, [], None), UNKNOWN, subject).apply()
             yield owner
 
     def read_method(self, holder: int, side: str, name: str, at: Node, node: Node) -> int:

@@ -1,0 +1,1 @@
+"""Reviewing a change, function by function. `operation` puts the parts together."""

@@ -1,0 +1,41 @@
+"""A change, as each check of a review reads it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from codedossier.graph.earlier import link_earlier
+from codedossier.indexing.child import Child
+from codedossier.operations.declaration import Context
+from codedossier.operations.review.changes import Body, Change, find_changes
+from codedossier.operations.review.revisions import Sides
+from codedossier.operations.review.versions import FilePair
+from codedossier.store.graph import LinkedFile
+
+
+@dataclass(frozen=True)
+class Comparison:
+    # Its index holds the state after the change.
+    context: Context
+    child: Child
+    sides: Sides
+    files: dict[str, FilePair]
+    _linked: dict[str, LinkedFile] = field(default_factory=dict)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return find_changes(self.files.values())
+
+    @cached_property
+    def written(self) -> list[Body]:
+        """The production code that is new or edited."""
+        bodies = (change.body for change in self.changes if change.has_new_code)
+        return [body for body in bodies if body.version.role == "source" and not body.symbol.is_test]
+
+    def linked_before(self, paths: Iterable[str]) -> dict[str, LinkedFile]:
+        """What the source files among `paths` called and imported in the base."""
+        paths = set(paths)
+        if missing := sorted(paths - self._linked.keys()):
+            earlier = {path: pair.old.links if pair.old else None for path, pair in self.files.items()}
+            self._linked.update(self.child.call(link_earlier, self.context.index.database.path, earlier, missing))
+        return {path: linked for path, linked in self._linked.items() if path in paths}

@@ -1,0 +1,169 @@
+"""Uses that a change broke: of what is gone, and of a function whose parameters no longer fit them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
+
+from codedossier.graph.possible import written_name
+from codedossier.languages import language_named
+from codedossier.languages.rules import accepts
+from codedossier.operations.review.changes import Body, Change
+from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.report import Finding, Location, Severity
+from codedossier.operations.review.versions import indexed_version
+from codedossier.operations.sites import MAX_SITE_TEXT
+from codedossier.store.files import File, all_files, files_by_id
+from codedossier.store.graph import LinkedSite, edges_to, sites_in_file
+from codedossier.store.symbols import symbols_by_key
+from codedossier.wording import counted
+
+# Each has to be linked again, as it was in the base.
+MAX_SUSPECT_FILES = 200
+
+
+class _Use(NamedTuple):
+    change: Change
+    location: Location
+    is_certain: bool = True
+
+
+def _location(comparison: Comparison, file: File, line: int) -> Location:
+    text = "".join(comparison.context.lines(file.id)[line - 1 : line])
+    return Location(path=file.path, line=line, text=text.strip()[:MAX_SITE_TEXT])
+
+
+def _bound_to(sites: list[LinkedSite], changes: Mapping[int, Change]) -> list[tuple[LinkedSite, Change]]:
+    resolved = (site for site in sites if site.status == "resolved")
+    return [(site, changes[key]) for site in resolved for key in site.targets if key in changes]
+
+
+def _suspects(comparison: Comparison, gone: Collection[Body]) -> Iterator[File]:
+    """Files that have one of the names on a line where it is bound to nothing. Such a use may leave no site."""
+    context, names = comparison.context, {written_name(body.symbol) for body in gone}
+    families = {found.rules for body in gone if (found := language_named(body.symbol.language))}
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names, reverse=True)))})(?!\w)")
+    for file in sorted(all_files(context.db), key=lambda file: file.role == "test"):
+        context.stop_if_cancelled()
+        if not (language := language_named(file.language)) or language.rules not in families:
+            continue
+        text = "\n".join(lines := context.lines(file.id))
+        if any(name in text for name in names):
+            named = {(number, name) for number, line in enumerate(lines, 1) for name in pattern.findall(line)}
+            named -= {
+                (site.line, site.name) for site in sites_in_file(context.db, file.id) if site.status == "resolved"
+            }
+            if named:
+                yield file
+
+
+def _surviving_lines(comparison: Comparison, file: File) -> Mapping[int, int]:
+    """From a line of the base to the same line now."""
+    old, new = comparison.files.get(file.path, (None, None))
+    if not (old and new):
+        return {number: number for number in range(1, file.lines + 1)}
+    runs = LCSseq.opcodes(*([line.strip() for line in each.lines] for each in (old, new))).as_matching_blocks()
+    return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
+
+
+def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
+    """Lines that were bound to a symbol, are still there, and are now bound to nothing."""
+    gone = {
+        change.old.symbol.key: change
+        for change in comparison.changes
+        if change.old and change.old.symbol.kind != "test"
+        if change.kind != "edited" or change.has_new_parameters or change.old.heading != change.body.heading
+    }
+    olds = [change.old for change in gone.values() if change.old]
+    suspects = list(islice(_suspects(comparison, olds), MAX_SUSPECT_FILES)) if gone else []
+    if len(suspects) == MAX_SUSPECT_FILES:
+        notes.append(f"Uses of what was removed were looked for in the first {MAX_SUSPECT_FILES} files that name it.")
+    before = comparison.linked_before(file.path for file in suspects)
+    for file in suspects:
+        sites = before[file.path].sites if file.path in before else []
+        now = {(site.line, site.name): site for site in sites_in_file(comparison.context.db, file.id)}
+        lines = _surviving_lines(comparison, file)
+        for site, change in _bound_to(sites, gone):
+            if (line := lines.get(site.line)) and _is_lost(site, after := now.get((line, site.name)), change):
+                is_certain = not _is_guess(site) and (not after or after.status == "unresolved")
+                yield _Use(change, _location(comparison, file, line), is_certain)
+
+
+def _is_guess(site: LinkedSite) -> bool:
+    return site.basis in ("name", "arity")
+
+
+def _is_lost(before: LinkedSite, after: LinkedSite | None, change: Change) -> bool:
+    if after and (after.status == "resolved" or (change.new and change.new.symbol.key in after.targets)):
+        return False
+    # A call that was bound by its name alone may have meant another method of that name all along.
+    return not _is_guess(before) or bool(after and after.status == "unresolved")
+
+
+def _misfit_calls(comparison: Comparison) -> Iterator[_Use]:
+    """Calls that are bound to a function, and whose arguments fit its old parameters but not its new ones."""
+    context = comparison.context
+    changed = {change.body.symbol.key: change for change in comparison.changes if change.has_new_parameters}
+    callers = {edge.file for edge in edges_to(context.db, changed, ["calls", "calls exactly"])}
+    for file in files_by_id(context.db, callers).values():
+        if not (unit := indexed_version(context, file).unit):
+            continue
+        calls = defaultdict(list)
+        for written in unit.links.sites:
+            if written.use == "call":
+                calls[written.line, written.name].append(unit.links.terms[written.term].parts[1:])
+        sites = [site for site in sites_in_file(context.db, file.id) if site.is_call]
+        for site, change in _bound_to(sites, changed):
+            old, new = (body.version.signatures(body.symbol) if body else [] for body in (change.old, change.new))
+            if any(
+                any(accepts(unit, each, arguments) for each in old)
+                > any(accepts(unit, each, arguments) for each in new)
+                for arguments in calls[site.line, site.name]
+            ):
+                yield _Use(change, _location(comparison, file, site.line), not _is_guess(site))
+
+
+def _stale_overrides(comparison: Comparison) -> Iterator[_Use]:
+    """Overrides that took as many arguments as the method did, and now take fewer."""
+    context = comparison.context
+    changed = {change.body.symbol.key: change for change in comparison.changes if change.has_new_parameters}
+    edges = [edge for edge in edges_to(context.db, changed, ["overrides"]) if edge.source not in changed]
+    symbols, files = (
+        symbols_by_key(context.db, (e.source for e in edges)),
+        files_by_id(context.db, (e.file for e in edges)),
+    )
+    for edge in (edge for edge in edges if edge.source in symbols):
+        change, symbol = changed[edge.target], symbols[edge.source]
+        own = Body(symbol, indexed_version(context, files[edge.file]), []).parameters
+        if change.old and len(own) == 1 and all(takes in ("one", "keyword") for _, _, takes in own[0]):
+            old, new = (max(map(len, body.parameters), default=0) for body in (change.old, change.body))
+            if old == len(own[0]) < new:
+                yield _Use(change, _location(comparison, files[edge.file], symbol.line), is_certain=False)
+
+
+def _finding(change: Change, uses: list[_Use]) -> Finding:
+    assert change.old
+    new = change.body.symbol
+    fate = {
+        "removed": "was removed",
+        "renamed": f"was renamed to {new.name}",
+        "moved": f"moved to {new.id}",
+        "edited": "has a new signature",
+    }[change.kind]
+    places = [*{(use.location.path, use.location.line): use.location for use in uses}.values()]
+    severity: Severity = "error" if any(use.is_certain for use in uses) else "warning"
+    verdict = "left behind" if severity == "error" else "that may be left behind"
+    message = f"{change.old.symbol.qualified_name} {fate}, with {counted(len(places), 'use')} {verdict}."
+    return Finding(
+        rule="leftBehind", severity=severity, message=message, path=places[0].path, line=places[0].line, related=places
+    )
+
+
+def find_left_behind(comparison: Comparison, notes: list[str]) -> list[Finding]:
+    by_change = defaultdict(list)
+    for use in (*_lost_uses(comparison, notes), *_misfit_calls(comparison), *_stale_overrides(comparison)):
+        by_change[use.change].append(use)
+    return [_finding(change, uses) for change, uses in by_change.items()]

@@ -1,0 +1,86 @@
+"""The `review` operation."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated
+
+from pydantic import Field
+
+from codedossier.indexing.child import Child
+from codedossier.indexing.past import past_index
+from codedossier.model import DossierError
+from codedossier.operations.declaration import Context, Parameters, operation
+from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.copies import find_copies
+from codedossier.operations.review.cycles import find_cycles
+from codedossier.operations.review.habits import find_companions, find_reviewers
+from codedossier.operations.review.left_behind import find_left_behind
+from codedossier.operations.review.reach import find_tests
+from codedossier.operations.review.reading import reading_order
+from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
+from codedossier.operations.review.revisions import choose_sides
+from codedossier.operations.review.versions import changed_files
+from codedossier.store.files import repository_heads
+from codedossier.store.history import caveats
+
+Revision = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+
+
+class ReviewParameters(Parameters):
+    base: Revision | None = Field(None, description="Review all since forking from this branch or commit.")
+    commit: Revision | None = Field(None, description="A past commit or A..B, in place of the working tree.")
+    limit: int = Field(8, ge=1, le=10_000, description="How many entries each list shows.")
+
+
+@contextmanager
+def _as_of(context: Context, commit: str | None) -> Iterator[Context]:
+    if not commit:
+        yield context
+        return
+    index = context.index
+    with (
+        past_index(index.root, commit, index.on_change, context.cancelled, context.db) as past,
+        past.database.read() as db,
+    ):
+        yield Context(past, db, context.cancelled)
+
+
+def _examine(comparison: Comparison, present: Context, answer: Review) -> None:
+    notes = answer.notes
+    findings = [
+        *find_left_behind(comparison, notes),
+        *find_copies(comparison, present.index.vectors, notes),
+        *find_cycles(comparison),
+        *find_companions(comparison),
+    ]
+    answer.files = [
+        ChangedFile(path=path, change="edited" if old and new else "added" if new else "removed")
+        for path, (old, new) in comparison.files.items()
+    ]
+    answer.changes = reading_order(comparison)
+    answer.findings = sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
+    answer.tests, answer.untested = find_tests(comparison, notes)
+    answer.reviewers = find_reviewers(comparison)
+    if caveat := caveats(comparison.context.db).get(""):
+        notes.append(caveat)
+
+
+@operation(needs=["graph", "history"], uses=["signals"], render=render)
+def review(context: Context, asked: ReviewParameters) -> Review:
+    """Review uncommitted changes, a branch or a commit: broken callers, duplicates, new cycles, tests to run.
+
+    Use it after editing and before calling work done. It runs no tests and does not judge logic.
+    """
+    root, heads = context.index.root, repository_heads(context.db)
+    if "" not in heads:
+        raise DossierError(f"a review compares with a commit, and {root} is not in a git repository")
+    sides = choose_sides(root, heads[""], asked.base, asked.commit)
+    answer = Review(base=sides.base, commit=sides.commit, limit=asked.limit)
+    with _as_of(context, sides.commit) as after, closing(Child()) as child:
+        if files := changed_files(after, child, sides):
+            _examine(Comparison(after, child, sides, files), context, answer)
+        elif not (asked.base or asked.commit):
+            answer.notes.append("For committed work, give `base` (such as main) or `commit`.")
+    if nested := sorted(heads.keys() - {""}):
+        answer.notes.append(f"Changes inside nested repositories are not reviewed: {', '.join(nested[:5])}.")
+    return answer

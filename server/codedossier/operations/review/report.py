@@ -1,0 +1,139 @@
+"""What a review answers, and its text."""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from codedossier.operations.declaration import Answer, Part
+from codedossier.operations.parts import Symbol
+from codedossier.operations.text import Span, Style, Text, faint, heading, place, row
+from codedossier.ranking.risk import RiskLevel
+from codedossier.wording import counted
+
+ChangeKind = Literal["added", "edited", "renamed", "moved", "removed"]
+Rule = Literal["leftBehind", "duplicate", "cycle", "companion"]
+Severity = Literal["error", "warning", "note"]
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+RULES: dict[Rule, str] = {
+    "leftBehind": "Code still uses something that was removed, or calls it as its old signature allowed.",
+    "duplicate": "A new function does what an existing one does.",
+    "cycle": "Files now import each other, or functions now call each other.",
+    "companion": "What nearly always changes along with this code did not.",
+}
+_SEVERITY_STYLES: dict[Severity, Style] = {"error": "danger", "warning": "warning", "note": "faint"}
+_LISTED = 8
+
+
+class Location(Part):
+    path: str
+    line: int
+    # The line's code, or the name of what stands there.
+    text: str
+
+
+class Finding(Part):
+    rule: Rule
+    severity: Severity
+    message: str
+    # Where to act.
+    path: str
+    line: int
+    related: list[Location] = []
+
+
+class ChangedSymbol(Symbol):
+    """One that was removed has the place that it had in the base."""
+
+    change: ChangeKind
+    # Its id in the base, where that differs.
+    was: str | None
+    lines_added: int
+    lines_deleted: int
+    level: RiskLevel
+    # Why it deserves a close reading.
+    reasons: list[str]
+
+    def extent(self) -> str:
+        return f"{self.change} +{self.lines_added} -{self.lines_deleted}"
+
+
+class ChangedFile(Part):
+    path: str
+    change: Literal["added", "edited", "removed"]
+
+
+class TestFile(Part):
+    path: str
+    # How many of its tests reach the change, and how many calls away the nearest is. 0 calls is a changed test.
+    tests: int
+    distance: int
+
+
+class Reviewer(Part):
+    name: str
+    # Of the earlier work on the changed code, the recent weighing more. From 0 to 1.
+    share: float
+
+
+class Review(Answer):
+    # None before the first commit.
+    base: str | None
+    # None for the working tree.
+    commit: str | None
+    files: list[ChangedFile] = []
+    # In the order in which to read them.
+    changes: list[ChangedSymbol] = []
+    # The most severe first.
+    findings: list[Finding] = []
+    tests: list[TestFile] = []
+    # Changed functions that no test reaches through resolved calls.
+    untested: list[Symbol] = []
+    reviewers: list[Reviewer] = []
+    # How many entries of each list the text shows.
+    limit: int = _LISTED
+
+    def title(self) -> str:
+        sides = f"{(self.commit or '')[:10] or 'The working tree'} against {(self.base or '')[:10] or 'nothing'}"
+        counts = [(len(self.files), "file"), (len(self.changes), "symbol"), (len(self.findings), "finding")]
+        return f"{sides}: {', '.join(counted(*each) for each in counts) if self.files else 'no change'}"
+
+
+def _section(title: str, entries: Sequence[object], limit: int | None) -> Text:
+    if entries:
+        yield row()
+        is_cut = limit is not None and len(entries) > limit
+        yield row(Span(title, "heading"), faint(f"  {limit} of {len(entries):,}" if is_cut else ""))
+
+
+def _render_finding(finding: Finding, limit: int) -> Text:
+    severity = Span(f"  {finding.severity:<8}", _SEVERITY_STYLES[finding.severity])
+    yield row(severity, place(finding.path, finding.line), "  ", finding.message)
+    for location in finding.related[:limit]:
+        yield row(" " * 12, place(location.path, location.line), faint(" │ "), location.text)
+    if len(finding.related) > limit:
+        yield row(faint(f"{'':12}and {len(finding.related) - limit:,} more"))
+
+
+def render(review: Review) -> Text:
+    limit = review.limit
+    yield heading(review.title())
+    yield from _section("Findings", review.findings, None)
+    for finding in review.findings:
+        yield from _render_finding(finding, limit)
+    yield from _section("Read first", review.changes, limit)
+    for change in review.changes[:limit]:
+        yield row("  ", *change.title(), faint(f"  {change.extent()}"))
+        if change.reasons:
+            yield row(" " * 6, " ".join(change.reasons))
+    yield from _section("Tests to run", review.tests, limit)
+    for file in review.tests[:limit]:
+        nearness = f"{counted(file.distance, 'call')} away" if file.distance else "changed"
+        yield row("  ", Span(file.path, "place"), faint(f"  {counted(file.tests, 'test')}, {nearness}"))
+    yield from _section("No test reaches these through resolved calls", review.untested, limit)
+    yield from (row("  ", *symbol.title()) for symbol in review.untested[:limit])
+    yield from _section("Who knows this code", review.reviewers, None)
+    if review.reviewers:
+        yield row("  ", ", ".join(f"{each.name} {each.share:.0%}" for each in review.reviewers))
+    if max(len(review.changes), len(review.tests), len(review.untested)) > limit:
+        yield row()
+        yield row(faint("Raise `limit` to list more."))
