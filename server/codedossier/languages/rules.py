@@ -224,11 +224,13 @@ def distinct(ancestors: Sequence[Instance | Foreign]) -> list[Instance | Foreign
 
 def closest(path: str, others: Sequence[str]) -> list[str]:
     """`path` itself if it is among them, else those that share the most folders with it."""
+    if path in others:
+        return [path]
     folder = path
     while folder and len(others) > 1:
         folder = folder.rpartition("/")[0]
         if inside := [other for other in others if other.startswith(f"{folder}/")]:
-            return [path] if path in inside else inside
+            return inside
     return list(others)
 
 
