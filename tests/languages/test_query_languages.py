@@ -1,0 +1,237 @@
+from calls import check_calls
+
+
+def test_c(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- list.h
+        #ifdef __cplusplus
+        extern "C" {
+        #endif
+        typedef struct list { int size; void (*free)(void *); } list_t;
+        LIST_API list_t *list_new(void);
+        int list_log(const char *format, ...) PRINTF_LIKE(1, 2);
+        static inline int list_size(list_t *list) { return list->size; }  // reads: list.size
+        #define LIST_RESET(list, with) with(list_new())  // calls: list_new
+        #ifdef __cplusplus
+        }
+        #endif
+        #- list.c
+        #include "list.h"
+        #define malloc(size) 0
+        static void grow(void) {}
+        list_t *list_new(void) { grow(); }  // calls: list.c::grow
+        int list_log(const char *format, ...) { return 0; }
+        #- main.c
+        #include "list.h"
+        static void grow(void) {}
+        int main(int count, void (*list_log_to)(void)) {
+            list_t *list = list_new();  // calls: list.c::list_new
+            list_size(list);  // calls: list_size
+            list_log("%d %d", 1, 2);  // calls: list_log
+            grow();  // calls: main.c::grow
+            atexit(grow);  // passes: main.c::grow
+            list->size = 0;  // writes: list.size
+            malloc(1);  // external: malloc
+            list_log_to();  // unresolved: list_log_to
+        }
+        """,
+    )
+
+
+def test_cpp(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- cart.h
+        namespace shop {
+        struct Priced { virtual int Price() const = 0; };
+        class SHOP_EXPORT Cart : public Priced {
+         public:
+          explicit Cart(Priced* first);
+          Cart(const Cart&) = delete;
+          int Price() const override;
+          Cart& Add(int item, int count = 1) LOCKS_EXCLUDED(mutex_);
+          Cart& Add();
+          void reset() {}
+         private:
+          Priced* first_ GUARDED_BY(mutex_);
+        };
+        namespace tax { int Rate(); }
+        }
+        #- cart.cc
+        namespace shop {
+        namespace { void Log() {} }
+        int tax::Rate() { return 1; }
+        Cart::Cart(Priced* first) : first_(first) {}  // writes: Cart.first_
+        int Cart::Price() const { return first_->Price() + tax::Rate(); }  // calls: Priced.Price, tax.Rate
+        Cart& Cart::Add(int item, int count) { Log(); }  // calls: Log
+        Cart& Cart::Add() { return Add(1); }  // calls: Cart.Add(int,int)
+        }
+        #- main.cc
+        using namespace shop;
+        template <class T> void Use(T any, std::unique_ptr<Cart> owned, std::vector<Cart> carts) {
+          auto* cart = new Cart(nullptr);  // calls: Cart.Cart
+          cart->Add().Price();  // calls: Cart.Add(), Cart.Price
+          owned->reset();  // calls: Cart.reset
+          owned.reset();  // calls:
+          any.Price();  // ambiguous: Price
+          carts.size();  // external: size
+          Log();  // calls:
+        }
+        #- cart_test.cc
+        class CartTest { void Fill() {} };
+        TEST_F(CartTest, Fill) { Fill(); }  // calls: CartTest.Fill()
+        """,
+    )
+
+
+def test_php(shared_project):
+    check_calls(
+        shared_project,
+        r"""
+        #- Tax.php
+        <?php
+        namespace Shop\Tax;
+        function rate() {}
+        class Band { const LOW = 1; function __construct() {} static function of(): Band {} function apply() {} }
+        trait Logs { function log() {} }
+        #- Cart.php
+        <?php
+        namespace Shop;
+        use Shop\Tax\{Band as Level, Logs};
+        use function Shop\Tax\rate;
+        class Cart extends Level {
+            use Logs;
+            private ?Level $apply;
+            function __construct(private Level $band) {
+                parent::__construct();  // calls: Band.__construct
+            }
+            function count($any) {
+                rate(Level::LOW);  // calls: rate
+                \Shop\Tax\Band::of()->apply();  // calls: Band.of, Band.apply
+                $this->band->apply();  // calls: Band.apply
+                $this->apply?->apply();  // calls: Band.apply
+                $this->log();  // calls: Logs.log
+                $cart = new static($any);  // calls: Cart.__construct
+                $cart->count(1);  // calls: Cart.count
+                usort($any, [$this, 'count']);  // passes: Cart.count
+                count($any);  // external: count
+                $any->apply();  // ambiguous: apply
+                foreach ($any as $cart) { $cart->log(); }  // calls:
+            }
+        }
+        """,
+    )
+
+
+def test_kotlin(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- tax/Band.kt
+        package shop.tax
+        open class Band(val rate: Int) {
+          constructor() : this(0)  // calls: Band
+          open fun apply(amount: Int) {}
+          fun apply(name: String) {}
+          companion object {
+            fun lowest(): Band = Band()  // calls: Band.constructor
+          }
+        }
+        fun Band.twice(then: () -> Unit) = apply(2)  // calls: Band.apply(Int)
+        fun round(vararg amounts: Int, up: Boolean = true) {}
+        private fun secret() {}
+        #- Cart.kt
+        package shop
+        import shop.tax.Band as Level
+        import shop.tax.*
+        class Cart(private val band: Level?) : Level(1) {
+          override fun apply(amount: Int) {
+            super.apply(amount)  // calls: Band.apply(Int)
+            apply(1)  // calls: Cart.apply
+            band?.apply("low")  // calls: Band.apply(String)
+            val lowest = Level.lowest()  // calls: Band.lowest
+            lowest.twice { }  // calls: Band.twice
+            round(1, 2, up = false)  // calls: round
+            secret()  // external: secret
+            listOf(lowest).forEach { it.twice { } }  // ambiguous: twice
+          }
+        }
+        """,
+    )
+
+
+def test_a_kotlin_call_binds_to_the_expected_declaration(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- common/Clock.kt
+        expect class Clock {
+          fun now(): Long
+        }
+        fun time(clock: Clock) = clock.now()  // calls: common/Clock.kt::Clock.now
+        #- jvm/Clock.kt
+        actual class Clock {
+          actual fun now(): Long = 0
+        }
+        #- test/ClockTest.kt
+        fun check(clock: Clock) = clock.now()  // calls: common/Clock.kt::Clock.now
+        """,
+    )
+
+
+def test_swift(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Cart.swift
+        protocol Priced { func price() -> Int }
+        class Band { func apply() {} }
+        class Cart {
+            let band = Band()
+            var next: Cart? { nil }
+            init(size: Int = 0) {}
+            func add(_ item: Int) {}
+            func add(named name: String, then: () -> Void) {}
+        }
+        #- More.swift
+        extension String { func shout() {} }
+        extension Cart: Priced {
+            func price() -> Int {
+                add(1)  // calls: Cart.add(_:)
+                add(named: "a") { }  // calls: Cart.add(named:,then:)
+                band.apply()  // calls: Band.apply
+                let cart = Cart(size: 1)  // calls: Cart.init
+                if let other = cart.next { other.add(1) }  // calls: Cart.next, Cart.add(_:)
+                "a".shout()  // calls: String.shout
+                [cart].forEach { $0.add(1) }  // ambiguous: add
+                print(cart)  // external: print
+                return 1 + price()  // calls: Cart.price
+            }
+        }
+        """,
+    )
+
+
+def test_bash(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- lib.sh
+        LIMIT=3
+        log::info() { :; }
+        usage() { :; }
+        git() { :; }
+        #- run.sh
+        source "$(dirname "$0")/lib.sh"
+        usage() { :; }
+        clean() { :; }
+        trap clean EXIT  # passes: clean
+        usage  # calls: run.sh::usage
+        out=$(log::info "$LIMIT")  # calls: lib.sh::log::info
+        echo "$LIMIT"  # reads: LIMIT
+        git status  # external: git
+        """,
+    )
