@@ -1,0 +1,39 @@
+"""C#."""
+
+import re
+from pathlib import Path
+
+from tree_sitter import Node
+
+from codedossier.languages.csharp.reader import CSharpReader, written_parameters
+from codedossier.languages.csharp.rules import CSharpRules
+from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.reader import text_of
+
+
+def _parameter_types(parameters: Node) -> tuple[str, ...]:
+    return tuple(re.sub(r"\s", "", text_of(each.type)) for each in written_parameters(parameters))
+
+
+LANGUAGES = (
+    Language(
+        name="csharp",
+        grammar="csharp",
+        files=(".cs",),
+        folder=Path(__file__).parent,
+        reader=CSharpReader,
+        rules=CSharpRules(),
+        keywords=words("""
+            abstract as async await base bool break case catch class const else false for foreach get if in int
+            interface internal is namespace new null object out override partial private protected public readonly ref
+            return sealed set static string switch this throw true try using var virtual void while
+        """),
+        wrappers=words("variable_declaration field_declaration event_field_declaration"),
+        parameters=_parameter_types,
+        overloads=True,
+        set_up=SetUp(always=r"\[(OneTime)?SetUp\b|\[(Test|Class)Initialize\b"),
+        test_paths=r"(^|/)[\w.]+\.\w*Tests?/|[a-z0-9]Tests?\.cs$",
+        migration_paths=r"(^|/)Migrations/",
+        generated_paths=r"\.(g|g\.i|[Dd]esigner)\.cs$",
+    ),
+)

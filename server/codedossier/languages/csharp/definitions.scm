@@ -1,0 +1,28 @@
+((method_declaration (attribute_list (attribute name: (_) @_attribute)) name: (_) @name parameters: (_) @parameters) @test
+  (#match? @_attribute "(Fact|Theory|\\bTest|TestCase|TestCaseSource|TestMethod)(Attribute)?$"))
+
+(method_declaration name: (_) @name parameters: (_) @parameters) @method
+(constructor_declaration name: (_) @name parameters: (_) @parameters) @method
+(destructor_declaration "~" @name) @method
+(operator_declaration operator: _ @name parameters: (_) @parameters) @method
+(conversion_operator_declaration "operator" @name parameters: (_) @parameters) @method
+(indexer_declaration "this" @name parameters: (_) @parameters) @method
+(local_function_statement name: (_) @name parameters: (_) @parameters) @function
+
+; A property that runs code has a history and callers like any method.
+(property_declaration name: (_) @name accessors: (_ (accessor_declaration body: (_)))) @method
+(property_declaration name: (_) @name value: (arrow_expression_clause)) @method
+(property_declaration name: (_) @name) @field
+(event_declaration name: (_) @name) @field
+
+(class_declaration name: (_) @name) @class
+(struct_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @class
+(record_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(delegate_declaration name: (_) @name) @class
+
+(field_declaration (variable_declaration (variable_declarator name: (_) @name) @field))
+(event_field_declaration (variable_declaration (variable_declarator name: (_) @name) @field))
+(enum_member_declaration name: (_) @name) @field
+(record_declaration (parameter_list (parameter name: (_) @name) @field))

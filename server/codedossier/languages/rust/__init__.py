@@ -1,0 +1,25 @@
+"""Rust."""
+
+from pathlib import Path
+
+from codedossier.languages.language import Language, words
+from codedossier.languages.rust.reader import RustReader
+from codedossier.languages.rust.rules import RustRules
+
+LANGUAGES = (
+    Language(
+        name="rust",
+        grammar="rust",
+        files=(".rs",),
+        folder=Path(__file__).parent,
+        reader=RustReader,
+        rules=RustRules(),
+        keywords=words("""
+            as async await break const continue crate dyn else enum err false fn for if impl in let loop match mod move
+            mut none ok pub ref return self some static struct super trait true type unsafe use where while
+        """),
+        prefixes=words("attribute_item"),
+        inline_tests=True,
+        test_paths=r"(^|/)(tests?|\w+_tests?)\.rs$|(^|/)benches/",
+    ),
+)

@@ -1,0 +1,239 @@
+"""Rust's items: modules, imports, types, traits, `impl` blocks and functions."""
+
+import re
+
+from tree_sitter import Node
+
+from codedossier.languages.links import MODULE, SELF, Form, Op, Parameter, Trait
+from codedossier.languages.reader import child_of_type, children
+from codedossier.languages.rust.expressions import ExpressionReader
+from codedossier.languages.rust.types import CALLED, MACRO, POINTERS, value_key
+
+# The namespace that lists `impl` blocks by the name of their type, and the name for those that are for any type.
+IMPLS = "impls"
+BLANKET = "<any>"
+# The namespace of all `macro_rules!`, which are in scope by their place in the text and not by import.
+MACROS = "macros"
+
+# Attributes with which the linker, the compiler or a framework finds what to call.
+_ENTRY = re.compile(
+    r"\b(no_mangle|export_name|proc_macro\w*|wasm_bindgen|py(function|methods|module|class)|global_allocator|ctor"
+    r"|panic_handler|command|handler|main|route|get|post|put|patch|delete)\b"
+)
+_OTHER_PLATFORM = re.compile(r'cfg\((windows|not\(unix\)|target_os = "(?!linux)|target_arch = "wasm|not\(any\(.*unix)')
+# Derived code reads or fills in every field and variant.
+_SERIALIZED = re.compile(r"derive\(.*\b(Serialize|Deserialize|Parser|Args|Subcommand|ValueEnum|FromRow)\b", re.DOTALL)
+
+
+class RustReader(ExpressionReader):
+    def _attributes(self, item: Node) -> str:
+        written = []
+        while (before := item.prev_named_sibling) and (before.is_extra or before.type == "attribute_item"):
+            written += [] if before.is_extra else [self.text(before)]
+            item = before
+        return " ".join(written)
+
+    def _traits(self, item: Node) -> int:
+        attributes = self._attributes(item)
+        is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in attributes
+        is_entry = _ENTRY.search(re.sub(r"\([^\]]*", "", attributes.replace("unsafe(", "")))
+        return (
+            (Trait.EXPORTED if is_public else 0)
+            | (Trait.ENTRY if is_entry else 0)
+            | (Trait.FALLBACK if _OTHER_PLATFORM.search(attributes) else 0)
+        )
+
+    def _define(self, form: Form, item: Node, key: str = "", traits: int = 0) -> int:
+        name = item.child_by_field_name("name")
+        declaration = self.declare(form, self.text(name), name, traits=self._traits(item) | traits)
+        return self.add_member(self.scope.owner, declaration, key)
+
+    def _list_in(self, namespace: str, declaration: int, key: str) -> None:
+        listing = self.declare("module", "")
+        self.declarations[listing].namespace = namespace
+        self.add_member(listing, declaration, key)
+
+    # Modules
+
+    def on_mod_item(self, node: Node) -> None:
+        if body := node.child_by_field_name("body"):
+            with self.inside(self._define("module", node)):
+                self.read_all(body)
+            return
+        folders, outer = [self.text(node.child_by_field_name("name")).removeprefix("r#")], self.owner
+        while outer is not self.declarations[MODULE]:
+            folders, outer = [outer.name, *folders], self.declarations[outer.parent]
+        placed = re.search(r'\[path\s*=\s*"([^"]+)"', self._attributes(node))
+        file = self.term(Op.IMPORT, f"file {placed[1]}" if placed else f"mod {'/'.join(folders)}")
+        alias = self._define("alias", node)
+        # A parent lists its modules without needing them, so this closes no cycle.
+        self.declarations[alias].value = self.site("deferred import", file, node, "mod")
+
+    def on_extern_crate_declaration(self, node: Node) -> None:
+        if alias := node.child_by_field_name("alias"):
+            crate = self.term(Op.IMPORT, f"crate {self.text(node.child_by_field_name('name'))}")
+            self.add_member(self.scope.owner, self.declare("alias", self.text(alias), value=crate))
+
+    def on_use_declaration(self, node: Node) -> None:
+        self._read_use(node.child_by_field_name("argument") or node, [], self._traits(node))
+
+    def _read_use(self, node: Node, prefix: list[str], traits: int) -> None:
+        written = node.named_child(0) if node.type == "use_wildcard" and node.named_child_count else None
+        written = written or (node if node.type == "scoped_identifier" else node.child_by_field_name("path"))
+        if node.type in ("use_list", "scoped_use_list"):
+            for each in children(node.child_by_field_name("list") or node):
+                self._read_use(each, prefix + self._names_in(written), traits)
+        elif node.type == "use_wildcard":
+            module = self.scope.owner
+            while self.declarations[module].form != "module":
+                module = self.declarations[module].parent
+            self.add_base(module, self.site("import", self._used(prefix + self._names_in(written)), node, "use"))
+        elif names := prefix + self._names_in(written or node):
+            names = names[:-1] if names[-1] == "self" and prefix else names
+            alias = self.text(node.child_by_field_name("alias")) or names[-1]
+            for suffix in ("", CALLED, MACRO) if value_key(names[-1]) != names[-1] and len(names) > 1 else ("",):
+                used = self.site("import", self._used(names, suffix), node, "use")
+                self.add_member(self.scope.owner, self.declare("alias", alias + suffix, value=used, traits=traits))
+            if len(names) == 1:
+                self.add_member(self.scope.owner, self.declare("alias", alias + MACRO, value=self._macro(names[0])))
+
+    def _macro(self, name: str) -> int:
+        return self.member(self.term(Op.NAMESPACE, MACROS), name + MACRO)
+
+    def _names_in(self, path: Node | None) -> list[str]:
+        return re.findall(r"[\w#]+", self.text(path))
+
+    def _used(self, names: list[str], suffix: str = "") -> int:
+        first, *others = [*names[:-1], "".join(names[-1:]) + suffix]
+        term = self.term(Op.NAME, first, (), self.scope.owner)
+        for name in others:
+            term = self.member(term, name)
+        return term
+
+    def on_macro_definition(self, node: Node) -> None:
+        key = self.text(node.child_by_field_name("name")) + MACRO
+        macro = self._define("function", node, key)
+        self._list_in(MACROS, macro, key)
+        for rule in children(node):
+            self.read_tokens(rule.child_by_field_name("right"))
+
+    # Types
+
+    def on_struct_item(self, node: Node) -> None:
+        owner = self._define("class", node)
+        body = node.child_by_field_name("body")
+        with self.inside(owner):
+            self.owner.type_parameters = self.read_type_parameters(node)
+            self.bind("Self", self.instance(self.declared(owner), *self.owner.type_parameters))
+            traits = Trait.ENTRY if _SERIALIZED.search(self._attributes(node)) else 0
+            if node.type == "enum_item":
+                for variant in children(body):
+                    self._read_variant(variant, traits | self.owner.traits & Trait.EXPORTED)
+            else:
+                self._read_fields(body, "", traits)
+
+    on_enum_item = on_union_item = on_struct_item
+
+    def _read_fields(self, body: Node | None, prefix: str, traits: int) -> list[int]:
+        """Returns the types of those that have a position and no name."""
+        for field in children(body):
+            if field.type == "field_declaration":
+                key = prefix + self.text(field.child_by_field_name("name"))
+                declaration = self._define("variable", field, key, traits)
+                self.declarations[declaration].value = self.read_type(field.child_by_field_name("type"))
+        types = list(map(self.read_type, body.children_by_field_name("type"))) if body else []
+        for position, declared in enumerate(types):
+            self.add_member(self.scope.owner, self.declare("variable", f"{prefix}{position}", value=declared))
+        return types
+
+    def _read_variant(self, node: Node, traits: int) -> None:
+        if node.type != "enum_variant":
+            return
+        name = self.text(node.child_by_field_name("name"))
+        types = self._read_fields(node.child_by_field_name("body"), f"{name}.", traits)
+        variant = self.declarations[self._define("function" if types else "variable", node, traits=traits)]
+        variant.value, variant.parameters = self.name("Self"), tuple(Parameter("", each) for each in types)
+        self.read_field(node, "value")
+
+    def on_type_item(self, node: Node) -> None:
+        alias = self.declarations[self._define("type", node)]
+        with self.inside():
+            alias.type_parameters = self.read_type_parameters(node)
+            alias.value = self.read_type(node.child_by_field_name("type") or node.child_by_field_name("bounds"))
+
+    on_associated_type = on_type_item
+
+    def on_const_item(self, node: Node) -> None:
+        constant = self._define("variable", node, traits=self._inherited_traits())
+        self.declarations[constant].value = self.read_type(node.child_by_field_name("type"))
+        self.read_field(node, "value")
+
+    on_static_item = on_const_item
+
+    def on_trait_item(self, node: Node) -> None:
+        owner = self._define("class", node, traits=Trait.ABSTRACT)
+        with self.inside(owner) as scope:
+            self.owner.type_parameters = self.read_type_parameters(node)
+            scope.receiver, scope.receiver_class = self.self_of(owner), owner
+            self.bind("Self", scope.receiver)
+            bounds = map(self.read_type, children(node.child_by_field_name("bounds")))
+            self.owner.bases = tuple(filter(None, bounds))
+            self.read_all(node.child_by_field_name("body"))
+
+    def on_impl_item(self, node: Node) -> None:
+        """A block is a class that its type inherits from, and that itself inherits from its trait."""
+        written, trait = node.child_by_field_name("type"), node.child_by_field_name("trait")
+        block = self.declare("class", self.last_name(written), traits=Trait.OVERRIDE if trait else 0)
+        with self.inside(block) as scope:
+            self.read_type_parameters(node)
+            own = self.owner.value = self.read_type(written)
+            is_blanket = self.local(self.owner.name) is not None or self.owner.name in POINTERS
+            self._list_in(IMPLS, block, BLANKET if is_blanket else self.owner.name)
+            if self.terms[own].op is Op.INSTANCE and not is_blanket:
+                self.owner.type_parameters = tuple(map(self._as_type_parameter, self.terms[own].parts[1:]))
+            self.bind("Self", own)
+            scope.receiver, scope.receiver_class = self.term(Op.PLACEHOLDER, SELF, (own,)), block
+            self.read_all(node.child_by_field_name("body"))
+            self.owner.traits |= self._traits(node) & Trait.FALLBACK
+            if trait:
+                self._implement(trait)
+
+    def _as_type_parameter(self, argument: int) -> int:
+        return argument if self.terms[argument].op is Op.PLACEHOLDER else self.term(Op.PLACEHOLDER, "_")
+
+    def _implement(self, trait: Node) -> None:
+        """The standard library's traits matter for the types that come through them."""
+        name, associated = self.last_name(trait), self.owner.members or {}
+        item, target = (self.declarations[associated[n][0]].value if n in associated else 0 for n in ("Item", "Target"))
+        implemented = self.read_type(trait)
+        if name in ("Iterator", "IntoIterator"):
+            implemented = self.builtin(name, item)
+        self.add_base(self.scope.owner, target if name == "Deref" and target else implemented)
+
+    # Functions
+
+    def _inherited_traits(self) -> int:
+        """What is in a trait is as public as the trait, and what is in its `impl` is called through it."""
+        is_trait = self.owner.traits & Trait.ABSTRACT and self.owner.form == "class"
+        return self.owner.traits & (Trait.EXPORTED if is_trait else Trait.OVERRIDE) if self.owner.form == "class" else 0
+
+    def on_function_item(self, node: Node) -> None:
+        name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
+        traits = self._inherited_traits() | (0 if body else Trait.ABSTRACT)
+        is_main = name == "main" and self.scope.owner == MODULE
+        function = self._define("function", node, value_key(name), traits | (Trait.ENTRY if is_main else 0))
+        with self.inside(function):
+            self.owner.type_parameters = self.read_type_parameters(node)
+            self.owner.value = self.read_type(node.child_by_field_name("return_type"))
+            self.owner.traits |= Trait.STATIC
+            for parameter in children(node.child_by_field_name("parameters")):
+                pattern = parameter.child_by_field_name("pattern")
+                if parameter.type == "self_parameter" or self.text(pattern) == "self":
+                    self.owner.traits &= ~Trait.STATIC
+                elif parameter.type == "parameter":
+                    declared = self.read_type(parameter.child_by_field_name("type"))
+                    self.owner.parameters += (Parameter("", declared),)
+                    self.destructure(pattern, declared)
+            self.read(body)
+
+    on_function_signature_item = on_function_item
