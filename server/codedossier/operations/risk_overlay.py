@@ -61,7 +61,8 @@ def _reason(concern: Concern, signals: Signals) -> str:
     match concern:
         case "size":
             lines, branches = counted(_number(signals, "lines"), "line"), _number(signals, "complexity") - 1
-            return f"Bigger than most: {lines}" + (f" with {counted(branches, 'branch', 'branches')}." if branches else ".")
+            branching = f" with {counted(branches, 'branch', 'branches')}" if branches else ""
+            return f"Bigger than most: {lines}{branching}."
         case "churn":
             days = _number(signals, "ageDays")
             return f"Changes often: {commits}, most recently {f'{span_of_days(days)} ago' if days else 'today'}."
