@@ -60,6 +60,25 @@ VARIANTS = {
     "rb/a.rb": ["class A; def run; end; end", "class A < B; end", "module M; def run; end; end"],
     "rb/b.rb": ["class B; def run; end; end", "class A; include M; def run; super; end; end"],
     "rb/main.rb": ["A.new.run\ndef f(x) = x.run"],
+    "rb/sig/a.rbs": ["class A\n  def run: () -> Post\nend", "class A\n  def run: () -> Job\nend"],
+    "rb/Gemfile.lock": ["    sidekiq (7.0.0)", "    kaminari (1.2.2)"],
+    "rb/db/schema.rb": [
+        f'ActiveRecord::Schema.define do\ncreate_table "{table}" do |t|\nt.string "{column}"\nend\nend'
+        for table, column in [("posts", "title"), ("posts", "run"), ("notes", "title")]
+    ],
+    "rb/config/routes.rb": ["resources :posts", "namespace(:admin) { get 'a' => 'posts#show' }"],
+    "rb/app/post.rb": [
+        'class Post < ActiveRecord::Base; include M; has_many :posts; def tidy = send(:"r#{x}_all"); end',
+        "class Post < ActiveRecord::Base; self.table_name = 'notes'; before_save :run; def run_all; end; end",
+    ],
+    "rb/app/job.rb": ["class Job; def perform; end; end", "class Job < Post; def run_all = title; end"],
+    "rb/app/posts_controller.rb": [
+        "class PostsController; def show = @x = Post.page.first; def index = Job.perform_async; end",
+        "class Admin::PostsController; helper_method :run; def show = A.new.run.title; def run; end; end",
+    ],
+    "rb/app/helpers/a_helper.rb": ["module AHelper; def run; end; end", "module AHelper; include M; end"],
+    "rb/app/views/posts/show.html.erb": ["<%= run + @x.title %>", "<%= render 'form', a: post.posts.last.run %>"],
+    "rb/app/views/posts/_form.html.erb": ["<%= posts.each(&:title) %>"],
 }
 
 

@@ -8,7 +8,7 @@ from codedossier.languages.ruby.macros import groups
 from codedossier.languages.ruby.rbs import SignatureReader, as_comments
 from codedossier.languages.ruby.reader import RubyReader
 from codedossier.languages.ruby.rules import RubyRules
-from codedossier.languages.ruby.views import ruby_in_erb
+from codedossier.languages.ruby.views import ruby_in_erb, ruby_in_indented
 
 _RUBY = Language(
     name="ruby",
@@ -33,6 +33,8 @@ _RUBY = Language(
 LANGUAGES = (
     _RUBY,
     replace(_RUBY, name="erb", files=(".erb",), queries=(), unwrap=ruby_in_erb, is_template=True),
+    replace(_RUBY, name="haml", files=(".haml",), queries=(), unwrap=ruby_in_indented, is_template=True),
+    replace(_RUBY, name="slim", files=(".slim",), queries=(), unwrap=ruby_in_indented, is_template=True),
     replace(_RUBY, name="builder", files=(".builder", ".jbuilder"), queries=(), is_template=True),
     replace(_RUBY, name="rbs", files=(".rbs",), queries=(), reader=SignatureReader, unwrap=as_comments),
 )

@@ -1,6 +1,7 @@
 """The order in which Ruby looks through classes and modules. Each is known by its full name, wherever it is written."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from codedossier.languages.ruby.names import (
@@ -10,6 +11,7 @@ from codedossier.languages.ruby.names import (
     MODEL,
     TOP,
     Tie,
+    includer_key,
     plural,
     singular,
     table_namespace,
@@ -21,6 +23,7 @@ from codedossier.languages.values import Entity, Foreign, Instance, Reference, V
 
 # An ancestor that is computed, or comes from a library of which the prelude knows nothing.
 OUTSIDE = "?"
+_MAX_INCLUDERS = 16
 
 
 class Ancestor(NamedTuple):
@@ -37,15 +40,16 @@ def namespace_of(value: Value) -> str:
     return value.name if isinstance(value, Foreign) else ""
 
 
+@cache
+def _builtins(prelude: Entity) -> dict[str, Entity]:
+    return {name: prelude.unit.entity(found[0]) for name, found in (prelude.declaration.members or {}).items()}
+
+
 class Ancestry:
     def __init__(self, linker: Linker, rules: Rules) -> None:
         self.linker = linker
         self.rules = rules
-
-    def builtin(self, namespace: str) -> Entity | None:
-        prelude = self.linker.prelude(self.rules)
-        positions = (prelude.declaration.members or {}).get(namespace)
-        return prelude.unit.entity(positions[0]) if positions else None
+        self.builtin = _builtins(linker.prelude(rules)).get
 
     def own(self, namespace: str, name: str) -> Values:
         """What the workspace declares there."""
@@ -114,9 +118,9 @@ class Ancestry:
     def known(self, chain: Chain, name: str) -> Values:
         """The prelude's."""
         for namespace, side in chain:
-            builtin = self.builtin(namespace)
-            for position in (builtin.declaration.members or {}).get(side + name, ()) if builtin else ():
-                entity = self.linker.prelude(self.rules).unit.entity(position)
+            if not (builtin := self.builtin(namespace)):
+                continue
+            for entity in map(builtin.unit.entity, (builtin.declaration.members or {}).get(side + name, ())):
                 if entity.declaration.form != "alias":
                     return (Reference(entity),)
                 if found := self.linker.evaluate(entity.unit, entity.declaration.value):
@@ -129,6 +133,15 @@ class Ancestry:
 
     def descends(self, namespace: str, ancestor: str) -> bool:
         return Ancestor(ancestor, INSTANCE_SIDE) in self.chain(namespace, INSTANCE_SIDE)
+
+    def includers(self, module: str) -> tuple[str, ...]:
+        """The classes and modules that say they include it."""
+
+        def gather() -> tuple[str, ...]:
+            holders = self.linker.declaring(self.rules, includer_key(module))
+            return tuple(each for each in holders if len(holders) <= _MAX_INCLUDERS and self.descends(each, module))
+
+        return self.linker.remember((self.rules, "includers", module), gather)
 
     def fallbacks(self, chain: Chain) -> Values:
         def gather() -> Values:

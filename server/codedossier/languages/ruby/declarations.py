@@ -188,7 +188,8 @@ class DeclarationReader(NamespaceReader):
             parameters += _described(parameter, name)
         inferred = self.either([self.read_field(node, "body"), *self.scope.returns])
         self.owner.value = self.first(documented.result or self.special("result", "", signed), inferred)
-        if yielded := self.term(Op.TUPLE, "", documented.yields) if documented.yields else self.either(self.yielded):
+        yielded = self.term(Op.TUPLE, "", documented.yields) if documented.yields else self.either(self.yielded)
+        if yielded or (written and written[-1].type == "block_parameter"):
             parameters.append(self.block_parameter(self.first(self.special("yields", "", signed), yielded)))
         self.owner.parameters = tuple(parameters)
 

@@ -39,7 +39,7 @@ class Expansion:
             for method in macro.runs.format(**forms).split():
                 self._run(method, at)
             if macro.uses:
-                used = self._model(name) if macro.uses == "Model" else reader.autoloaded(macro.uses.format(**forms))
+                used = self.model(name) if macro.uses == "Model" else reader.autoloaded(macro.uses.format(**forms))
                 reader.site("read", reader.gated(macro.gem, used), at, name)
         for key, value in self.call.pairs if macro.options else ():
             for method, at in literals(value) if literal(key) in macro.options.split() else ():
@@ -106,12 +106,12 @@ class Expansion:
         return reader.types(
             host,
             side,
-            Model=reader.instance(self._model(name)),
+            Model=reader.instance(self.model(name)),
             Variable=reader.member(reader.receiver_on(host, side), f"@{name}"),
             Given=reader.instance(reader.constant(reader.text(given))) if given else UNKNOWN,
         )
 
-    def _model(self, name: str) -> int:
+    def model(self, name: str) -> int:
         reader, call = self.reader, self.call
         written = call.option("class_name")
         if call.option("polymorphic"):
@@ -132,7 +132,7 @@ class Expansion:
     def _target(self) -> int:
         reader, macro = self.reader, self.macro
         if macro.on == "self":
-            target = reader.instance(reader.declared(reader.host()))
+            target = reader.either(reader.instance(reader.declared(each)) for each in (reader.host(), reader.holder))
         elif macro.on == "receiver":
             target = reader.special("record", "", self.receiver)
         elif macro.on == "argument":

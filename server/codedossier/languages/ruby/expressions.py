@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from codedossier.languages.language import words
 from codedossier.languages.links import MODULE, NO_SYMBOL, UNKNOWN, Op, Trait
-from codedossier.languages.reader import children
+from codedossier.languages.reader import SymbolMap, children
 from codedossier.languages.ruby.declarations import DeclarationReader
 from codedossier.languages.ruby.names import TOP
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal
@@ -28,21 +28,28 @@ _COMPUTED_NAME = re.compile(r"[:\"]+((?:\w|#\{[^}]*\})+[?!=]?)\"")
 
 class ExpressionReader(DeclarationReader):
     branches = words("then else do")
-    transparent = words("parenthesized_statements block_body pattern")
+    transparent = words("parenthesized_statements block_body pattern when")
     literals: ClassVar = {
         "hash": "Hash",
         "regex": "Regexp",
         "range": "Range",
-        **dict.fromkeys(("chained_string", "heredoc_beginning"), "String"),
+        "chained_string": "String",
         **dict.fromkeys(("symbol_array", "string_array"), "Array"),
         **dict.fromkeys(("integer", "float"), "Numeric"),
         "simple_symbol": "Symbol",
     }
 
+    def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
+        super().__init__(path, source, symbols)
+        # Where each one that has been read ends, by where it starts.
+        self._heredocs: dict[int, int] = {}
+
     # Calls
 
     def on_self(self, node: Node | None = None) -> int:
-        return self.scope.receiver or self.term(Op.NAMESPACE, TOP)
+        """Outside any class it is a plain object, except that a block there may be run on anything."""
+        is_in_block = self.scope.outer is not None or self.owner.form == "function"
+        return self.scope.receiver or (self.term(Op.NAMESPACE, TOP) if is_in_block else self.builtin(TOP))
 
     def on_identifier(self, node: Node) -> int:
         variable = self.local(self.text(node))
@@ -243,6 +250,24 @@ class ExpressionReader(DeclarationReader):
 
     on_delimited_symbol = on_string
 
+    def on_heredoc_beginning(self, node: Node) -> int:
+        """The grammar hangs the body on whichever node spans the end of the line, so it is looked up from here."""
+        around, start = node, self._source.find(b"\n", node.end_byte)
+        while start in self._heredocs:
+            start = self._heredocs[start]
+        while around.parent and around.end_byte <= start:
+            around = around.parent
+        body = around.descendant_for_byte_range(start, start + 1) if start >= 0 else None
+        while body and body.type != "heredoc_body":
+            body = body.parent
+        if body and body.start_byte >= node.end_byte:
+            self._heredocs[start] = body.end_byte
+            self.read_all(body)
+        return self.builtin("String")
+
+    def on_heredoc_body(self, node: Node) -> None:
+        """It was read with its beginning."""
+
     def _note_computed_name(self, node: Node) -> None:
         """`"sql_for_#{field}"` is most likely about to be sent."""
         if self.holder != MODULE and (written := _COMPUTED_NAME.fullmatch(self.text(node))):
@@ -294,7 +319,7 @@ class ExpressionReader(DeclarationReader):
             tested = [part for pattern in clause.children_by_field_name("pattern") for part in children(pattern)]
             type_ = self._instance_among(tested)
             with self.narrowed({self.text(subject): type_} if type_ else {}):
-                results.append(self.read_last(clause) or UNKNOWN)
+                results.append(self.read(clause))
         return self.either(results)
 
     on_case_match = on_case
@@ -327,7 +352,7 @@ class ExpressionReader(DeclarationReader):
             term = self.read(statement)
             if statement.type == "rescue":
                 rescued.append(term)
-            elif statement.type not in ("ensure", "heredoc_body"):
+            elif statement.type != "ensure":
                 last = term
         return self.either((last, *rescued))
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from codedossier.languages.links import Op, Term, Trait
 from codedossier.languages.ruby.ancestry import namespace_of
-from codedossier.languages.ruby.members import Members
+from codedossier.languages.ruby.members import Members, is_mixin
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, MODEL, RELATION, TOP, loosely, singular
 from codedossier.languages.rules import Flow, entities
-from codedossier.languages.values import Entity, Instance, Reference, Values, concrete
+from codedossier.languages.values import HANDED_BACK, Entity, Instance, Reference, Values, concrete
 
 # `issue_by_project` is no Project, and `count_users` holds no Users.
 _NOT_MODIFIERS = frozenset({"by", "for", "to", "of", "in", "on", "per", "with", "is", "has", "count", "num"})
@@ -43,7 +43,11 @@ def _class_called(members: Members, near: str, word: str) -> Entity | None:
 def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity] | None) -> list[Reference]:
     terms = flow.unit.links.terms
     name, receiver = terms[call.parts[0]].name, terms[call.parts[0]].parts[0]
-    if candidates is None or not name[:1].isidentifier() or _rules_out_others(members, flow.value(receiver)):
+    if candidates is None or not name[:1].isidentifier():
+        return []
+    if flow.referents(call.parts[0]) == (HANDED_BACK,):
+        return [Reference(each, doubt="name") for each in candidates if is_mixin(each)]
+    if _rules_out_others(members, flow.value(receiver)):
         return []
     side = INSTANCE_SIDE if candidates else CLASS_SIDE
     candidates = candidates or members.linker.members_named(members.rules, CLASS_SIDE + name) or ()

@@ -7,6 +7,7 @@ from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE, INSTANCE_SIDE
 from codedossier.languages.rules import entities
 from codedossier.languages.values import (
     FOREIGN,
+    HANDED_BACK,
     Bindings,
     Entity,
     Foreign,
@@ -28,6 +29,10 @@ _LIBRARY: Values = (Foreign("", True),)
 
 def is_constant_name(name: str) -> bool:
     return name[:1].isupper() or name.startswith(LOOSE)
+
+
+def is_mixin(method: Entity) -> bool:
+    return method.parent.has(Trait.ABSTRACT) and not method.has(Trait.READER | Trait.WRITER)
 
 
 class Members(Ancestry):
@@ -60,6 +65,10 @@ class Members(Ancestry):
         full = name if namespace == TOP else f"{namespace}::{name}"
         builtin = self.builtin(full)
         return (Reference(builtin),) if builtin else () if name.startswith(LOOSE) else (Foreign(full),)
+
+    def classes_named(self, namespace: str) -> list[Entity]:
+        outer, _, name = namespace.rpartition("::")
+        return entities(self.constant_in(outer or TOP, name))
 
     # Methods
 
@@ -121,6 +130,11 @@ class Members(Ancestry):
         found = self.known(chain, name) or self.known(everything, name) or self.declared(everything, name)
         return self._bound(found, receiver)
 
+    def written(self, receiver: Reference | Instance, name: str) -> Values:
+        """A method that a macro names. Only the workspace's count."""
+        found = self._own_method(receiver, name) or self._in_includers(receiver, name)
+        return found or self._in_descendants(receiver, name)
+
     def _own_method(self, receiver: Reference | Instance, name: str) -> Values:
         return self._bound(self.declared(self._chain_of(receiver), name), receiver)
 
@@ -130,18 +144,34 @@ class Members(Ancestry):
             if found := self._method(fallback, self._chain_of(fallback), name):
                 return found
         if namespace_of(receiver) == TOP:
-            return ()
-        if found := self._in_descendants(receiver, name):
+            return _LIBRARY if isinstance(receiver, Instance) else ()
+        if found := self._in_includers(receiver, name) or self._in_descendants(receiver, name):
             return found
         if name.startswith(("find_by_", "find_or_")) and name != "find_by":
             return self._method(receiver, chain, "find_by")
         if not receiver.entity.unit.path and namespace_of(receiver) in ("String", "Numeric", "Symbol"):
             return FOREIGN
-        is_certain = not receiver.doubt and not receiver.entity.has(Trait.ABSTRACT)
-        return _LIBRARY if is_certain and self.is_open(chain) else ()
+        if receiver.doubt or receiver.entity.has(Trait.ABSTRACT) or not self.is_open(chain):
+            return ()
+        # A library may also mix in a module of the workspace's.
+        return (HANDED_BACK,) if any(map(is_mixin, self.linker.members_named(self.rules, name) or ())) else _LIBRARY
+
+    def _in_includers(self, receiver: Reference | Instance, name: str) -> Values:
+        """A module calls the methods of the classes that include it. Where those differ, the call is ambiguous."""
+        if not receiver.entity.has(Trait.ABSTRACT):
+            return ()
+        module = namespace_of(receiver).removesuffix("::ClassMethods")
+        is_class_side = isinstance(receiver, Reference) or module != namespace_of(receiver)
+        includers = [owner for each in self.includers(module) for owner in self.classes_named(each)]
+        receivers = [Reference(owner) if is_class_side else Instance(owner) for owner in includers]
+        found = [self._method(each, self._chain_of(each), name) for each in receivers]
+        distinct = {each.entity: each for values in found for each in values if isinstance(each, Reference)}
+        if len(distinct) == 1:
+            return tuple(Reference(each.entity, each.bindings, "subclass") for each in distinct.values())
+        return self._bound(tuple(map(Reference, distinct)), receiver, "subclass")
 
     def _in_descendants(self, receiver: Reference | Instance, name: str) -> Values:
-        """A class may call what only its subclasses define, and a module what those that include it do."""
+        """A class may call what only its subclasses define."""
         side = CLASS_SIDE if isinstance(receiver, Reference) else INSTANCE_SIDE
         holders = self.linker.declaring(self.rules, side + name)
         if len(holders) > _MAX_SUBCLASSES or not receiver.entity.unit.path:

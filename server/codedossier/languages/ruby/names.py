@@ -34,6 +34,11 @@ def ties_key(namespace: str) -> str:
     return f"<ties> {namespace}"
 
 
+def includer_key(module: str) -> str:
+    """By its last name, which is all that an `include` is sure to show."""
+    return f"<includes> {module.rpartition('::')[2]}"
+
+
 def signature_key(member: str) -> str:
     return f"<signature> {member}"
 

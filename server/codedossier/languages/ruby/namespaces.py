@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from codedossier.languages.links import MODULE, SELF, UNKNOWN, Op, Parameter
 from codedossier.languages.reader import Reader, SymbolMap
-from codedossier.languages.ruby.names import BLOCK, INSTANCE, INSTANCE_SIDE, TOP, Tie, loosely, ties_key
+from codedossier.languages.ruby.names import BLOCK, INSTANCE, INSTANCE_SIDE, TOP, Tie, includer_key, loosely, ties_key
 from codedossier.languages.ruby.types import Types
 
 
@@ -46,9 +46,12 @@ class NamespaceReader(Reader):
         return self._reopened[namespace]
 
     def tie(self, owner: int, tie: Tie, term: int, side: str = INSTANCE_SIDE) -> None:
-        self.add_member(owner, self.declare("alias", side + tie, value=term), ties_key(self.namespace_of(owner)))
+        declaration = self.declare("alias", side + tie, value=term)
+        self.add_member(owner, declaration, ties_key(self.namespace_of(owner)))
         is_written = self.terms[term].op is not Op.NAMESPACE
         if is_written and side == INSTANCE_SIDE and tie in ("superclass", "include", "prepend"):
+            if tie != "superclass":
+                self.add_member(owner, declaration, includer_key(self.terms[term].name))
             base, bases = (self.instance(term),), self.declarations[owner].bases
             self.declarations[owner].bases = bases + base if tie == "superclass" else base + bases
 

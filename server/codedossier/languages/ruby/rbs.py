@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from codedossier.languages.links import MODULE, Op, Parameter, Trait
 from codedossier.languages.reader import Scope
-from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, signature_key
+from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, TOP, signature_key
 from codedossier.languages.ruby.namespaces import NamespaceReader
 from codedossier.languages.ruby.types import Types
 
@@ -33,6 +33,9 @@ def _statements(text: str) -> list[str]:
 class SignatureReader(NamespaceReader):
     def read_file(self, root: Node) -> None:
         gem = ""
+        if self.path:
+            # Spares a workspace without signatures a search for each method's.
+            self.add_member(MODULE, self.declare("variable", signature_key(TOP)))
         for line in _statements(self._source.decode(errors="replace")):
             if found := _CLASS.match(line):
                 self._enter(*found.groups())

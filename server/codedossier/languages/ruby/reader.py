@@ -23,18 +23,19 @@ from codedossier.languages.ruby.names import (
     INSTANCE_SIDE,
     MODEL,
     RELATION,
+    TOP,
     VIEW,
     gem_key,
     macro_namespace,
-    singular,
     underscore,
 )
-from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, pairs_in, statements
+from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, statements
 from codedossier.languages.ruby.routes import Routes
 from codedossier.languages.ruby.schema import read_schema
 
 _ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")
 _HELPERS_FILE = re.compile(r"(^|/)app/helpers/")
+_SYMBOL = re.compile(r"(?:(?<![\w:]):|\bdef )(\w+[?!]?)")
 _CLASS_MAKERS = words("Struct.new Data.define Class.new")
 _EVALUATING = words("class_eval class_exec module_eval module_exec")
 _FROM_OUTSIDE = words("include extend prepend define_method alias_method") | _EVALUATING
@@ -56,6 +57,8 @@ class RubyReader(ExpressionReader):
     def read_file(self, root: Node) -> None:
         if self.path.endswith(views.TEMPLATE_FILES):
             self._controller = views.enter_template(self)
+        elif self.path.endswith("Gemfile"):
+            self.scope.receiver = self.builtin(TOP)
         elif self.path.endswith(".gemspec"):
             self.add_member(MODULE, self.declare("variable", gem_key(posixpath.dirname(self.path))))
         elif _ROUTES_FILE.search(self.path):
@@ -153,6 +156,8 @@ class RubyReader(ExpressionReader):
         """For `Cart.include Priced` and the like."""
         if call.name == "on_load" and call.first in _ON_LOAD:
             return self.reopen(_ON_LOAD[call.first])
+        if call.name == "include" and not call.receiver and self.scope.outer is None and self.holder == MODULE:
+            return self.reopen(TOP)
         if call.name not in _FROM_OUTSIDE or not call.receiver:
             return None
         if call.name == "include" and self.text(call.receiver) == "config":
@@ -183,7 +188,7 @@ class RubyReader(ExpressionReader):
         if macro.block == "class":
             body, receiver = replace(self.body, within=(*self.body.within, call.name)), self.scope.receiver
         elif macro.block == "relation":
-            model = self.autoloaded(singular(call.first)) if macro.uses else self.declared(host)
+            model = Expansion(self, macro, call, UNKNOWN).model(call.first) if macro.uses else self.declared(host)
             receiver = self.builtin(RELATION, self.instance(model))
         else:
             receiver = self.self_of(host) if macro.block == "instance" else self.term(Op.FOREIGN, "?")
@@ -194,7 +199,7 @@ class RubyReader(ExpressionReader):
         """The workspace may define it. Its symbols may name methods, and its blocks may run on an instance."""
         host = self.host()
         self.tie(host, "include", self.term(Op.NAMESPACE, macro_namespace(call.name)))
-        if symbols := [literal(node) for node in _symbols_in(call.arguments)]:
+        if symbols := _SYMBOL.findall(self.text(call.at.parent) if call.arguments or call.block else ""):
             self.tie(host, "pattern", self.term(Op.FOREIGN, "|".join(map(re.escape, symbols))))
         with self.blocks_run_on(replace(self.body), host, self.either((receiver, self.self_of(host)))):
             return self._read_call(call, receiver)
@@ -235,8 +240,3 @@ class RubyReader(ExpressionReader):
         if function := self._lets.maps[0].get(call.first or "subject"):
             self.declarations[function].value = value
         return UNKNOWN
-
-
-def _symbols_in(nodes: list[Node]) -> list[Node]:
-    values = [*nodes, *(value for _, value in pairs_in(nodes) if value)]
-    return [node for _, node in literals(*values) if node.type.endswith("symbol")]

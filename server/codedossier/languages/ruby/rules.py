@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codedossier.languages.links import Term, Trait
 from codedossier.languages.ruby import guessing
-from codedossier.languages.ruby.ancestry import OUTSIDE, namespace_of
+from codedossier.languages.ruby.ancestry import OUTSIDE, Ancestor, namespace_of
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import (
     BLOCK,
@@ -65,8 +65,13 @@ class RubyRules(Rules):
         if not entity.has(Trait.PRIVATE) and _is_in_gem(members, entity.unit.path):
             return Trait.EXPORTED
         holder = entity.parent.declaration.namespace
+        if entity.declaration.form == "class":
+            is_reopened = entity not in members.classes_named(entity.declaration.namespace)
+            return Trait.OVERRIDE * (is_reopened or _is_patch(entity) or _is_found_by_name(members, entity))
         if entity.declaration.form != "function" or not holder:
             return 0
+        if _is_patch(entity.parent):
+            return Trait.OVERRIDE
         if name.endswith("=") and any(members.descends(holder, each) for each in _MASS_ASSIGNED):
             return Trait.ENTRY
         if any(re.fullmatch(pattern, name) for pattern in _patterns(members, holder)):
@@ -95,7 +100,7 @@ def _derived(members: Members, kind: str, name: str, position: int, value: Value
             )
         case "template":
             return members.own(namespace, f"/{name}")
-        case "signature":
+        case "signature" if linker.declaring(members.rules, signature_key(TOP)):
             return members.own(namespace, signature_key(name))
         case "parameter":
             return _parameter(linker, value, name) or _parameter(linker, value, str(position))
@@ -108,14 +113,10 @@ def _derived(members: Members, kind: str, name: str, position: int, value: Value
         case "record" if isinstance(value, Reference | Instance):
             return (Instance(value.entity, (), value.doubt),)
         case "declared" if isinstance(value, Reference | Instance):
-            return tuple(each for each in members.rules.member(linker, value, name) if _has_symbol(each))
+            return linker.remember((members.rules, kind, value, name), lambda: members.written(value, name))
         case "companion" if isinstance(value, Instance):
             return _companion(members, value, name)
     return ()
-
-
-def _has_symbol(member: Value) -> bool:
-    return isinstance(member, Reference) and member.entity.has_symbol
 
 
 def _companion(members: Members, record: Instance, suffix: str) -> Values:
@@ -146,6 +147,22 @@ def _patterns(members: Members, namespace: str) -> tuple[str, ...]:
         return tuple(sorted(set(tied) - {OUTSIDE}))
 
     return members.linker.remember((members.rules, "patterns", namespace), gather)
+
+
+def _is_patch(owner: Entity) -> bool:
+    """A class in an initializer is nearly always a library's, opened to change it."""
+    return owner.declaration.form == "class" and "config/initializers/" in owner.unit.path
+
+
+def _is_found_by_name(members: Members, entity: Entity) -> bool:
+    """A library finds its own subclasses, Rails a model's by a column, and a class the nested ones of its heirs."""
+    own, outer = entity.declaration.namespace, entity.parent.declaration.namespace
+    parents = [namespace_of(each) for each in members.tied(own, "superclass")]
+    return (
+        Ancestor(OUTSIDE, CLASS_SIDE) in members.chain(own, CLASS_SIDE)[-1:] * bool(parents)
+        or any(members.descends(each, MODEL) and not each.endswith(("Record", "::Base")) for each in parents)
+        or bool(members.declared(members.chain(outer, INSTANCE_SIDE)[1:], entity.declaration.name))
+    )
 
 
 def _is_in_gem(members: Members, path: str) -> bool:

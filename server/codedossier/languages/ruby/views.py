@@ -10,19 +10,44 @@ from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import TEMPLATES, VIEW, plural, singular, underscore
 from codedossier.languages.ruby.nodes import Call, literal
 
-TEMPLATE_FILES = (".erb", ".jbuilder", ".builder")
+TEMPLATE_FILES = (".erb", ".haml", ".slim", ".jbuilder", ".builder")
 
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _TAG = re.compile(rb"<%(?![%#])[=-]*(.*?)(-?%>|\Z)|<%[%#].*?(?:%>|\Z)", re.DOTALL)
 # A comment that ends with its tag would run on over the rest of the line.
 _LAST_COMMENT = re.compile(rb"(?:^|(?<=\s))#(?!\{)[^\n\"']*\Z|^[ \t]*#[^\n]*\Z")
+# In Haml and Slim: an attribute hash, what follows `=` or `-`, and an interpolation. A comma continues a line.
+_INDENTED = re.compile(
+    rb"^[ \t]*(?:[%.#\w][\w.#:-]*(?P<attributes>\{[^\n]*?\}(?=[ =<>/]|\r?$))?(?:\([^\n]*?\))?[<>]* ?)?"
+    rb"(?:(?:[!&=]?=|~|(?<![^ \t\n])-(?![#-]))(?P<code>(?:[^\n]*,[ \t\r]*\n)*[^\n]*))?"
+    rb"|#\{(?P<interpolated>[^{}\n]*)\}",
+    re.MULTILINE,
+)
+# There indentation ends a block, so only the expression on its first line is kept.
+_BLOCK_WORDS = re.compile(
+    rb"^\s*(?:if|elsif|else|unless|case|when|while|until|begin|rescue|ensure|for \w+ in)\b|\bdo\b\s*(\|.*\|)?\s*$"
+)
+
+
+def _blanked(found: re.Match[bytes]) -> bytes:
+    return found[0].translate(_BLANKS)
+
+
+def ruby_in_indented(source: bytes) -> bytes:
+    code = bytearray(source.translate(_BLANKS))
+    for found in _INDENTED.finditer(source):
+        for part in (name for name, text in found.groupdict().items() if text):
+            code[found.start(part) : found.end(part)] = _BLOCK_WORDS.sub(_blanked, found[part])
+            if part != "attributes":
+                code[found.start(part) - 1] = ord(";")
+    return bytes(code)
 
 
 def ruby_in_erb(source: bytes) -> bytes:
     code = bytearray(source.translate(_BLANKS))
     for tag in _TAG.finditer(source):
         if tag[1]:
-            code[tag.start(1) : tag.end(1)] = _LAST_COMMENT.sub(lambda comment: b" " * len(comment[0]), tag[1])
+            code[tag.start(1) : tag.end(1)] = _LAST_COMMENT.sub(_blanked, tag[1])
             code[tag.start(2) : tag.end(2)] = tag[2] and b";".ljust(len(tag[2]))
     return bytes(code)
 
