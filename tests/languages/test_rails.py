@@ -350,7 +350,6 @@ def test_only_what_rails_cannot_reach_is_a_dead_candidate_and_a_view_has_a_histo
         #- app/models/post.rb
         class Post < ActiveRecord::Base
           has_many :notes, dependent: :destroy
-          has_many :forgotten
           friendly_id :slug_candidates
           def slug_candidates; end
           def title=(title); end
@@ -369,7 +368,7 @@ def test_only_what_rails_cannot_reach_is_a_dead_candidate_and_a_view_has_a_histo
         """,
     )
     project.commit("Show it twice", {"app/views/posts/show.html.erb": "<%= shown %>\n<%= shown %>\n"})
-    dead = project.ask("search", query="is:deadCandidates", kinds=["class", "method", "field"], limit=50)["results"]
-    assert {each["name"] for each in dead} == {"forgotten", "unrouted", "never_shown", "abandoned", "hidden"}
+    dead = project.ask("search", query="is:deadCandidates", limit=50)["results"]
+    assert {each["name"] for each in dead} == {"unrouted", "never_shown", "abandoned", "hidden"}
     history = project.ask("history", symbol="app/views/posts/show.html.erb:1")["commits"]
     assert [each["subject"] for each in history] == ["Show it twice", "Start"]

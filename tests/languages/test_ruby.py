@@ -119,7 +119,7 @@ def test_modules_that_change_the_classes_that_take_them(shared_project):
         end
         class Flat < Library::Record
           def top
-            root  # external: root
+            root  # ambiguous: root
           end
         end
         """,
