@@ -33,7 +33,6 @@ def _extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     lines = split_lines(text)
     characters_before = [0, *accumulate(len(line.strip()) for line in lines)]
     keys = [symbol_key(path, definition.local_id) for definition in facts.definitions]
-    texts = gists(path, facts, lines)
     rows = [
         SymbolRow(
             key=keys[ordinal],
@@ -54,13 +53,16 @@ def _extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
             complexity=found.complexity,
             nesting=found.nesting,
             characters=characters_before[min(found.end_line, len(lines))] - characters_before[found.start_line - 1],
-            gist=text_key(gist) if gist else None,
         )
-        for ordinal, (found, gist) in enumerate(zip(facts.definitions, texts, strict=True))
+        for ordinal, found in enumerate(facts.definitions)
     ]
     # A replacement character that the file spells out itself is no fault of the encoding.
     is_garbled = text.count("\ufffd") > data.count("\ufffd".encode())
-    keyed_gists = {text_key(gist): gist for gist in texts if gist}
+    keyed_gists = [
+        (key, part, text_key(gist), gist)
+        for key, parts in zip(keys, gists(path, facts, lines), strict=True)
+        for part, gist in enumerate(parts)
+    ]
     return Extracted(
         facts.language,
         facts.role,

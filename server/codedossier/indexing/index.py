@@ -14,7 +14,6 @@ from codedossier.indexing import graph_stage, history_stage, keyword_sync, signa
 from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import Tree
 from codedossier.indexing.outcomes import Outcome, present_basis, read_outcome, save_outcome
-from codedossier.indexing.passages import CODE_FIELDS
 from codedossier.indexing.pipeline import Pipeline, StageProgress
 from codedossier.indexing.rules import fingerprint
 from codedossier.indexing.stage import StageRun
@@ -56,13 +55,13 @@ class Index:
         with self.database.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", [uuid.uuid4().hex])
             self.was_finished = all(read_outcome(db, stage).basis for stage in STAGES)
-        self.keywords = KeywordIndex(folder / "keywords", CODE_FIELDS)
-        self.subjects = KeywordIndex(folder / "subjects", keyword_sync.SUBJECT_FIELDS)
+        self.keywords = KeywordIndex(folder / "keywords")
+        self.subjects = KeywordIndex(folder / "subjects")
         self._children = {name: Child() for name in (*STAGES, "chroma")}
         self.vectors = (
             None
             if self.embedder.provider == "none"
-            else VectorIndex(folder, self._vector_database, self.embedder, self._children["chroma"])
+            else VectorIndex(folder, self._vector_database, self.embedder, self.keywords, self._children["chroma"])
         )
         self._roster = Roster()
         self._standings = Standings()
@@ -140,6 +139,6 @@ class Index:
         with self.database.read() as db:
             roster = self.roster(db)
         vectors_stage.update(run, self.vectors, roster, keep_loaded=self.is_serving)
-        if self.is_serving and len(roster.rows) and self.embedder.provider == "onnx":
-            self.vectors.embed_query("")
+        if self.is_serving:
+            self.vectors.related_words(["warm"])
         return None

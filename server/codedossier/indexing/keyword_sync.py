@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from codedossier.indexing.extraction import across_workers
-from codedossier.indexing.passages import code_fields
+from codedossier.indexing.passages import searchable_words
 from codedossier.indexing.stage import StageRun
 from codedossier.store.database import get_meta, snapshot
 from codedossier.store.files import File, all_files, files_by_id, files_changed_since, generation, read_text
@@ -17,16 +17,19 @@ from codedossier.store.symbols import symbols_in_file
 from codedossier.syntax.source import split_lines
 from codedossier.syntax.words import split_words
 
-SUBJECT_FIELDS = ("subjects",)
 _FILES_PER_BATCH = 200
 
 Entries = Callable[[Connection, File], list[Entry]]
 
 
 def _code_entries(db: Connection, file: File) -> list[Entry]:
-    symbols = symbols_in_file(db, file.id)
-    fields = code_fields(file.path, symbols, split_lines(read_text(db, file.id)))
-    return [(symbol.key, file.id, words) for symbol, words in zip(symbols, fields, strict=True)]
+    passages = list(searchable_words(file.path, symbols_in_file(db, file.id), split_lines(read_text(db, file.id))))
+    entries = [Entry(key, file.id, " ".join(words)) for key, words in passages]
+    if entries and file.role == "source":
+        spelt = {word.lower() for word in set().union(*(words for _, words in passages))}
+        worth_listing = (word for word in spelt if 3 <= len(word) <= 20 and word.isascii() and word.isalpha())
+        entries[0] = entries[0]._replace(vocabulary=" ".join(worth_listing))
+    return entries
 
 
 @lru_cache(4096)
@@ -38,7 +41,7 @@ def _subject_entries(db: Connection, file: File) -> list[Entry]:
     entries = []
     for key, history in symbol_histories(db, [symbol.key for symbol in symbols_in_file(db, file.id)]):
         if words := " ".join(_subject_words(change.commit.subject) for change in history.changes if change.counted):
-            entries.append((key, file.id, {"subjects": words}))
+            entries.append(Entry(key, file.id, words))
     return entries
 
 

@@ -1,21 +1,39 @@
-"""What stands for a symbol in search: fields of words for BM25, and a gist to embed."""
+"""What stands for a symbol in search: words for BM25, and gists to embed. A long function has several of each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from functools import cache
+from itertools import islice
 from pathlib import PurePosixPath
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from codedossier.languages import all_languages, language_named
-from codedossier.model import Definition, FileFacts
+from codedossier.model import CALLABLE_KINDS, Definition, FileFacts
 from codedossier.store.symbols import StoredSymbol
-from codedossier.syntax.words import compounds, split_words
+from codedossier.syntax.words import split_words
 
 S = TypeVar("S", Definition, StoredSymbol)
 
-CODE_FIELDS = ("name", "scope", "path", "comment", "body", "identifiers")
 # The model reads 48 tokens of a gist, and no word is less than one.
 _GIST_WORDS = 46
+_FIRST_SENTENCE_LENGTH = 130
+# Fields are weighed before BM25 saturates a word's count, which ranks better than adding a score for each field.
+_NAME_WEIGHT = 3
+_LINES_PER_PART = 50
+_COMMENT_MARKUP = re.compile(r"[/*#\"`]+|@\w+|:\w+:|</?\w+>")
+_SENTENCE_END = re.compile(r"(?<=[.。])\s")
+
+
+class _Text(NamedTuple):
+    comment: Sequence[str]
+    body: Sequence[str]
+
+    def later_parts(self, symbol: Definition | StoredSymbol) -> list[Sequence[str]]:
+        """A gist covers only the start of a body, and BM25 all but ignores one word in a very long one."""
+        is_long = len(self.body) >= 2 * _LINES_PER_PART and symbol.kind in (*CALLABLE_KINDS, "section", "template")
+        starts = range(_LINES_PER_PART, len(self.body), _LINES_PER_PART) if is_long else ()
+        return [self.body[start : start + _LINES_PER_PART] for start in starts]
 
 
 def _children(symbols: Iterable[S]) -> Mapping[int | None, list[S]]:
@@ -25,22 +43,15 @@ def _children(symbols: Iterable[S]) -> Mapping[int | None, list[S]]:
     return children
 
 
-def _body(symbol: S, children: Sequence[S], lines: Sequence[str]) -> list[str]:
+def _text(symbol: S, docstring: range, children: Sequence[S], lines: Sequence[str]) -> _Text:
     """A class is its skeleton: members are found by themselves, so each leaves only the line of its name."""
-    if symbol.kind != "class":
-        return list(lines[symbol.start_line - 1 : symbol.end_line])
-    body: list[str] = []
-    next_line: int = symbol.start_line
-    for child in children:
-        if child.kind != "field" and symbol.start_line < child.comment_line and child.end_line <= symbol.end_line:
-            body.extend(lines[next_line - 1 : child.comment_line - 1])
-            body.append(lines[child.line - 1])
-            next_line = max(next_line, child.end_line + 1)
-    return [*body, *lines[next_line - 1 : symbol.end_line]]
-
-
-def _comment(symbol: Definition | StoredSymbol, lines: Sequence[str]) -> Sequence[str]:
-    return lines[symbol.comment_line - 1 : symbol.start_line - 1]
+    left_out = set(docstring) - {symbol.line}
+    for child in children if symbol.kind in ("class", "block") else ():
+        if child.kind != "field":
+            left_out.update(range(child.comment_line, child.line), range(child.line + 1, child.end_line + 1))
+    comment = [*lines[symbol.comment_line - 1 : symbol.start_line - 1], *(lines[number - 1] for number in docstring)]
+    numbered = enumerate(lines[symbol.start_line - 1 : symbol.end_line], symbol.start_line)
+    return _Text(comment, [line for number, line in numbered if number not in left_out])
 
 
 def _distinct_words(lines: Iterable[str], left_out: set[str]) -> Iterator[str]:
@@ -51,44 +62,55 @@ def _distinct_words(lines: Iterable[str], left_out: set[str]) -> Iterator[str]:
                 yield word
 
 
-def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[str]:
-    """For each definition, the distinct words of its name, its file's name, its comment and its body.
+def _gist(title: list[str], text: _Text, keywords: Iterable[str]) -> str:
+    prose = " ".join(_COMMENT_MARKUP.sub(" ", " ".join(text.comment[:8])).split())
+    sentence = _SENTENCE_END.split(prose, 1)[0][:_FIRST_SENTENCE_LENGTH].split()
+    said = {*title, *keywords, *map(str.lower, split_words(" ".join(sentence)))}
+    rest = islice(_distinct_words([*text.body, *text.comment], said), _GIST_WORDS)
+    return " ".join([*title, *sentence, *rest][:_GIST_WORDS])
+
+
+def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
+    """For each definition: the words of its name and its file's, its comment's first sentence, then its other words.
 
     That embeds six times faster than the code itself and ranks about as well. Fields and generated code get none.
     """
     children, language = _children(facts.definitions), language_named(facts.language)
-    keywords = language.keywords if language else ()
-    file_name = PurePosixPath(path).stem
+    keywords, file_name = language.keywords if language else (), PurePosixPath(path).stem
 
-    def gist(position: int, found: Definition) -> str:
+    def of(position: int, found: Definition) -> list[str]:
         title = list(_distinct_words([found.qualified_name if found.kind != "block" else "", file_name], set()))
-        text = chain(_comment(found, lines), _body(found, children.get(position, []), lines))
-        return " ".join(islice(chain(title, _distinct_words(text, {*title, *keywords})), _GIST_WORDS))
+        docstring = range(found.docstring[0], found.docstring[1] + 1) if found.docstring else range(0)
+        text = _text(found, docstring, children.get(position, []), lines)
+        parts = [text, *(_Text((), part) for part in text.later_parts(found))]
+        return list(filter(None, dict.fromkeys(_gist(title, part, keywords) for part in parts)))
 
     return [
-        "" if found.kind == "field" or facts.role == "generated" else gist(position, found)
+        [] if found.kind == "field" or facts.role == "generated" else of(position, found)
         for position, found in enumerate(facts.definitions)
     ]
 
 
+@cache
+def _common_keywords() -> set[str]:
+    languages_with = Counter(word for language in all_languages() for word in language.keywords)
+    return {word for word, languages in languages_with.items() if languages > 1}
+
+
 def gist_of_text(text: str) -> str:
     """For code in any language, with no name or file."""
-    keywords = Counter(word for language in all_languages() for word in language.keywords)
-    common = {word for word, languages in keywords.items() if languages > 1}
-    return " ".join(islice(_distinct_words(text.split("\n"), common), _GIST_WORDS))
+    return _gist([], _Text((), text.split("\n")), _common_keywords())
 
 
-def code_fields(path: str, symbols: Sequence[StoredSymbol], lines: Sequence[str]) -> Iterator[dict[str, str]]:
-    children = _children(symbols)
-    path_words = " ".join(split_words(str(PurePosixPath(path).with_suffix(""))))
+def searchable_words(
+    path: str, symbols: Sequence[StoredSymbol], lines: Sequence[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """Each symbol's key with its words, and again with those of each later part."""
+    children, path_words = _children(symbols), split_words(str(PurePosixPath(path).with_suffix("")))
     for symbol in symbols:
-        body = "\n".join(_body(symbol, children.get(symbol.key, []), lines))
-        is_named = symbol.kind != "block"
-        yield {
-            "name": " ".join(split_words(symbol.name)) if is_named else "",
-            "scope": " ".join(split_words(symbol.qualified_name.removesuffix(symbol.name))) if is_named else "",
-            "path": path_words,
-            "comment": " ".join(split_words("\n".join(_comment(symbol, lines)))),
-            "body": " ".join(split_words(body)),
-            "identifiers": " ".join(compounds(body)),
-        }
+        name, scope = split_words(symbol.name), split_words(symbol.qualified_name.removesuffix(symbol.name))
+        title = path_words + (scope if symbol.name.startswith("(") else scope + name * _NAME_WEIGHT)
+        docstring = range(symbol.docstring_line, symbol.docstring_line + symbol.docstring_lines)
+        text = _text(symbol, docstring, children.get(symbol.key, []), lines)
+        for part in ([*text.comment, *text.body], *text.later_parts(symbol)):
+            yield symbol.key, title + split_words("\n".join(part))

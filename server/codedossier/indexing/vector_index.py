@@ -1,30 +1,42 @@
 """One model's vectors: those in SQLite, and the Chroma index over them in its child process."""
 
+import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import Embedder, load_embedder
+from codedossier.embedding.vocabulary import Vocabulary
 from codedossier.indexing.child import Child
-from codedossier.model import DossierError
+from codedossier.model import DossierError, text_key
 from codedossier.store import chroma
 from codedossier.store.database import Database
-from codedossier.store.roster import Keys
+from codedossier.store.keywords import KeywordIndex
+from codedossier.store.roster import Keys, as_keys
 from codedossier.store.vectors import Vectors, VectorStore
 from codedossier.syntax.secrets import mask_tokens
 
 # Chroma takes 5,461 at most. Smaller batches let progress move and the owner close promptly.
 _CHROMA_BATCH = 2000
+_VOCABULARY_SIZE = 12_000
+_MULTILINGUAL = re.compile(r"multilingual|-m3|labse|-zh|chinese|qwen|gemma", re.IGNORECASE)
 
 
 class VectorIndex:
-    def __init__(self, folder: Path, database: Database, choice: EmbedderChoice, child: Child) -> None:
+    def __init__(
+        self, folder: Path, database: Database, choice: EmbedderChoice, keywords: KeywordIndex, child: Child
+    ) -> None:
         self.choice = choice
         self.store = VectorStore(database, choice.name)
         self._folder = folder / "chroma"
+        # An English model makes noise of other scripts. Of a service's model the best is assumed.
+        self.knows_all_scripts = choice.provider != "onnx" or bool(_MULTILINGUAL.search(choice.model))
+        self._keywords = keywords
+        self._vocabulary: Vocabulary | None = None
         self._child = child
         self._child_in_use = threading.Lock()
         self._loading_model = threading.Lock()
@@ -37,6 +49,24 @@ class VectorIndex:
 
     def embed_passage(self, text: str) -> Vectors:
         return self._checked(self._embedder().embed_passages([text]).reshape(-1))
+
+    def words(self) -> dict[int, str]:
+        """The words that get a vector of their own, by its key. With a service, each query would pay for them twice."""
+        listed = self._keywords.vocabulary(_VOCABULARY_SIZE) if self.choice.provider == "onnx" else []
+        return {text_key(word): word for word in listed}
+
+    def forget_vocabulary(self) -> None:
+        self._vocabulary = None
+
+    def related_words(self, words: Sequence[str]) -> list[dict[str, float]]:
+        """For each word, the workspace's nearest words and their cosines. Empty until those have vectors."""
+        if not (vocabulary := self._vocabulary):
+            known = self.words()
+            vectors = self.store.unit_vectors(as_keys(known))
+            if not (has_vector := np.count_nonzero(vectors, axis=1) > 0).any():
+                return []
+            vocabulary = self._vocabulary = Vocabulary(list(compress(known.values(), has_vector)), vectors[has_vector])
+        return vocabulary.related(self._embedder().embed_passages(words)) if words else []
 
     def _embedder(self) -> Embedder:
         with self._loading_model:

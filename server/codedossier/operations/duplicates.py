@@ -114,7 +114,7 @@ def _groups(context: Context, prefix: str, include_tests: bool) -> tuple[list[Gr
     vectors, notes = None, []
     if context.index.vectors and len(functions) <= MAX_COMPARED_BY_MEANING:
         rows = view.rows_of(candidate.symbol.key for candidate in functions)
-        vectors = context.index.vectors.store.unit_vectors(view.roster.rows["gist"][rows])
+        vectors = context.index.vectors.store.unit_vectors(view.roster.first_gists(rows))
     else:
         cause = f"a scope of at most {MAX_COMPARED_BY_MEANING:,} functions" if context.index.vectors else "an embedder"
         notes.append(f"Only copies were looked for. Finding rewritten code needs {cause}.")

@@ -12,12 +12,13 @@ from codedossier.operations.hits import Detail, Hit, make_page, render_hits
 from codedossier.operations.lookup import find_symbol
 from codedossier.operations.measures import view_of
 from codedossier.operations.text import Span, Text, faint, row
+from codedossier.ranking.evidence import Mode, Sources
 from codedossier.ranking.filters import select, with_defaults
 from codedossier.ranking.inline import split_query
-from codedossier.ranking.lexical import query_terms
+from codedossier.ranking.lexical import query_words
 from codedossier.ranking.order import best_first
 from codedossier.ranking.presets import DEFAULT_PRESET, find_preset
-from codedossier.ranking.relevance import Mode, Scored, Sources
+from codedossier.ranking.relevance import Scored
 from codedossier.ranking.search import rank_by_query, rank_by_signals
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import View
@@ -127,7 +128,7 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
     scored = _rank(context, view, asked, preset)
     order = best_first(view, scored)
     shown = [*asked.weights] or [*preset.weights, *preset.shows]
-    detail, stems = asked.detail or ("excerpts" if asked.query else "locations"), query_terms(asked.query).words
+    detail, stems = asked.detail or ("excerpts" if asked.query else "locations"), query_words(asked.query)
     results, matched = make_page(context, view, scored, order[asked.offset :][: asked.limit], shown, detail, stems)
     return SearchResults(
         query=asked.query,

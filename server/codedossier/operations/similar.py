@@ -16,7 +16,7 @@ from codedossier.operations.lookup import find_symbol
 from codedossier.operations.measures import view_of
 from codedossier.operations.text import Text, row
 from codedossier.ranking.filters import select
-from codedossier.ranking.lexical import CODE_BOOSTS, LexicalQuery, query_terms
+from codedossier.ranking.lexical import Lexicon, query_words
 from codedossier.ranking.order import best_first, discount_roles
 from codedossier.ranking.prints import Print, deed_likeness, make_print, sequence_likeness
 from codedossier.ranking.relevance import Scored
@@ -135,13 +135,9 @@ def _candidates(
     conditions = Filter(paths=asked.paths, kinds=asked.kinds or _usual_kinds(examples), tests=asked.tests)
     allowed = select(view, [conditions], lambda reference: find_symbol(context, reference).key)
     allowed &= ~view.roster.with_keys(each.symbol.key for each in given if each.symbol)
-    found = []
+    found, code = [], Lexicon(context.index.keywords)
     for example in examples:
-        found.append(
-            LexicalQuery(context.index.keywords, query_terms(example.text), CODE_BOOSTS).best(
-                view, allowed, _CANDIDATES
-            )
-        )
+        found.append(code.best(view, code.words(list(query_words(example.text))), allowed, _CANDIDATES))
         if context.index.vectors and example.vector is not None:
             found.append(nearest_rows(view, context.index.vectors, example.vector, allowed, _CANDIDATES)[0])
     return np.unique(np.concatenate(found))

@@ -1,81 +1,93 @@
-"""BM25 scores for a query's words."""
+"""BM25 scores for a query's words, and for words that mean much the same."""
 
 import math
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
+from tantivy import Query
 
 from codedossier.ranking.view import Rows, View
 from codedossier.signals.standings import Numbers
-from codedossier.store.keywords import KeywordIndex, to_terms
+from codedossier.store.keywords import KeywordIndex, any_of, any_phrase, to_terms
 from codedossier.store.roster import Mask, as_keys, locate
-from codedossier.syntax.words import compounds, split_words
+from codedossier.syntax.words import split_words
 
-CODE_BOOSTS = {"name": 2.0, "scope": 0.7, "path": 0.7, "comment": 0.7, "body": 1.0}
-IDENTIFIER_BOOST = 0.7
 # A long ticket is searched by its rarest words.
-_MAX_TERMS = 48
+MAX_TERMS = 32
+# A word that is rarer than this is no more telling, and would drown the rest of the query.
+_MAX_RARITY = 6
 # With this few rows allowed, naming them is quicker than looking for them among the best.
 _NARROW = 3000
+# Room for the later parts of long functions.
+_ENTRIES_PER_KEY = 3
 _STOP_WORDS = frozenset(
     """a about an and any are as at be been being but by can could did do does for from had has have how i if in into
     is it its me my of on or our s should so t than that the their them then there these they this those to us was we
     were what when where which while who why will with would you your
-    的 了 是 在 和 吗 呢 怎么 如何 哪里 什么""".split()  # noqa: SIM905
+    的 了 是 在 和 吗 呢 里 时 后 上 怎么 怎样 如何 哪里 什么 一个 以后""".split()  # noqa: SIM905
 )
 
 
-class Terms(NamedTuple):
-    # Each stem and the word that it came from.
-    words: dict[str, str]
-    identifiers: list[str]
+def query_words(query: str) -> dict[str, str]:
+    """The telling words of a query in lower case, by their stems."""
+    words = list(dict.fromkeys(map(str.lower, split_words(query))))
+    stems: dict[str, str] = {}
+    for word in [word for word in words if word not in _STOP_WORDS] or words:
+        for stem in to_terms([word]):
+            stems.setdefault(stem, word)
+    return stems
 
 
-def query_terms(query: str) -> Terms:
-    words = split_words(query)
-    telling = [word for word in words if word.lower() not in _STOP_WORDS] or words
-    stems = {stem: word.lower() for word in reversed(telling) for stem in to_terms([word])}
-    return Terms(dict(reversed(stems.items())), list(dict.fromkeys(to_terms(compounds(query))))[:_MAX_TERMS])
+class Lexicon:
+    """One BM25 index, as a query sees it."""
 
-
-class LexicalQuery:
-    def __init__(self, index: KeywordIndex, terms: Terms, boosts: Mapping[str, float]) -> None:
+    def __init__(self, index: KeywordIndex) -> None:
         self._index = index
-        size = index.size()
-        frequencies = {stem: max(index.frequency(field, stem) for field in boosts) for stem in terms.words}
-        self.rarities = {
-            stem: math.log(1 + (size - found + 0.5) / (found + 0.5)) for stem, found in frequencies.items()
-        }
-        self.known = sorted(filter(frequencies.get, frequencies), key=frequencies.__getitem__)[:_MAX_TERMS]
-        self._boosts = {(field, stem): boost for stem in self.known for field, boost in boosts.items()}
-        if "body" in boosts:
-            self._boosts |= {("identifiers", identifier): IDENTIFIER_BOOST for identifier in terms.identifiers}
+        self._size = index.size()
 
-    def best(self, view: View, allowed: Mask, limit: int) -> Rows:
-        if not self._boosts or not allowed.any():
-            return np.empty(0, np.intp)
-        among = view.roster.keys[allowed].tolist() if allowed.sum() <= _NARROW else None
-        fetched = limit if among else 4 * limit
+    def knows(self, term: str) -> bool:
+        return self._index.frequency(term) > 0
+
+    def rarity(self, term: str) -> float:
+        """BM25's inverse document frequency."""
+        found = min(self._index.frequency(term), self._size)
+        return math.log(1 + (self._size - found + 0.5) / (found + 0.5))
+
+    def rarest(self, stems: Sequence[str]) -> list[str]:
+        """Words that the index lacks come last, since only a synonym can make them count."""
+        return sorted(stems, key=lambda stem: self._index.frequency(stem) or math.inf)[:MAX_TERMS]
+
+    def words(self, stems: Sequence[str], synonyms: Mapping[str, Mapping[str, float]] | None = None) -> Query:
+        """Each word scores once: as itself, or as the synonym that does best."""
+        choices = ({**(synonyms or {}).get(stem, {}), stem: 1} for stem in self.rarest(stems))
+        return any_of(
+            {term: weight * min(_MAX_RARITY / self.rarity(term), 1) for term, weight in choice.items()}
+            for choice in choices
+        )
+
+    def phrases(self, query: str) -> Query:
+        pairs = dict.fromkeys(pairwise(to_terms(split_words(query))))
+        return any_phrase(list(pairs)[:MAX_TERMS])
+
+    def best(self, view: View, query: Query, allowed: Mask, limit: int) -> Rows:
+        among = view.roster.keys[allowed].tolist() if np.count_nonzero(allowed) <= _NARROW else None
+        fetched = _ENTRIES_PER_KEY * limit
         while True:
-            hits = self._index.search(self._boosts, fetched, among)
-            rows, is_there = locate(view.roster.keys, as_keys(hits))
-            rows = rows[is_there & allowed[rows]]
+            hits = self._index.search(query, fetched, among)
+            rows, is_there = locate(view.roster.keys, as_keys(dict(hits)))
+            rows = rows[is_there][allowed[rows[is_there]]]
             if len(rows) >= limit or len(hits) < fetched:
                 return rows[:limit]
-            fetched *= 8
+            fetched *= 6
 
-    def scores(self, keys: Collection[int]) -> Numbers:
-        hits = self._index.search(self._boosts, len(keys), keys) if self._boosts and keys else {}
-        return np.array([hits.get(key, 0) for key in keys], np.float32)
+    def scores(self, query: Query, keys: Sequence[int]) -> Numbers:
+        """That of each key's best entry."""
+        best = dict(reversed(self._index.search(query, _ENTRIES_PER_KEY * len(keys) + 100, keys)))
+        return np.array([best.get(key, 0) for key in keys], np.float32)
 
-    def stems_in(self, key: int) -> list[str]:
-        def has(stem: str) -> bool:
-            boosts = {place: boost for place, boost in self._boosts.items() if place[1] == stem}
-            return bool(self._index.search(boosts, 1, [key]))
-
-        return list(filter(has, self.known))
-
-    def coverage(self, key: int) -> float:
+    def coverage(self, stems: Sequence[str], key: int) -> float:
         """How much of the query's information a symbol's words account for, from 0 to 1."""
-        return sum(map(self.rarities.__getitem__, self.stems_in(key))) / (sum(self.rarities.values()) or 1)
+        rarities = {stem: min(self.rarity(stem), _MAX_RARITY) for stem in self.rarest(stems)}
+        found = sum(rarity for stem, rarity in rarities.items() if self._index.search(any_of([{stem: 1}]), 1, [key]))
+        return found / (sum(rarities.values()) or 1)

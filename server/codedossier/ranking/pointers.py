@@ -11,14 +11,15 @@ from codedossier.ranking.filters import changed_rows
 from codedossier.ranking.view import View
 from codedossier.store.files import File
 from codedossier.store.history import commits_with_prefix
+from codedossier.store.keywords import KeywordIndex, to_terms
 from codedossier.store.names import symbols_fitting
 from codedossier.store.symbols import StoredSymbol, all_names, symbol_at, symbols_in_file, symbols_named
 
-# Points by symbol key. Text and meaning together give less than 2, and a preset at most doubles that.
+# Points by symbol key. Relevance stays below 3, and a preset at most doubles it.
 Points = dict[int, float]
 
-_EXACT_NAME, _NAME_IN_OTHER_CASE, _MISSPELT_NAME = 6.0, 4.0, 3.0
-_FRAME, _COMMIT = 3.0, 3.0
+_EXACT_NAME, _NAME_IN_OTHER_CASE, _MISSPELT_NAME = 20.0, 14.0, 8.0
+_FRAME, _COMMIT = 8.0, 8.0
 _MAX_FRAMES = 60
 _NAME = re.compile(r"[\w$.:#]+[?!=]?(\(\))?")
 _SHA = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
@@ -31,7 +32,7 @@ def _is_code(symbol: StoredSymbol) -> bool:
     return symbol.kind not in ("section", "block")
 
 
-def by_name(view: View, query: str, has_unknown_word: bool) -> Points:
+def by_name(view: View, code: KeywordIndex, query: str) -> Points:
     if not _NAME.fullmatch(query):
         return {}
     if fitting := list(filter(_is_code, symbols_fitting(view.db, query))):
@@ -39,7 +40,7 @@ def by_name(view: View, query: str, has_unknown_word: bool) -> Points:
         return {found.key: _EXACT_NAME if written.endswith(found.name) else _NAME_IN_OTHER_CASE for found in fitting}
     last = re.split(r"[.:#]", query.removesuffix("()"))[-1]
     # A plain word that the code uses is meant as that word, though a name may be one letter away.
-    if len(last) < 5 or (last.isalpha() and last.islower() and not has_unknown_word):
+    if len(last) < 5 or (last.isalpha() and last.islower() and all(map(code.frequency, to_terms([last])))):
         return {}
     near = process.extract(
         last, all_names(view.db), scorer=OSA.distance, processor=_squeezed, score_cutoff=1 + (len(last) > 9), limit=3

@@ -1,31 +1,46 @@
-"""How well each candidate answers a query, as parts that add up to its score."""
+"""How well each candidate answers a query, as parts that add up to its score. docs/search.md has what each adds."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
-from codedossier.model import DossierError
-from codedossier.ranking.lexical import CODE_BOOSTS, LexicalQuery, query_terms
-from codedossier.ranking.semantic import VectorSearch, VectorSource, cosines, nearest_rows
+from codedossier.model import CALLABLE_KINDS, KINDS
+from codedossier.ranking.evidence import Evidence
+from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import Rows, View
 from codedossier.signals.standings import Numbers
-from codedossier.store.keywords import KeywordIndex
 from codedossier.store.roster import Mask
 
-Mode = Literal["hybrid", "semantic", "keyword"]
+# For a short query, which mostly has the code's own words, and for a long one, which mostly has somebody else's.
+WEIGHTS: Mapping[str, tuple[float, float]] = {
+    "words": (0.40, 0.28),
+    "synonyms": (0.50, 0.50),
+    "phrases": (0.08, 0.08),
+    "meaning": (0.70, 1.30),
+    "commits": (0.10, 0.10),
+    "mention": (0.20, 0.20),
+    "scope": (0.16, 0.16),
+    "nameWords": (0.07, 0.0),
+    "callers": (0.28, 0.28),
+    "callees": (0.14, 0.14),
+    "file": (0.08, 0.08),
+}
+# The most that a function gains, as a share of its score, for being long and for branching.
+SIZE_WEIGHTS = {"lines": 0.32, "complexity": 0.23}
 
-_CANDIDATES = 150
-# Below this cosine two texts have nothing to do with each other.
-_UNRELATED = 0.2
-_COMMITS_WEIGHT = 0.25
-
-
-@dataclass(frozen=True)
-class Sources:
-    code: KeywordIndex
-    subjects: KeywordIndex
-    vectors: VectorSearch | None
+_SHORT_WORDS, _LONG_WORDS = 8, 14
+_FULL_SIZES = {"lines": 150, "complexity": 30}
+# Any two texts have about this cosine.
+_BASELINE_COSINE = 0.1
+# Below both, the best candidate has nothing to do with the query.
+_RELATED_COSINE, _RELATED_COVERAGE = 0.27, 0.2
+# What a candidate passes on to those that it is tied to, if it is among the leaders.
+_MATCH = {"words": 0.5, "synonyms": 0.5, "meaning": 1.5}
+_LEADERS = 20
+_LATIN = re.compile(r"[A-Za-z\u00c0-\u024f]+")
+_OTHER_SCRIPT = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_\u0000-\u024f]+")
 
 
 @dataclass
@@ -39,34 +54,73 @@ class Scored:
     def total(self) -> Numbers:
         return sum(self.parts.values(), np.zeros(len(self.rows), np.float32))
 
+    def keep(self, is_kept: Mask) -> None:
+        self.rows, self.parts = self.rows[is_kept], {name: part[is_kept] for name, part in self.parts.items()}
 
-def _share_of_best(scores: Numbers) -> Numbers:
-    return scores / max(scores.max(initial=0), np.float32(1e-9))
+
+def latin_share(query: str) -> float:
+    latin, other = len(_LATIN.findall(query)), len(_OTHER_SCRIPT.findall(query))
+    return latin / (latin + other) if other else 1
 
 
-def relevance(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, named: Rows, depth: int) -> Scored:
-    """`named` are rows that the query points at by other means. They are scored whether or not they match."""
-    limit, terms, scored = max(_CANDIDATES, depth), query_terms(query), Scored(named)
-    vector = None
-    if sources.vectors and mode != "keyword":
-        try:
-            vector = sources.vectors.embed_query(query)
-            near, scored.vector_source = nearest_rows(view, sources.vectors, vector, allowed, limit)
-            scored.rows = np.union1d(scored.rows, near)
-        except DossierError as error:
-            scored.notes.append(f"Searched by keywords alone: {error}.")
-    coverage = 0.0
-    if mode != "semantic" or vector is None:
-        code = LexicalQuery(sources.code, terms, CODE_BOOSTS)
-        subjects = LexicalQuery(sources.subjects, terms, {"subjects": 1.0})
-        best = code.best(view, allowed, limit)
-        scored.rows = np.union1d(scored.rows, np.concatenate([best, subjects.best(view, allowed, limit // 3)]))
-        keys = view.roster.keys[scored.rows].tolist()
-        coverage = code.coverage(int(view.roster.keys[best[0]])) if len(best) else 0
-        weight = 0.15 + 0.85 * coverage if vector is not None else 1
-        scored.parts["keywords"] = weight * _share_of_best(code.scores(keys))
-        scored.parts["commits"] = _COMMITS_WEIGHT * _share_of_best(subjects.scores(keys))
-    if sources.vectors and vector is not None:
-        nearness = np.nan_to_num(cosines(view, sources.vectors, vector, scored.rows) - _UNRELATED).clip(min=0)
-        scored.parts["meaning"] = _share_of_best(nearness) * 0.7
+def _best_of_group(values: Numbers, groups: Rows) -> Numbers:
+    best = np.zeros(groups.max(initial=0) + 1, np.float32)
+    np.maximum.at(best, groups, values)
+    return best[groups]
+
+
+def _lift(match: Numbers, sources: Rows, targets: Rows) -> Numbers:
+    """How far each candidate falls short of the best leading candidate that is tied to it."""
+    leading = match * (match >= np.sort(match)[-_LEADERS:].min(initial=np.inf))
+    best = match.copy()
+    np.maximum.at(best, targets, leading[sources])
+    return best - match
+
+
+def features(view: View, evidence: Evidence, trust_in_meaning: float) -> dict[str, Numbers]:
+    """Each measure on a scale of about 0 to 1, and what follows from a candidate's ties to the others."""
+    found, nothing = dict(evidence.measures), np.zeros(len(evidence.rows), np.float32)
+    if "words" in found:
+        best_by_words = max((found["words"] + found["synonyms"]).max(), 1e-9)
+        found |= {name: found[name] / best_by_words for name in ("words", "synonyms")}
+        found |= {name: found[name] / max(found[name].max(), 1e-9) for name in ("phrases", "commits")}
+    if "meaning" in found:
+        found["meaning"] = (found["meaning"] - _BASELINE_COSINE).clip(min=0) * np.float32(trust_in_meaning)
+    match = sum((np.float32(weight) * found[name] for name, weight in _MATCH.items() if name in found), nothing)
+    files = view.roster.rows["file"][evidence.rows]
+    found["callers"] = _lift(match, evidence.callers, evidence.callees)
+    found["callees"] = _lift(match, evidence.callees, evidence.callers)
+    found["file"] = _best_of_group(match, files) + _best_of_group(found.get("commits", nothing), files)
+    return found
+
+
+def sizes(view: View, rows: Rows) -> dict[str, Numbers]:
+    """From 0 to 1. What people look for is more often in a function that does something than in an accessor."""
+    chosen = view.roster.rows[rows]
+    is_function = np.isin(chosen["kind"], [KINDS.index(kind) for kind in CALLABLE_KINDS])
+    return {
+        name: (is_function * np.log(chosen[name].clip(1, full)) / np.log(full)).astype(np.float32)
+        for name, full in _FULL_SIZES.items()
+    }
+
+
+def _is_about_nothing_here(evidence: Evidence) -> bool:
+    measures = evidence.measures
+    if "meaning" not in measures or not measures["meaning"].any():
+        return False
+    return bool(measures["meaning"].max() < _RELATED_COSINE and evidence.coverage < _RELATED_COVERAGE)
+
+
+def relevance(view: View, evidence: Evidence, query: str, knows_all_scripts: bool) -> Scored:
+    scored = Scored(evidence.rows, vector_source=evidence.vector_source, notes=evidence.notes)
+    if _is_about_nothing_here(evidence):
+        return scored
+    length = np.interp(len(query.split()), (_SHORT_WORDS, _LONG_WORDS), (0, 1))
+    trust = 1 if knows_all_scripts or "words" not in evidence.measures else latin_share(query)
+    for name, values in features(view, evidence, trust).items():
+        scored.parts[name] = values * np.float32(np.interp(length, (0, 1), WEIGHTS[name]))
+    match = scored.total
+    scored.parts["size"] = sum(
+        (match * size * np.float32(SIZE_WEIGHTS[name]) for name, size in sizes(view, scored.rows).items()), 0 * match
+    )
     return scored

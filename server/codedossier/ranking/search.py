@@ -5,10 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from codedossier.ranking import order, pointers
-from codedossier.ranking.lexical import query_terms
-from codedossier.ranking.relevance import Mode, Scored, Sources, relevance
+from codedossier.ranking.evidence import Mode, Sources, gather
+from codedossier.ranking.relevance import Scored, relevance
 from codedossier.ranking.view import View
 from codedossier.store.roster import Mask
+
+# A candidate with less than this share of the best one's relevance would only pad the page.
+_LEAST_SHARE_OF_BEST = 0.2
 
 
 def rank_by_signals(view: View, allowed: Mask, weights: Mapping[str, float]) -> Scored:
@@ -27,23 +30,22 @@ def rank_by_query(
     strength: float,
     depth: int,
 ) -> Scored:
-    has_unknown_word = any(not sources.code.frequency("body", stem) for stem in query_terms(query[:200]).words)
     pointed = {
-        "name": pointers.by_name(view, query, has_unknown_word) if mode != "semantic" else {},
+        "name": pointers.by_name(view, sources.code, query) if mode != "semantic" else {},
         "frame": pointers.by_frames(view, query),
         "commit": pointers.by_commit(view, query),
     }
-    named = np.flatnonzero(allowed & view.roster.with_keys(key for points in pointed.values() for key in points))
-    scored = relevance(view, sources, query, allowed, mode, named, depth)
+    is_pointed_at = allowed & view.roster.with_keys(key for points in pointed.values() for key in points)
+    evidence = gather(view, sources, query, allowed, mode, np.flatnonzero(is_pointed_at), depth)
+    scored = relevance(
+        view, evidence, query, knows_all_scripts=bool(sources.vectors and sources.vectors.knows_all_scripts)
+    )
+    total = scored.total
+    scored.keep((total > _LEAST_SHARE_OF_BEST * total.max(initial=0)) | is_pointed_at[scored.rows])
     order.discount_roles(view, scored)
     order.apply_weights(view, scored, weights, strength)
     order.discount_crowding(view, scored)
     keys = view.roster.keys[scored.rows].tolist()
     for name, points in pointed.items():
         scored.parts[name] = np.array([points.get(key, 0) for key in keys], np.float32)
-    is_relevant = scored.total > 0
-    scored.rows, scored.parts = (
-        scored.rows[is_relevant],
-        {name: part[is_relevant] for name, part in scored.parts.items()},
-    )
     return scored

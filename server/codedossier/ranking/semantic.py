@@ -1,5 +1,6 @@
 """Nearness in meaning."""
 
+from collections.abc import Sequence
 from typing import Literal, Protocol
 
 import numpy as np
@@ -19,29 +20,38 @@ _NARROW_SHARE = 0.2
 
 class VectorSearch(Protocol):
     store: VectorStore
+    knows_all_scripts: bool
 
     def embed_query(self, text: str) -> Vectors: ...
 
     def nearest(self, query: Vectors, limit: int) -> tuple[Keys, Keys] | None: ...
 
+    def related_words(self, words: Sequence[str]) -> list[dict[str, float]]: ...
+
+
+def _best_cosines(view: View, vectors: VectorSearch, query: Vectors, chosen: Mask) -> Numbers:
+    """For every row, that of the best of its chosen passages; NaN where it has none."""
+    roster, best = view.roster, np.full(len(view.roster.rows), np.nan, np.float32)
+    np.fmax.at(best, roster.passage_rows[chosen], vectors.store.similarities(roster.passages["gist"][chosen], query))
+    return best
+
 
 def cosines(view: View, vectors: VectorSearch, query: Vectors, rows: Rows) -> Numbers:
     """NaN for a row with no vector."""
-    return vectors.store.similarities(view.roster.rows["gist"][rows], query)
+    is_wanted = np.zeros(len(view.roster.rows), bool)
+    is_wanted[rows] = True
+    return _best_cosines(view, vectors, query, is_wanted[view.roster.passage_rows])[rows]
 
 
 def nearest_rows(
     view: View, vectors: VectorSearch, query: Vectors, allowed: Mask, limit: int
 ) -> tuple[Rows, VectorSource]:
-    gists = view.roster.rows["gist"]
-    rows, source = np.flatnonzero(allowed & (gists != 0)), "scan"
-    is_broad = (~view.roster.rows["is_test"][rows]).sum() >= _NARROW_SHARE * (
-        ~view.roster.rows["is_test"] & (gists != 0)
-    ).sum()
-    if is_broad and (answer := vectors.nearest(query, max(_CHROMA_FETCH, 2 * limit))):
+    passages, chosen = view.roster.passages, allowed[view.roster.passage_rows]
+    is_broad = np.count_nonzero(chosen & ~passages["is_test"]) >= _NARROW_SHARE * np.count_nonzero(~passages["is_test"])
+    if answer := is_broad and vectors.nearest(query, max(_CHROMA_FETCH, 2 * limit)):
         near, held = answer
         # What Chroma does not hold is left to the exact scan, along with its hits.
-        rows, source = rows[np.isin(gists[rows], near) | ~locate(held, gists[rows])[1]], "chroma"
-    found = cosines(view, vectors, query, rows)
-    best = np.argsort(-found, kind="stable")[: min(limit, np.count_nonzero(~np.isnan(found)))]
-    return rows[best], "chroma" if source == "chroma" else "scan"
+        chosen &= locate(np.sort(near), passages["gist"])[1] | ~locate(held, passages["gist"])[1]
+    found = _best_cosines(view, vectors, query, chosen)
+    rows = np.flatnonzero(~np.isnan(found))
+    return rows[np.argsort(-found[rows], kind="stable")[:limit]], "chroma" if answer else "scan"

@@ -1,7 +1,7 @@
 """The files of an index, and their text."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -57,9 +57,9 @@ def read_links(db: Connection, file_id: int) -> bytes:
     return bytes(db.execute("SELECT links FROM contents WHERE file = ?", [file_id]).fetchone()[0])
 
 
-def read_gists(db: Connection, places: Iterable[tuple[int, int]]) -> dict[int, str]:
-    """The text of each (file id, gist key) that is still there, by key."""
-    query = "SELECT key, text FROM gists WHERE file = ? AND key = ?"
+def read_gists(db: Connection, places: Iterable[Sequence[int]]) -> dict[int, str]:
+    """The text of each (file id, symbol key, gist key) that is still there, by key."""
+    query = "SELECT key, text FROM gists WHERE file = ? AND symbol = ? AND key = ?"
     return {key: text for place in places for key, text in db.execute(query, place)}
 
 

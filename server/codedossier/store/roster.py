@@ -15,8 +15,14 @@ from codedossier.store.files import File, all_files, generation
 Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_ROW = np.dtype([("key", "i8"), ("file", "i4"), ("kind", "i1"), ("is_test", "?"), ("gist", "i8"), ("line", "i4")])
+_SHARED = [("key", "i8"), ("file", "i4"), ("is_test", "?")]
+_ROW = np.dtype([*_SHARED, ("kind", "i1"), ("line", "i4"), ("lines", "i4"), ("complexity", "i4")])
+_PASSAGE = np.dtype([*_SHARED, ("part", "i4"), ("gist", "i8")])
 _KIND_NUMBER = "CASE kind " + " ".join(f"WHEN '{kind}' THEN {number}" for number, kind in enumerate(KINDS)) + " END"
+_ROWS = f"""SELECT key, file, is_test, {_KIND_NUMBER}, line, end_line - start_line + 1 - docstring_lines, complexity
+            FROM symbols WHERE file"""
+_PASSAGES = """SELECT symbol, gists.file, is_test, part, gists.key
+               FROM gists JOIN symbols ON symbols.key = symbol WHERE gists.file"""
 
 
 def as_keys(keys: Iterable[int]) -> Keys:
@@ -36,8 +42,10 @@ class Roster:
     generation: int = 0
     # In the order of their paths.
     files: dict[int, File] = field(default_factory=dict)
-    # Ordered by key. `kind` is a position in KINDS, and `gist` is 0 where there is none.
+    # Ordered by key. `kind` is a position in KINDS, and `lines` leaves a docstring out.
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _ROW))
+    # The gists of all symbols, ordered by gist.
+    passages: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _PASSAGE))
 
     @cached_property
     def keys(self) -> Keys:
@@ -49,6 +57,16 @@ class Roster:
         ranks = np.zeros(max(self.files, default=0) + 1, np.int64)
         ranks[as_keys(self.files)] = np.arange(len(self.files))
         return ranks
+
+    @cached_property
+    def passage_rows(self) -> NDArray[np.intp]:
+        return np.searchsorted(self.keys, self.passages["key"])
+
+    def first_gists(self, rows: NDArray[np.intp]) -> Keys:
+        """0 for a row that has none."""
+        gists, is_first = np.zeros(len(self.rows), np.int64), self.passages["part"] == 0
+        gists[self.passage_rows[is_first]] = self.passages["gist"][is_first]
+        return gists[rows]
 
     def in_files(self, file_ids: Iterable[int]) -> Mask:
         return np.isin(self.rows["file"], as_keys(file_ids))
@@ -65,9 +83,13 @@ class Roster:
             return self
         files = {file.id: file for file in all_files(db)}
         kept = {file.id for file in files.values() if self.files.get(file.id) == file}
-        query = f"SELECT key, file, {_KIND_NUMBER}, is_test, ifnull(gist, 0), line FROM symbols"
-        fresh = (
-            db.execute(f"{query} WHERE file IN {LISTED}", [listed(files.keys() - kept)]) if kept else db.execute(query)
+        among, ids = (f"IN {LISTED}", [listed(files.keys() - kept)]) if kept else ("NOTNULL", [])
+
+        def renewed(old: NDArray[np.void], query: str, order: str) -> NDArray[np.void]:
+            fresh = np.fromiter(db.execute(f"{query} {among}", ids), old.dtype)
+            merged = np.concatenate([old[np.isin(old["file"], as_keys(kept))], fresh])
+            return merged[np.argsort(merged[order], kind="stable")]
+
+        return Roster(
+            generation(db), files, renewed(self.rows, _ROWS, "key"), renewed(self.passages, _PASSAGES, "gist")
         )
-        rows = np.concatenate([self.rows[self.in_files(kept)], np.fromiter(fresh, _ROW)])
-        return Roster(generation(db), files, rows[np.argsort(rows["key"], kind="stable")])

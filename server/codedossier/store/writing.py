@@ -27,7 +27,6 @@ class SymbolRow(NamedTuple):
     complexity: int
     nesting: int
     characters: int
-    gist: int | None
 
 
 class Extracted(NamedTuple):
@@ -39,7 +38,8 @@ class Extracted(NamedTuple):
     links: bytes
     packed_text: bytes
     symbols: list[SymbolRow]
-    gists: dict[int, str]
+    # The symbol's key, which of its parts, the text's key, and the text.
+    gists: list[tuple[int, int, int, str]]
 
 
 class Version(NamedTuple):
@@ -75,7 +75,7 @@ def save_file(db: Connection, path: str, version: Version, generation: int, file
         f" VALUES (?{', ?' * len(SymbolRow._fields)})",
         [(file_id, *row) for row in file.symbols],
     )
-    db.executemany("INSERT INTO gists VALUES (?, ?, ?)", [(file_id, *gist) for gist in file.gists.items()])
+    db.executemany("INSERT OR REPLACE INTO gists VALUES (?, ?, ?, ?, ?)", [(file_id, *gist) for gist in file.gists])
 
 
 def restamp_file(db: Connection, path: str, stamp: str) -> None:

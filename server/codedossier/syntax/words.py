@@ -6,7 +6,7 @@ import rjieba
 
 # `parseHTTPHeader2` gives parse, HTTP, Header and 2.
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
-_COMPOUND = re.compile(r"\b\w*?(?:[^\W_]_+[^\W_]|[a-z][A-Z])\w*")
+_JOINT = re.compile(r"[^_]_[^_]|[a-z][A-Z]")
 _CHINESE = re.compile(r"[\u3400-\u9fff]+")
 
 
@@ -17,5 +17,5 @@ def split_words(text: str) -> list[str]:
 
 
 def compounds(text: str) -> list[str]:
-    """Identifiers of several words, spelt so that `find_user` and `findUser` are the same."""
-    return [found.replace("_", "") for found in _COMPOUND.findall(text)]
+    """The identifiers that have several words, such as `find_user` and `findUser`."""
+    return [word for word in re.findall(r"\w+", text) if _JOINT.search(word)]

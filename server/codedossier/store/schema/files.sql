@@ -56,15 +56,17 @@ CREATE TABLE symbols (
     is_test INTEGER NOT NULL,
     complexity INTEGER NOT NULL,
     nesting INTEGER NOT NULL,
-    characters INTEGER NOT NULL,
-    gist INTEGER  -- the key of the text that stands for it among the vectors
+    characters INTEGER NOT NULL
 );
 CREATE INDEX symbols_by_file ON symbols (file, ordinal);
 CREATE INDEX symbols_by_name ON symbols (name COLLATE NOCASE);
 
+-- The texts that stand for a symbol among the vectors, which are kept by the text's key.
 CREATE TABLE gists (
     file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    symbol INTEGER NOT NULL,
+    part INTEGER NOT NULL,
     key INTEGER NOT NULL,
     text TEXT NOT NULL,
-    PRIMARY KEY (file, key)
+    PRIMARY KEY (file, symbol, part)
 ) WITHOUT ROWID;

@@ -1,0 +1,255 @@
+import random
+
+import pytest
+
+from codedossier.host.workspace import Workspace
+from codedossier.model import UsageError
+from codedossier.ranking.inline import split_query
+
+FILES = '''
+    #- billing/bills.py
+    # Mails what the customer owes.
+    def send_bill(customer):
+        return deliver(customer.address, amount_due(customer))
+
+
+    def amount_due(customer):
+        return sum(order.price for order in customer.orders)
+
+
+    def deliver(address, amount):
+        raise ConnectionError(address)
+    #- calendar/dates.py
+    RETRY_CEILING = 5
+
+
+    def parseHTTPDate(header):
+        return strptime(header)
+
+
+    def leap(year):
+        return year % 4 == 0
+    #- agent/agent.py
+    class Agent:
+        def run(self):
+            """运行循环"""
+
+        def shrink(self):
+            """压缩上下文，保留最近的消息"""
+    #- agent/runner.py
+    def run_agent(agent):
+        agent.run(); agent.run(); agent.run()
+    #- tests/conftest.py
+    import pytest
+
+    @pytest.fixture
+    def debtor():
+        return object()
+    #- tests/test_bills.py
+    def test_send_bill(debtor):
+        send_bill(debtor)
+    #- docs/guide.md
+    # Guide
+
+    ## Deployment
+
+    ### Rollback
+
+    Point the symlink at the previous release.
+    #- config/app.yml
+    smtp:
+      greylisting: true
+    #- db/report.sql
+    SELECT region, avg(turnover) FROM sales GROUP BY region;
+'''
+STEPS = "".join(f"    step_{number} = work({number})\n" for number in range(400))
+LONG = f"def nightly():\n{STEPS}    launch_rocket(astronauts, orbit, fuel)\n"
+CROWD = "".join(f"def refund_{name}(refund):\n    return refund\n\n\n" for name in "abcdefghijkl")
+
+
+@pytest.fixture(scope="module")
+def shop(shared_project):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DOSSIER_EMBEDDING_PROVIDER", "onnx")
+        project = shared_project.write(
+            {"jobs.py": LONG, "crowd.py": CROWD, "other.py": "def refund_one(x):\n    pass\n"}
+        )
+        project.commit("Start", FILES)
+        dates = (project.root / "calendar/dates.py").read_text()
+        project.fix = project.commit(
+            "Fix February of 1900", {"calendar/dates.py": dates.replace("== 0", "== 0 < year")}
+        )
+        project.ask("index")
+    return project
+
+
+def found(project, query, **arguments):
+    return [hit["qualifiedName"] for hit in project.ask("search", query=query, **arguments)["results"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("email an invoice to a client", "send_bill"),
+        ("parsing http dates", "parseHTTPDate"),
+        ("wrong in February", "leap"),
+        ("launching the rocket", "nightly"),
+        ("retry ceiling", "RETRY_CEILING"),
+        ("rollback of a deployment", "Guide > Deployment > Rollback"),
+        ("怎么压缩上下文", "Agent.shrink"),
+        ("Agent 的 run 方法", "Agent.run"),
+        ("run", "Agent.run"),
+        ("Agent#run", "Agent.run"),
+        ("amount_deu", "amount_due"),
+        ("parseHttpDat", "parseHTTPDate"),
+    ],
+)
+def test_what_comes_first(shop, query, first):
+    assert found(shop, query)[0] == first
+
+
+@pytest.mark.parametrize(
+    ("query", "path"), [("greylisting", "config/app.yml"), ("turnover by region", "db/report.sql")]
+)
+def test_configuration_and_sql_are_searchable(shop, query, path):
+    assert shop.ask("search", query=query)["results"][0]["path"] == path
+
+
+def test_the_modes(shop):
+    assert found(shop, "invoice", mode="keyword") == []
+    assert found(shop, "mail an invoice", mode="semantic")[0] == "send_bill"
+    assert found(shop, "a spacecraft and its crew", mode="semantic")[:1] == ["nightly"]
+    assert found(shop, "astronauts step").count("nightly") == 1
+    assert shop.ask("search", query="invoice")["results"][0]["why"]["synonyms"] > 0
+
+
+def test_a_server_asks_chroma_and_gets_what_the_exact_scan_does(shop):
+    asked = {"query": "email an invoice to a client", "tests": "include"}
+    shop.close()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("DOSSIER_EMBEDDING_PROVIDER")
+        scanned = shop.ask("search", **asked)
+    with Workspace(shop.root, lambda event: None, is_server=True) as server:
+        server.ask("index", {})
+        from_chroma = server.ask("search", asked)
+    assert (scanned["vectorSource"], from_chroma["vectorSource"]) == ("scan", "chroma")
+    assert from_chroma["results"] == scanned["results"]
+    assert "test_send_bill" in [hit["name"] for hit in from_chroma["results"]]
+
+
+def test_a_stack_trace_ranks_its_frames_innermost_first(shop):
+    trace = """Traceback (most recent call last):
+      File "/srv/app/billing/bills.py", line 3, in send_bill
+      File "/srv/app/billing/bills.py", line 7, in deliver
+      File "/usr/lib/python3/socket.py", line 1, in connect
+    ConnectionError: [Errno 111] kind: 'refused'"""
+    assert found(shop, trace)[:2] == ["deliver", "send_bill"]
+
+
+def test_a_commit_hash_ranks_what_it_changed(shop):
+    assert found(shop, f"broken since {shop.fix[:12]}")[0] == "leap"
+
+
+def test_one_file_cannot_fill_the_page(shop):
+    assert "refund_one" in found(shop, "refund", limit=9, mode="keyword")
+
+
+def test_with_nothing_relevant_it_says_so(shop):
+    assert shop.text("search", query="photosynthesis of tropical orchids") == "Nothing relevant was found."
+
+
+def test_an_answer_has_its_summary_code_and_neighbours(shop):
+    answer = shop.ask("search", query="mails the customer a zeppelin")
+    hit = answer["results"][0]
+    assert answer["summary"]["entryPoint"] == hit["id"] == "billing/bills.py::send_bill"
+    assert (answer["summary"]["matchedWords"], answer["summary"]["unmatchedWords"]) == (
+        ["mails", "customer"],
+        ["zeppelin"],
+    )
+    assert hit["code"].startswith("# Mails what the customer owes.\ndef send_bill")
+    assert hit["neighbours"] == [{"name": "amount_due", "line": 6}]
+
+
+def test_detail_runs_from_locations_to_whole_code(shop):
+    def lines(detail):
+        return shop.text("search", query="launch rocket", limit=1, detail=detail).count("\n")
+
+    assert lines("locations") < lines("signatures") < lines("excerpts") < 20 < 400 < lines("code")
+    assert "launch_rocket(" in shop.text("search", query="launch rocket", limit=1)
+
+
+def test_a_class_comes_as_its_skeleton_and_a_test_with_its_set_up(shop):
+    assert (
+        shop.ask("search", query="Agent")["results"][0]["code"]
+        == "class Agent:\n    def run(self):\n    def shrink(self):"
+    )
+    (test,) = shop.ask("search", query="send bill", kinds=["test"])["results"]
+    assert [step["name"] for step in test["setUp"]] == ["debtor"]
+
+
+def test_pages_follow_on(shop):
+    assert found(shop, "refund", limit=3) + found(shop, "refund", limit=3, offset=3) == found(shop, "refund", limit=6)
+
+
+def test_any_text_is_a_query(shop):
+    chance = random.Random(5)
+    pieces = [
+        '"',
+        "'",
+        "(",
+        "]",
+        "AND",
+        "*",
+        "~2",
+        "^",
+        "\\",
+        "\0",
+        "🎉",
+        "é",
+        "%s",
+        "a:b",
+        "::",
+        "\n",
+        " ",
+        "bill",
+        "--",
+        "x.py:1",
+    ]
+    for query in [*("".join(chance.choices(pieces, k=chance.randint(1, 12))) for _ in range(60)), "bill " * 4000]:
+        for hit in shop.ask("search", query=query)["results"]:
+            assert hit["score"] == pytest.approx(sum(hit["why"].values()), abs=1e-3)
+    with pytest.raises(UsageError, match="50000 characters"):
+        shop.ask("search", query="x" * 50_001)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "see http://x/path:a",
+        "path: app/models",
+        "error (kind:fatal) at a.rb:12:in `x'",
+        "is:\n",
+        "one\nlang:ruby\nthree",
+    ],
+)
+def test_colons_in_pasted_text_are_no_filters(text):
+    assert split_query(text) == (text.strip(), {})
+
+
+def test_inline_filters():
+    assert split_query("retry preset:proven path:app/** backoff -path:vendor lang:ruby,go is:hubs") == (
+        "retry   backoff",
+        {"preset": "proven", "paths": ["app/**", "!vendor"], "languages": ["ruby", "go"], "filters": ["hubs"]},
+    )
+
+
+def test_symbol_gives_a_definition_an_outline_or_a_section(shop):
+    dossier = shop.ask("symbol", symbol="bills.amount_due")
+    assert dossier["code"].startswith("def amount_due")
+    assert ([each["name"] for each in dossier["callers"]], dossier["commits"][0]["subject"]) == (["send_bill"], "Start")
+    assert "run():2  shrink():5" in shop.text("symbol", symbol="Agent")
+    contents = shop.ask("symbol", symbol="docs/guide.md")["outline"]
+    assert [(entry["name"], entry["depth"]) for entry in contents] == [("Guide", 0), ("Deployment", 1), ("Rollback", 2)]
+    assert "symlink" in shop.ask("symbol", symbol="Deployment > Rollback")["code"]
+    assert "symlink" in shop.ask("symbol", symbol="Deployment", detail="code")["code"]
+    assert shop.ask("symbol", symbol="billing/bills.py:7")["symbol"]["name"] == "amount_due"
