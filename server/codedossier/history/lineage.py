@@ -30,7 +30,7 @@ class Trail(Struct, array_like=True, eq=False):
         self.is_cut_short |= earlier.is_cut_short
 
 
-class Traced(Struct, array_like=True):
+class DefinitionTrail(Struct, array_like=True):
     local_id: str
     name: str
     name_row: int
@@ -39,7 +39,7 @@ class Traced(Struct, array_like=True):
 
 class Lineage(Struct, array_like=True):
     file: Trail
-    definitions: list[Traced]
+    definitions: list[DefinitionTrail]
     # For each line, the commit that wrote it.
     writers: list[int]
     # Git had every object.

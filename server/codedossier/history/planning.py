@@ -132,10 +132,9 @@ def _renames(db: Connection, texts: Texts, new: list[Task], gone: list[Blob]) ->
             return _written(texts.read(blob).lines)
         return Counter()
 
-    scored = []
+    scored, is_small = [], max(len(new), len(gone)) <= MAX_DONORS
     for task in new:
         same_name = namesakes[posixpath.basename(task.blob.path)]
-        is_small = len(new) * len(gone) <= MAX_DONORS**2 and len(gone) <= MAX_DONORS
         if candidates := namesakes[task.blob.id] or (gone if is_small else same_name[:MAX_DONORS]):
             lines = _written(split_lines(read_text(db, task.file)))
             for blob in candidates:

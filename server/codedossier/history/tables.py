@@ -66,10 +66,8 @@ def drop_lineages_at(db: Connection, repository: str, paths: list[str]) -> None:
     db.execute(f"DELETE FROM lineages WHERE repository = ? AND path IN {LISTED}", [repository, listed(paths)])
 
 
-def count_partial_lineages(db: Connection, repository: str) -> int:
-    return int(
-        db.execute("SELECT count() FROM lineages WHERE repository = ? AND NOT is_whole", [repository]).fetchone()[0]
-    )
+def has_partial_lineages(db: Connection, repository: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM lineages WHERE repository = ? AND NOT is_whole", [repository]).fetchone())
 
 
 def drop_verdicts(db: Connection, repository: str) -> None:

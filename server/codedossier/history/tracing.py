@@ -66,9 +66,8 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
         def lineage_at(path: str, origin: int) -> Lineage | None:
             if (path, origin) not in stored:
                 return None
-            return unpack(
-                db.execute("SELECT lineage FROM lineages WHERE rowid = ?", [stored[path, origin]]).fetchone()[0]
-            )
+            (packed,) = db.execute("SELECT lineage FROM lineages WHERE rowid = ?", [stored[path, origin]]).fetchone()
+            return unpack(packed)
 
         # A walk makes no cycles, and the collector would go over its millions of lines again and again.
         gc.disable()
@@ -78,7 +77,8 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
             gc.enable()
 
 
-def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task]) -> Traced:
+def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task]) -> Iterator[float | Traced]:
+    """Yields how far it has come, from 0 to 1, and at last the result."""
     with _open(repository, outliner) as (db, texts, ancestry, walk):
         tasks = _as_they_are_now(db, tasks)
         lineages: dict[Task, Lineage] = {}
@@ -88,12 +88,12 @@ def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task
                     text = texts.read(task.committed)
                     definitions = indexed_definitions(db, task.file) if task.is_clean else _outline(text)
                     lineages[task] = walk.follow(text, origin, definitions)
-        walk.run()
+        yield from walk.run()
         rows = [
             LineageRow(task.blob.path, task.origin or 0, each.is_whole, pack(each)) for task, each in lineages.items()
         ]
         clean = [task for task in tasks if task.is_clean]
-        return Traced(rows, [(task, _histories(db, repository, ancestry, task, lineages.get(task))) for task in clean])
+        yield Traced(rows, [(task, _histories(db, repository, ancestry, task, lineages.get(task))) for task in clean])
 
 
 def trace_uncommitted(
@@ -111,7 +111,8 @@ def trace_uncommitted(
         lineages = [
             walk.follow_uncommitted(indexed[task.blob], work_tree, indexed_definitions(db, task.file)) for task in tasks
         ]
-        walk.run()
+        for _ in walk.run():
+            pass
         pairs = zip(tasks, lineages, strict=True)
         return Traced([], [(task, _histories(db, repository, ancestry, task, lineage)) for task, lineage in pairs])
 

@@ -7,10 +7,11 @@ a version whose lineage is stored takes the rest from there.
 """
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from codedossier.history.ancestry import Ancestry, Node, Origin
 from codedossier.history.changeset import Changeset
 from codedossier.history.diff import NOWHERE, Positions
 from codedossier.history.edits import Edit, Predecessor, Span, span_of
-from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Traced, Trail
+from codedossier.history.lineage import NO_COMMIT, DefinitionTrail, Lineage, Step, Trail
 from codedossier.history.moves import look_through, moved_lines
 from codedossier.history.objects import Blob, Objects
 from codedossier.history.steps import definition_step, file_step
@@ -29,6 +30,7 @@ from codedossier.store.history import UNKNOWN_COMMIT
 # Takes a path and the commit that made its version.
 StoredLineages = Callable[[str, int], Lineage | None]
 
+_VERSIONS_PER_REPORT = 1000
 _WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=(), commit_time=0, discounted=None)
 _NO_ROWS: Positions = np.zeros(0, np.intp)
 
@@ -91,7 +93,9 @@ class Walk:
         for definition in definitions:
             # A template is its whole file.
             trail = lineage.file if definition.kind == "template" else Trail()
-            lineage.definitions.append(Traced(definition.local_id, definition.name, definition.line - 1, trail))
+            lineage.definitions.append(
+                DefinitionTrail(definition.local_id, definition.name, definition.line - 1, trail)
+            )
             if trail is not lineage.file:
                 waiting.definitions.append((trail, span_of(definition)))
         rows = np.flatnonzero(list(map(bool, map(str.strip, text.lines))))
@@ -104,10 +108,14 @@ class Walk:
         self._work_tree = work_tree
         return self.follow(text, Origin(_WORK_TREE, []), definitions)
 
-    def run(self) -> None:
+    def run(self) -> Iterator[float]:
+        """Now and then yields how far it has come, from 0 to 1."""
         self._writers = np.zeros(self._line_count, np.intp)
+        top, versions = self._queue[0][0] if self._queue else 0, count()
         while self._queue:
-            _, commit_id, path = heapq.heappop(self._queue)
+            height, commit_id, path = heapq.heappop(self._queue)
+            if next(versions) % _VERSIONS_PER_REPORT == 0:
+                yield 1 - height / top
             waiting = self._waiting.pop((commit_id, path))
             waiting.files = {trail for trail in waiting.files if not waiting.is_passed_by(trail)}
             if stored := self._stored(path, commit_id):

@@ -19,7 +19,7 @@ from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.stage import StageRun
 from codedossier.model import text_key
 from codedossier.store.database import get_meta, set_meta
-from codedossier.store.files import repository_heads
+from codedossier.store.files import generation, repository_heads
 from codedossier.store.history import BURST_KEY, caveats
 
 # Bounds the memory of a walk, and the work that a crash loses.
@@ -56,6 +56,7 @@ def update(run: StageRun) -> str | None:
         rows = db.execute("SELECT path, state FROM traced_repositories")
         states = {path: msgpack.decode(state, type=_State) for path, state in rows}
         has_new_bursts = get_meta(db, BURST_KEY, 0) != run.settings.history.fold_bursts_minutes
+        first_generation = generation(db)
         has_leftovers = db.execute("SELECT 1 FROM commits WHERE is_dropped").fetchone()
     stale = [
         path
@@ -69,7 +70,9 @@ def update(run: StageRun) -> str | None:
             for path in states.keys() - inputs.keys():
                 tables.drop_all(db, path)
                 db.execute("DELETE FROM traced_repositories WHERE path = ?", [path])
-            tables.clear_away(db)
+            # A file that was rewritten meanwhile may have been passed over, and is left to the next run.
+            if generation(db) == first_generation:
+                tables.clear_away(db)
             if has_new_bursts:
                 set_meta(db, BURST_KEY, run.settings.history.fold_bursts_minutes)
                 db.execute("UPDATE traced_files SET revision = ?", [tables.next_revision(db)])
@@ -114,7 +117,7 @@ def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State
     state = _update_commits(run, repository, found, inputs, stored)
     _update_histories(run, repository)
     with run.database.write() as db:
-        is_whole = state.has_all_commits and not tables.count_partial_lineages(db, path)
+        is_whole = state.has_all_commits and not tables.has_partial_lineages(db, path)
         if is_whole:
             del watched[str(found.pack_folder)]
         caveat = _caveat(db, path, is_whole)
@@ -167,18 +170,19 @@ def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs
 
 def _update_histories(run: StageRun, repository: Repository) -> None:
     plan = run.child.call(make_plan, repository)
-    total = len(plan.committed) + len(plan.uncommitted)
-    done = 0
-    guard = ParserGuard(run.child)
+    guard, total, done = ParserGuard(run.child), len(plan.committed), 0
 
     def save(traced: Traced) -> None:
         with run.database.write() as db:
             tables.save_traced(db, repository.path, traced)
 
     for batch in _batches(plan.committed):
-        save(guard.call(trace_committed, repository, batch))
+        for news in guard.stream(trace_committed, repository, batch):
+            if isinstance(news, Traced):
+                save(news)
+            else:
+                run.report(total + int(4 * (done + news * len(batch))), 5 * total)
         done += len(batch)
-        run.report(total + 4 * done, 5 * total)
     for batch in _batches(plan.uncommitted):
         save(guard.call(trace_uncommitted, repository, batch, plan.changes, plan.changed_files))
     with run.database.write() as db:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from codedossier.history.objects import Blob
 from codedossier.history.texts import Outliner
@@ -33,14 +33,21 @@ class ParserGuard:
         self._culprits: list[bytes] = []
 
     def call(self, job: Callable[Concatenate[Outliner, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """After a crash in the parser the job is run again, and told that the version at fault cannot be parsed."""
+        (result,) = self.stream(_once, job, args, kwargs)
+        return cast(T, result)
+
+    def stream(
+        self, job: Callable[Concatenate[Outliner, P], Iterator[T]], *args: P.args, **kwargs: P.kwargs
+    ) -> Iterator[T]:
+        """After a crash in the parser the job starts again, and is told that the version at fault cannot be parsed."""
         with TemporaryDirectory(prefix="dossier-") as folder:
             witness = Path(folder) / "parsing"
             while True:
                 witness.write_bytes(_IDLE)
                 try:
                     with self._watching(witness):
-                        return self._child.call(_run, witness, self._culprits, job, args, kwargs)
+                        yield from self._child.stream(_run, witness, self._culprits, job, args, kwargs)
+                    return
                 except ChildCrashed:
                     if (culprit := witness.read_bytes()) == _IDLE:
                         raise
@@ -67,9 +74,13 @@ class ParserGuard:
             watcher.join()
 
 
-def _run(witness: Path, culprits: list[bytes], job: Callable[..., T], args: Any, kwargs: Any) -> T:
+def _once(outliner: Outliner, job: Callable[..., object], args: Any, kwargs: Any) -> Iterator[object]:
+    yield job(outliner, *args, **kwargs)
+
+
+def _run(witness: Path, culprits: list[bytes], job: Callable[..., Iterator[T]], args: Any, kwargs: Any) -> Iterator[T]:
     with witness.open("r+b") as file, mmap.mmap(file.fileno(), _WITNESS_BYTES) as shared:
-        return job(partial(_outline, shared, culprits), *args, **kwargs)
+        yield from job(partial(_outline, shared, culprits), *args, **kwargs)
 
 
 def _outline(witness: mmap.mmap, culprits: list[bytes], blob: Blob, text: str) -> list[Definition] | None:
