@@ -11,14 +11,11 @@ const scripts = `${tools}/${isWindows ? "Scripts" : "bin"}`;
 const run = (program, ...words) => execFileSync(program, words, { stdio: "inherit" });
 
 rmSync("dist", { recursive: true, force: true });
+const bundled = { bundle: true, minify: true, outdir: "dist", target: "es2022" };
+await build({ ...bundled, entryPoints: ["extension/src/extension.ts"], platform: "node", external: ["vscode"] });
 await build({
-  entryPoints: ["extension/src/extension.ts"],
-  platform: "node",
-  target: "node20",
-  external: ["vscode"],
-  bundle: true,
-  minify: true,
-  outdir: "dist",
+  ...bundled,
+  entryPoints: ["extension/src/pictures/call-graph.ts", "extension/src/pictures/call-graph.css"],
 });
 
 if (!existsSync(`${scripts}/hatchling${isWindows ? ".exe" : ""}`)) {

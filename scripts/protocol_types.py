@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from codedossier.operations.catalog import PUBLIC_NAMES, find_operation
+from codedossier.operations.catalog import PLUGIN_NAMES, PUBLIC_NAMES, find_operation
 
 _PLAIN_TYPES = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean", "null": "null"}
 
@@ -39,7 +39,7 @@ def _type(schema: dict[str, Any]) -> str:
 
 
 def operation_types() -> str:
-    operations = list(map(find_operation, PUBLIC_NAMES))
+    operations = list(map(find_operation, PUBLIC_NAMES + PLUGIN_NAMES))
     models = dict.fromkeys(model for each in operations for model in (each.parameters, each.result))
     references, schema = models_json_schema([(model, "serialization") for model in models])
     types = {model: _type(reference) for (model, _), reference in references.items()}

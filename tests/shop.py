@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-HOSTILE_SUBJECT = "Fix <img src=x> [click](command:workbench.action.closeAllEditors) $(zap) in rounding"
+HOSTILE_SUBJECT = "Fix <img src=x> [click](command:dossier.showLog) $(zap)"
 HOSTILE_AUTHOR = "Eve **bold** [x](command:dossier.restart)"
 
 _FILES = """

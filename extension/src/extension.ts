@@ -1,20 +1,41 @@
 import type * as vscode from "vscode";
+import { registerHistory } from "./history";
 import { registerNavigation } from "./navigation";
+import { registerOverlay } from "./overlay";
+import { registerPictures } from "./pictures/panels";
+import { registerReports } from "./reports";
+import { registerSearchDocuments } from "./search/documents";
 import { registerSearch } from "./search/palette";
 import { Server } from "./server/client";
 import { manageServer } from "./server/lifecycle";
+import { registerStatusBar } from "./status-bar";
 import { registerTools } from "./tools";
+import { registerIndexView } from "./views/index";
+import { registerRiskView } from "./views/risk";
+import { SearchView } from "./views/search";
+import { registerSymbolView } from "./views/symbol";
 
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   server = new Server(context);
+  const searchView = new SearchView(context, server);
   context.subscriptions.push(
     server,
     manageServer(context, server),
+    registerStatusBar(server),
     registerTools(context, server),
     registerNavigation(server),
-    registerSearch(server),
+    registerHistory(server),
+    registerOverlay(context, server),
+    registerPictures(context, server),
+    registerReports(server),
+    registerSearch(server, searchView),
+    registerSearchDocuments(server),
+    searchView,
+    registerSymbolView(server),
+    registerRiskView(server),
+    registerIndexView(server),
   );
 }
 

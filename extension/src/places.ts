@@ -22,8 +22,29 @@ export async function openPlace(root: string, place: Place, options: vscode.Text
   return vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start), ...options });
 }
 
-/** The workspace folder that the user is working in. The server finds the index that it belongs to. */
+let lastInWorkspace: vscode.Uri | undefined;
+
+/** The workspace folder that the user last worked in. The server finds the index that it belongs to. */
 export function currentFolder(): string | undefined {
   const uri = vscode.window.activeTextEditor?.document.uri;
-  return ((uri && vscode.workspace.getWorkspaceFolder(uri)) ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath;
+  if (uri && vscode.workspace.getWorkspaceFolder(uri)) lastInWorkspace = uri;
+  const folder = lastInWorkspace && vscode.workspace.getWorkspaceFolder(lastInWorkspace);
+  return (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath;
+}
+
+export function onDidChangeFolder(listener: () => void): vscode.Disposable {
+  let known = currentFolder();
+  function check(): void {
+    if (known === currentFolder()) return;
+    known = currentFolder();
+    listener();
+  }
+  return vscode.Disposable.from(
+    vscode.window.onDidChangeActiveTextEditor(check),
+    vscode.workspace.onDidChangeWorkspaceFolders(check),
+  );
+}
+
+export function hasSeveralFolders(): boolean {
+  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
 }

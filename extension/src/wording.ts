@@ -1,5 +1,5 @@
 // How the server's answers read in lists and trees.
-import type { Answer } from "./server/protocol";
+import type { Answer, Commit, Hit } from "./server/protocol";
 
 type Signals = Answer<"symbol">["signals"];
 
@@ -47,4 +47,23 @@ export function signalTexts(signals: Signals, prefix = ""): string[] {
       const remark = label && label !== "typical" ? ` (${label})` : "";
       return `${prefix}${spelledOut(name)} ${value?.toLocaleString("en")}${remark}`;
     });
+}
+
+export function hitSignals(hit: Hit): string[] {
+  return [...signalTexts(hit.signals), ...signalTexts(hit.fileSignals, "file's ")];
+}
+
+export function commitIcon(commit: Commit): string {
+  if (commit.change === "added") return "diff-added";
+  return commit.isFix && commit.counted ? "bug" : "git-commit";
+}
+
+export function commitFacts(commit: Commit): string {
+  const change = commit.change === "edited" ? `+${commit.linesAdded} −${commit.linesDeleted}` : commit.change;
+  return dotted(commit.date.slice(0, 10), commit.author, change, !commit.counted && "not counted");
+}
+
+/** An answer's blind spots, in whole sentences. */
+export function caveats({ notes, pending }: { notes: string[]; pending: string[] }): string[] {
+  return pending.length ? [...notes, `Still being indexed: ${pending.join(", ")}.`] : notes;
 }

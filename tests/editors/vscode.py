@@ -88,6 +88,10 @@ class Window:
     def pick(self, text):
         self.choice(text).click()
 
+    def run(self, command, *arguments):
+        """One of the extension's commands that asks nothing."""
+        self.probe("finishCommand", f"dossier.{command}", *arguments)
+
     def lens(self, text):
         return self.page.locator(".codelens-decoration a:visible", has_text=text).first
 

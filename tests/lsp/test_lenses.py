@@ -1,4 +1,5 @@
 import pytest
+from lsprotocol import types
 
 from lsp.editor import eventually
 
@@ -11,6 +12,53 @@ async def test_each_function_has_a_lens_that_opens_its_callers(start, shop):
     command = (await editor.lenses("shop/tax.py"))[1].command
     assert command.command == "dossier.showCallers"
     assert (await editor.request("callers", *command.arguments))["total"] == 3
+
+
+async def test_a_plugin_gets_a_lens_for_each_part_that_the_settings_choose(start, shop):
+    parts = ["risk", "owner", "commits", "fixes", "callers", "tests"]
+    editor = await start(shop, options={"plugin": "neovim", "dossier": {"lenses": parts}})
+    assert [(lens.command.title, lens.command.command) for lens in await editor.lenses("shop/checkout.py")] == [
+        ("▲ high risk", "dossier.showSymbol"),
+        ("Ada 100%", "dossier.showSymbol"),
+        ("11 commits", "dossier.showHistory"),
+        ("45% fixes", "dossier.showFixes"),
+        ("1 caller", "dossier.showCallers"),
+        ("0 tests", "dossier.showTests"),
+    ]
+
+
+async def test_settings_apply_at_once_and_wrong_ones_are_named(start, shop):
+    editor = await start(shop)
+    editor.configure(lenses=["fixes"], hover=False)
+    assert await editor.titles("shop/tax.py") == [(1, "too few commits to judge"), (5, "33% fixes")]
+    assert await editor.hover("shop/tax.py", 5, 6) is None
+    await eventually(lambda: editor.lens_refreshes)
+    editor.configure(lenses=["bugs"])
+    editor.configure(lens=[])
+    assert (await editor.titles("shop/tax.py"))[1] == (5, "33% fixes")
+    wrong_value, wrong_name = (each.message for each in editor.client.messages)
+    assert "lenses should be 'risk', 'commits'" in wrong_value
+    assert "did you mean lenses" in wrong_name
+    editor.configure(lenses=[])
+    assert await editor.titles("shop/tax.py") == []
+
+
+async def test_a_class_has_a_lens_and_a_test_is_not_said_to_lack_callers(start, shop):
+    editor = await start(shop)
+    assert (await editor.titles("shop/invoice.py"))[0] == (4, "1 commit · 0 users")
+    assert await editor.titles("tests/test_tax.py") == [(4, "1 commit")]
+
+
+async def test_risk_hints_follow_the_text_and_the_setting(start, shop):
+    editor = await start(shop)
+    text, uri = editor.open("shop/checkout.py"), editor.document("shop/checkout.py").uri
+    (hint,) = await eventually(lambda: editor.client.diagnostics.get(uri))
+    assert (hint.range.start.line, hint.severity) == (4, types.DiagnosticSeverity.Hint)
+    assert hint.message.startswith("High risk. Bigger than most")
+    editor.edit("shop/checkout.py", "\n\n" + text)
+    await eventually(lambda: editor.client.diagnostics[uri][0].range.start.line == 6)
+    editor.configure(riskDiagnostics=False)
+    await eventually(lambda: not editor.client.diagnostics[uri])
 
 
 async def test_lenses_follow_unsaved_text_which_stays_out_of_the_index(start, shop):
@@ -31,11 +79,11 @@ async def test_a_save_updates_the_index_and_has_lenses_refreshed(start, project)
     editor = await start(project)
     text = editor.open("a.py")
     await eventually(lambda: editor.titles("a.py"), lambda titles: titles == [(1, "1 commit · 0 callers")])
-    refreshes = editor.lens_refreshes
+    refreshes, after = editor.lens_refreshes, [(1, "1 commit · 1 caller"), (3, "no commits yet · 0 callers")]
     editor.save("a.py", text + "def second():\n    first()\n")
     assert (await editor.request("callers", {"symbol": "first"}))["callers"][0]["name"] == "second"
     await eventually(lambda: editor.lens_refreshes > refreshes)
-    await eventually(lambda: editor.titles("a.py"), lambda titles: titles[0] == (1, "1 commit · 1 caller"))
+    await eventually(lambda: editor.titles("a.py"), lambda titles: titles == after)
 
 
 @pytest.mark.parametrize(("encoding", "start_column"), [("utf-8", 20), ("utf-16", 18), ("utf-32", 17)])

@@ -1,25 +1,83 @@
-import type * as vscode from "vscode";
+// Search as you type.
+import * as vscode from "vscode";
 import { command, inert } from "../commands";
-import { pickLive, remark, symbolChoice } from "../picker";
+import { type Choice, pickLive, remark, symbolChoice } from "../picker";
 import { currentFolder, openPlace } from "../places";
 import type { Server } from "../server/client";
-import { dotted, signalTexts } from "../wording";
+import { type Given, shortName, subjectOf } from "../subjects";
+import type { SearchView } from "../views/search";
+import { caveats, dotted, hitSignals } from "../wording";
+import { openSearchDocument } from "./documents";
+import { withPickedFilters, withPickedPreset } from "./menus";
 
-export function registerSearch(server: Server): vscode.Disposable {
-  return command("search", async () => {
-    const root = currentFolder();
-    const picked = await pickLive({
-      placeholder: "Describe the code, or paste a ticket",
-      async find(query, token) {
-        if (!query.trim()) return [];
-        const found = await server.ask("search", { root, query, detail: "locations", limit: 25 }, token);
-        const hits = found.results.map((hit) => ({
-          ...symbolChoice(found.root, hit),
-          detail: inert(dotted(...signalTexts(hit.signals))),
-        }));
-        return hits.length ? hits : [remark("Nothing relevant was found.")];
-      },
-    });
-    if (picked) await openPlace(picked.target.root, picked.target);
+type Rewrite = typeof withPickedPreset;
+
+async function hitChoices(server: Server, root: string | undefined, query: string, token: vscode.CancellationToken) {
+  const found = await server.ask("search", { root, query, detail: "locations", limit: 25 }, token);
+  const hits = found.results.map((hit) => ({
+    ...symbolChoice(found.root, hit),
+    detail: inert(dotted(...hitSignals(hit))),
+  }));
+  return [
+    ...(hits.length ? hits : [remark("Nothing relevant was found.")]),
+    ...caveats(found).map((note) => remark(note)),
+  ];
+}
+
+export function registerSearch(server: Server, view: SearchView): vscode.Disposable {
+  const button = (icon: string, tooltip: string, run: (query: string) => unknown) => ({
+    iconPath: new vscode.ThemeIcon(icon),
+    tooltip,
+    run,
   });
+  const recentChoice = (query: string): Choice => ({ ...remark(query, "history"), types: query });
+
+  async function search(value: string): Promise<void> {
+    const root = currentFolder();
+    const again = (rewrite: Rewrite) => async (query: string) => search((await rewrite(server, query)) ?? query);
+    const picked = await pickLive({
+      title: "Dossier: Search",
+      placeholder: "Describe the code, or paste a ticket",
+      value,
+      find: async (query, token) =>
+        query.trim() ? hitChoices(server, root, query, token) : view.recent.map(recentChoice),
+      buttons: [
+        button("settings", "Preset", again(withPickedPreset)),
+        button("filter", "Filters", again(withPickedFilters)),
+        button("list-tree", "Show in Sidebar", (query) => view.reveal(query, root)),
+        button("go-to-file", "Open as Document", (query) => openSearchDocument(server, query, root)),
+      ],
+    });
+    if (!picked) return;
+    await view.show(picked.text, root);
+    await openPlace(picked.target.root, picked.target);
+  }
+
+  const refine = (rewrite: Rewrite) => async () => {
+    const query = await rewrite(server, view.query);
+    if (query !== undefined) await view.reveal(query);
+  };
+
+  async function findSimilar(given: Given): Promise<void> {
+    const code = !given || given instanceof vscode.Uri ? selectedText() : "";
+    const subject = code ? { symbol: code, root: currentFolder() ?? "" } : await subjectOf(server, given);
+    if (!subject) return;
+    const ask = () => server.ask("similar", { root: subject.root, examples: [subject.symbol], detail: "locations" });
+    view.list({ title: `Like ${code ? "the selection" : shortName(subject)}`, ask });
+    await view.focus();
+  }
+
+  return vscode.Disposable.from(
+    command("similar", findSimilar),
+    command("search", () => search(selectedText().includes("\n") ? "" : selectedText())),
+    command("editQuery", () => search(view.query)),
+    command("pickPreset", refine(withPickedPreset)),
+    command("pickFilters", refine(withPickedFilters)),
+    command("openResults", () => openSearchDocument(server, view.query)),
+  );
+}
+
+function selectedText(): string {
+  const editor = vscode.window.activeTextEditor;
+  return editor?.document.getText(editor.selection).trim() ?? "";
 }

@@ -1,12 +1,21 @@
 import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { debounced } from "../debounced";
 import { findServer } from "./find";
 import type { Answer, Asked, OperationName, Progress } from "./protocol";
 
 export type ServerState = "starting" | "running" | "missing" | "failed";
 
 // A hover may link to these, and to no other command.
-const HOVER_COMMANDS = ["showCallers", "showHistory", "showTests", "showGraph", "impact", "similar"];
+const HOVER_COMMANDS = ["showCallers", "showHistory", "showRevision", "showGraph", "impact", "similar"];
+const SERVER_SETTINGS = ["lenses", "hover", "callHierarchy", "workspaceSymbols", "riskDiagnostics"];
+// Stages end in quick succession after a save, and one redrawing serves them all.
+const SETTLING_MS = 200;
+
+function serverSettings(): object {
+  const settings = vscode.workspace.getConfiguration("dossier");
+  return { dossier: Object.fromEntries(SERVER_SETTINGS.map((name) => [name, settings.get(name)])) };
+}
 
 /** The language server: one for the window, whatever folders it has. */
 export class Server implements vscode.Disposable {
@@ -15,9 +24,13 @@ export class Server implements vscode.Disposable {
 
   private readonly stateChanged = new vscode.EventEmitter<void>();
   private readonly progressed = new vscode.EventEmitter<Progress>();
+  private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeState = this.stateChanged.event;
   readonly onDidProgress = this.progressed.event;
+  /** Answers may differ now: a stage has landed, or the server has come or gone. */
+  readonly onDidChange = this.changed.event;
 
+  private readonly announceChange = debounced(SETTLING_MS, () => this.changed.fire());
   private client: LanguageClient | undefined;
   private launching = Promise.resolve();
 
@@ -35,8 +48,14 @@ export class Server implements vscode.Disposable {
     await client?.dispose().catch((error) => this.log.warn(`The server did not stop in good order: ${error}`));
   }
 
+  async sendSettings(): Promise<void> {
+    await this.launching;
+    if (this.state !== "running") return;
+    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: serverSettings() });
+  }
+
   dispose(): void {
-    vscode.Disposable.from(this.stateChanged, this.progressed, this.log).dispose();
+    vscode.Disposable.from(this.stateChanged, this.progressed, this.changed, this.log).dispose();
   }
 
   ask<Name extends OperationName>(name: Name, parameters: Asked<Name>, token?: vscode.CancellationToken) {
@@ -67,6 +86,7 @@ export class Server implements vscode.Disposable {
     this.state = state;
     void vscode.commands.executeCommand("setContext", "dossier.server", state);
     this.stateChanged.fire();
+    this.announceChange();
   }
 
   private async launch(): Promise<void> {
@@ -77,7 +97,10 @@ export class Server implements vscode.Disposable {
     this.log.info(`Starting ${[command, ...words].join(" ")}`);
     const client = this.newClient(command, words);
     this.client = client;
-    client.onNotification("dossier/progress", (progress: Progress) => this.progressed.fire(progress));
+    client.onNotification("dossier/progress", (progress: Progress) => {
+      this.progressed.fire(progress);
+      if (progress.hasEnded) this.announceChange();
+    });
     // After a crash the client starts the server again by itself, up to five times in three minutes.
     client.onDidChangeState(({ newState }) => {
       if (client !== this.client) return;
@@ -97,8 +120,7 @@ export class Server implements vscode.Disposable {
         documentSelector: [{ scheme: "file" }],
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
-        initializationOptions: () => ({ plugin: true, settings: vscode.workspace.getConfiguration().get("dossier") }),
-        synchronize: { configurationSection: "dossier" },
+        initializationOptions: () => ({ plugin: "vscode", ...serverSettings() }),
         markdown: { isTrusted: { enabledCommands: HOVER_COMMANDS.map((name) => `dossier.${name}`) } },
       },
     );

@@ -36,8 +36,13 @@ export function manageServer(context: vscode.ExtensionContext, server: Server): 
     command("install", install),
     command("restart", () => server.start()),
     command("showLog", () => server.log.show()),
+    command("openSettings", () => openSettings(`@ext:${context.extension.id}`)),
+    command("getStarted", () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#tour`),
+    ),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("dossier.serverCommand")) void start();
+      else if (change.affectsConfiguration("dossier")) void server.sendSettings();
     }),
   );
 }

@@ -8,6 +8,32 @@ export type Answer<Name extends OperationName> = Operations[Name]["result"] & { 
 export type CodeSymbol = NonNullable<Answer<"history">["symbol"]>;
 export type Commit = Answer<"history">["commits"][number];
 
+export type Hit = Answer<"search">["results"][number];
+
+/** The request `dossier/symbolAround`. `path` is null for a buffer that is not indexed. */
+export interface Around {
+  root: string;
+  path: string | null;
+  symbol: CodeSymbol | null;
+}
+
+/** An entry of the request `dossier/riskMarks`. */
+export interface RiskMark {
+  range: { line: number };
+  level: "medium" | "high";
+  sign: string;
+  reasons: string[];
+  remedies: string[];
+}
+
+/** An entry of the request `dossier/operations`. */
+export interface OperationEntry {
+  name: string;
+  command: string;
+  summary: string;
+  parameters: { name: string; required: boolean; description?: string }[];
+}
+
 /** What lenses, hovers and tree items pass to a command. */
 export interface Subject {
   symbol: string;

@@ -31,14 +31,29 @@ _PUBLIC = {
     "index": "status",
     "status": "status",
 }
+# Requests that only an editor's plugin has a use for.
+_FOR_PLUGINS = {
+    "menus": "menus",
+    "revision": "revision",
+    "call_picture": "call_picture",
+    "symbols_like": "navigation",
+}
 # For the frontends alone.
 _PRIVATE = {
-    "lenses": "editor",
-    "hover": "editor",
+    **_FOR_PLUGINS,
+    "treemap": "treemap",
+    "lenses": "lenses",
+    "risk_marks": "lenses",
+    "hover": "cursor",
+    "named_at": "cursor",
+    "symbol_around": "cursor",
+    "card": "cursor",
+    "call_hierarchy": "navigation",
     "prepare_export": "export",
 }
 
 PUBLIC_NAMES = tuple(_PUBLIC)
+PLUGIN_NAMES = tuple(_FOR_PLUGINS)
 
 
 def find_operation(name: str) -> Operation:

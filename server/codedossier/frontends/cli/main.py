@@ -55,6 +55,12 @@ def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
         command.set_defaults(run=_run_operation, operation=operation)
         if operation.name == "index":
             command.add_argument("folder", nargs="?", type=Path, metavar="PATH", help="The same as --root.")
+        if operation.name == "risk_map":
+            explanation = "Write a treemap as one page to share. Default: risk-map.html."
+            command.add_argument(
+                "--html", nargs="?", type=Path, const="risk-map.html", metavar="FILE", help=explanation
+            )
+            command.set_defaults(run=_run_risk_map)
         add_parameters(command, operation)
         if operation.name == "review":
             from codedossier.frontends.cli.review import add_review_options
@@ -123,6 +129,20 @@ def _run_operation(options: argparse.Namespace) -> int:
     # An index without vectors still answers, so only the other stages can fail the command.
     stages = result["stages"] if operation.name == "index" else {}
     return any(stage["state"] == "failed" for name, stage in stages.items() if name != "vectors")
+
+
+def _run_risk_map(options: argparse.Namespace) -> int:
+    if not options.html:
+        return _run_operation(options)
+    from codedossier.frontends.treemap import treemap_page
+
+    # `--html app/cart.py` reads like a scope, and must not overwrite that file.
+    if options.html.suffix not in (".html", ".htm"):
+        raise UsageError(f"--html: {options.html} should end in .html. A scope goes before --html")
+    options.operation = find_operation("treemap")
+    options.html.write_text(treemap_page(_ask(options)), "utf-8", newline="\n")
+    print(options.html)
+    return 0
 
 
 def _run_export(options: argparse.Namespace) -> int:

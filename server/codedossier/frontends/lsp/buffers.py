@@ -1,29 +1,23 @@
-"""Lenses and hovers. An editor shows these beside those of the language's own server."""
+"""Between the protocol's documents and positions, and the operations' paths, lines and columns."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 
 from codedossier.frontends.lsp.connection import DossierServer, local_path
-from codedossier.frontends.lsp.markdown import hover_markdown
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError
-from codedossier.operations.editor import Hover, Lenses, NameRange
+from codedossier.operations.unsaved import NameRange
 from codedossier.syntax.source import split_lines, with_line_feeds
 
-# The client runs this when a lens is clicked, with one argument: the parameters of `dossier/callers`.
-SHOW_CALLERS = "dossier.showCallers"
+
+class Reply(NamedTuple):
+    # Empty for a buffer that belongs to no workspace, as is the result.
+    root: str
+    result: dict[str, Any]
 
 
-def _buffer(server: DossierServer, uri: str) -> tuple[Workspace, dict[str, Any]] | None:
-    if not (file := local_path(uri)) or not (found := server.locate(file)):
-        return None
-    document = server.workspace.get_text_document(uri)
-    # pygls makes up a document, with no version, for a file that is not open.
-    return found[0], {"path": found[1], "text": document.source if document.version is not None else None}
-
-
-def _range(server: DossierServer, place: NameRange) -> types.Range:
+def to_range(server: DossierServer, place: NameRange) -> types.Range:
     units = server.workspace.position_codec.client_num_units
     start, end = (
         types.Position(line=place.line - 1, character=units(place.line_text[:column]))
@@ -40,42 +34,23 @@ def _column(server: DossierServer, text: str | None, position: types.Position) -
     return server.workspace.position_codec.position_from_client_units([lines[position.line]], at_start).character
 
 
-def register_buffer_features(server: DossierServer) -> None:
-    async def ask(workspace: Workspace, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Nobody asked for a lens or a hover, so a failure draws nothing. Any request of theirs will name it."""
-        try:
-            return await server.ask(workspace, operation, arguments)
-        except DossierError:
-            return {}
+def locate_document(server: DossierServer, uri: str) -> tuple[Workspace, str] | None:
+    file = local_path(uri)
+    return server.locate(file) if file else None
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
-    async def code_lens(parameters: types.CodeLensParams) -> list[types.CodeLens]:
-        if not (found := _buffer(server, parameters.text_document.uri)):
-            return []
-        workspace, buffer = found
-        return [
-            types.CodeLens(
-                range=_range(server, lens.range),
-                command=types.Command(
-                    title=lens.title, command=SHOW_CALLERS, arguments=[{"symbol": lens.id, "root": str(workspace.root)}]
-                ),
-            )
-            for lens in Lenses.model_validate(await ask(workspace, "lenses", buffer)).lenses
-        ]
 
-    @server.feature(types.TEXT_DOCUMENT_HOVER)
-    async def hover(parameters: types.HoverParams) -> types.Hover | None:
-        if not (found := _buffer(server, parameters.text_document.uri)):
-            return None
-        workspace, buffer = found
-        position = {
-            "line": parameters.position.line + 1,
-            "column": _column(server, buffer["text"], parameters.position),
-        }
-        answer = Hover.model_validate(await ask(workspace, "hover", buffer | position))
-        if not answer.dossier or not answer.range:
-            return None
-        markdown = types.MarkupContent(
-            kind=types.MarkupKind.Markdown, value=hover_markdown(answer.dossier, workspace.root)
-        )
-        return types.Hover(contents=markdown, range=_range(server, answer.range))
+async def ask_about(
+    server: DossierServer, operation: str, uri: str, position: types.Position | None = None, **more: object
+) -> Reply:
+    """Nobody asked for a lens or a hover, so a failure draws nothing. Any request of theirs will name it."""
+    if not (found := locate_document(server, uri)):
+        return Reply("", {})
+    (workspace, path), document = found, server.workspace.get_text_document(uri)
+    # pygls makes up a document, with no version, for a file that is not open.
+    text = document.source if document.version is not None else None
+    if position:
+        more |= {"line": position.line + 1, "column": _column(server, text, position)}
+    try:
+        return Reply(str(workspace.root), await server.ask(workspace, operation, {"path": path, "text": text, **more}))
+    except DossierError:
+        return Reply(str(workspace.root), {})

@@ -16,7 +16,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, default_converter
 from pygls.uris import to_fs_path
 
-from codedossier.frontends.lsp.progress import ProgressReporter
+from codedossier.frontends.lsp.editor_settings import EditorSettings, Plugin
 from codedossier.host.messages import Event
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
@@ -65,7 +65,11 @@ class DossierServer(LanguageServer):
         )
         self.fixed_root = fixed_root
         self.roots: dict[Path, Workspace] = {}
-        self._reporter = ProgressReporter(self)
+        self.plugin: Plugin | None = None
+        self.settings = EditorSettings()
+        # Called on the event loop.
+        self.event_listeners: list[Callable[[Path, Event], None]] = []
+        self.settings_listeners: list[Callable[[], None]] = []
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """The client has the error in its response. pygls would also pop it up."""
@@ -78,14 +82,17 @@ class DossierServer(LanguageServer):
         loop = asyncio.get_running_loop()
 
         def forward(event: Event) -> None:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(self._reporter.update, root, event)
+            for listener in () if loop.is_closed() else self.event_listeners:
+                loop.call_soon_threadsafe(listener, root, event)
 
         try:
             self.roots[root] = Workspace(root, forward, is_server=True)
             await asyncio.to_thread(self.roots[root].catch_up)
         except DossierError as error:
-            self.window_show_message(types.ShowMessageParams(type=types.MessageType.Error, message=f"Dossier: {error}"))
+            self.show_error(error)
+
+    def show_error(self, error: DossierError) -> None:
+        self.window_show_message(types.ShowMessageParams(type=types.MessageType.Error, message=f"Dossier: {error}"))
 
     def close_roots(self) -> None:
         while self.roots:

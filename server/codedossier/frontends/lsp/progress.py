@@ -1,4 +1,4 @@
-"""Tells the editor how indexing is going, and when its lenses are out of date."""
+"""Tells the editor how indexing is going."""
 
 import asyncio
 import time
@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
 
 from codedossier.frontends.activities import ACTIVITIES
+from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.host.messages import Event
 from codedossier.model import Stage
 
@@ -26,26 +26,35 @@ class _Job:
 
 
 class ProgressReporter:
-    def __init__(self, server: LanguageServer) -> None:
+    def __init__(self, server: DossierServer) -> None:
         self._server = server
         self._jobs: dict[tuple[Path, Stage], _Job] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._told_at = 0.0
 
     def update(self, root: Path, event: Event) -> None:
-        capabilities = self._server.client_capabilities
+        if self._server.plugin:
+            self._tell_plugin(root, event)
+        window = self._server.client_capabilities.window
+        # VS Code's extension has a status bar item of its own.
+        can_show = window and window.work_done_progress and self._server.plugin != "vscode"
         if job := self._jobs.get((root, event.stage)):
             job.latest = event
             job.changed.set()
-        elif event.total >= _SMALLEST_JOB_SHOWN and capabilities.window and capabilities.window.work_done_progress:
+        elif event.total >= _SMALLEST_JOB_SHOWN and can_show:
             job = self._jobs[root, event.stage] = _Job(event)
             task = asyncio.create_task(self._show(job))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
         if event.has_ended:
             self._jobs.pop((root, event.stage), None)
-            lenses = capabilities.workspace and capabilities.workspace.code_lens
-            if event.stage in ("graph", "history") and lenses and lenses.refresh_support:
-                self._server.workspace_code_lens_refresh(None)
+
+    def _tell_plugin(self, root: Path, event: Event) -> None:
+        if event.has_ended or (event.total and time.monotonic() - self._told_at > _SECONDS_BETWEEN_REPORTS):
+            self._told_at = 0.0 if event.has_ended else time.monotonic()
+            stage = {"root": str(root), "stage": event.stage, "activity": ACTIVITIES[event.stage]}
+            counts = {"done": event.done, "total": event.total, "hasEnded": event.has_ended}
+            self._server.protocol.notify("dossier/progress", stage | counts)
 
     async def _show(self, job: _Job) -> None:
         progress, token = self._server.work_done_progress, uuid.uuid4().hex

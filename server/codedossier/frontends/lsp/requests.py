@@ -1,6 +1,7 @@
 """The `dossier/…` requests: one for each operation, and `dossier/text` for any of them as text."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from pydantic.alias_generators import to_camel
 from codedossier.frontends.lsp.connection import DossierServer, as_response_error, local_path
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
-from codedossier.operations.catalog import PUBLIC_NAMES, find_operation
+from codedossier.operations.catalog import PLUGIN_NAMES, PUBLIC_NAMES, find_operation
 from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, plain_lines, within_budget
 from codedossier.settings import Table, describe_problem
 from codedossier.wording import unknown_name
@@ -43,7 +44,7 @@ def _stamp_root(value: Any, root: str) -> None:
         _stamp_root(inner, root)
 
 
-async def _answer(server: DossierServer, operation: str, arguments: Any) -> dict[str, Any]:
+async def answer_operation(server: DossierServer, operation: str, arguments: Any) -> dict[str, Any]:
     arguments = {} if arguments is None else arguments
     workspace = _choose_workspace(server, arguments.pop("root", None) if isinstance(arguments, dict) else None)
     result = await server.ask(workspace, operation, arguments)
@@ -61,19 +62,20 @@ async def _answer_as_text(server: DossierServer, parameters: Any) -> dict[str, A
         raise UsageError(f"{'.'.join(map(str, first['loc']))}: {describe_problem(first)}") from None
     if asked.operation not in PUBLIC_NAMES:
         raise UsageError(unknown_name("operation", asked.operation, PUBLIC_NAMES))
-    result = await _answer(server, asked.operation, asked.arguments)
+    result = await answer_operation(server, asked.operation, asked.arguments)
     return {"text": within_budget(plain_lines(find_operation(asked.operation).text(result)), asked.budget)}
 
 
-def register_requests(server: DossierServer) -> None:
-    def register(method: str, answer: Callable[[Any], Awaitable[dict[str, Any]]]) -> None:
-        @server.feature(method)
-        async def handle(parameters: Any) -> dict[str, Any]:
-            try:
-                return await answer(parameters)
-            except DossierError as error:
-                raise as_response_error(error) from None
+def register_request(server: DossierServer, name: str, answer: Callable[[Any], Awaitable[dict[str, Any]]]) -> None:
+    @server.feature(request_name(name))
+    async def handle(parameters: Any) -> dict[str, Any]:
+        try:
+            return await answer(parameters)
+        except DossierError as error:
+            raise as_response_error(error) from None
 
-    for name in PUBLIC_NAMES:
-        register(request_name(name), lambda parameters, name=name: _answer(server, name, parameters))  # type: ignore[misc]
-    register("dossier/text", lambda parameters: _answer_as_text(server, parameters))
+
+def register_requests(server: DossierServer) -> None:
+    for name in PUBLIC_NAMES + PLUGIN_NAMES:
+        register_request(server, name, partial(answer_operation, server, name))
+    register_request(server, "text", partial(_answer_as_text, server))

@@ -1,4 +1,4 @@
-"""Starts the language server, and follows the editor's folders and saves."""
+"""Starts the language server, and follows the editor's folders, settings and saves."""
 
 import asyncio
 import logging
@@ -8,11 +8,17 @@ from typing import BinaryIO, cast
 
 from lsprotocol import types
 
-from codedossier.frontends.lsp.buffers import register_buffer_features
+from codedossier.frontends.lsp.annotations import register_annotations
 from codedossier.frontends.lsp.connection import DossierServer, local_path
+from codedossier.frontends.lsp.editor_settings import read_plugin, read_settings
+from codedossier.frontends.lsp.hover import register_hover
+from codedossier.frontends.lsp.navigation import Navigation
+from codedossier.frontends.lsp.plugins import register_plugin_requests
+from codedossier.frontends.lsp.progress import ProgressReporter
 from codedossier.frontends.lsp.requests import register_requests
 from codedossier.host.location import enclosing_root
 from codedossier.indexing.child import take_standard_streams
+from codedossier.model import DossierError
 
 
 def _wanted_roots(server: DossierServer) -> list[Path]:
@@ -23,14 +29,39 @@ def _wanted_roots(server: DossierServer) -> list[Path]:
     return list(dict.fromkeys(map(enclosing_root, folders)))
 
 
+def _take_settings(server: DossierServer, options: object) -> bool:
+    """Whether they have changed. Wrong ones are reported, and leave the earlier ones in force."""
+    earlier = server.settings
+    try:
+        server.settings = read_settings(options) or earlier
+    except DossierError as error:
+        server.show_error(error)
+    return server.settings != earlier
+
+
 def _register_lifecycle(server: DossierServer) -> None:
+    navigation = Navigation(server)
+
     async def follow_folders() -> None:
         wanted = _wanted_roots(server)
         closing = [server.roots.pop(root) for root in list(server.roots) if root not in wanted]
         await asyncio.gather(*map(server.open_root, wanted), *(asyncio.to_thread(old.close) for old in closing))
 
+    @server.feature(types.INITIALIZE)
+    def initialize(parameters: types.InitializeParams) -> None:
+        server.plugin = read_plugin(parameters.initialization_options)
+        _take_settings(server, parameters.initialization_options)
+        navigation.advertise()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def settings_changed(parameters: types.DidChangeConfigurationParams) -> None:
+        if _take_settings(server, parameters.settings):
+            for listener in server.settings_listeners:
+                listener()
+
     @server.feature(types.INITIALIZED)
     async def initialized(_: types.InitializedParams) -> None:
+        navigation.follow_settings()
         await follow_folders()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
@@ -50,7 +81,10 @@ def serve(root: Path | None) -> int:
     server = DossierServer(root)
     _register_lifecycle(server)
     register_requests(server)
-    register_buffer_features(server)
+    register_plugin_requests(server)
+    register_annotations(server)
+    register_hover(server)
+    server.event_listeners.append(ProgressReporter(server).update)
     try:
         server.start_io(cast(BinaryIO, incoming), cast(BinaryIO, outgoing))
     finally:

@@ -1,0 +1,49 @@
+// Which symbol a command is about.
+import * as vscode from "vscode";
+import { command } from "./commands";
+import { pickLive, remark, symbolChoice } from "./picker";
+import { currentFolder } from "./places";
+import type { Server } from "./server/client";
+import type { Around, Subject } from "./server/protocol";
+
+/** A lens or a hover passes a subject, a tree's menu its node, the editor's menu a URI, and the palette nothing. */
+export type Given = Subject | { subject: Subject } | vscode.Uri | undefined;
+
+export async function aroundCursor(server: Server): Promise<Around | undefined> {
+  const editor = vscode.window.activeTextEditor;
+  if (editor?.document.uri.scheme !== "file") return undefined;
+  return server.request("symbolAround", { uri: `${editor.document.uri}`, line: editor.selection.active.line + 1 });
+}
+
+export async function pickSymbol(server: Server, placeholder: string, root = currentFolder()) {
+  const picked = await pickLive({
+    placeholder,
+    async find(name, token) {
+      if (!name.trim()) return [];
+      const found = await server.ask("symbols_like", { root, name }, token);
+      const choices = found.symbols.map((symbol) => symbolChoice(found.root, symbol));
+      return choices.length ? choices : [remark("No symbol has such a name.")];
+    },
+  });
+  return picked && { symbol: picked.target.id, root: picked.target.root };
+}
+
+/** The one given, else the one around the cursor, else one that the user picks. */
+export async function subjectOf(server: Server, given?: Given): Promise<Subject | undefined> {
+  if (given && "subject" in given) return given.subject;
+  if (given && "symbol" in given) return { symbol: given.symbol, root: given.root };
+  const around = await aroundCursor(server);
+  return around?.symbol ? { symbol: around.symbol.id, root: around.root } : pickSymbol(server, "Type a symbol's name");
+}
+
+export function symbolCommand(server: Server, name: string, run: (subject: Subject) => unknown): vscode.Disposable {
+  return command(name, async (given: Given) => {
+    const subject = await subjectOf(server, given);
+    if (subject) await run(subject);
+  });
+}
+
+/** The part of a symbol's id that fits on a tab. */
+export function shortName({ symbol }: Subject): string {
+  return symbol.replace(/^.*?::|^.*\//, "");
+}

@@ -1,0 +1,90 @@
+// The workspace's hotspots, silos, cycles and duplicates.
+import * as vscode from "vscode";
+import { currentFolder, onDidChangeFolder } from "../places";
+import type { Server } from "../server/client";
+import type { Answer } from "../server/protocol";
+import { caveats, counted, dotted, percent } from "../wording";
+import { fileNode, type Node, noteNode, RISK_LOOKS, section, symbolNode, Tree } from "./tree";
+
+const LIMIT = 15;
+
+function riskNode(root: string, found: Answer<"risk_map">["hotspots"][number]): Node {
+  const tooltip = [`${found.path}:${found.line}`, `Risk: ${found.level}`, ...found.reasons].join("\n");
+  return { ...symbolNode(root, found), ...RISK_LOOKS[found.level], tooltip };
+}
+
+function orElse(nodes: Node[], whenEmpty: string): Node[] {
+  return nodes.length ? nodes : [noteNode(whenEmpty, "check")];
+}
+
+async function cycleNodes(server: Server, root: string): Promise<Node[]> {
+  const { files, functions } = await server.ask("cycles", { root });
+  const cycle = (label: string, children: Node[]) => ({
+    label,
+    description: children.map((child) => child.label).join(" → "),
+    tooltip: "A group that depends on itself, with its shortest cycle.",
+    icon: "sync",
+    children,
+  });
+  const ofFiles = files.map(({ size, shortest }) =>
+    cycle(
+      counted(size, "file"),
+      shortest.map((path) => fileNode(root, path)),
+    ),
+  );
+  const ofFunctions = functions.map(({ size, shortest }) =>
+    cycle(
+      counted(size, "function"),
+      shortest.map((symbol) => symbolNode(root, symbol)),
+    ),
+  );
+  return orElse([...ofFiles, ...ofFunctions], "No cycles");
+}
+
+async function duplicateNodes(server: Server, root: string): Promise<Node[]> {
+  const { groups } = await server.ask("duplicates", { root });
+  const nodes = groups.map(({ members, keep, reason, similarity }) => ({
+    label: members.find(({ id }) => id === keep)?.name ?? keep,
+    description: dotted(counted(members.length, "copy", "copies"), `${percent(similarity)} alike`),
+    icon: "copy",
+    children: members.map((member) => {
+      const node = symbolNode(root, member);
+      return member.id === keep ? { ...node, icon: "star-full", tooltip: `The one to keep: ${reason}` } : node;
+    }),
+  }));
+  return orElse(nodes, "No duplicates");
+}
+
+function mapNodes(server: Server, map: Answer<"risk_map">): Node[] {
+  const { root } = map;
+  const functions = (found: typeof map.hotspots) => found.map((each) => riskNode(root, each));
+  const silos = map.knowledgeSilos.map(({ path, owner, ownerShare }) =>
+    fileNode(root, path, `${owner} ${percent(ownerShare / 100)}`),
+  );
+  return [
+    {
+      label: "Hotspots",
+      description: dotted(`${map.levels.high} high`, `${map.levels.medium} medium`),
+      icon: "flame",
+      children: orElse(functions([...map.hotspots, ...map.elsewhere]), "Nothing stands out"),
+      isExpanded: true,
+    },
+    { ...section("Structural debt", "layers", functions(map.structuralDebt)), tooltip: "Far too big or tangled." },
+    { ...section("Knowledge silos", "person", silos), tooltip: "Files that one person wrote nearly all of." },
+    { label: "Cycles", icon: "sync", children: () => cycleNodes(server, root) },
+    { label: "Duplicates", icon: "copy", children: () => duplicateNodes(server, root) },
+    ...caveats(map).map((note) => noteNode(note)),
+  ];
+}
+
+export function registerRiskView(server: Server): vscode.Disposable {
+  const tree: Tree = new Tree("risk", server, async () => {
+    if (!currentFolder()) return [];
+    const map = await server.ask("risk_map", { root: currentFolder(), limit: LIMIT });
+    tree.nameFolder(map.root);
+    // Before the first history has landed, "nothing stands out" would be a guess.
+    const isUnmeasured = map.pending.length && !map.levels.low;
+    return isUnmeasured ? [noteNode("Waiting for the index…", "loading~spin")] : mapNodes(server, map);
+  });
+  return vscode.Disposable.from(tree, onDidChangeFolder(tree.refresh));
+}

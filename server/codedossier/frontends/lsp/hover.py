@@ -1,0 +1,139 @@
+"""A dossier in a dozen lines. An editor shows it beside the hover of the language's own server."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types
+
+from codedossier.frontends.lsp.buffers import ask_about, to_range
+from codedossier.frontends.lsp.connection import DossierServer
+from codedossier.frontends.lsp.editor_settings import Plugin
+from codedossier.frontends.lsp.markdown import command_link, literal, prose
+from codedossier.operations.cursor import Activity, Card, Hover
+from codedossier.operations.history import Commit
+from codedossier.operations.lenses import RISK_SIGNS
+from codedossier.operations.measures import Signals
+from codedossier.operations.parts import Symbol
+from codedossier.signals.signal import TOO_FEW_COMMITS
+from codedossier.wording import counted, span_of_days
+
+# VS Code makes a hover scroll beyond a dozen lines.
+_COMMITS_SHOWN = 2
+_CALLERS_SHOWN = 3
+_SUBJECT_WIDTH = 60
+_BARS = "▁▂▃▄▅▆▇█"
+_ONWARD = {
+    "History": "showHistory",
+    "Callers": "showCallers",
+    "Call graph": "showGraph",
+    "Impact": "impact",
+    "Similar code": "similar",
+}
+_SIGNAL_WORDS = {
+    "commitCount": lambda value: counted(value, "commit"),
+    "bugFixRate": lambda value: f"{value}% fixes",
+    "lines": lambda value: counted(value, "line"),
+    "complexity": lambda value: f"complexity {value}",
+}
+
+
+@dataclass(frozen=True)
+class _Links:
+    """VS Code runs commands from links, Neovim follows none, and other editors may open a file."""
+
+    plugin: Plugin | None
+    root: str
+    symbol: str
+
+    def to_symbol(self, symbol: Symbol) -> str:
+        name, uri = literal(symbol.qualified_name), (Path(self.root) / symbol.path).as_uri()
+        return name if self.plugin == "neovim" else f"[{name}]({uri}#L{symbol.line})"
+
+    def to_command(self, label: str, command: str, **more: str) -> str:
+        argument = {"symbol": self.symbol, "root": self.root, **more}
+        return command_link(label, command, argument) if self.plugin == "vscode" else label
+
+
+def sparkline(activity: Activity) -> str:
+    """The lowest bar is kept for no commit at all."""
+    steps = (len(_BARS) - 1) / max(*activity.commits, 3)
+    return "".join(_BARS[math.ceil(commits * steps - 1e-9)] for commits in activity.commits)
+
+
+def _signal_words(signals: Signals, *names: str) -> Iterator[str]:
+    for name in names:
+        value, label = signals[name].value, signals[name].label
+        if label == TOO_FEW_COMMITS:
+            yield f"*{label}*"
+        elif isinstance(value, int | float):
+            yield _SIGNAL_WORDS[name](round(value)) + (f" *({label})*" if label and label != "typical" else "")
+
+
+def _heading(card: Card, symbol: Symbol) -> str:
+    risk = card.dossier.risk
+    title = f"**Dossier** · {literal(symbol.qualified_name)}"
+    if not risk or risk.level not in RISK_SIGNS:
+        return title + (" · low risk" if risk and risk.level == "low" else "")
+    return f"{title} · **{RISK_SIGNS[risk.level]} {risk.level} risk**  \n{' '.join(map(prose, risk.reasons))}"
+
+
+def _listing(names: list[str], total: object) -> str:
+    rest = round(total) - len(names) if isinstance(total, int | float) else 0
+    return ", ".join(names) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _facts(card: Card, symbol: Symbol, links: _Links) -> Iterator[tuple[str, str]]:
+    dossier, signals = card.dossier, card.dossier.signals
+    yield "Size", " · ".join(_signal_words(signals, "lines", "complexity"))
+    history = " · ".join(_signal_words(signals, "commitCount", "bugFixRate"))
+    if activity := card.activity:
+        history += f" · `{sparkline(activity)}` over {span_of_days(max(activity.days, 1))}"
+    yield "History", history
+    yield "Owners", ", ".join(f"{prose(owner.name)} {owner.share:.0%}" for owner in dossier.owners)
+    callers, tests = signals["fanIn"].value, signals["testCount"].value
+    if callers is not None and (callers or symbol.kind != "test"):
+        listed = _listing(list(map(links.to_symbol, dossier.callers[:_CALLERS_SHOWN])), callers)
+        yield "Used by" if symbol.kind == "class" else "Callers", listed or "none that is resolved"
+    if card.nearest_tests:
+        yield "Tests", _listing(list(map(links.to_symbol, card.nearest_tests)), tests)
+    elif isinstance(tests, int) and symbol.kind != "test":
+        yield "Tests", f"{tests:,} reach it from afar" if tests else "none reaches it through a resolved call"
+
+
+def _commit_line(commit: Commit, links: _Links) -> str:
+    subject = textwrap.shorten(commit.subject, _SUBJECT_WIDTH, placeholder="…")
+    subject = commit.subject[:_SUBJECT_WIDTH] + "…" if subject == "…" else subject
+    day = links.to_command(commit.date[:10], "showRevision", sha=commit.sha)
+    return f"{day} {prose(subject)} · {prose(commit.author)}"
+
+
+def card_markdown(card: Card, root: str, plugin: Plugin | None) -> str:
+    dossier, symbol = card.dossier, card.dossier.symbol
+    assert symbol
+    links = _Links(plugin, root, symbol.id)
+    paragraphs = [
+        _heading(card, symbol),
+        "  \n".join(f"**{title}** {words}" for title, words in _facts(card, symbol, links) if words),
+        "  \n".join(_commit_line(commit, links) for commit in dossier.commits[:_COMMITS_SHOWN]),
+        *(f"Note: {prose(note)}" for note in dossier.notes),
+    ]
+    if plugin == "vscode":
+        paragraphs.append(" · ".join(links.to_command(label, command) for label, command in _ONWARD.items()))
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def register_hover(server: DossierServer) -> None:
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def hover(parameters: types.HoverParams) -> types.Hover | None:
+        if not server.settings.hover:
+            return None
+        root, result = await ask_about(server, "hover", parameters.text_document.uri, parameters.position)
+        found = Hover.model_validate(result)
+        if not found.card or not found.range:
+            return None
+        text = card_markdown(found.card, root, server.plugin)
+        markdown = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
+        return types.Hover(contents=markdown, range=to_range(server, found.range))

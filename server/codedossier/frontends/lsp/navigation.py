@@ -1,0 +1,167 @@
+"""The standard call hierarchy and workspace symbols. A language's own server may have them, so each has a setting."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+
+from codedossier.frontends.lsp.buffers import ask_about, locate_document, to_range
+from codedossier.frontends.lsp.connection import DossierServer, as_response_error
+from codedossier.graph.walk import Direction
+from codedossier.host.workspace import Workspace
+from codedossier.model import DossierError, Kind
+from codedossier.operations.cursor import Named
+from codedossier.operations.navigation import Calls, Located, Symbols
+
+_KINDS: dict[Kind, types.SymbolKind] = {
+    "method": types.SymbolKind.Method,
+    "class": types.SymbolKind.Class,
+    "field": types.SymbolKind.Field,
+    "template": types.SymbolKind.File,
+    "block": types.SymbolKind.Module,
+}
+
+
+def _item(server: DossierServer, root: Path, symbol: Located) -> types.CallHierarchyItem:
+    name = to_range(server, symbol.range)
+    start, end = (types.Position(line=line, character=0) for line in (symbol.start_line - 1, symbol.end_line))
+    return types.CallHierarchyItem(
+        name=symbol.qualified_name,
+        kind=_KINDS.get(symbol.kind, types.SymbolKind.Function),
+        detail=symbol.path,
+        uri=(root / symbol.path).as_uri(),
+        range=types.Range(start=start, end=end),
+        selection_range=name,
+        data=symbol.id,
+    )
+
+
+async def _prepare(
+    server: DossierServer, parameters: types.CallHierarchyPrepareParams
+) -> list[types.CallHierarchyItem] | None:
+    if not server.settings.call_hierarchy:
+        return None
+    root, result = await ask_about(server, "named_at", parameters.text_document.uri, parameters.position)
+    symbol = Named.model_validate(result).symbol
+    return [_item(server, Path(root), symbol)] if symbol else None
+
+
+async def _calls(
+    server: DossierServer, item: types.CallHierarchyItem, direction: Direction
+) -> list[tuple[types.CallHierarchyItem, list[types.Range]]]:
+    if not (found := locate_document(server, item.uri)):
+        return []
+    workspace, path = found
+    symbol = item.data or f"{path}:{item.selection_range.start.line + 1}"
+    try:
+        result = await server.ask(workspace, "call_hierarchy", {"symbol": symbol, "direction": direction})
+    except DossierError as error:
+        raise as_response_error(error) from None
+    return [
+        (_item(server, workspace.root, call.neighbour), [to_range(server, site) for site in call.sites])
+        for call in Calls.model_validate(result).calls
+    ]
+
+
+async def _incoming(
+    server: DossierServer, parameters: types.CallHierarchyIncomingCallsParams
+) -> list[types.CallHierarchyIncomingCall]:
+    calls = await _calls(server, parameters.item, "callers")
+    return [types.CallHierarchyIncomingCall(from_=item, from_ranges=sites) for item, sites in calls]
+
+
+async def _outgoing(
+    server: DossierServer, parameters: types.CallHierarchyOutgoingCallsParams
+) -> list[types.CallHierarchyOutgoingCall]:
+    calls = await _calls(server, parameters.item, "callees")
+    return [types.CallHierarchyOutgoingCall(to=item, from_ranges=sites) for item, sites in calls]
+
+
+async def _symbols_in(server: DossierServer, workspace: Workspace, name: str) -> list[types.SymbolInformation]:
+    try:
+        symbols = Symbols.model_validate(await server.ask(workspace, "symbols_like", {"name": name})).symbols
+    except DossierError:
+        # One broken index must not hide the symbols of the other folders.
+        return []
+    items = [_item(server, workspace.root, symbol) for symbol in symbols]
+    return [
+        types.SymbolInformation(
+            name=item.name, kind=item.kind, location=types.Location(uri=item.uri, range=item.selection_range)
+        )
+        for item in items
+    ]
+
+
+async def _symbols(server: DossierServer, parameters: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    workspaces = list(server.roots.values()) if server.settings.workspace_symbols else []
+    found = await asyncio.gather(*(_symbols_in(server, workspace, parameters.query) for workspace in workspaces))
+    return [symbol for symbols in found for symbol in symbols]
+
+
+class _Feature(NamedTuple):
+    # The first method is the one that is registered.
+    handlers: dict[str, Callable[..., Any]]
+    options: object
+    is_wanted: bool
+    # Whether the client can be told of it, and of its end, after the start.
+    is_dynamic: bool
+
+
+class Navigation:
+    """Claims each feature only while its setting is on, since VS Code shows just one server's call hierarchy."""
+
+    def __init__(self, server: DossierServer) -> None:
+        self._server = server
+        self._handled: set[str] = set()
+        self._registered: set[str] = set()
+        server.settings_listeners.append(self.follow_settings)
+
+    def advertise(self) -> None:
+        """pygls advertises whatever has a handler when `initialize` returns."""
+        for feature in self._features():
+            if feature.is_wanted and not feature.is_dynamic:
+                self._handle(feature)
+
+    def follow_settings(self) -> None:
+        for feature in self._features():
+            self._handle(feature)
+            method = next(iter(feature.handlers))
+            if not feature.is_dynamic or feature.is_wanted == (method in self._registered):
+                continue
+            self._registered ^= {method}
+            if feature.is_wanted:
+                registration = types.Registration(id=method, method=method, register_options=feature.options)
+                self._server.client_register_capability(types.RegistrationParams(registrations=[registration]))
+            else:
+                ended = types.Unregistration(id=method, method=method)
+                self._server.client_unregister_capability(types.UnregistrationParams(unregisterations=[ended]))
+
+    def _handle(self, feature: _Feature) -> None:
+        for method in feature.handlers.keys() - self._handled:
+            self._handled.add(method)
+            self._server.feature(method)(feature.handlers[method])
+
+    def _features(self) -> list[_Feature]:
+        client, settings = self._server.client_capabilities, self._server.settings
+        hierarchy = client.text_document.call_hierarchy if client.text_document else None
+        symbols = client.workspace.symbol if client.workspace else None
+        return [
+            _Feature(
+                {
+                    types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: _prepare,
+                    types.CALL_HIERARCHY_INCOMING_CALLS: _incoming,
+                    types.CALL_HIERARCHY_OUTGOING_CALLS: _outgoing,
+                },
+                {"documentSelector": [{"scheme": "file"}]},
+                settings.call_hierarchy,
+                bool(hierarchy and hierarchy.dynamic_registration),
+            ),
+            _Feature(
+                {types.WORKSPACE_SYMBOL: _symbols},
+                {},
+                settings.workspace_symbols,
+                bool(symbols and symbols.dynamic_registration),
+            ),
+        ]

@@ -1,0 +1,142 @@
+"""A symbol's or a file's text on each side of one of its commits."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import pairwise
+from typing import NamedTuple
+
+from pydantic import Field
+from rapidfuzz import fuzz
+
+from codedossier.history.objects import Objects
+from codedossier.history.repository import Repository
+from codedossier.indexing.child import Child, time_limit
+from codedossier.languages import language_of
+from codedossier.model import DossierError
+from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.lookup import find_symbol
+from codedossier.operations.parts import SymbolReference
+from codedossier.store.files import file_at, files_by_id
+from codedossier.store.history import Change, ChangeKind, file_histories, symbol_histories
+from codedossier.syntax.extract import extract
+from codedossier.syntax.secrets import mask_secrets
+from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
+
+_MAX_SECONDS = 20
+
+
+class RevisionParameters(Parameters):
+    symbol: SymbolReference = Field(description="A symbol or a path, as for history.")
+    sha: str = Field(pattern=r"^[0-9a-f]{4,64}$", description="One of its commits.")
+
+
+class Side(Part):
+    path: str
+    text: str
+
+
+class Revision(Answer):
+    # None where the commit added it.
+    before: Side | None
+    after: Side
+
+
+class _Hop(NamedTuple):
+    sha: str
+    kind: ChangeKind
+    path: str
+    earlier_path: str
+
+
+class _Version(NamedTuple):
+    path: str
+    text: str
+    # Empty for a whole file.
+    local_id: str = ""
+    name: str = ""
+
+
+def _read(objects: Objects, repository: Repository, commit: str, path: str) -> _Version:
+    content = objects.read(f"{commit}:{repository.git_path(path)}", MAX_FILE_BYTES)
+    if content is None or len(content) > MAX_FILE_BYTES:
+        raise DossierError(f"{path} at that commit is " + ("too large to show" if content else "not in this clone"))
+    return _Version(path, mask_secrets(path, decode(content, repository.encoding), bool(language_of(path))))
+
+
+def _definitions(file: _Version) -> list[_Version]:
+    lines = split_lines(file.text)
+    return [
+        _Version(file.path, "\n".join([*lines[each.start_line - 1 : each.end_line], ""]), each.local_id, each.name)
+        for each in extract(file.path, file.text).definitions
+    ]
+
+
+def _counterpart(later: _Version, candidates: Sequence[_Version], file: _Version) -> _Version:
+    """Namesakes are numbered in source order, which a commit may change, so their text tells them apart."""
+
+    def likeness(other: _Version) -> tuple[bool, bool, float]:
+        is_same = other.local_id.partition("~")[0] == later.local_id.partition("~")[0]
+        return is_same, other.name == later.name, fuzz.ratio(other.text, later.text)
+
+    return max(candidates, key=likeness, default=file) if later.local_id else file
+
+
+def _earlier_path(objects: Objects, repository: Repository, hop: _Hop, parent: str) -> str:
+    """The change before this one may lie on another branch, at another path, so the commit itself has the say."""
+    changes = objects.changes(hop.sha, parent) or []
+    paths = {
+        repository.workspace_path(old.path): new and repository.workspace_path(new.path) for old, new in changes if old
+    }
+    if hop.kind == "moved" and hop.earlier_path in paths:
+        return hop.earlier_path
+    return next((old for old, new in paths.items() if new == hop.path), hop.earlier_path)
+
+
+def _follow(repository: Repository, version: _Version, hops: list[_Hop]) -> tuple[_Version | None, _Version]:
+    """Runs in a child process, since it parses. Goes back through each rename and move to the last hop."""
+    with time_limit(_MAX_SECONDS), repository.open() as objects:
+        prefix = objects.output("rev_parse", "--show-prefix")[0].decode(errors="replace").removesuffix("\n")
+        repository = repository._replace(prefix=prefix)
+        for hop in hops:
+            file = _read(objects, repository, hop.sha, hop.path)
+            peers = _definitions(file) if version.local_id else []
+            after = _counterpart(version, peers, file)
+            parents = objects.parents("--max-count=1", hop.sha)[0].get(hop.sha)
+            if hop.kind == "added" or not parents:
+                return None, after
+            file = _read(objects, repository, parents[0], _earlier_path(objects, repository, hop, parents[0]))
+            staying = {peer.local_id for peer in peers if hop.kind == "renamed"} - {after.local_id}
+            candidates = _definitions(file) if version.local_id else []
+            version = _counterpart(after, [each for each in candidates if each.local_id not in staying], file)
+    return version, after
+
+
+def _hops(changes: list[Change], sha: str) -> list[_Hop]:
+    hops = []
+    for change, earlier in pairwise([*changes, *changes[-1:]]):
+        is_wanted = change.commit.sha.startswith(sha)
+        if is_wanted or change.kind in ("renamed", "moved"):
+            hops.append(_Hop(change.commit.sha, change.kind, change.path, earlier.path))
+        if is_wanted:
+            return hops
+    raise DossierError(f"commit {sha} is not in its history")
+
+
+@operation(needs=["history"], render=None, is_tool=False)
+def revision(context: Context, asked: RevisionParameters) -> Revision:
+    """The text of a symbol or file before and after a commit, under the name and path that it had then."""
+    db, index = context.db, context.index
+    if file := file_at(db, asked.symbol):
+        histories, present = file_histories(db, [file.id]), _Version(file.path, "")
+    else:
+        symbol = find_symbol(context, asked.symbol)
+        file = files_by_id(db, [symbol.file])[symbol.file]
+        text = "\n".join(context.lines(file.id)[symbol.start_line - 1 : symbol.end_line])
+        histories, present = symbol_histories(db, [symbol.key]), _Version(file.path, text, symbol.local_id, symbol.name)
+    hops = _hops([change for _, history in histories for change in history.changes], asked.sha)
+    repository = Repository(index.database.path, index.root, file.repository or "", "HEAD", index.settings.encoding)
+    with closing(Child()) as child:
+        before, after = child.call(_follow, repository, present, hops)
+    return Revision(
+        before=before and Side(path=before.path, text=before.text), after=Side(path=after.path, text=after.text)
+    )
