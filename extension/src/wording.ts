@@ -39,18 +39,37 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Such as `commit count 14 (high)`. What is unknown is left out. */
-export function signalTexts(signals: Signals, prefix = ""): string[] {
+// The few signals that most presets show. Any other is spelled out from its name.
+const PHRASES: Record<string, (value: number) => string> = {
+  commitCount: (value) => counted(value, "commit"),
+  fixCount: (value) => counted(value, "fix", "fixes"),
+  bugFixRate: (value) => `${Math.round(value)}% fixes`,
+  lines: (value) => counted(value, "line"),
+  fanIn: (value) => counted(value, "caller"),
+  importers: (value) => counted(value, "importer"),
+  testCount: (value) => counted(value, "test"),
+};
+const UNREMARKABLE = new Set([null, "typical", "low", "healthy", "small", "tested", "unused", "unreached"]);
+
+/** Such as `14 commits (high)`. What is unknown is left out, as is a rate over too few commits. */
+function signalTexts(signals: Signals, isOfFile: boolean): string[] {
   return Object.entries(signals)
-    .filter(([, { value }]) => value !== null)
-    .map(([name, { value, label }]) => {
-      const remark = label && label !== "typical" ? ` (${label})` : "";
-      return `${prefix}${spelledOut(name)} ${value?.toLocaleString("en")}${remark}`;
+    .filter(([, { value, label }]) => value !== null && label !== "too few commits to judge")
+    .map(([name, reading]) => {
+      const key = isOfFile && name === "fanIn" ? "importers" : name;
+      const phrase = typeof reading.value === "number" && PHRASES[key]?.(reading.value);
+      const remark = UNREMARKABLE.has(reading.label) ? "" : ` (${reading.label})`;
+      return `${phrase || `${spelledOut(name)} ${valueText(reading)}`}${remark}`;
     });
 }
 
+export function valueText({ value }: Signals[string]): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return Array.isArray(value) ? value.join(" ") || "none" : (value?.toLocaleString("en") ?? "unknown");
+}
+
 export function hitSignals(hit: Hit): string[] {
-  return [...signalTexts(hit.signals), ...signalTexts(hit.fileSignals, "file's ")];
+  return [...signalTexts(hit.signals, hit.kind === "file"), ...signalTexts(hit.fileSignals, true).map((text) => `file: ${text}`)];
 }
 
 export function commitIcon(commit: Commit): string {

@@ -83,7 +83,7 @@ def test_a_picture_of_no_path_says_what_might_bridge_the_gap(shop):
 def test_a_picture_says_how_many_callers_it_leaves_out(project):
     project.write({"a.py": "def hub(): pass\n" + "".join(f"def f{number}(): hub()\n" for number in range(50))})
     picture = project.ask("call_picture", symbol="hub")
-    assert (len(picture["boxes"]), picture["notes"]) == (11, ["Not drawn: 40 more callers at distance 1."])
+    assert (len(picture["boxes"]), picture["notes"]) == (13, ["Not drawn: 38 more callers at distance 1."])
 
 
 def test_a_treemaps_tiles_fill_their_parents_in_proportion_to_their_lines(shop):

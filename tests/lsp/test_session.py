@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -38,10 +40,10 @@ async def test_errors_name_their_cause_and_leave_the_server_running(start, shop)
 async def test_a_request_can_be_cancelled(start, project):
     project.commit("Start", {f"m{number}.py": f"def f{number}():\n    pass\n" for number in range(50)})
     editor = await start(project)
-    indexing = editor.client.protocol.send_request_async("dossier/index", {"force": True}, msg_id="slow")
+    indexing = editor.client.protocol.send_request("dossier/index", {"force": True}, msg_id="slow")
     editor.client.cancel_request(types.CancelParams(id="slow"))
     with pytest.raises(JsonRpcException) as raised:
-        await indexing
+        await asyncio.wrap_future(indexing)
     assert raised.value.code == types.LSPErrorCodes.RequestCancelled
     assert (await editor.request("index"))["files"] == 50
 

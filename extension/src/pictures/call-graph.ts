@@ -15,14 +15,32 @@ type Canvas = Selection<SVGGElement, unknown, HTMLElement, unknown>;
 
 const HEIGHT = 42;
 const PADDING = 10;
-const MAX_NAME_LENGTH = 34;
+const MAX_NAME_LENGTH = 26;
 
 const editor = acquireVsCodeApi();
 const picture: Picture = JSON.parse(select("#data").text());
-const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 12, ranksep: 56, marginx: 16, marginy: 16 });
+const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 18, ranksep: 52, marginx: 16, marginy: 16 });
 
 function shortened(text: string): string {
-  return text.length > MAX_NAME_LENGTH ? `…${text.slice(1 - MAX_NAME_LENGTH)}` : text;
+  return text.length > MAX_NAME_LENGTH ? `${text.slice(0, MAX_NAME_LENGTH - 1)}…` : text;
+}
+
+/** Its class, or else its file. */
+function home({ name, qualifiedName, path }: Box): string {
+  return qualifiedName.slice(0, -name.length - 1) || path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** dagre aims an arrow at the middle of a box, across its neighbours. Leaving and entering by the sides is clearer. */
+function route(caller: string, callee: string): { x: number; y: number }[] {
+  const points = graph.edge(caller, callee).points ?? [];
+  const [from, to] = [graph.node(caller), graph.node(callee)];
+  const [left, right] = [(from.x ?? 0) + from.width / 2, (to.x ?? 0) - to.width / 2];
+  if (left >= right) return points;
+  const [start, end] = [from.y ?? 0, to.y ?? 0];
+  const between = points.slice(1, -1);
+  const bend = between[0]?.x ?? left;
+  const middle = between.length > 1 ? between : [{ x: bend, y: start }, { x: bend, y: end }];
+  return [{ x: left, y: start }, { x: left + 12, y: start }, ...middle, { x: right - 16, y: end }, { x: right, y: end }];
 }
 
 function description(box: Box): string {
@@ -57,10 +75,10 @@ function drawBoxes(canvas: Canvas) {
   boxes.append("title").text(description);
   boxes.append("rect").attr("rx", 5);
   const text = (name: string, y: number) => boxes.append("text").attr("class", name).attr("x", PADDING).attr("y", y);
-  text("name", 18).text((box) => shortened(box.qualifiedName));
-  const facts = text("facts", 33);
-  facts.append("tspan").text((box) => box.sign && `${box.sign} ${box.level} risk · `);
-  facts.append("tspan").text((box) => shortened(`${box.path.split("/").at(-1)}:${box.line}`));
+  const name = text("name", 18);
+  name.append("tspan").text((box) => box.sign && `${box.sign} `);
+  name.append("tspan").text((box) => shortened(box.name));
+  text("facts", 33).text((box) => shortened(home(box)));
   // Measured as drawn, since the font is the user's.
   return boxes.each(function (box) {
     const width = Math.max(...Array.from(this.querySelectorAll("text"), (each) => each.getComputedTextLength()));
@@ -85,7 +103,7 @@ function drawArrows(canvas: Canvas): void {
     .join("path")
     .attr("class", ({ callee }) => (risky.has(callee) ? "arrow high" : "arrow"))
     .attr("marker-end", "url(#head)")
-    .attr("d", ({ caller, callee }) => curve(graph.edge(caller, callee).points ?? []));
+    .attr("d", ({ caller, callee }) => curve(route(caller, callee)));
 }
 
 function draw(): void {
@@ -94,7 +112,7 @@ function draw(): void {
   header.append("h1").text(picture.title);
   const fitButton = header.append("button").text("Fit");
   const svg = body.append("svg");
-  const help = "Click a box to open it, Shift+click to draw its own calls. Scroll to zoom.";
+  const help = "▲ high risk, ◆ medium risk. Click a box to open it, Shift+click to draw its own calls. Scroll to zoom.";
   body.append("footer").text([...caveats(picture), help].join(" "));
   const head = svg.append("marker").attr("id", "head").attr("viewBox", "0 0 8 8").attr("refX", 8).attr("refY", 4);
   head.attr("markerUnits", "userSpaceOnUse").attr("markerWidth", 8).attr("markerHeight", 8).attr("orient", "auto");

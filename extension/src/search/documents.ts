@@ -1,7 +1,7 @@
 // `.dossier-search` documents: a query in the header, and under it the answer, which can be asked again.
 import * as vscode from "vscode";
 import { command } from "../commands";
-import { currentFolder, fileUri, hasSeveralFolders } from "../places";
+import { currentFolder, fileUri, hasSeveralFolders, locationOf } from "../places";
 import { DOCUMENT_BUDGET, type Question, REPORT_SCHEME } from "../reports";
 import type { Server } from "../server/client";
 
@@ -9,9 +9,9 @@ const LANGUAGE = "dossier-search";
 const HITS = 30;
 const HEADER = /^(?:# .*(?:\r?\n|$))*/;
 // A place stands between gaps of two spaces, or after a rank or an arrow. Its path may hold single spaces.
-const PLACE = /(?<=^|^\d+\. |^\w+ {2,}|^ +|→ |may run )(?!\d+\. |→ |may run )(\S+(?: \S+)*?):(\d+)(?= {2}|$)/d;
-const FILE = /(?<=^|^\d+\. |^ +|→ )(?!\d+\. |→ )([^\s:]+\.\w+)(?= {2}|$)/d;
-const CODE = /^ +(\d+) [│┆]/d;
+const PLACE = /(?<=^|^\d+\. |^\w+ {2,}|^ +|→ |may run )(?!\d+\. |→ |may run )(\S+(?: \S+)*?):(\d+)(?= {2}|$)/;
+const FILE = /(?<=^|^\d+\. |^ +|→ )(?!\d+\. |→ )([^\s:]+\.\w+)(?= {2}|$)/;
+const CODE = /^ +(\d+) [│┆]/;
 
 function field(document: vscode.TextDocument, name: string): string | undefined {
   const header = HEADER.exec(document.getText())?.[0] ?? "";
@@ -45,18 +45,27 @@ export async function openSearchDocument(server: Server, query: string, root = c
   if (query) await run(server, document);
 }
 
-/** Each place, and the number of each line of code, which belongs to the place above it. */
-function* links(document: vscode.TextDocument, root: string): Iterable<vscode.DocumentLink> {
-  let path: string | undefined;
-  for (const [row, text] of document.getText().split(/\r?\n/).entries()) {
-    const code = CODE.exec(text);
-    const place = code || text.startsWith("# ") ? null : (PLACE.exec(text) ?? FILE.exec(text));
-    path = place?.[1] ?? path;
-    const columns = code?.indices?.[1] ?? place?.indices?.[0];
-    if (!path || !columns) continue;
-    const target = fileUri(root, path).with({ fragment: `L${code?.[1] ?? place?.[2] ?? 1}` });
-    yield new vscode.DocumentLink(new vscode.Range(row, columns[0], row, columns[1]), target);
+function placeOn(text: string): RegExpExecArray | null {
+  return CODE.test(text) || text.startsWith("# ") ? null : (PLACE.exec(text) ?? FILE.exec(text));
+}
+
+function links(document: vscode.TextDocument, root: string): vscode.DocumentLink[] {
+  return document.getText().split(/\r?\n/).flatMap((text, row) => {
+    const place = placeOn(text);
+    if (!place?.[1]) return [];
+    const range = new vscode.Range(row, place.index, row, place.index + place[0].length);
+    return new vscode.DocumentLink(range, fileUri(root, place[1]).with({ fragment: `L${place[2] ?? 1}` }));
+  });
+}
+
+/** A line of code belongs to the place above it. */
+function origin(document: vscode.TextDocument, row: number, root: string): vscode.Location | undefined {
+  const line = CODE.exec(document.lineAt(row).text)?.[1];
+  for (let above = row; above >= 0; above--) {
+    const place = placeOn(document.lineAt(above).text);
+    if (place?.[1]) return locationOf(root, { path: place[1], line: Number(line ?? place[2] ?? 1) });
   }
+  return undefined;
 }
 
 export function registerSearchDocuments(server: Server): vscode.Disposable {
@@ -70,7 +79,10 @@ export function registerSearchDocuments(server: Server): vscode.Disposable {
       if (document?.languageId === LANGUAGE) await run(server, document);
     }),
     vscode.languages.registerDocumentLinkProvider(LANGUAGE, {
-      provideDocumentLinks: (document) => menusOf(document).then(({ root }) => [...links(document, root)], quietly),
+      provideDocumentLinks: (document) => menusOf(document).then(({ root }) => links(document, root), quietly),
+    }),
+    vscode.languages.registerDefinitionProvider(LANGUAGE, {
+      provideDefinition: (document, { line }) => menusOf(document).then(({ root }) => origin(document, line, root), quietly),
     }),
     vscode.languages.registerCodeLensProvider(LANGUAGE, {
       provideCodeLenses(document) {

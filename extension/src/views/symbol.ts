@@ -6,7 +6,7 @@ import { fileUri, openPlace, type Place } from "../places";
 import type { Server } from "../server/client";
 import type { Answer, Commit, Subject } from "../server/protocol";
 import { aroundCursor, symbolCommand } from "../subjects";
-import { capitalised, commitFacts, commitIcon, dotted, percent, signalTexts } from "../wording";
+import { capitalised, commitFacts, commitIcon, dotted, percent, spelledOut, valueText } from "../wording";
 import { fileNode, type Node, noteNode, RISK_LOOKS, section, symbolNode, Tree } from "./tree";
 
 type Direction = "callers" | "callees";
@@ -54,9 +54,11 @@ function commitNode(subject: Subject, commit: Commit): Node {
 
 function summaryNodes(dossier: Answer<"symbol">): Node[] {
   const { root, symbol, risk, path } = dossier;
-  const signals = signalTexts(symbol ? dossier.signals : dossier.fileSignals);
+  const signals = Object.entries(symbol ? dossier.signals : dossier.fileSignals)
+    .filter(([, { value }]) => value !== null)
+    .map(([name, reading]) => ({ label: capitalised(spelledOut(name)), description: dotted(valueText(reading), reading.label) }));
   const top = symbol ? symbolNode(root, symbol) : fileNode(root, path);
-  const nodes: Node[] = [{ ...top, children: signals.map((text) => ({ label: capitalised(text) })) }];
+  const nodes: Node[] = [{ ...top, children: signals }];
   if (!risk || risk.level === "unknown") return nodes;
   const line = (icon: string) => (text: string) => ({ label: text, tooltip: text, icon });
   const children = [...risk.reasons.map(line("circle-small-filled")), ...risk.remedies.map(line("lightbulb"))];

@@ -18,7 +18,7 @@ from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted
 
 # How many are drawn one call away, and two, on each side.
-_ROOM = (10, 10)
+_ROOM = (12, 12)
 _MAX_TESTS = 3
 
 

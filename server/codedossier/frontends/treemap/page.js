@@ -7,7 +7,8 @@
  * @typedef {[left: number, top: number, width: number, height: number]} Box
  */
 
-const TITLE_HEIGHT = 18;
+const LINE_HEIGHT = 14;
+const TITLE_HEIGHT = LINE_HEIGHT + 4;
 const LEAST_TITLED_WIDTH = 44;
 // A file with fewer pixels than this for each function is drawn as one tile.
 const LEAST_PIXELS_PER_TILE = 30;
@@ -75,7 +76,11 @@ function addTile(way, [left, top, width, height], isFrame, isNamed) {
   Object.assign(node.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
   if (isNamed) {
     const name = tile.kind === "function" ? tile.name.split(/\.|::|#(?!$)/).at(-1) : tile.name;
-    node.append(element("span", `${tile.values[0] === "high" ? "▲ " : ""}${name}`));
+    const label = element("span", tile.values[0] === "high" ? "▲\u00a0" : "");
+    // A function's name may wrap between its words.
+    label.append(...(name ?? "").split(/(?<=[a-z]_)|(?<=[a-z])(?=[A-Z])/).flatMap((word) => [word, element("wbr")]));
+    label.style.maxHeight = `${isFrame ? LINE_HEIGHT : LINE_HEIGHT * Math.floor((height - 4) / LINE_HEIGHT)}px`;
+    node.append(label);
     node.ariaLabel = description(tile);
   }
   node.onclick = () => follow(way, isNamed);
@@ -122,7 +127,7 @@ function drawLegend(measure) {
 function draw() {
   const measure = treemap.measures[chooser.selectedIndex];
   const pending = treemap.pending.length ? [`Still being indexed: ${treemap.pending.join(", ")}.`] : [];
-  const key = measure ? [`Area: lines. Colour: ${measure.meaning}`, "▲ marks high risk. Click a title to zoom."] : [];
+  const key = measure ? [`Colour: ${measure.meaning}`, "Area: Lines. ▲ marks high risk. Click a title to zoom."] : [];
   part("caption").textContent = [...key, ...treemap.notes, ...pending].join(" ");
   const steps = trail.map((tile, at) => {
     return Object.assign(element("button", tile.name), { onclick: () => zoom(trail.slice(0, at + 1)) });
