@@ -69,7 +69,10 @@ export function valueText({ value }: Signals[string]): string {
 }
 
 export function hitSignals(hit: Hit): string[] {
-  return [...signalTexts(hit.signals, hit.kind === "file"), ...signalTexts(hit.fileSignals, true).map((text) => `file: ${text}`)];
+  return [
+    ...signalTexts(hit.signals, hit.kind === "file"),
+    ...signalTexts(hit.fileSignals, true).map((text) => `file: ${text}`),
+  ];
 }
 
 export function commitIcon(commit: Commit): string {

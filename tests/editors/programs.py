@@ -9,7 +9,7 @@ import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 # Only a failing test waits this long.
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = int(os.environ.get("DOSSIER_TEST_PATIENCE", 90))
 
 
 def require(found, what, remedy="scripts/install-editors.sh installs it"):

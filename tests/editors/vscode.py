@@ -26,6 +26,8 @@ _QUIET_SETTINGS = {
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
+    "files.hotExit": "off",
+    "workbench.reduceMotion": "on",
     "git.enabled": False,
     "editor.minimap.enabled": False,
 }
@@ -48,14 +50,13 @@ class Window:
     def __init__(self, page, url, probe_socket):
         self.page, self._url, self._probe_socket = page, url, probe_socket
 
-    def load(self, root, is_trusted=True):
+    def load(self, root):
         """`root` is a folder or a .code-workspace file."""
         self.root = root if root.is_dir() else root.parent
         self._probe_socket.unlink(missing_ok=True)
         self.page.goto(f"{self._url}?{urlencode({'folder' if root.is_dir() else 'workspace': root})}")
         self.page.locator(".monaco-workbench .statusbar").wait_for()
-        if is_trusted:
-            eventually(self._probe_socket.exists)
+        eventually(self._probe_socket.exists)
 
     def probe(self, action, *arguments):
         """Calls one of the actions in probe/probe.js."""
@@ -102,6 +103,26 @@ class Window:
     def item(self, view, text):
         return self.view(view).get_by_role("treeitem").filter(has_text=text).first
 
+    def expand(self, view, text):
+        item = self.item(view, text)
+        if item.get_attribute("aria-expanded") == "false":
+            item.locator(".monaco-tl-twistie").click()
+
+    def show_only(self, view):
+        """A list draws only the rows that fit, so the view gets the whole sidebar."""
+        self.run(f"{view.lower()}.focus")
+        for other in {"Search", "Symbol", "Risk", "Index"} - {view}:
+            header = self.view(other).locator(".pane-header")
+            if header.get_attribute("aria-expanded") == "true":
+                header.locator("h3").click()
+
+    def press(self, view, action):
+        self.view(view).locator(".pane-header").hover()
+        self.view(view).get_by_role("button", name=action).first.click()
+
+    def wait_for_text(self, text):
+        return eventually(lambda: self.probe("editor").get("text", ""), lambda whole: text in whole)
+
     def toast(self, text):
         return self.page.locator(".notification-toast", has_text=text)
 
@@ -146,6 +167,8 @@ def running_vscode(home, vsix, settings, variables=None, **page_options):
             "EXTENSIONS_GALLERY": "{}",
             "XDG_CONFIG_HOME": str(home / "config"),
             "XDG_DATA_HOME": str(home / "share"),
+            # Keeps VS Code from asking a login shell for its environment.
+            "VSCODE_CLI": "1",
             "PROBE_SOCKET": str(probe_socket),
             **(variables or {}),
         }

@@ -39,8 +39,20 @@ function route(caller: string, callee: string): { x: number; y: number }[] {
   const [start, end] = [from.y ?? 0, to.y ?? 0];
   const between = points.slice(1, -1);
   const bend = between[0]?.x ?? left;
-  const middle = between.length > 1 ? between : [{ x: bend, y: start }, { x: bend, y: end }];
-  return [{ x: left, y: start }, { x: left + 12, y: start }, ...middle, { x: right - 16, y: end }, { x: right, y: end }];
+  const middle =
+    between.length > 1
+      ? between
+      : [
+          { x: bend, y: start },
+          { x: bend, y: end },
+        ];
+  return [
+    { x: left, y: start },
+    { x: left + 12, y: start },
+    ...middle,
+    { x: right - 16, y: end },
+    { x: right, y: end },
+  ];
 }
 
 function description(box: Box): string {

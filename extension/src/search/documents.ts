@@ -50,12 +50,15 @@ function placeOn(text: string): RegExpExecArray | null {
 }
 
 function links(document: vscode.TextDocument, root: string): vscode.DocumentLink[] {
-  return document.getText().split(/\r?\n/).flatMap((text, row) => {
-    const place = placeOn(text);
-    if (!place?.[1]) return [];
-    const range = new vscode.Range(row, place.index, row, place.index + place[0].length);
-    return new vscode.DocumentLink(range, fileUri(root, place[1]).with({ fragment: `L${place[2] ?? 1}` }));
-  });
+  return document
+    .getText()
+    .split(/\r?\n/)
+    .flatMap((text, row) => {
+      const place = placeOn(text);
+      if (!place?.[1]) return [];
+      const range = new vscode.Range(row, place.index, row, place.index + place[0].length);
+      return new vscode.DocumentLink(range, fileUri(root, place[1]).with({ fragment: `L${place[2] ?? 1}` }));
+    });
 }
 
 /** A line of code belongs to the place above it. */
@@ -82,7 +85,8 @@ export function registerSearchDocuments(server: Server): vscode.Disposable {
       provideDocumentLinks: (document) => menusOf(document).then(({ root }) => links(document, root), quietly),
     }),
     vscode.languages.registerDefinitionProvider(LANGUAGE, {
-      provideDefinition: (document, { line }) => menusOf(document).then(({ root }) => origin(document, line, root), quietly),
+      provideDefinition: (document, { line }) =>
+        menusOf(document).then(({ root }) => origin(document, line, root), quietly),
     }),
     vscode.languages.registerCodeLensProvider(LANGUAGE, {
       provideCodeLenses(document) {

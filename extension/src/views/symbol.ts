@@ -56,7 +56,10 @@ function summaryNodes(dossier: Answer<"symbol">): Node[] {
   const { root, symbol, risk, path } = dossier;
   const signals = Object.entries(symbol ? dossier.signals : dossier.fileSignals)
     .filter(([, { value }]) => value !== null)
-    .map(([name, reading]) => ({ label: capitalised(spelledOut(name)), description: dotted(valueText(reading), reading.label) }));
+    .map(([name, reading]) => ({
+      label: capitalised(spelledOut(name)),
+      description: dotted(valueText(reading), reading.label),
+    }));
   const top = symbol ? symbolNode(root, symbol) : fileNode(root, path);
   const nodes: Node[] = [{ ...top, children: signals }];
   if (!risk || risk.level === "unknown") return nodes;

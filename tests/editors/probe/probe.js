@@ -22,6 +22,21 @@ const actions = {
     const { document, selection } = editor;
     return { path: document.uri.path, line: selection.active.line + 1, text: document.getText() };
   },
+  async closeEditors() {
+    while (vscode.workspace.textDocuments.some((document) => document.isDirty)) {
+      await vscode.window.showTextDocument(vscode.workspace.textDocuments.find((document) => document.isDirty));
+      await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+    }
+    await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+  },
+  async links() {
+    const { uri } = vscode.window.activeTextEditor.document;
+    const links = await vscode.commands.executeCommand("vscode.executeLinkProvider", uri);
+    return links.map(({ target }) => `${vscode.workspace.asRelativePath(target.path)}#${target.fragment}`);
+  },
+  symbols: async (name) =>
+    (await vscode.commands.executeCommand("vscode.executeWorkspaceSymbolProvider", name)).map((each) => each.name),
+  extensionsNamed: (name) => vscode.extensions.all.map(({ id }) => id).filter((id) => id.includes(name)),
   visibleTexts: () => vscode.window.visibleTextEditors.map((editor) => editor.document.getText()),
   diagnostics: (path) => vscode.languages.getDiagnostics(vscode.Uri.file(path)).map((each) => each.message),
 };
