@@ -1,25 +1,195 @@
-import subprocess
+"""The plugin in real Neovim."""
 
-from editors.programs import neovim_program
+import pynvim
+import pytest
+
+from codedossier.operations.catalog import PUBLIC_NAMES
+from editors.programs import CHECKOUT, eventually, neovim_program
 from project import DOSSIER
+from shop import HOSTILE_SUBJECT
 
-WITHOUT_THE_PLUGIN = """
-vim.lsp.config("dossier", { cmd = vim.list_extend({ unpack(arg) }, { "lsp" }), root_markers = { ".git" } })
-vim.lsp.enable("dossier")
-vim.lsp.codelens.enable(true)
-vim.cmd.edit("shop/tax.py")
-local function titles()
-  local lenses = vim.lsp.codelens.get({ bufnr = 0 })
-  return vim.iter(lenses):map(function(each) return each.lens.command.title end):join("\\n")
+pytestmark = pytest.mark.xdist_group("neovim")
+
+SET_UP = """
+vim.opt.runtimepath:append(...)
+require("dossier").setup({ cmd = select(2, ...) })
+_G.notices = {}
+vim.notify = function(message) table.insert(notices, message) end
+-- Picks the first item that has the text in `wanted`.
+vim.ui.select = function(items, options, choose)
+  choose(vim.iter(items):find(function(item) return options.format_item(item):find(wanted, 1, true) end))
 end
-vim.wait(90000, function() return titles():find("3 commits.*3 callers") end)
-io.write(titles())
+"""
+# Neovim 0.11 draws lenses after the line and 0.12 above it, so this reads the marks.
+LENS_TEXT = """
+local texts = {}
+for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, { ... - 1, 0 }, { ... - 1, -1 }, { details = true })) do
+  for _, chunk in ipairs(mark[4].virt_text or (mark[4].virt_lines or {})[1] or {}) do
+    table.insert(texts, chunk[1])
+  end
+end
+return vim.trim(table.concat(texts))
 """
 
 
-def test_lenses_need_no_plugin(shop, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
-    (tmp_path / "init.lua").write_text(WITHOUT_THE_PLUGIN)
-    command = [neovim_program(), "--clean", "-n", "--headless", "-l", tmp_path / "init.lua", *DOSSIER]
-    done = subprocess.run(command, cwd=shop.root, capture_output=True, text=True)
-    assert "3 commits · 33% fixes · 3 callers" in done.stdout, done.stderr
+@pytest.fixture(scope="module")
+def shared_nvim(shop, tmp_path_factory):
+    shop.ask("index")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        nvim = pynvim.attach("child", argv=[neovim_program(), "--clean", "-n", "--embed", "--headless"])
+    nvim.chdir(str(shop.root))
+    nvim.exec_lua(SET_UP, str(CHECKOUT / "extension/nvim"), DOSSIER)
+    yield nvim
+    nvim.quit()
+    nvim.close()
+
+
+@pytest.fixture
+def nvim(shared_nvim):
+    yield shared_nvim
+    notices = shared_nvim.exec_lua("local seen = notices; notices = {}; return seen")
+    shared_nvim.command("tabnew | tabonly! | call setqflist([], 'f')")
+    assert (notices, shared_nvim.vvars["errmsg"]) == ([], "")
+
+
+def edit(nvim, path, line=1):
+    nvim.command(f"edit! +{line} {path}")
+    eventually(lambda: nvim.exec_lua("return #vim.lsp.get_clients({ bufnr = 0 })"))
+
+
+def quickfix(nvim):
+    entries = eventually(nvim.funcs.getqflist)
+    return [(nvim.funcs.bufname(each["bufnr"]).rpartition("/")[2], each["lnum"]) for each in entries if each["valid"]]
+
+
+def window_showing(nvim, text):
+    def look():
+        return [window for window in nvim.current.tabpage.windows if text in "\n".join(window.buffer)]
+
+    return eventually(look)[0]
+
+
+def press_on(nvim, text, key):
+    window = nvim.current.window = window_showing(nvim, text)
+    window.cursor = (next(number for number, line in enumerate(window.buffer, 1) if text in line), 0)
+    nvim.feedkeys(nvim.replace_termcodes(key), "x")
+
+
+def wait_for_cursor(nvim, name, line):
+    eventually(lambda: (nvim.funcs.expand("%:t"), nvim.funcs.line(".")), lambda place: place == (name, line))
+
+
+def take_notice(nvim):
+    return eventually(lambda: nvim.exec_lua("return table.remove(notices)"))
+
+
+def test_a_lens_shows_and_each_part_opens_what_it_counts(nvim):
+    edit(nvim, "shop/tax.py", 5)
+    parts = ["3 commits", "33% fixes", "3 callers"]
+    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 5), lambda text: text == " | ".join(parts))
+    nvim.exec_lua("wanted = 'callers'; vim.lsp.codelens.run()")
+    assert quickfix(nvim) == [("tax.py", 5), ("cart.py", 8), ("invoice.py", 5), ("test_tax.py", 4)]
+    nvim.command("cclose")
+    nvim.exec_lua("wanted = 'ommits'; vim.lsp.codelens.run(); wanted = 'Round prices'")
+    assert window_showing(nvim, "return amount * (1").options["diff"]
+    assert list(window_showing(nvim, "return round(amount").buffer)[0] == "def with_tax(amount, country):"
+
+
+def test_the_float_has_the_dossier_of_the_function_around_the_cursor(nvim):
+    edit(nvim, "shop/checkout.py", 30)
+    nvim.command("Dossier")
+    assert nvim.api.win_get_config(window_showing(nvim, "Keeps needing fixes"))["relative"]
+
+
+def test_risk_signs_follow_unsaved_text_and_can_be_turned_off(nvim):
+    def signs():
+        marks = nvim.api.buf_get_extmarks(0, -1, 0, -1, {"type": "sign", "details": True})
+        return [(row + 1, details["sign_text"].strip()) for _, row, _, details in marks]
+
+    edit(nvim, "shop/checkout.py")
+    assert eventually(signs) == [(5, "▲")]
+    nvim.command("Dossier signs")
+    assert signs() == []
+    nvim.current.buffer[0:0] = ["", ""]
+    nvim.command("Dossier signs")
+    assert eventually(signs) == [(7, "▲")]
+    nvim.command("edit!")
+
+
+def test_the_sidebar_follows_the_cursor_expands_and_jumps(nvim):
+    edit(nvim, "shop/tax.py", 6)
+    nvim.command("Dossier sidebar")
+    window_showing(nvim, HOSTILE_SUBJECT)
+    press_on(nvim, "Cart.total", "<Tab>")
+    window_showing(nvim, "Possible callers")
+    press_on(nvim, "checkout.py:5", "<CR>")
+    wait_for_cursor(nvim, "checkout.py", 6)
+    press_on(nvim, "Add coupon 40", "<CR>")
+    assert window_showing(nvim, "SAVE39").options["diff"]
+
+
+@pytest.mark.parametrize(
+    ("command", "places"),
+    [
+        ("search notify the customer limit=1", [("web.py", 8)]),
+        ("search preset:hotspots limit=1", [("checkout.py", 5)]),
+        ("callees", [("cart.py", 8), ("tax.py", 5)]),
+        ("callers rate depth=2 limit=2", [("tax.py", 1), ("tax.py", 5), ("cart.py", 8)]),
+        ("trace-path rate", [("cart.py", 8), ("tax.py", 5), ("tax.py", 1)]),
+        ("risk-overlay", [("cart.py", 5), ("cart.py", 8)]),
+        ("similar shop/mail.py:1 limit=1", [("payments.py", 1)]),
+    ],
+)
+def test_an_operation_fills_the_quickfix_list(nvim, command, places):
+    edit(nvim, "shop/cart.py", 9)
+    nvim.command(f"Dossier {command}")
+    assert quickfix(nvim) == places
+
+
+def test_with_a_bang_the_places_go_to_a_picker_and_a_range_is_an_example(nvim):
+    edit(nvim, "shop/mail.py")
+    nvim.exec_lua("wanted = 'payments'")
+    nvim.command("2,12Dossier! similar")
+    wait_for_cursor(nvim, "payments.py", 1)
+
+
+def test_commands_work_from_an_empty_buffer_and_say_what_is_wrong(nvim):
+    nvim.command("Dossier status")
+    window_showing(nvim, "symbols  done")
+    nvim.command("close")
+    for command, complaint in (
+        ("callers", "the cursor is not in an indexed symbol"),
+        ("callers with_taxx", "shop/tax.py::with_tax"),
+        ("callers rate dept=2", "did you mean depth"),
+        ("calers", 'unknown command "calers"; choose from search'),
+    ):
+        nvim.command(f"Dossier {command}")
+        assert complaint in take_notice(nvim)
+
+
+def test_completion_has_every_operation_its_options_presets_and_symbols(nvim):
+    def complete(line):
+        return nvim.funcs.getcompletion(f"Dossier {line}", "cmdline")
+
+    edit(nvim, "shop/tax.py")
+    assert {name.replace("_", "-") for name in PUBLIC_NAMES} | {"sidebar"} <= set(complete(""))
+    assert complete("search retry preset:bug") == ["preset:bugHunt"]
+    assert complete("callers with_") == ["with_tax"]
+    assert complete("cycles level=f") == ["level=file", "level=function"]
+
+
+def test_checkhealth_reports_the_command_and_the_index(nvim):
+    edit(nvim, "shop/tax.py")
+    nvim.command("checkhealth dossier")
+    report = "\n".join(window_showing(nvim, "history: done").buffer)
+    assert "OK dossier 0." in report and "ERROR" not in report
+
+
+def test_the_help_tags_are_current(nvim, tmp_path):
+    doc = CHECKOUT / "extension/nvim/doc"
+    (tmp_path / "dossier.txt").write_bytes((doc / "dossier.txt").read_bytes())
+    nvim.command(f"helptags {tmp_path}")
+    assert (doc / "tags").read_text() == (tmp_path / "tags").read_text()
+    nvim.command("help :Dossier")
+    assert nvim.funcs.expand("%:t") == "dossier.txt"
