@@ -12,7 +12,7 @@ from codedossier.operations.measures import view_of
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.ranking.duplicates import Candidate, Kinship, are_opposites, kinship
-from codedossier.ranking.lexical import CODE_BOOSTS, LexicalQuery, query_terms
+from codedossier.ranking.lexical import Lexicon, query_words
 from codedossier.ranking.risk import source_functions
 from codedossier.store.graph import CALLING, edges_from, exposure_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
@@ -48,8 +48,9 @@ def _look_alikes(context: Context, symbol: StoredSymbol, added: set[int]) -> Ite
     view = view_of(context)
     called = {edge.target for edge in edges_from(context.db, [symbol.key], CALLING)}
     allowed = source_functions(view) & ~view.roster.with_keys(added | called)
-    query = LexicalQuery(context.index.keywords, query_terms(_text(context, symbol)), CODE_BOOSTS)
-    for other in symbols_by_key(context.db, view.roster.keys[query.best(view, allowed, _CANDIDATES)].tolist()).values():
+    code = Lexicon(context.index.keywords)
+    best = code.best(view, code.words(list(query_words(_text(context, symbol)))), allowed, _CANDIDATES)
+    for other in symbols_by_key(context.db, view.roster.keys[best].tolist()).values():
         is_overload = (other.file, other.qualified_name) == (symbol.file, symbol.qualified_name)
         if not (is_overload or other.key == symbol.parent or are_opposites(symbol.name, other.name)):
             yield other
