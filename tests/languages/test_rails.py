@@ -273,6 +273,7 @@ class PostsController < ActionController::Base
     Post.ransack(1).result.near(2).first.place  # calls: Post.place
     create(:post).place  # calls: Post.place
     Import.new.source  # reads: Import.source
+    x.gems  # calls:
   end
 end
 """
@@ -358,6 +359,9 @@ def test_only_what_rails_cannot_reach_is_a_dead_candidate_and_a_view_has_a_histo
           def abandoned; end
         end
         class Draft < Post; end
+        class NightlyJob < ActiveJob::Base; def perform; end; end
+        module Filters; def shout; end; end
+        Liquid::Template.register_filter(Filters)
         #- engine/engine.gemspec
         Gem::Specification.new
         #- engine/lib/engine.rb

@@ -40,6 +40,11 @@ def namespace_of(value: Value) -> str:
     return value.name if isinstance(value, Foreign) else ""
 
 
+def after(chain: Chain, namespace: str) -> Chain:
+    namespaces = [each.namespace for each in chain]
+    return chain[namespaces.index(namespace) + 1 :] if namespace in namespaces else ()
+
+
 @cache
 def _builtins(prelude: Entity) -> dict[str, Entity]:
     return {name: prelude.unit.entity(found[0]) for name, found in (prelude.declaration.members or {}).items()}

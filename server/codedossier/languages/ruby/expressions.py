@@ -59,7 +59,9 @@ class ExpressionReader(DeclarationReader):
         call = call_at(node)
         if call.at.type == "super":
             return self._call_super(call)
-        receiver = self.read_receiver(call.receiver) if call.receiver else self.on_self()
+        # What is converted is often not what its name says: `user.to_s` may have been given a name.
+        read = self.read if call.name in _CONVERSIONS else self.read_receiver
+        receiver = read(call.receiver) if call.receiver else self.on_self()
         return self.invoke(call.sent() if call.name in _SENDING and call.first else call, receiver)
 
     def read_receiver(self, node: Node | None) -> int:

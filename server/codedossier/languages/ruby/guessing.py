@@ -47,7 +47,7 @@ def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity]
         return []
     if flow.referents(call.parts[0]) == (HANDED_BACK,):
         return [Reference(each, doubt="name") for each in candidates if is_mixin(each)]
-    if _rules_out_others(members, flow.value(receiver)):
+    if _rules_out_others(members, flow.value(receiver), terms[receiver].op in (Op.NAME, Op.MEMBER)):
         return []
     side = INSTANCE_SIDE if candidates else CLASS_SIDE
     candidates = candidates or members.linker.members_named(members.rules, CLASS_SIDE + name) or ()
@@ -75,12 +75,12 @@ def _holder(method: Entity) -> str:
     return method.parent.declaration.namespace
 
 
-def _rules_out_others(members: Members, receivers: Values) -> bool:
+def _rules_out_others(members: Members, receivers: Values, is_constant: bool) -> bool:
     """A class that lacks a method does not have another class's. What a module is mixed into is not known."""
     return any(
         isinstance(each, Reference | Instance)
         and namespace_of(each) != TOP
-        and not (isinstance(each, Instance) and each.entity.has(Trait.ABSTRACT))
+        and ((is_constant and isinstance(each, Reference)) or not each.entity.has(Trait.ABSTRACT))
         and (not each.doubt or members.is_open(members.chain(namespace_of(each), INSTANCE_SIDE)))
         for each in concrete(receivers)
     )

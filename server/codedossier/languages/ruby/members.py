@@ -2,7 +2,7 @@
 
 from codedossier.languages.language import words
 from codedossier.languages.links import SELF, Trait
-from codedossier.languages.ruby.ancestry import Ancestor, Ancestry, Chain, namespace_of
+from codedossier.languages.ruby.ancestry import Ancestor, Ancestry, Chain, after, namespace_of
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE, INSTANCE_SIDE, LOOSE, MODEL, RELATION, TOP
 from codedossier.languages.rules import entities
 from codedossier.languages.values import (
@@ -92,13 +92,10 @@ class Members(Ancestry):
         namespace = namespace_of(receiver)
         return self.chain(namespace, CLASS_SIDE if isinstance(receiver, Reference) else INSTANCE_SIDE)
 
-    def _super(self, receiver: Value, after: Entity, name: str) -> Values:
+    def _super(self, receiver: Value, own: Entity, name: str) -> Values:
         if not isinstance(receiver, Reference | Instance):
             return ()
-        chain = self._chain_of(receiver)
-        namespaces = [each.namespace for each in chain]
-        own = after.declaration.namespace
-        chain = chain[namespaces.index(own) + 1 :] if own in namespaces else ()
+        chain = after(self._chain_of(receiver), own.declaration.namespace)
         if found := self.declared(chain, name) or self.known(chain, name):
             return self._bound(found, receiver)
         return (receiver,) if name == "new" and isinstance(receiver, Reference) else _LIBRARY

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from codedossier.languages.language import words
 from codedossier.languages.reader import children
 from codedossier.languages.ruby.expressions import ExpressionReader
-from codedossier.languages.ruby.names import plural
+from codedossier.languages.ruby.names import plural, underscore
 from codedossier.languages.ruby.nodes import Call, call_at, literal, literals, statements
 from codedossier.languages.ruby.views import template
 
@@ -32,7 +32,7 @@ class Routes:
                 self.read(children(node), module, controller, depth + 1)
 
     def _read_call(self, call: Call, module: str, controller: str, depth: int) -> None:
-        inner = literal(call.option("module")) or (call.first if call.name == "namespace" else "")
+        inner = underscore(literal(call.option("module"))) or (call.first if call.name == "namespace" else "")
         module = _joined(module, f"{inner}/") if inner else module
         named = literal(call.option("controller")) or (call.first if call.name == "controller" else "")
         controller = named or controller

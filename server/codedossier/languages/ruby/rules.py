@@ -5,25 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from codedossier.languages.links import Term, Trait
-from codedossier.languages.ruby import guessing
-from codedossier.languages.ruby.ancestry import OUTSIDE, Ancestor, namespace_of
+from codedossier.languages.ruby import exposure, guessing
+from codedossier.languages.ruby.ancestry import after, namespace_of
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import (
     BLOCK,
     CLASS_SIDE,
     INCLUDER_SIDE,
     INSTANCE_SIDE,
-    MODEL,
     TOP,
-    gem_key,
     loosely,
     signature_key,
 )
 from codedossier.languages.rules import Flow, Linker, Rules, entities
 from codedossier.languages.values import Entity, Instance, Reference, Several, Value, Values, concrete, union
-
-# Assigning a hash of attributes to these calls any of their setters.
-_MASS_ASSIGNED = (MODEL, "ActiveModel::Model")
 
 
 class RubyRules(Rules):
@@ -54,30 +49,15 @@ class RubyRules(Rules):
             return []
         members, own = Members(linker, self), owner.declaration.namespace
         side = CLASS_SIDE if name.startswith((CLASS_SIDE, INCLUDER_SIDE)) else INSTANCE_SIDE
-        chain, name = members.chain(own, side), method.declaration.name
-        chain = chain[[each.namespace for each in chain].index(own) + 1 :]
-        return entities(members.declared(chain, name) or members.known(chain + members.chain(TOP, side), name))
+        name, found = method.declaration.name, list[Entity]()
+        # A module's method also overrides what comes after the module in those that include it.
+        for holder in (own, *(members.includers(own) if owner.has(Trait.ABSTRACT) and not side else ())):
+            chain = after(members.chain(holder, side), own)
+            found += entities(members.declared(chain, name) or members.known(chain + members.chain(TOP, side), name))
+        return found
 
     def implied_traits(self, linker: Linker, entity: Entity) -> int:
-        if not entity.has_symbol or entity.unit.is_test:
-            return 0
-        members, name = Members(linker, self), entity.declaration.name
-        if not entity.has(Trait.PRIVATE) and _is_in_gem(members, entity.unit.path):
-            return Trait.EXPORTED
-        holder = entity.parent.declaration.namespace
-        if entity.declaration.form == "class":
-            is_reopened = entity not in members.classes_named(entity.declaration.namespace)
-            return Trait.OVERRIDE * (is_reopened or _is_patch(entity) or _is_found_by_name(members, entity))
-        if entity.declaration.form != "function" or not holder:
-            return 0
-        if _is_patch(entity.parent):
-            return Trait.OVERRIDE
-        if name.endswith("=") and any(members.descends(holder, each) for each in _MASS_ASSIGNED):
-            return Trait.ENTRY
-        if any(re.fullmatch(pattern, name) for pattern in _patterns(members, holder)):
-            return Trait.ENTRY
-        # What a module overrides depends on where it is included.
-        return Trait.OVERRIDE if entity.parent.has(Trait.ABSTRACT) and linker.is_common_member(self, name) else 0
+        return exposure.implied_traits(Members(linker, self), entity)
 
     def special(self, flow: Flow, term: Term) -> Values:
         members, (kind, _, name) = Members(flow.linker, self), term.name.partition(" ")
@@ -140,36 +120,6 @@ def _item(tuples: Values, position: int) -> Values:
     return union(each.items[position] for each in tuples if isinstance(each, Several) and position < len(each.items))
 
 
-def _patterns(members: Members, namespace: str) -> tuple[str, ...]:
-    def gather() -> tuple[str, ...]:
-        chain = members.chain(namespace, INSTANCE_SIDE)
-        tied = (namespace_of(value) for each in chain for value in members.tied(each.namespace, "pattern"))
-        return tuple(sorted(set(tied) - {OUTSIDE}))
-
-    return members.linker.remember((members.rules, "patterns", namespace), gather)
-
-
-def _is_patch(owner: Entity) -> bool:
-    """A class in an initializer is nearly always a library's, opened to change it."""
-    return owner.declaration.form == "class" and "config/initializers/" in owner.unit.path
-
-
-def _is_found_by_name(members: Members, entity: Entity) -> bool:
-    """A library finds its own subclasses, Rails a model's by a column, and a class the nested ones of its heirs."""
-    own, outer = entity.declaration.namespace, entity.parent.declaration.namespace
-    parents = [namespace_of(each) for each in members.tied(own, "superclass")]
-    return (
-        Ancestor(OUTSIDE, CLASS_SIDE) in members.chain(own, CLASS_SIDE)[-1:] * bool(parents)
-        or any(members.descends(each, MODEL) and not each.endswith(("Record", "::Base")) for each in parents)
-        or bool(members.declared(members.chain(outer, INSTANCE_SIDE)[1:], entity.declaration.name))
-    )
-
-
-def _is_in_gem(members: Members, path: str) -> bool:
-    folder, is_library, _ = f"/{path}".partition("/lib/")
-    return bool(is_library and members.linker.declaring(members.rules, gem_key(folder.lstrip("/"))))
-
-
 def _uses_gem(members: Members, gems: str) -> bool:
     """Whether any lock file has one of them. An engine or a monorepo may have several."""
     linker = members.linker
@@ -178,4 +128,4 @@ def _uses_gem(members: Members, gems: str) -> bool:
         texts = (linker.text(path) or "" for path in linker.paths_named("Gemfile.lock"))
         return tuple(name for text in texts for name in re.findall(r"(?m)^    ([\w.-]+) \(", text))
 
-    return any(gem in linker.remember((members.rules, "gems"), locked) for gem in gems.split())
+    return any(gem in linker.remember((members.rules, "locked gems"), locked) for gem in gems.split())
