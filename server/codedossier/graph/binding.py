@@ -21,10 +21,9 @@ _EXPOSURES: tuple[tuple[int, Exposure], ...] = (
 
 
 def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
-    linker.memo.begin()
     binder = _Binder(linker, file_id, unit)
     # An absurdly long chain of declarations costs the site at its end, and no more.
-    for site in unit.links.sites:
+    for site in unit.links.sites():
         try:
             binder.bind(site)
         except RecursionError:
@@ -36,7 +35,8 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
             binder.relate(unit.entity(position))
         except RecursionError:
             linker.memo.abandon()
-    binder.linked.facts = pack_facts(linker.memo.facts())
+    binder.linked.facts = pack_facts(linker.memo.take_facts())
+    unit.links.release_terms()
     return binder.linked
 
 

@@ -29,6 +29,7 @@ from codedossier.languages.values import (
 
 # A name that more files declare is not narrowed down by reading them all.
 MAX_FILES_BY_NAME = 16
+_MAX_PARTS_READ = 8
 
 
 class Linker(Workspace):
@@ -48,20 +49,35 @@ class Linker(Workspace):
         return ()
 
     def _resolved(self, owner: Entity, name: str) -> Values:
-        declared = self.declared_in(owner, name)
+        declared = self._reopened_class(owner, name) or self.declared_in(owner, name)
         found: list[Value] = []
         for entity in _strongest(declared) if len(declared) > 1 else declared:
             is_alias = entity.declaration.form == "alias"
             found += Flow(self, entity.unit).referents(entity.declaration.value) if is_alias else [Reference(entity)]
         return tuple(dict.fromkeys(found))
 
+    def _reopened_class(self, owner: Entity, name: str) -> list[Entity]:
+        """A module may be reopened in a thousand files, and any one of them stands for the rest."""
+        namespace = owner.declaration.namespace
+        paths = self.declaring(owner.unit.rules, name).get(namespace, ()) if namespace else ()
+        if len(paths) <= _MAX_PARTS_READ:
+            return []
+        for path in sorted(paths, key=lambda path: not _is_named_after(path, name))[:_MAX_PARTS_READ]:
+            for entity in self._declared_by(self._parts([path], namespace), name):
+                if entity.declaration.namespace and not entity.has(Trait.FALLBACK):
+                    return [entity]
+        return []
+
     def declared_in(self, owner: Entity, name: str) -> list[Entity]:
         namespace = owner.declaration.namespace
         # A prelude is in no index, but the workspace may reopen its classes.
         paths = self.declaring(owner.unit.rules, name).get(namespace) if namespace else None
+        return self._declared_by(self._parts(paths, namespace) if paths else [owner], name)
+
+    def _declared_by(self, parts: list[Entity], name: str) -> list[Entity]:
         found: list[Entity] = []
         self.memo.note(name)
-        for part in self._parts(paths, namespace) if paths else [owner]:
+        for part in parts:
             self.memo.note(file_fact(part.unit.path))
             found += map(part.unit.entity, (part.declaration.members or {}).get(name, ()))
         return found
@@ -72,13 +88,7 @@ class Linker(Workspace):
         return list(owner.declaration.members or ())
 
     def _parts(self, paths: Sequence[str], namespace: str) -> list[Entity]:
-        return [
-            unit.entity(position)
-            for path in paths
-            if (unit := self.unit(path))
-            for position, declaration in enumerate(unit.links.declarations)
-            if declaration.namespace == namespace
-        ]
+        return [part for path in paths if (unit := self._load(path)) for part in unit.parts_of(namespace)]
 
     def members(self, rules: Rules, receivers: Values, name: str) -> Values:
         if len(receivers) == 1 and not isinstance(receivers[0], Placeholder):
@@ -224,7 +234,7 @@ class Linker(Workspace):
     def _members_in(self, paths: list[str], name: str) -> tuple[Entity, ...]:
         self.memo.note(name)
         found: dict[tuple[str, int], Entity] = {}
-        for unit in filter(None, map(self.unit, paths)):
+        for unit in filter(None, map(self._load, paths)):
             self.memo.note(file_fact(unit.path))
             for owner in unit.links.declarations:
                 if owner.members and owner.form == "class":
@@ -258,8 +268,11 @@ def _strongest(found: list[Entity]) -> list[Entity]:
 
 def _is_away_from_home(entity: Entity) -> bool:
     """A class that is written in many files is at home in the one that is named after it."""
-    stem = entity.unit.path.rpartition("/")[2].partition(".")[0]
-    return bool(entity.declaration.namespace) and stem.replace("_", "").lower() != entity.declaration.name.lower()
+    return bool(entity.declaration.namespace) and not _is_named_after(entity.unit.path, entity.declaration.name)
+
+
+def _is_named_after(path: str, name: str) -> bool:
+    return path.rpartition("/")[2].partition(".")[0].replace("_", "").lower() == name.lower()
 
 
 def _on_side(members: Values, is_static: bool) -> Values:

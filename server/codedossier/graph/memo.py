@@ -18,9 +18,20 @@ class _Entry:
     began: int
     earliest: int
     result: tuple[Any, ...] = ()
-    needs: set["str | _Entry"] = field(default_factory=set)
+    # What it read, and the entries that it asked for.
+    facts: tuple[str, ...] = ()
+    entries: tuple["_Entry", ...] = ()
     # The other keys of the cycle that it was the way into.
     cycle: tuple[Hashable, ...] = ()
+
+
+@dataclass(slots=True)
+class _Frame:
+    """An entry under way."""
+
+    entry: _Entry
+    facts: set[str] = field(default_factory=set)
+    entries: set[_Entry] = field(default_factory=set)
 
 
 class Memo:
@@ -29,28 +40,33 @@ class Memo:
         # Entries under way, and finished ones whose cycle is not.
         self._open: dict[Hashable, _Entry] = {}
         self._clock = count(1)
-        self._current = self._root = _Entry(0, 0)
+        self._current = _Frame(_Entry(0, 0))
 
     def note(self, fact: str) -> None:
         """What is being computed depends on `fact`."""
-        self._current.needs.add(fact)
+        self._current.facts.add(fact)
 
     def remember(self, key: Hashable, compute: Callable[[], tuple[T, ...]]) -> tuple[T, ...]:
-        asker = self._current
         entry = self._settled.get(key)
         if not entry or (entry.cycle and any(other in self._open for other in entry.cycle)):
             entry = self._open.get(key) or self._compute(key, compute)
             if key in self._open:
+                asker = self._current.entry
                 asker.earliest = min(asker.earliest, entry.earliest)
-        asker.needs.add(entry)
+        self._current.entries.add(entry)
         return entry.result
 
     def _compute(self, key: Hashable, compute: Callable[[], tuple[Any, ...]]) -> _Entry:
-        began = next(self._clock)
-        asker, entry = self._current, _Entry(began, began)
-        self._current = self._open[key] = entry
-        entry.result = compute()
-        self._current = asker
+        began, asker = next(self._clock), self._current
+        entry = self._open[key] = _Entry(began, began)
+        frame = self._current = _Frame(entry)
+        # Even if it fails, the asker depends on what it had read.
+        asker.entries.add(entry)
+        try:
+            entry.result = compute()
+        finally:
+            self._current = asker
+            entry.facts, entry.entries = tuple(frame.facts), tuple(frame.entries)
         if entry.earliest == began:
             while (last := self._open.popitem())[1] is not entry:
                 entry.cycle += (last[0],)
@@ -58,24 +74,13 @@ class Memo:
         return entry
 
     def abandon(self) -> None:
-        """Forgets the computations that an exception cut short, but not what they had read."""
-        asker = _Entry(0, 0, needs={self._root, *self._open.values()})
-        self._current = self._root = asker
+        """Forgets the computations that an exception cut short."""
         self._open.clear()
 
-    def begin(self) -> None:
-        self._current = self._root = _Entry(0, 0)
-
-    def facts(self) -> set[str]:
-        """All that was noted for the results asked for since `begin`."""
-        facts: set[str] = set()
-        seen = {self._root}
-        waiting = [self._root]
-        while waiting:
-            for need in waiting.pop().needs:
-                if isinstance(need, str):
-                    facts.add(need)
-                elif need not in seen:
-                    seen.add(need)
-                    waiting.append(need)
-        return facts
+    def take_facts(self) -> set[str]:
+        """All that was noted for the results asked for since the last call."""
+        frame, self._current = self._current, _Frame(_Entry(0, 0))
+        seen = level = frame.entries
+        while level := set().union(*[entry.entries for entry in level]) - seen:
+            seen |= level
+        return frame.facts.union(*[entry.facts for entry in seen])

@@ -1,6 +1,7 @@
 """The two passes that bring the graph up to date. Both only read, and yield what the owner is to write."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,8 +19,9 @@ from codedossier.store.database import snapshot
 from codedossier.store.files import read_links
 from codedossier.store.graph import DeclaredFile, LinkedFile, StaleFile, Survey
 
-# Decoded links and the results cached for them take about 40 times this, in memory.
-_MAX_BYTES_LOADED = 10_000_000
+# Past this many objects, about 500 MB, linking goes on with empty caches.
+_MAX_OBJECTS = 5_000_000
+_FILES_BETWEEN_COUNTS = 20
 _BATCH_SITES = 20_000
 
 
@@ -67,8 +69,8 @@ def link_pending(database: Path) -> Iterator[list[LinkedFile]]:
         linker = Linker(db)
         batch: list[LinkedFile] = []
         sites = 0
-        for file_id, path in graph.pending_files(db):
-            if linker.bytes_loaded > _MAX_BYTES_LOADED:
+        for done, (file_id, path) in enumerate(graph.pending_files(db), 1):
+            if not done % _FILES_BETWEEN_COUNTS and sys.getallocatedblocks() > _MAX_OBJECTS:
                 linker = Linker(db)
                 gc.collect()
             unit = linker.unit(path)

@@ -17,19 +17,18 @@ from codedossier.syntax.roles import is_test_path
 
 
 def _empty_unit(rules: Rules, namespace: str = "") -> Unit:
-    return Unit("", Links([], [Term(Op.UNKNOWN)], [Declaration("module", "", namespace=namespace)], []), rules)
+    return Unit("", Links.of([], [Term(Op.UNKNOWN)], [Declaration("module", "", namespace=namespace)], []), rules)
 
 
 @cache
-def _prelude(rules: Rules) -> Unit:
-    return Unit("", read_prelude(rules.prelude), rules) if rules.prelude else _empty_unit(rules)
+def _prelude(rules: Rules) -> Entity:
+    return (Unit("", read_prelude(rules.prelude), rules) if rules.prelude else _empty_unit(rules)).module
 
 
 class Workspace:
     def __init__(self, db: Connection) -> None:
         self.memo = Memo()
         self.remember = self.memo.remember
-        self.bytes_loaded = 0
         self._db = db
         self._units: dict[str, Unit | None] = {}
         self._namespaces: dict[tuple[str, str], Entity] = {}
@@ -37,10 +36,13 @@ class Workspace:
 
     def unit(self, path: str) -> Unit | None:
         self.memo.note(path_fact(path))
+        return self._load(path)
+
+    def _load(self, path: str) -> Unit | None:
+        """For a path that came from the index, where its coming or going shows too."""
         if path not in self._units:
             language = language_of(path)
             packed = graph.links_at(self._db, path) if language else b""
-            self.bytes_loaded += len(packed)
             rules = language and language.rules
             self._units[path] = (
                 Unit(path, decode_links(packed), rules, is_test_path(path)) if packed and rules else None
@@ -64,7 +66,7 @@ class Workspace:
         return paths
 
     def prelude(self, rules: Rules) -> Entity:
-        return _prelude(rules).module
+        return _prelude(rules)
 
     def namespace(self, rules: Rules, name: str) -> Entity:
         key = rules.family, name

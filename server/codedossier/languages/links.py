@@ -6,9 +6,10 @@ type, so one evaluation serves both declared and inferred types.
 """
 
 from enum import IntEnum, auto
-from typing import Literal
+from functools import cached_property
+from typing import Literal, Self
 
-from msgspec import Struct, msgpack
+from msgspec import Raw, Struct, msgpack
 
 # Positions that every file has.
 UNKNOWN = 0
@@ -128,13 +129,31 @@ class Site(Struct, array_like=True, gc=False):
     source: int
 
 
-class Links(Struct, array_like=True, gc=False):
+class Links(Struct, array_like=True, dict=True):
+    """Most files are loaded for their declarations alone, so the two large tables are decoded on demand."""
+
     # Local ids.
     symbols: list[str]
-    terms: list[Term]
     declarations: list[Declaration]
-    sites: list[Site]
+    packed_terms: Raw
+    packed_sites: Raw
+
+    @classmethod
+    def of(cls, symbols: list[str], terms: list[Term], declarations: list[Declaration], sites: list[Site]) -> Self:
+        return cls(symbols, declarations, Raw(msgpack.encode(terms)), Raw(msgpack.encode(sites)))
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return _decode_terms(self.packed_terms)
+
+    def sites(self) -> list[Site]:
+        return _decode_sites(self.packed_sites)
+
+    def release_terms(self) -> None:
+        self.__dict__.pop("terms", None)
 
 
 encode_links = msgpack.Encoder().encode
 decode_links = msgpack.Decoder(Links).decode
+_decode_terms = msgpack.Decoder(list[Term]).decode
+_decode_sites = msgpack.Decoder(list[Site]).decode

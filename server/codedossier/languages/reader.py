@@ -118,7 +118,7 @@ class Reader:
             # Types and patterns are read by recursion of their own, and may nest without end too.
             with suppress(RecursionError):
                 job()
-        return Links(self.symbols.local_ids, self.terms, self.declarations, self.sites)
+        return Links.of(self.symbols.local_ids, self.terms, self.declarations, self.sites)
 
     def later(self, job: Callable[[], object]) -> None:
         """Runs in the present scope once the code around has been read, so a closure sees names defined below it."""

@@ -25,6 +25,15 @@ class Unit:
     rules: "Rules"
     is_test: bool = False
     _entities: dict[int, "Entity"] = field(default_factory=dict)
+    _namespaces: dict[str, list[int]] | None = None
+
+    def parts_of(self, namespace: str) -> list["Entity"]:
+        if self._namespaces is None:
+            self._namespaces = {}
+            for position, declaration in enumerate(self.links.declarations):
+                if declaration.namespace:
+                    self._namespaces.setdefault(declaration.namespace, []).append(position)
+        return [self.entity(position) for position in self._namespaces.get(namespace, ())]
 
     def entity(self, position: int) -> "Entity":
         entity = self._entities.get(position)

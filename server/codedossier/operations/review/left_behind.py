@@ -112,7 +112,7 @@ def _misfit_calls(comparison: Comparison) -> Iterator[_Use]:
         if not (unit := indexed_version(context, file).unit):
             continue
         calls = defaultdict(list)
-        for written in unit.links.sites:
+        for written in unit.links.sites():
             if written.use == "call":
                 calls[written.line, written.name].append(unit.links.terms[written.term].parts[1:])
         sites = [site for site in sites_in_file(context.db, file.id) if site.is_call]
