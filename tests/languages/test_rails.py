@@ -206,6 +206,7 @@ GEM
     devise (4.8.1)
     draper (4.0.2)
     dry-initializer (3.1.1)
+    dry-transaction (0.16.0)
     factory_bot (6.4.0)
     geocoder (1.5.1)
     kaminari (1.2.2)
@@ -237,7 +238,11 @@ class Other; def place; end; def thumb; end; def edit?; end; def teaser; end; en
 class ImageUploader; def thumb; end; end
 class Ability; def initialize(user); end; end
 class Tidy; include Sidekiq::Job; def perform; end; end
-class Import; option :source; end
+class Import
+  option :source
+  step :read  # passes: Import.read
+  def read; end
+end
 class PostPolicy
   def edit?
     record.place  # calls: Post.place

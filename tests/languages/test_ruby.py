@@ -132,7 +132,7 @@ def test_attributes_aliases_and_methods_named_by_literals(shared_project):
         """
         #- a.rb
         Point = Struct.new(:x) do
-          def flip; end
+          def flip = x  # reads: Point.x
         end
         class Base; def reload; end; end
         class Cart < Base

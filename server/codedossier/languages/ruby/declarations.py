@@ -42,7 +42,7 @@ class Body:
     class_side: str = CLASS_SIDE
     self_side: str = CLASS_SIDE
     traits: int = 0
-    # The macros whose blocks are open.
+    # The class's name, and the macros whose blocks are open.
     within: tuple[str, ...] = ()
 
 

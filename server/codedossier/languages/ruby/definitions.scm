@@ -11,6 +11,9 @@
   (#any-of? @_maker "Struct" "Data" "Class")
   (#any-of? @_method "new" "define"))
 
+((assignment left: (constant) right: (call receiver: (constant) @_maker arguments: (_ (simple_symbol) @name @field)))
+  (#any-of? @_maker "Struct" "Data"))
+
 (assignment left: (constant) @name) @variable
 
 ; Macros. rails.toml, gems.toml and mixins.py say what each one defines.

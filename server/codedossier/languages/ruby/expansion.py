@@ -122,6 +122,7 @@ class Expansion:
             is_named = written.type == "call" and is_constant(written.child_by_field_name("receiver"))
             return reader.constant(reader.text(written.child_by_field_name("receiver"))) if is_named else UNKNOWN
         name = literal(call.option("source")) or name or self.subject or reader.namespace_of(reader.host())
+        # A decorator's macros speak of the model that it is named after.
         name = underscore(name).removesuffix("_decorator")
         return reader.first(reader.autoloaded(name), reader.autoloaded(singular(name)))
 

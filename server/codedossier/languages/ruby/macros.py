@@ -23,7 +23,7 @@ class Macro(Struct, forbid_unknown_fields=True):
     group: str = ""
     # It is an ordinary call, on any receiver. The rest are written in a class's body.
     anywhere: bool = False
-    # It counts only in the block of one of these macros.
+    # It counts only in the block of this macro, or in a class of this name.
     within: str = ""
     # Which of its arguments are names, and the name that it takes when given none. `{method}` is the calling method.
     takes: Literal["each", "first", "second", "rest", "keys", "enum", "enum values"] = "each"

@@ -112,20 +112,23 @@ class Members(Ancestry):
                 return scopes
         if found := self.declared(chain, name):
             return self._bound(found, receiver)
-        if isinstance(receiver, Reference):
-            if name == "new":
-                return (receiver,)
-            instance = Instance(receiver.entity, (), receiver.doubt)
-            if Ancestor(_MAILER, CLASS_SIDE) in chain and (found := self._own_method(instance, name)):
-                return found
-            relation = self.builtin(RELATION)
-            if Ancestor(MODEL, CLASS_SIDE) in chain and relation and not self.known(chain, name):
-                records = Instance(relation, ((instance,),), receiver.doubt)
-                if found := self.known(self._chain_of(records), name):
-                    return self._bound(found, records)
+        if isinstance(receiver, Reference) and (found := self._passed_on(receiver, chain, name)):
+            return found
         everything = self.chain(TOP, CLASS_SIDE) * isinstance(receiver, Reference) + self.chain(TOP, INSTANCE_SIDE)
         found = self.known(chain, name) or self.known(everything, name) or self.declared(everything, name)
         return self._bound(found, receiver)
+
+    def _passed_on(self, receiver: Reference, chain: Chain, name: str) -> Values:
+        """A class answers `new`, a mailer its instances' methods, and a model its relation's."""
+        if name == "new":
+            return (receiver,)
+        instance, relation = Instance(receiver.entity, (), receiver.doubt), self.builtin(RELATION)
+        if Ancestor(_MAILER, CLASS_SIDE) in chain:
+            return self._own_method(instance, name)
+        if Ancestor(MODEL, CLASS_SIDE) in chain and relation and not self.known(chain, name):
+            records = Instance(relation, ((instance,),), receiver.doubt)
+            return self._bound(self.known(self._chain_of(records), name), records)
+        return ()
 
     def written(self, receiver: Reference | Instance, name: str) -> Values:
         """A method that a macro names. Only the workspace's count."""

@@ -15,7 +15,7 @@ class NamespaceReader(Reader):
         self._reopened: dict[str, int] = {}
 
     def special(self, kind: str, name: str = "", *parts: int, at: int = 0) -> int:
-        """`RubyRules.special` lists the kinds."""
+        """`RubyRules.special` evaluates each kind."""
         return self.term(Op.SPECIAL, f"{kind} {name}", parts, at)
 
     def constant(self, written: str) -> int:

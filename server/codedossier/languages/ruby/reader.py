@@ -118,9 +118,9 @@ class RubyReader(ExpressionReader):
         return self.declared(owner)
 
     def on_instance_variable(self, node: Node) -> int:
-        return (
-            self.member(self._controller, self.text(node)) if self._controller else super().on_instance_variable(node)
-        )
+        if self._controller:
+            return self.member(self._controller, self.text(node))
+        return super().on_instance_variable(node)
 
     # Calls
 
@@ -172,7 +172,8 @@ class RubyReader(ExpressionReader):
             Expansion(self, macro, call, receiver).apply()
         if (handler := HANDLERS.get(call.name)) and (call.arguments or call.block or not self.body.macro):
             handler(self, call)
-        elif macros:
+        # Without the gem, the workspace may have a macro of its own by that name.
+        elif macros and (macros[0].block != "instance" or macros[0].within or not macros[0].gem):
             with self._inside_macro(call, macros[0]):
                 return self.plain_call(call, receiver)
         elif self.owner.form == "class" and not call.receiver and call.name not in _EVALUATING:
@@ -223,9 +224,8 @@ class RubyReader(ExpressionReader):
         for let in (call_at(node) for node in statements(call.block) if node.type == "call"):
             if let.name in _LETS and let.block:
                 function = self.declare("function", let.first or let.name, let.arguments[0] if let.first else let.at)
-                lets |= dict.fromkeys(
-                    {let.first or "subject", "subject" if "subject" in let.name else let.first}, function
-                )
+                lets[let.first or "subject"] = function
+                lets |= {"subject": function} if let.name.startswith("subject") else {}
         self._lets = self._lets.new_child(lets)
         with self.evaluating(Body(takes_macros=False, self_side=INSTANCE_SIDE), holder, self.self_of(holder)):
             self.read(call.block)
