@@ -1,6 +1,6 @@
 """The workspace's own words, by meaning. They let "invoice" in a query find "bill" in the code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,21 @@ def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 class Vocabulary:
     def __init__(self, words: Sequence[str], vectors: NDArray[np.float32]) -> None:
         self._words = words
+        self._positions = {word: position for position, word in enumerate(words)}
         # All single words lie close together. What tells them apart is what is left without their mean.
         self._mean = vectors.mean(axis=0)
         self._vectors = _unit(vectors - self._mean)
 
-    def related(self, vectors: NDArray[np.float32]) -> list[dict[str, float]]:
-        """For each vector of a word, the nearest words and their cosines."""
-        cosines = _unit(vectors - self._mean) @ self._vectors.T
+    def related(
+        self, words: Sequence[str], embed: Callable[[list[str]], NDArray[np.float32]]
+    ) -> list[dict[str, float]]:
+        """For each word, the nearest words and their cosines."""
+        unknown = [word for word in words if word not in self._positions]
+        embedded = dict(zip(unknown, _unit(embed(unknown) - self._mean), strict=True)) if unknown else {}
+        vectors = [embedded[word] if word in embedded else self._vectors[self._positions[word]] for word in words]
+        # BLAS would wake its threads, which costs more than so small a product.
+        cosines = np.array([np.einsum("ij,j->i", self._vectors, vector) for vector in vectors]).reshape(
+            -1, len(self._words)
+        )
         nearest = np.argpartition(-cosines, min(_RELATED_WORDS, len(self._words) - 1), axis=1)[:, :_RELATED_WORDS]
         return [{self._words[at]: float(row[at]) for at in near} for row, near in zip(cosines, nearest, strict=True)]

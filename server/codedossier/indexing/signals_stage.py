@@ -1,14 +1,23 @@
 """The last stage: every signal over the whole workspace."""
 
 from pathlib import Path
+from sqlite3 import Connection
 
 from codedossier.indexing.stage import StageRun
 from codedossier.signals import all_providers
 from codedossier.signals.standings import StoredColumn, measure_workspace
 from codedossier.store.database import get_meta, set_meta, snapshot
 
-STATE_KEY = "standings.state"
+_STATE_KEY = "standings.state"
 EDITION_KEY = "standings.edition"
+
+
+def _state(db: Connection) -> str:
+    return repr([provider.state(db) for provider in all_providers()])
+
+
+def is_behind(db: Connection) -> bool:
+    return bool(_state(db) != get_meta(db, _STATE_KEY))
 
 
 def _measure(database: Path) -> list[StoredColumn]:
@@ -18,8 +27,8 @@ def _measure(database: Path) -> list[StoredColumn]:
 
 def update(run: StageRun) -> None:
     with run.database.read() as db:
-        state = repr([provider.state(db) for provider in all_providers()])
-        if state == get_meta(db, STATE_KEY) and not run.rebuild:
+        state = _state(db)
+        if not (run.rebuild or is_behind(db)):
             return
     run.report(0, 1)
     columns = run.child.call(_measure, run.database.path)
@@ -29,5 +38,5 @@ def update(run: StageRun) -> None:
             " WHERE scale != ?3 OR data != ?4",
             columns,
         )
-        set_meta(db, STATE_KEY, state)
+        set_meta(db, _STATE_KEY, state)
         set_meta(db, EDITION_KEY, get_meta(db, EDITION_KEY, 0) + 1)

@@ -66,7 +66,7 @@ class VectorIndex:
             if not (has_vector := np.count_nonzero(vectors, axis=1) > 0).any():
                 return []
             vocabulary = self._vocabulary = Vocabulary(list(compress(known.values(), has_vector)), vectors[has_vector])
-        return vocabulary.related(self._embedder().embed_passages(words)) if words else []
+        return vocabulary.related(words, self._embedder().embed_passages)
 
     def _embedder(self) -> Embedder:
         with self._loading_model:

@@ -1,5 +1,6 @@
 """A symbol's code in an answer: a function whole with its comment, a class as its skeleton."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
@@ -39,8 +40,13 @@ def code_of(context: Context, file_id: int, ranges: Ranges) -> str:
 
 def matching_lines(code: str, ranges: Ranges, stems: Collection[str]) -> dict[int, set[str]]:
     """The query's stems that each line has, for the lines that have any."""
-    pairs = zip(line_numbers(ranges), code.split("\n"), strict=False) if stems else ()
-    return {number: found for number, line in pairs if (found := set(to_terms(split_words(line))).intersection(stems))}
+    # A stem starts as its word does, which spares most lines the stemmer.
+    starts = re.compile("|".join(re.escape(stem[:3]) for stem in stems), re.IGNORECASE)
+    lines = zip(line_numbers(ranges), code.split("\n"), strict=False) if stems else ()
+    found = {
+        number: set(to_terms(split_words(line))) for number, line in lines if starts.search(line) or not line.isascii()
+    }
+    return {number: shared for number, terms in found.items() if (shared := terms.intersection(stems))}
 
 
 def whole(code: str, ranges: Ranges, language: str) -> Code:

@@ -13,7 +13,7 @@ from codedossier.operations.text import Span, Text, faint, row
 from codedossier.ranking.relevance import Scored
 from codedossier.ranking.view import Rows, View
 from codedossier.store.files import File
-from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
+from codedossier.store.symbols import StoredSymbol, beside, symbols_by_key
 
 Detail = Literal["locations", "signatures", "excerpts", "code"]
 
@@ -92,15 +92,6 @@ def render_hits(hits: Sequence[Hit], offset: int, detail: Detail) -> Text:
         yield from _render_hit(hit, number, detail)
 
 
-def _neighbours(siblings: Sequence[StoredSymbol], symbol: StoredSymbol) -> list[Neighbour]:
-    peers = [peer for peer in siblings if peer.parent == symbol.parent and peer.kind not in ("block", "field")]
-    before, after = (
-        [peer for peer in peers if peer.line < symbol.line],
-        [peer for peer in peers if peer.line > symbol.line],
-    )
-    return [Neighbour(name=peer.name, line=peer.line) for peer in before[-1:] + after[:1]]
-
-
 def _add_code(context: Context, hit: Hit, symbol: StoredSymbol, detail: Detail, stems: Collection[str]) -> set[str]:
     ranges = excerpts.code_ranges(context, symbol)
     matches = excerpts.matching_lines(excerpts.code_of(context, symbol.file, ranges), ranges, stems)
@@ -108,7 +99,7 @@ def _add_code(context: Context, hit: Hit, symbol: StoredSymbol, detail: Detail, 
     if detail != "locations":
         hit.code_ranges = [(symbol.line, symbol.line)] if detail == "signatures" else ranges
         hit.code = excerpts.code_of(context, symbol.file, hit.code_ranges)
-        hit.neighbours = _neighbours(symbols_in_file(context.db, symbol.file), symbol)
+        hit.neighbours = [Neighbour(name=name, line=line) for name, line in beside(context.db, symbol)]
         hit.set_up = set_up(context, symbol)
     return set().union(*matches.values())
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeAlias
 
+from codedossier.indexing import signals_stage
 from codedossier.operations.declaration import Context, Part
 from codedossier.operations.text import Span, Style, faint
 from codedossier.ranking.view import View
@@ -36,7 +37,8 @@ def view_of(context: Context, level: Level = "symbol") -> View:
 
 
 def _read(context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]) -> dict[int, Signals]:
-    found = read_signals(context.db, context.index.standings(context.db), level, groups, names)
+    standings = context.index.standings(context.db)
+    found = read_signals(context.db, standings, level, groups, names, lags=signals_stage.is_behind(context.db))
     return {
         key: {name: Reading(value=value, label=label) for name, (value, label) in readings.items()}
         for key, readings in found.items()

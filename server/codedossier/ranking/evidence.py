@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -15,17 +16,20 @@ from codedossier.signals.standings import Numbers
 from codedossier.store.graph import CALLING, edges_from
 from codedossier.store.keywords import KeywordIndex, to_terms
 from codedossier.store.roster import Mask, as_keys, locate
-from codedossier.store.symbols import StoredSymbol, symbols_by_key
+from codedossier.store.symbols import names_by_key
 from codedossier.store.vectors import Vectors
 from codedossier.syntax.words import compounds, split_words
 
 Mode = Literal["hybrid", "semantic", "keyword"]
 
-_CANDIDATES = 100
+_CANDIDATES = 70
+# Source is looked for this many times further down.
+_DEPTH = 4
 # What the best few call may be the answer, in words that the query does not have.
-_CALLERS_FOLLOWED = 8
+_CALLERS_FOLLOWED = 12
 # A synonym's weight grows from nothing at the first cosine to that of the word itself at the second.
-SYNONYM_COSINES = (0.2, 0.85)
+_SYNONYM_COSINES = (0.2, 0.85)
+_RELATED_COSINE, _RELATED_COVERAGE = 0.25, 0.2
 _MARKED_AS_CODE = re.compile(r"[.#`](\w+)|(\w+)\(")
 
 
@@ -41,11 +45,11 @@ class Evidence:
     rows: Rows
     # A measure for each row. One that the mode or the index cannot give is left out.
     measures: dict[str, Numbers] = field(default_factory=dict)
-    # Calls between candidates, as positions in `rows`.
+    # Calls by the leading candidates, as positions in `rows`.
     callers: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     callees: Rows = field(default_factory=lambda: np.empty(0, np.intp))
-    # How much of the query the best match by words accounts for, from 0 to 1.
-    coverage: float = 0
+    # Even the best candidate has nothing to do with the query.
+    is_unrelated: bool = False
     vector_source: VectorSource | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -55,25 +59,28 @@ def _synonyms(vectors: VectorSearch, code: Lexicon, words: Mapping[str, str]) ->
     synonyms: dict[str, dict[str, float]] = {stem: {} for stem in stems}
     for stem, related in zip(stems, vectors.related_words([words[stem] for stem in stems]), strict=False):
         for word, cosine in sorted(related.items(), key=lambda pair: pair[1]):
-            if weight := float(np.interp(cosine, SYNONYM_COSINES, (0, 1))):
+            if weight := float(np.interp(cosine, _SYNONYM_COSINES, (0, 1))):
                 synonyms[stem] |= dict.fromkeys(to_terms([word]), weight)
     return synonyms
 
 
-def _squeezed(name: str) -> str:
-    return name.replace("_", "").lower().rstrip("?!")
+def _squeezed(text: str) -> str:
+    return text.replace("_", "").lower().rstrip("?!")
 
 
-def _mentions(query: str, stems: Mapping[str, str], symbols: Sequence[StoredSymbol]) -> dict[str, Numbers]:
+@lru_cache(50_000)
+def _stems(name: str) -> list[str]:
+    return to_terms(split_words(name))
+
+
+def _mentions(query: str, stems: Mapping[str, str], names: Sequence[tuple[str, str]]) -> dict[str, Numbers]:
     """Whether the query writes out a symbol's name as code, or its class's, and how many of its name's words it has."""
-    written = set(map(_squeezed, re.findall(r"\w+", query)))
+    written = set(re.findall(r"[^\W_]+", _squeezed(query)))
     as_code = set(map(_squeezed, [*compounds(query), *map("".join, _MARKED_AS_CODE.findall(query))]))
-    names = [to_terms(split_words(symbol.name)) for symbol in symbols]
-    scopes = [set(map(_squeezed, symbol.qualified_name.split(".")[:-1])) for symbol in symbols]
     measures = {
-        "mention": [_squeezed(symbol.name) in as_code for symbol in symbols],
-        "scope": [not written.isdisjoint(scope) for scope in scopes],
-        "nameWords": [sum(stem in stems for stem in name) / max(len(name), 1) for name in names],
+        "mention": [_squeezed(name) in as_code for name, _ in names],
+        "scope": [not written.isdisjoint(_squeezed(qualified).split(".")[:-1]) for _, qualified in names],
+        "nameWords": [sum(map(stems.__contains__, _stems(name))) / max(len(_stems(name)), 1) for name, _ in names],
     }
     return {name: np.array(values, np.float32) for name, values in measures.items()}
 
@@ -87,13 +94,18 @@ def _embed(sources: Sources, query: str, mode: Mode, evidence: Evidence) -> Vect
 
 
 def _add_calls(view: View, evidence: Evidence, leaders: Rows, allowed: Mask) -> None:
-    called = (edge.target for edge in edges_from(view.db, view.roster.keys[leaders].tolist(), CALLING))
-    evidence.rows = np.union1d(evidence.rows, np.flatnonzero(allowed & view.roster.with_keys(called)))
-    keys = view.roster.keys[evidence.rows]
-    edges = edges_from(view.db, keys.tolist(), CALLING)
-    callees, is_candidate = locate(keys, as_keys(edge.target for edge in edges))
-    evidence.callers = locate(keys, as_keys(edge.source for edge in edges))[0][is_candidate]
-    evidence.callees = callees[is_candidate]
+    edges = edges_from(view.db, view.roster.keys[leaders].tolist(), CALLING)
+    callees, is_there = locate(view.roster.keys, as_keys(edge.target for edge in edges))
+    is_kept = is_there & allowed[callees]
+    evidence.rows = np.union1d(evidence.rows, callees[is_kept])
+    evidence.callers = np.searchsorted(evidence.rows, view.rows_of(edge.source for edge in edges)[is_kept])
+    evidence.callees = np.searchsorted(evidence.rows, callees[is_kept])
+
+
+def _some_of_each(view: View, ranked: Rows, limit: int) -> Rows:
+    """Tests and prose repeat a query's words, and would leave no room for the source that they speak of."""
+    is_source = view.roster.is_source[ranked]
+    return ranked[np.where(is_source, is_source.cumsum() <= limit, np.arange(len(ranked)) < limit)]
 
 
 def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, named: Rows, depth: int) -> Evidence:
@@ -102,12 +114,13 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
     code, subjects, vectors = Lexicon(sources.code), Lexicon(sources.subjects), sources.vectors
     found, synonyms = [], None
     if (vector := _embed(sources, query, mode, evidence)) is not None and vectors:
-        near, evidence.vector_source = nearest_rows(view, vectors, vector, allowed, limit)
-        found.append(near)
+        near, evidence.vector_source = nearest_rows(view, vectors, vector, allowed, _DEPTH * limit)
+        found.append(_some_of_each(view, near, limit))
         synonyms = _synonyms(vectors, code, words) if mode == "hybrid" else None
     if uses_words := mode != "semantic" or vector is None:
         in_code, in_subjects = code.words(list(words), synonyms), subjects.words(list(words))
-        found += [code.best(view, in_code, allowed, limit), subjects.best(view, in_subjects, allowed, limit // 3)]
+        found.append(_some_of_each(view, code.best(view, in_code, allowed, _DEPTH * limit), limit))
+        found.append(subjects.best(view, in_subjects, allowed & ~view.roster.rows["is_test"], limit // 3))
     evidence.rows = np.unique(np.concatenate([named, *found]))
     _add_calls(view, evidence, np.concatenate([rows[:_CALLERS_FOLLOWED] for rows in found[:2]]), allowed)
 
@@ -115,11 +128,14 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
     if vector is not None and vectors:
         measures["meaning"] = np.nan_to_num(cosines(view, vectors, vector, evidence.rows))
     if uses_words and keys:
-        symbols = symbols_by_key(view.db, keys)
+        names = names_by_key(view.db, keys)
         measures["words"] = code.scores(code.words(list(words)), keys)
         measures["synonyms"] = (code.scores(in_code, keys) - measures["words"]).clip(min=0)
         measures["phrases"] = code.scores(code.phrases(query), keys)
         measures["commits"] = subjects.scores(in_subjects, keys)
-        measures |= _mentions(query, words, [symbols[key] for key in keys])
-        evidence.coverage = code.coverage(list(words), keys[measures["words"].argmax()])
+        measures |= _mentions(query, words, [names[key] for key in keys])
+        if "meaning" in measures and 0 < measures["meaning"].max() < _RELATED_COSINE:
+            evidence.is_unrelated = code.coverage(list(words), keys[measures["words"].argmax()]) < _RELATED_COVERAGE
+    elif keys:
+        evidence.is_unrelated = measures["meaning"].max() < _RELATED_COSINE
     return evidence

@@ -72,7 +72,7 @@ class Lexicon:
 
     def best(self, view: View, query: Query, allowed: Mask, limit: int) -> Rows:
         among = view.roster.keys[allowed].tolist() if np.count_nonzero(allowed) <= _NARROW else None
-        fetched = _ENTRIES_PER_KEY * limit
+        fetched = 2 * limit
         while True:
             hits = self._index.search(query, fetched, among)
             rows, is_there = locate(view.roster.keys, as_keys(dict(hits)))

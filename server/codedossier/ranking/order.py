@@ -13,13 +13,13 @@ from codedossier.ranking.view import Rows, View
 _ROLE_DISCOUNTS: Mapping[Role, float] = {
     "source": 0,
     "configuration": 0.25,
-    "documentation": 0.25,
-    "test": 0.3,
+    "documentation": 0.2,
+    "test": 0.33,
     "migration": 0.35,
     "generated": 0.5,
     "vendored": 0.4,
 }
-_KIND_DISCOUNTS: Mapping[Kind, float] = {"class": 0.1, "field": 0.15, "block": 0.15, "template": 0.1}
+_KIND_DISCOUNTS: Mapping[Kind, float] = {"class": 0.15, "field": 0.15, "block": 0.15}
 _HITS_PER_FILE_AT_FULL_SCORE = 4
 _CROWDING_DISCOUNT = 0.08
 

@@ -15,30 +15,26 @@ from codedossier.store.roster import Mask
 
 # For a short query, which mostly has the code's own words, and for a long one, which mostly has somebody else's.
 WEIGHTS: Mapping[str, tuple[float, float]] = {
-    "words": (0.40, 0.28),
-    "synonyms": (0.50, 0.50),
-    "phrases": (0.08, 0.08),
-    "meaning": (0.70, 1.30),
+    "words": (0.33, 0.17),
+    "synonyms": (0.39, 0.39),
+    "phrases": (0.09, 0.09),
+    "meaning": (0.48, 1.15),
     "commits": (0.10, 0.10),
-    "mention": (0.20, 0.20),
-    "scope": (0.16, 0.16),
-    "nameWords": (0.07, 0.0),
-    "callers": (0.28, 0.28),
-    "callees": (0.14, 0.14),
-    "file": (0.08, 0.08),
+    "mention": (0.18, 0.18),
+    "scope": (0.14, 0.14),
+    "nameWords": (0.08, 0.0),
+    "callers": (0.18, 0.18),
+    "file": (0.11, 0.11),
 }
 # The most that a function gains, as a share of its score, for being long and for branching.
-SIZE_WEIGHTS = {"lines": 0.32, "complexity": 0.23}
+SIZE_WEIGHTS = {"lines": 0.41, "complexity": 0.22}
 
 _SHORT_WORDS, _LONG_WORDS = 8, 14
 _FULL_SIZES = {"lines": 150, "complexity": 30}
 # Any two texts have about this cosine.
 _BASELINE_COSINE = 0.1
-# Below both, the best candidate has nothing to do with the query.
-_RELATED_COSINE, _RELATED_COVERAGE = 0.27, 0.2
-# What a candidate passes on to those that it is tied to, if it is among the leaders.
+# What a candidate passes on to its file and to what it calls.
 _MATCH = {"words": 0.5, "synonyms": 0.5, "meaning": 1.5}
-_LEADERS = 20
 _LATIN = re.compile(r"[A-Za-z\u00c0-\u024f]+")
 _OTHER_SCRIPT = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_\u0000-\u024f]+")
 
@@ -69,11 +65,10 @@ def _best_of_group(values: Numbers, groups: Rows) -> Numbers:
     return best[groups]
 
 
-def _lift(match: Numbers, sources: Rows, targets: Rows) -> Numbers:
-    """How far each candidate falls short of the best leading candidate that is tied to it."""
-    leading = match * (match >= np.sort(match)[-_LEADERS:].min(initial=np.inf))
+def _lift(match: Numbers, callers: Rows, callees: Rows) -> Numbers:
+    """How far each candidate falls short of the best of the leading candidates that call it."""
     best = match.copy()
-    np.maximum.at(best, targets, leading[sources])
+    np.maximum.at(best, callees, match[callers])
     return best - match
 
 
@@ -89,7 +84,6 @@ def features(view: View, evidence: Evidence, trust_in_meaning: float) -> dict[st
     match = sum((np.float32(weight) * found[name] for name, weight in _MATCH.items() if name in found), nothing)
     files = view.roster.rows["file"][evidence.rows]
     found["callers"] = _lift(match, evidence.callers, evidence.callees)
-    found["callees"] = _lift(match, evidence.callees, evidence.callers)
     found["file"] = _best_of_group(match, files) + _best_of_group(found.get("commits", nothing), files)
     return found
 
@@ -104,16 +98,9 @@ def sizes(view: View, rows: Rows) -> dict[str, Numbers]:
     }
 
 
-def _is_about_nothing_here(evidence: Evidence) -> bool:
-    measures = evidence.measures
-    if "meaning" not in measures or not measures["meaning"].any():
-        return False
-    return bool(measures["meaning"].max() < _RELATED_COSINE and evidence.coverage < _RELATED_COVERAGE)
-
-
 def relevance(view: View, evidence: Evidence, query: str, knows_all_scripts: bool) -> Scored:
     scored = Scored(evidence.rows, vector_source=evidence.vector_source, notes=evidence.notes)
-    if _is_about_nothing_here(evidence):
+    if evidence.is_unrelated:
         return scored
     length = np.interp(len(query.split()), (_SHORT_WORDS, _LONG_WORDS), (0, 1))
     trust = 1 if knows_all_scripts or "words" not in evidence.measures else latin_share(query)

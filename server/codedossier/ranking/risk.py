@@ -41,10 +41,7 @@ class Risk(NamedTuple):
 
 
 def source_functions(view: View) -> Mask:
-    rows, files = view.roster.rows, view.roster.files.values()
-    is_function = np.isin(rows["kind"], [KINDS.index(kind) for kind in CALLABLE_KINDS])
-    is_source: Mask = is_function & ~rows["is_test"]
-    return is_source & view.roster.in_files(file.id for file in files if file.role == "source")
+    return view.roster.is_source & np.isin(view.roster.rows["kind"], [KINDS.index(kind) for kind in CALLABLE_KINDS])
 
 
 def score_parts(view: View, rows: Rows) -> dict[str, Numbers]:

@@ -48,7 +48,7 @@ def nearest_rows(
 ) -> tuple[Rows, VectorSource]:
     passages, chosen = view.roster.passages, allowed[view.roster.passage_rows]
     is_broad = np.count_nonzero(chosen & ~passages["is_test"]) >= _NARROW_SHARE * np.count_nonzero(~passages["is_test"])
-    if answer := is_broad and vectors.nearest(query, max(_CHROMA_FETCH, 2 * limit)):
+    if answer := is_broad and vectors.nearest(query, max(_CHROMA_FETCH, limit)):
         near, held = answer
         # What Chroma does not hold is left to the exact scan, along with its hits.
         chosen &= locate(np.sort(near), passages["gist"])[1] | ~locate(held, passages["gist"])[1]

@@ -1,4 +1,4 @@
-"""The signals of a few symbols or files, for an answer. They are measured afresh, except the workspace-wide ones."""
+"""The signals of a few symbols or files, for an answer. While the standings lag, they are measured afresh."""
 
 from collections.abc import Collection, Mapping
 from sqlite3 import Connection
@@ -39,28 +39,29 @@ def _plain(signal: Signal, number: float) -> int | Value:
     return round(number, 1 if number >= 10 else 2)
 
 
-def _numbers(measured: Mapping[int, Mapping[str, Value]], name: str) -> Numbers:
-    return np.array([values.get(name) for values in measured.values()], np.float32)
-
-
 def read_signals(
-    db: Connection, standings: Standings, level: Level, groups: Mapping[int, str], names: Collection[str]
+    db: Connection, standings: Standings, level: Level, groups: Mapping[int, str], names: Collection[str], lags: bool
 ) -> dict[int, dict[str, Reading]]:
     """`groups` has each subject's group of peers, by its key."""
-    measured = measure(db, level, groups, names)
-    keys, commits, group_names = as_keys(groups), _numbers(measured, "commitCount"), np.array(list(groups.values()))
-    readings: dict[int, dict[str, Reading]] = {key: {} for key in groups}
-    for name in names:
-        signal = all_signals()[name]
+    signals, keys, group_names = [all_signals()[name] for name in names], as_keys(groups), np.array([*groups.values()])
+    afresh = {signal.name for signal in signals if not signal.is_numeric or (lags and not signal.is_workspace_wide)}
+    measured = measure(db, level, groups, afresh)
+
+    def numbers_of(name: str, is_afresh: bool) -> Numbers:
+        if is_afresh:
+            return np.array([values.get(name) for values in measured.values()], np.float32)
+        return standings.values(db, level, name, keys)
+
+    commits, readings = numbers_of("commitCount", lags), {key: dict[str, Reading]() for key in groups}
+    for signal in signals:
         if not signal.is_numeric:
             for key, values in measured.items():
-                readings[key][name] = Reading(values.get(name), None)
+                readings[key][signal.name] = Reading(values.get(signal.name), None)
             continue
-        numbers = standings.values(db, level, name, keys) if signal.is_workspace_wide else _numbers(measured, name)
-        found = np.full(len(keys), None)
+        numbers, found = numbers_of(signal.name, signal.name in afresh), np.full(len(keys), None)
         for group in set(groups.values()):
-            peers, mask = standings.scale(db, level, name).percentiles.get(group), group_names == group
+            peers, mask = standings.scale(db, level, signal.name).percentiles.get(group), group_names == group
             found[mask] = labels(signal, level, numbers[mask], commits[mask], peers)
         for key, number, label in zip(groups, as_shown(signal, numbers).tolist(), found, strict=True):
-            readings[key][name] = Reading(_plain(signal, number), label)
+            readings[key][signal.name] = Reading(_plain(signal, number), label)
     return readings

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, msgpack
 
-from codedossier.store.database import LISTED, listed
+from codedossier.store.database import LISTED, get_meta, listed
 
 # To name a function without calling it is to pass it, and to name a class is to use it.
 # A call through `super` is exact: it runs no override of its target.
@@ -16,6 +16,7 @@ Relation = Literal["calls", "calls exactly", "passes", "reads", "writes", "uses"
 Status = Literal["resolved", "ambiguous", "external", "unresolved"]
 Exposure = Literal["entry point", "export", "override", "possible override", "kept"]
 
+SURVEYED_KEY = "graph_generation"
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
 # What makes a callee, and what makes a caller of anything, classes and fields too.
@@ -87,6 +88,12 @@ _decode_sites = msgpack.Decoder(list[LinkedSite]).decode
 
 
 # Keeping the graph up to date
+
+
+def surveyed_generation(db: Connection) -> int | None:
+    """The newest generation whose changes the graph has taken note of."""
+    found: int | None = get_meta(db, SURVEYED_KEY)
+    return found
 
 
 def changed_files(db: Connection) -> list[StaleFile]:

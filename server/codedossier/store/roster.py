@@ -62,6 +62,12 @@ class Roster:
     def passage_rows(self) -> NDArray[np.intp]:
         return np.searchsorted(self.keys, self.passages["key"])
 
+    @cached_property
+    def is_source(self) -> Mask:
+        in_source = self.in_files(file.id for file in self.files.values() if file.role == "source")
+        is_source: Mask = in_source & ~self.rows["is_test"]
+        return is_source
+
     def first_gists(self, rows: NDArray[np.intp]) -> Keys:
         """0 for a row that has none."""
         gists, is_first = np.zeros(len(self.rows), np.int64), self.passages["part"] == 0

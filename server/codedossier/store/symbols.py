@@ -53,6 +53,19 @@ def symbols_named(db: Connection, name: str) -> list[StoredSymbol]:
     return _select(db, "name = ? COLLATE NOCASE", [name])
 
 
+def names_by_key(db: Connection, keys: Iterable[int]) -> dict[int, tuple[str, str]]:
+    """Each symbol's name, and its qualified name."""
+    rows = db.execute(f"SELECT key, name, qualified_name FROM symbols WHERE key IN {LISTED}", [listed(keys)])
+    return {key: (name, qualified_name) for key, name, qualified_name in rows}
+
+
+def beside(db: Connection, symbol: StoredSymbol) -> list[tuple[str, int]]:
+    """The name and line of the definitions just before and after it, among those with its parent."""
+    peers = "SELECT name, line FROM symbols WHERE file = ? AND parent IS ? AND kind NOT IN ('block', 'field')"
+    sides = (f"{peers} AND line < ? ORDER BY ordinal DESC LIMIT 1", f"{peers} AND line > ? ORDER BY ordinal LIMIT 1")
+    return [row for side in sides for row in db.execute(side, [symbol.file, symbol.parent, symbol.line])]
+
+
 def all_names(db: Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT name COLLATE NOCASE FROM symbols")]
 

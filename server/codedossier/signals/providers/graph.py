@@ -10,7 +10,16 @@ from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, Value, usual_bands
 from codedossier.store.database import LISTED, listed
 from codedossier.store.files import all_files
-from codedossier.store.graph import CALLING, USING, edge_pairs, edges_from, import_pairs, unreferenced_symbols
+from codedossier.store.graph import (
+    CALLING,
+    USING,
+    edge_pairs,
+    edges_from,
+    import_pairs,
+    pending_files,
+    surveyed_generation,
+    unreferenced_symbols,
+)
 
 _HUB_PERCENTILE = 95
 _HUB_FLOOR = 8
@@ -161,7 +170,7 @@ def _measure(db: Connection, level: Level, keys: Collection[int] | None) -> Meas
 
 
 def _state(db: Connection) -> object:
-    return db.execute("SELECT count(*), total(generation), total(is_pending) FROM graph_files").fetchone()
+    return surveyed_generation(db), len(pending_files(db))
 
 
 PROVIDER = Provider("graph", _SIGNALS, _measure, _state)
