@@ -59,6 +59,8 @@ def test_cpp(shared_project):
           Priced* first_ GUARDED_BY(mutex_);
         };
         namespace tax { int Rate(); }
+        enum Kind { kBook };
+        enum class Size { kSmall };
         }
         #- cart.cc
         namespace shop {
@@ -66,7 +68,9 @@ def test_cpp(shared_project):
         int tax::Rate() { return 1; }
         Cart::Cart(Priced* first) : first_(first) {}  // writes: Cart.first_
         int Cart::Price() const { return first_->Price() + tax::Rate(); }  // calls: Priced.Price, tax.Rate
-        Cart& Cart::Add(int item, int count) { Log(); }  // calls: Log
+        Cart& Cart::Add(int item, int count) { shop::Log(); }  // calls: Log
+        int Cart::Count() { return kBook + kSmall; }  // reads: Kind.kBook
+        int Cart::Size() { return 0; }  // passes:
         Cart& Cart::Add() { return Add(1); }  // calls: Cart.Add(int,int)
         }
         #- main.cc

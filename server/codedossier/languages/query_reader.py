@@ -37,8 +37,9 @@ _TRAITS = {
 
 _PATH_SEPARATOR = re.compile(r"::|[.\\]")
 _NOT_IN_NAMES = re.compile(r"(?s)<.*>|[\s`]")
-_CALL_IN_TEXT = re.compile(
-    rb'"(?:\\.|[^"\\])*"|(?<![\w.>#])(?!(?:if|for|while|switch|sizeof|return)\b)([A-Za-z_]\w*)\s*\('
+# A string is matched so as to be passed over.
+_NAME_IN_TEXT = re.compile(
+    rb'"(?:\\.|[^"\\])*"|(?<![\w.>#])(?!(?:if|for|while|switch|sizeof|return)\b)([A-Za-z_]\w*)(\s*\()?'
 )
 
 
@@ -109,10 +110,17 @@ class QueryReader(Reader):
         if len(names) == 1 and (local := self.local(names[0])) is not None:
             return local
         first, *others = [*names[:-1], names[-1] + suffix]
+        if others and self._is_private_to_file(names[-2], others[-1]):
+            return self.name(others[-1])
         term = self.name(first)
         for name in others:
             term = self.member(term, name)
         return term
+
+    def _is_private_to_file(self, namespace: str, key: str) -> bool:
+        """Such a name is not listed in its namespace, though it may be written with it."""
+        declared = (self.declarations[each] for each in (self.declarations[MODULE].members or {}).get(key, ()))
+        return any(each.form != "alias" and self.declarations[each.parent].name == namespace for each in declared)
 
     # Declarations
 
@@ -151,6 +159,9 @@ class QueryReader(Reader):
                 owner = self._declare("class", construct, construct.one("name"), self.scope.owner)
                 self._enter_class(owner, "open" in construct)
             self.read_all(construct.node)
+            if self._is(construct.node, "unscoped"):
+                for members in (self.owner.members or {}).values():
+                    self.add_member(self.owner.parent, members[0])
             return self.declared(self.scope.owner)
 
     def _read_function(self, construct: Construct) -> None:
@@ -336,7 +347,11 @@ class QueryReader(Reader):
     def _read_unparsed(self, construct: Construct) -> None:
         """Text that the grammar leaves whole, such as a macro's body. A name before a parenthesis is a call."""
         text = construct.node.text or b""
-        for found in _CALL_IN_TEXT.finditer(text):
-            if found[1] and self.local(name := found[1].decode()) is None:
+        for found in _NAME_IN_TEXT.finditer(text):
+            if not found[1] or self.scope_of(name := found[1].decode()):
+                continue
+            if found[2]:
                 self.site("call", self.call(self.name(name + CALLED), self.term(Op.SPREAD)), construct.node, name)
-                self.sites[-1].line += text.count(b"\n", 0, found.start())
+            else:
+                self.site("read", self.name(name), construct.node, name)
+            self.sites[-1].line += text.count(b"\n", 0, found.start())

@@ -7,16 +7,26 @@ from tree_sitter import Node
 
 from codedossier.languages.c.preprocessor import parsable
 from codedossier.languages.language import Language, words
+from codedossier.languages.links import Trait
 from codedossier.languages.overloading import Conversions
-from codedossier.languages.query_reader import QueryReader
+from codedossier.languages.query_reader import CALLED, QueryReader
 from codedossier.languages.query_rules import QueryRules
 from codedossier.languages.reader import children, text_of
+from codedossier.languages.rules import Linker
+from codedossier.languages.values import Entity
 
 
 class CRules(QueryRules):
     family = "c"
     implicit_receiver = overloads = nested_namespaces = True
     conversions = Conversions(by_constructor=True)
+
+    def implied_traits(self, linker: Linker, entity: Entity) -> int:
+        """What a library declares in its `include` folder is for others to use."""
+        declaration = entity.declaration
+        is_listed = declaration.form == "function" and entity.parent.declaration.namespace
+        prototypes = linker.declared_in(entity.parent, declaration.name + CALLED) if is_listed else []
+        return Trait.EXPORTED if any("/include/" in f"/{each.unit.path}" for each in (entity, *prototypes)) else 0
 
 
 def parameter_types(parameters: Node) -> tuple[str, ...]:

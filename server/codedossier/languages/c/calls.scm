@@ -4,6 +4,7 @@
 ([(preproc_params) (parameter_list)] @rest (#match? @rest "\\.\\.\\.\\s*\\)$"))
 
 [(preproc_def) (preproc_function_def)] @global @private
+([(enum_specifier) (type_definition type: (enum_specifier))] @unscoped (#not-match? @unscoped "^enum (class|struct)"))
 (function_definition (storage_class_specifier "static")) @private
 (declaration (storage_class_specifier "static")) @private
 ((function_definition declarator: (_ declarator: (identifier) @_name)) @entry

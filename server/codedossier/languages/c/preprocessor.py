@@ -11,7 +11,7 @@ _ATTRIBUTES = (
     # CART_API int total();
     rb"(?m)^[ \t]*(?:static )?(\w*(?:_API|EXPORT|_EXTERN|INLINE|NODISCARD|NORETURN|CONSTEXPR\d*)) +(?=\w+[ *&:<(])",
     # int total() const LOCKS_EXCLUDED(mutex);
-    rb"[\w*&] [*&]?[\w:]*[a-z]\w*\((?:[^();]|\([^();]*\))*\)(?: const| override)*\s+" + _MACRO + rb"\s*[;{=]",
+    rb"[\w*&] [*&]?[\w:]*[a-z]\w*\((?:[^();]|\([^();]*\))*\)(?: const| override)*\s+" + _MACRO + rb"\s*[;:{=]",
     # int total GUARDED_BY(mutex);
     rb"(?m)^[ \t]+(?!return|else|case)\w[\w:<>,*& ]* [*&]?[a-z]\w*\s+([A-Z]+_[A-Z_]+\([^()\n]*\))\s*[;=]",
 )

@@ -4,6 +4,12 @@
     parameters: (parameter_list . (parameter_declaration) @owner . (parameter_declaration) @name .))) @test
   (#match? @_macro "^(TYPED_)?TEST(_[FP])?$"))
 
+((function_definition declarator: (function_declarator declarator: (identifier) @name)) @nothing
+  (#match? @name "^(TYPED_)?TEST(_[FP])?$"))
+(function_definition
+  declarator: [(function_declarator declarator: (_) @name) (_ (function_declarator declarator: (_) @name))]
+  (delete_method_clause)) @nothing
+
 ; A method that is defined outside its class.
 (function_definition
   declarator: [
