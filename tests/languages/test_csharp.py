@@ -77,6 +77,8 @@ def test_overloads(shared_project):
             void Fill(string text, params object[] values) {}
             void Pad(int width = 1, char with = ' ') {}
             void Pad(string text) {}
+            void Push(ISink sink) {}
+            void Push(params ISink[] sinks) {}
             void Use(dynamic unknown, object[] all) {
                 Write("a");  // calls: Log.Write(string)
                 Write(1);  // calls: Log.Write(int)
@@ -86,6 +88,7 @@ def test_overloads(shared_project):
                 Fill("a", 1);  // calls: Log.Fill(string,T)
                 Fill("a", 1, 2);  // calls: Log.Fill(string,object[])
                 Fill("a", all);  // calls: Log.Fill(string,object[])
+                Push(unknown);  // ambiguous: Push
                 Pad(with: 'x');  // calls: Log.Pad(int,char)
             }
         }

@@ -194,15 +194,19 @@ def test_swift(shared_project):
         protocol Priced { func price() -> Int }
         class Band { func apply() {} }
         class Cart {
-            let band = Band()
+            #if DEBUG
+            nonisolated(unsafe) let band = Band()
+            #endif
             var next: Cart? { nil }
             init(size: Int = 0) {}
             func add(_ item: Int) {}
+            func drop(_ item: Int) {}
             func add(named name: String, then: () -> Void) {}
         }
         #- More.swift
         extension String { func shout() {} }
         extension Cart: Priced {
+            func drop(_ band: Band, now: Bool = true) { drop(.first) }  // ambiguous: drop
             func price() -> Int {
                 add(1)  // calls: Cart.add(_:)
                 add(named: "a") { }  // calls: Cart.add(named:,then:)

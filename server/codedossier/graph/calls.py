@@ -84,10 +84,16 @@ def _runs_itself(entity: Entity) -> bool:
 def _nearest(path: str, candidates: list[Reference]) -> list[Reference]:
     """Two projects in one workspace may declare the same name. Signatures of one symbol are no rivals."""
     paths = closest(path, [each.entity.unit.path for each in candidates])
-    if len({each.entity.parent.declaration.name for each in candidates}) == 1:
+    if len({_signature(each.entity) for each in candidates}) == 1:
         candidates = [each for each in candidates if each.entity.unit.path in paths]
     symbols = {(each.entity.unit, each.entity.declaration.symbol) for each in candidates}
     return candidates[:1] if len(symbols) == 1 else candidates
+
+
+def _signature(function: Entity) -> tuple[str, ...]:
+    """Overloads are different functions, however near one of them is."""
+    parameters = function.declaration.parameters if function.unit.rules.overloads else ()
+    return function.parent.declaration.name, *(each.name for each in parameters)
 
 
 def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:

@@ -151,7 +151,8 @@ class _Judge:
                 fits[-1], is_variadic = self._fit(last[0].arguments[0], taken[-1]), False
                 fits[-1] = Fit.PERHAPS if fits[-1] is Fit.SUBTYPE else fits[-1]
             elif not name_of(last) and not any(isinstance(each, Placeholder) for each in last):
-                fits[-1] = Fit.UNKNOWN
+                # It may be the whole array.
+                fits[-1], taken[-1] = Fit.UNKNOWN, ()
         return _Application(function, taken, fits, (is_variadic, len(positions) < len(parameters)))
 
     def beats(self, winner: _Application, loser: _Application) -> bool:

@@ -31,6 +31,7 @@ _TRAITS = {
     "exported": Trait.EXPORTED,
     "fallback": Trait.FALLBACK,
     "getter": Trait.GETTER | Trait.SETTER,
+    "kept": Trait.KEPT,
     "override": Trait.OVERRIDE,
     "private": Trait.PRIVATE,
 }

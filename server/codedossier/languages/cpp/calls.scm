@@ -24,8 +24,8 @@
 (function_definition (delete_method_clause)) @ignore
 (function_declarator declarator: [(qualified_identifier) @ignore (qualified_identifier name: (qualified_identifier) @ignore)])
 ; The compiler calls these where no name is written.
-(function_definition !type) @entry
-((function_definition declarator: (_) @_declarator) @entry (#match? @_declarator "^[^(]*\\boperator\\b"))
+(function_definition !type) @kept
+((function_definition declarator: (_) @_declarator) @kept (#match? @_declarator "^[^(]*\\boperator\\b"))
 
 (optional_parameter_declaration declarator: [(identifier) @declared (_ (identifier) @declared)]) @parameter
 (optional_parameter_declaration type: (_) @type) @parameter @optional

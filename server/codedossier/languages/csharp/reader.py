@@ -135,6 +135,8 @@ class CSharpReader(ExpressionReader):
         owner = self._define("class", name, traits, key)
         if any(child.type == "modifier" and self.text(child) == "partial" for child in node.children):
             self.declarations[owner].namespace = f"{self.owner.namespace or self.path}.{key}"
+            # A use of the class binds to one of its parts.
+            self.declarations[owner].traits |= Trait.KEPT
         with self.inside():
             self.declarations[owner].type_parameters = self.read_type_parameters(node)
             bases = [each for each in children(child_of_type(node, "base_list")) if "preproc" not in each.type]
@@ -227,13 +229,14 @@ class CSharpReader(ExpressionReader):
             is_static = traits & Trait.STATIC
             key, traits = ("<static>", traits | Trait.ENTRY) if is_static else (CONSTRUCTOR, traits)
         elif _CALLED_UNNAMED.fullmatch(self.text(name)):
-            traits |= Trait.ENTRY if self.text(name) == "Main" else Trait.OVERRIDE
+            traits |= Trait.ENTRY if self.text(name) == "Main" else Trait.KEPT
         method = self._define("function", name, traits, key)
         self._read_function(method, node)
         first = next(written_parameters(node.child_by_field_name("parameters")), None)
         if first and first.node and any(c.type == "modifier" and self.text(c) == "this" for c in first.node.children):
             extension = replace(self.declarations[method], parameters=self.declarations[method].parameters[1:])
             self.declarations.append(extension)
+            self.owner.traits |= Trait.KEPT
             extended = self._extended(self.declarations[method].parameters[0].type)
             add_extension(self, extended, len(self.declarations) - 1, key)
 
@@ -261,7 +264,7 @@ class CSharpReader(ExpressionReader):
 
     def on_operator_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("operator") or child_of_type(node, "operator", "~")
-        self._read_function(self._define("function", name, self._read_traits(node) | Trait.OVERRIDE), node)
+        self._read_function(self._define("function", name, self._read_traits(node) | Trait.KEPT), node)
 
     on_conversion_operator_declaration = on_destructor_declaration = on_operator_declaration
 

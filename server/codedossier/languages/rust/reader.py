@@ -231,8 +231,9 @@ class RustReader(ExpressionReader):
                 if parameter.type == "self_parameter" or self.text(pattern) == "self":
                     self.owner.traits &= ~Trait.STATIC
                 elif parameter.type == "parameter":
-                    declared = self.read_type(parameter.child_by_field_name("type"))
-                    self.owner.parameters += (Parameter("", declared),)
+                    # No call names a parameter, so its type's name serves to tell two `impl`s apart.
+                    declared = self.read_type(parameter)
+                    self.owner.parameters += (Parameter(self.last_name(parameter), declared),)
                     self.destructure(pattern, declared)
             self.read(body)
 

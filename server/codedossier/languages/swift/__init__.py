@@ -1,5 +1,6 @@
 """Swift."""
 
+import re
 from pathlib import Path
 
 from tree_sitter import Node
@@ -10,11 +11,18 @@ from codedossier.languages.query_reader import QueryReader
 from codedossier.languages.query_rules import QueryRules
 from codedossier.languages.reader import children, text_of
 
+# The grammar loses a whole class to `nonisolated(unsafe)`, or to a directive among its members.
+_UNKNOWN_TO_GRAMMAR = re.compile(rb"(?m)\bnonisolated\(\w+\)|^[ \t]*#(if|elseif|else|endif|error|warning)\b.*")
+
 
 class SwiftRules(QueryRules):
     family = "swift"
     implicit_receiver = overloads = True
     conversions = Conversions(top="Any", by_extension=True)
+
+
+def _parsable(source: bytes) -> bytes:
+    return _UNKNOWN_TO_GRAMMAR.sub(lambda found: b" " * len(found[0]), source)
 
 
 def _labels(function: Node) -> tuple[str, ...]:
@@ -36,6 +44,7 @@ LANGUAGES = (
         """),
         parameters=_labels,
         overloads=True,
+        unwrap=_parsable,
         set_up=SetUp(always=r"\bfunc setUp"),
         test_paths=r"(^|/)\w*Tests/|[a-z0-9]Tests?\.swift$",
         configuration_paths=r"(^|/)Package(@[^/]*)?\.swift$",

@@ -49,7 +49,7 @@
 
 (navigation_expression target: (_) @receiver suffix: (_ (simple_identifier) @member)) @access
 (prefix_expression operation: "." @receiver target: (simple_identifier) @member) @access
-(switch_pattern (pattern "." @receiver . (simple_identifier) @member) @access)
+(pattern "." @receiver . (simple_identifier) @member) @access
 (directly_assignable_expression (_) @write)
 
 (line_string_literal) @literal.String
