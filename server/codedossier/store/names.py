@@ -22,12 +22,8 @@ def symbols_fitting(db: Connection, reference: str) -> list[StoredSymbol]:
         return symbols_named(db, reference)
     # A name may itself hold a separator: `#private`, or a heading such as `Upgrading to 2.0`.
     names = dict.fromkeys([reference, parts[-1], f"#{parts[-1]}", reference.rpartition(" > ")[2]])
-    lowered = [part.lower() for part in parts]
     fitting = [
-        symbol
-        for name in names
-        for symbol in symbols_named(db, name)
-        if name == reference or _ends_with(symbol, lowered)
+        symbol for name in names for symbol in symbols_named(db, name) if name == reference or _ends_with(symbol, parts)
     ]
     parents = symbols_by_key(db, {symbol.parent for symbol in fitting if symbol.parent})
     functions = {key for key, parent in parents.items() if parent.kind in (*CALLABLE_KINDS, "test")}
@@ -45,10 +41,10 @@ def symbols_fitting(db: Connection, reference: str) -> list[StoredSymbol]:
     return [symbol for symbol in fitting if symbol.parent not in classes]
 
 
-def _ends_with(symbol: StoredSymbol, lowered: list[str]) -> bool:
-    own = name_parts(symbol.qualified_name.lower())
-    file = PurePosixPath(symbol.path.lower())
+def _ends_with(symbol: StoredSymbol, parts: list[str]) -> bool:
+    """Case matters only in a module's name, so that `Flask.config` is not taken for `flask/config.py`'s `Config`."""
+    own, file = name_parts(symbol.qualified_name.lower()), PurePosixPath(symbol.path)
+    module, written = parts[: -len(own) or None], [part.lower() for part in parts[-len(own) :]]
     # A module is named for its file, a package for its folder.
-    return any(
-        [*prefix, *own][-len(lowered) :] == lowered for prefix in ((*file.parent.parts, file.stem), file.parent.parts)
-    )
+    places = ([*file.parent.parts, file.stem], [*file.parent.parts])
+    return own[-len(written) :] == written and (not module or any(place[-len(module) :] == module for place in places))
