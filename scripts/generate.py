@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from codedossier.frontends import guidance
 from codedossier.frontends.manifest import language_model_tools
 from protocol_types import operation_types
 from reference import reference
@@ -26,9 +27,16 @@ def compact_json(value: Any, indent: str = "") -> str:
     return f"{line[0]}\n" + ",\n".join(rows) + f"\n{indent}{line[-1]}"
 
 
+def _shipped(file: Path) -> dict[str, str]:
+    """.vscodeignore lets the guidance into the extension from where it lies."""
+    return {"path": f"./server/codedossier/frontends/guidance/{file.relative_to(guidance.FOLDER).as_posix()}"}
+
+
 def manifest() -> str:
     package = json.loads((ROOT / "package.json").read_text("utf-8"))
     package["contributes"]["languageModelTools"] = language_model_tools()
+    package["contributes"]["chatSkills"] = [_shipped(skill.file) for skill in guidance.skills()]
+    package["contributes"]["chatInstructions"] = [_shipped(guidance.INSTRUCTIONS_FILE)]
     return compact_json(package) + "\n"
 
 

@@ -8,13 +8,14 @@ from pydantic_core import core_schema
 
 from codedossier.operations.catalog import public_operations
 from codedossier.operations.declaration import Operation
-from codedossier.operations.text import DEFAULT_TOKEN_BUDGET
 
 # The server checks these, and names the bound in its error.
-_LEFT_OUT = {"title", "minLength", "maxLength", "minimum", "maximum", "pattern"}
-_OF_THE_REQUEST = {
-    "budget": {"type": "integer", "description": "The answer's size in tokens.", "default": DEFAULT_TOKEN_BUDGET},
-    "root": {"type": "string", "description": "The workspace folder's absolute path, where several are open."},
+_LEFT_OUT = {"title", "minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "pattern", "format"}
+# Their names, types and defaults say all that their descriptions do.
+_SELF_EXPLAINING = {"limit", "offset", "depth", "maxPaths", "languages", "roles", "tests", "documentation", "format"}
+BUDGET_PARAMETER = {"budget": {"type": "integer", "description": "Max tokens."}}
+_ROOT_PARAMETER = {
+    "root": {"type": "string", "description": "The workspace folder's absolute path, where several are open."}
 }
 
 
@@ -25,30 +26,35 @@ class _WithoutNull(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
 
-def _is_telling(key: str, value: object) -> bool:
-    return key not in _LEFT_OUT and not (key == "default" and not value)
-
-
-def input_schema(operation: Operation) -> dict[str, Any]:
-    """The parameters' JSON schema, less what a model gains nothing from."""
-    schema = operation.parameters.model_json_schema(schema_generator=_WithoutNull)
-    properties = {
-        name: {key: value for key, value in field.items() if _is_telling(key, value)}
-        for name, field in schema["properties"].items()
+def _trimmed(field: dict[str, Any], keeps_description: bool = True) -> dict[str, Any]:
+    return {
+        key: _trimmed(value) if key == "items" else value
+        for key, value in field.items()
+        if key not in _LEFT_OUT and (value or key != "default") and (keeps_description or key != "description")
     }
+
+
+def description_for_model(operation: Operation) -> str:
+    return " ".join(operation.description.split())
+
+
+def input_schema(operation: Operation, more: dict[str, Any]) -> dict[str, Any]:
+    """The parameters' JSON schema, less what a model gains nothing from. `more` adds those of the frontend."""
+    schema = operation.parameters.model_json_schema(schema_generator=_WithoutNull)
+    fields = schema["properties"].items()
+    properties = {name: _trimmed(field, name not in _SELF_EXPLAINING) for name, field in fields} | more
     return {"type": "object", "properties": properties} | {k: schema[k] for k in ("required", "$defs") if k in schema}
 
 
 def _tool(operation: Operation) -> dict[str, Any]:
-    schema = input_schema(operation)
     return {
         "name": f"dossier_{operation.name}",
         "displayName": f"Dossier: {operation.name.replace('_', ' ').title()}",
         "toolReferenceName": to_camel(f"dossier_{operation.name}"),
         "canBeReferencedInPrompt": True,
         "userDescription": operation.summary,
-        "modelDescription": " ".join(operation.description.split()),
-        "inputSchema": schema | {"properties": schema["properties"] | _OF_THE_REQUEST},
+        "modelDescription": description_for_model(operation),
+        "inputSchema": input_schema(operation, BUDGET_PARAMETER | _ROOT_PARAMETER),
     }
 
 

@@ -5,7 +5,7 @@ import re
 from hashlib import blake2b
 from pathlib import Path
 
-from codedossier.model import UsageError
+from codedossier.model import DossierError, UsageError
 from codedossier.settings import home
 
 # Releases with different numbers keep separate indexes. Raise it when the layout of the folder or the relay changes.
@@ -16,6 +16,16 @@ def enclosing_root(folder: Path) -> Path:
     """The git work tree around a folder, else the folder itself."""
     folder = folder.resolve()
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
+
+
+def guessed_root(folder: Path) -> Path:
+    """For a program that an agent starts wherever it happens to be. A home folder is never what was meant."""
+    for root in (enclosing_root(folder), folder.resolve()):
+        if not Path.home().resolve().is_relative_to(root):
+            return root
+    raise DossierError(
+        f"{folder} is no project, so it is not indexed. Start in a project's folder, or pass --root PATH"
+    )
 
 
 def checked_root(folder: Path) -> Path:

@@ -137,8 +137,8 @@ def _first_line(neighbour: Neighbour) -> int:
 def callers(context: Context, asked: CallParameters) -> Callers:
     """List what calls a function, or uses a class or field, with the line of each call.
 
-    Use it before changing a signature, and to see how something is used. Calls through an interface or base class are
-    included. An empty answer proves nothing: read `possible` and the notes. For everything affected, use impact.
+    Use it before changing a signature. Calls through an interface are included. An empty answer proves nothing: read
+    the possible callers and the notes. For everything affected, use impact.
     """
     symbol = find_symbol(context, asked.symbol)
     notes: list[str] = []
@@ -185,7 +185,7 @@ def _possible_callers(
 def callees(context: Context, asked: CallParameters) -> Callees:
     """List the functions of the workspace that a function or class calls, in the order of its calls.
 
-    Use it to follow what something does without reading each file. Calls into libraries are only counted.
+    Use it to follow what something does without reading each file. Not for calls into libraries, which it only counts.
     """
     symbol = find_symbol(context, asked.symbol)
     keys, reader = with_members(context.db, symbol), SiteReader(context)

@@ -49,6 +49,7 @@ _PRIVATE = {
     "symbol_around": "cursor",
     "card": "cursor",
     "call_hierarchy": "navigation",
+    "glossary": "glossary",
     "prepare_export": "export",
 }
 

@@ -62,8 +62,8 @@ def _render(cycles: Cycles) -> Text:
 def cycles(context: Context, asked: CycleParameters) -> Cycles:
     """Find groups of files that import each other and of functions that call each other, with a shortest cycle of each.
 
-    Use it before splitting or layering modules. Imports that are only for types or inside functions do not count,
-    and neither do calls in tests or a function that calls only itself.
+    Use it before splitting or layering modules. Type-only and lazy imports, tests and plain recursion do not count.
+    For the cycles that your change adds, use review.
     """
     prefix, answer = scope_prefix(context, asked.scope), Cycles()
     if asked.level != "function":

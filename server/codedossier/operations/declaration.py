@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from codedossier.model import Cancelled, Stage, UsageError
-from codedossier.operations.text import Span, Text, row
+from codedossier.operations.text import Span, Text, row, within_budget
 from codedossier.settings import Table, describe_problem
 from codedossier.store.files import read_text
 from codedossier.syntax.source import split_lines
@@ -43,6 +43,16 @@ class Answer(Part):
     pending: list[Stage] = []
     # The answer's blind spots, and what it cut, as whole sentences.
     notes: list[str] = []
+
+
+def _render_notes(answer: Answer) -> Text:
+    notes = list(answer.notes)
+    if answer.pending:
+        notes.append(f"Still being indexed: {', '.join(answer.pending)}. The answer may be incomplete.")
+    if notes:
+        yield row()
+    for note in notes:
+        yield row(Span(note, "warning"))
 
 
 @dataclass(frozen=True)
@@ -96,13 +106,12 @@ class Operation:
         assert self.render
         answer = self.result.model_validate(result)
         yield from self.render(answer)
-        notes = list(answer.notes)
-        if answer.pending:
-            notes.append(f"Still being indexed: {', '.join(answer.pending)}. The answer may be incomplete.")
-        if notes:
-            yield row()
-        for note in notes:
-            yield row(Span(note, "warning"))
+        yield from _render_notes(answer)
+
+    def text_within(self, result: dict[str, Any], tokens: int) -> str:
+        assert self.render
+        answer = self.result.model_validate(result)
+        return within_budget(self.render(answer), tokens, _render_notes(answer))
 
     def _describe(self, error: ErrorDetails) -> str:
         name = ".".join(key for key in error["loc"] if isinstance(key, str))

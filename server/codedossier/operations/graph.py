@@ -145,6 +145,7 @@ def graph(context: Context, asked: GraphParameters) -> Graph:
     """Show what a symbol or file extends, implements, imports, contains and calls, and the reverse of each.
 
     Use it for a class hierarchy, the implementations of an interface, a file's imports, or a Mermaid diagram.
+    For the lines of calls, use callers.
     """
     db = context.db
     root = file_at(db, asked.symbol) or find_symbol(context, asked.symbol)

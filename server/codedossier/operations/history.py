@@ -151,6 +151,7 @@ def _render_commits(commits: list[Commit], path: str) -> Text:
             faint(f"{commit.sha[:10]}  {commit.date[:10]}  "),
             f"{commit.author[:width]:<{width}}  ",
             Span(f"{label:<11} ", "warning" if is_counted_fix else "faint"),
+            faint("│ "),
             Span(commit.subject, "plain" if commit.counted else "faint"),
             faint(f"  (not counted: {_DISCOUNT_WORDS[why]})" if why else ""),
         )
@@ -160,8 +161,8 @@ def _render_commits(commits: list[Commit], path: str) -> Text:
 def history(context: Context, asked: HistoryParameters) -> HistoryAnswer:
     """List the commits that changed a symbol or file, with its owners, tickets and what usually changes with it.
 
-    It follows the code through renames, moves between files and merges, back to where it was first written. Use it to
-    learn why code is as it is, whom to ask, and what else an edit may need. To compare many functions, use search.
+    It follows renames and moves. Use it to learn why code is as it is, whom to ask, and what else an edit may need.
+    To compare many functions, use search.
     """
     db, symbol = context.db, None
     if file := file_at(db, asked.symbol):

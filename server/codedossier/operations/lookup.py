@@ -18,6 +18,7 @@ from codedossier.store.symbols import StoredSymbol, all_names, symbol_at, symbol
 from codedossier.wording import counted
 
 MAX_CANDIDATES = 20
+_SEARCH_INSTEAD = "To find code by what it does, use search"
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
 
 
@@ -89,8 +90,8 @@ def find_symbol(context: Context, reference: str) -> StoredSymbol:
     if fitting:
         raise _with_candidates(f"{reference!r} fits {len(fitting):,} symbols. Pass one of these ids", fitting)
     if near := _nearest(db, reference):
-        raise _with_candidates(f"no symbol is named {reference!r}. The nearest names", near)
-    raise DossierError(f"no symbol is named {reference!r}, or anything like it", {"candidates": []})
+        raise _with_candidates(f"no symbol is named {reference!r}. {_SEARCH_INSTEAD}. The nearest names", near)
+    raise DossierError(f"no symbol is named {reference!r}, or anything like it. {_SEARCH_INSTEAD}", {"candidates": []})
 
 
 def _nearest(db: Connection, reference: str) -> list[StoredSymbol]:

@@ -148,6 +148,7 @@ def similar(context: Context, asked: SimilarParameters) -> Similar:
     """Find code like the given symbols or pasted code, and unlike the counter-examples.
 
     Use it before writing a function, to find one that exists, and after finding a bug, to find its twins.
+    For a description in words, use search.
     """
     view, notes = view_of(context), list[str]()
     examples = [_example(context, given, notes) for given in asked.examples]

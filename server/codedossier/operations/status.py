@@ -140,7 +140,7 @@ def _status(context: Context) -> Status:
 def status(context: Context, asked: Parameters) -> Status:
     """Show what the index holds, which stages are complete, and which files were skipped and why.
 
-    Use it when an answer seems to lack something.
+    Use it when an answer seems to lack something. To get your bearings, use overview.
     """
     return _status(context)
 

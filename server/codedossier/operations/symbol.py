@@ -112,7 +112,7 @@ def _render(dossier: Dossier) -> Text:
         yield row()
         yield heading("Last commits")
     for commit in dossier.commits:
-        yield row(faint(f"  {commit.sha[:10]}  {commit.date[:10]}  {commit.author}  "), commit.subject)
+        yield row(faint(f"  {commit.sha[:10]}  {commit.date[:10]}  {commit.author} │ "), commit.subject)
     if dossier.outline:
         yield row()
         yield heading("Outline")

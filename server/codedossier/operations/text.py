@@ -1,8 +1,11 @@
 """An answer as text. An operation renders rows and code once; a terminal paints them, and a tool gets them plain."""
 
+import math
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from codedossier.wording import counted
@@ -10,7 +13,9 @@ from codedossier.wording import counted
 Style = Literal["plain", "heading", "place", "name", "faint", "good", "warning", "danger"]
 
 DEFAULT_TOKEN_BUDGET = 4000
-_CHARACTERS_PER_TOKEN = 4
+LEAST_TOKEN_BUDGET = 100
+# Of UTF-8, which makes it hold for other scripts too. Prose has about four, but paths and line numbers have fewer.
+_BYTES_PER_TOKEN = 3.5
 _MAX_LINE_LENGTH = 400
 # A repository's text must not move a terminal's cursor, nor pose as a row of the answer.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -84,14 +89,25 @@ def plain_lines(text: Iterable[Row | Code]) -> Iterator[str]:
             )
 
 
-def within_budget(lines: Iterable[str], tokens: int) -> str:
-    kept, room, cut = [], tokens * _CHARACTERS_PER_TOKEN, 0
-    for line in lines:
-        room -= len(line) + 1
-        if room >= 0:
-            kept.append(line)
-        else:
-            cut += 1
-    if cut:
-        kept.append(f"[{counted(cut, 'more line')} cut to fit {tokens:,} tokens. Ask for less, or a larger budget.]")
-    return "\n".join(kept)
+def _size(lines: Iterable[str]) -> int:
+    return sum(len(line.encode(errors="replace")) + 1 for line in lines)
+
+
+def _first_within(lines: Sequence[str], room: float) -> Sequence[str]:
+    return lines[: bisect_right(list(accumulate(_size([line]) for line in lines)), room)]
+
+
+def within_budget(text: Iterable[Row | Code], tokens: int, notes: Iterable[Row | Code] = ()) -> str:
+    """Cuts the end off the text. The notes are an answer's blind spots, so they are kept."""
+    lines, ending, room = list(plain_lines(text)), list(plain_lines(notes)), tokens * _BYTES_PER_TOKEN
+    if (size := _size([*lines, *ending])) <= room:
+        return "\n".join([*lines, *ending])
+
+    def notice(cut: int) -> str:
+        advice = f"Ask for less, or set `budget` to {math.ceil(size / _BYTES_PER_TOKEN)} for all of it"
+        return f"[{counted(cut, 'more line')} cut to fit {tokens:,} tokens. {advice}.]"
+
+    total = len(lines) + len(ending)
+    kept_ending = _first_within(ending, room / 2)
+    kept = _first_within(lines, room - _size([notice(total), *kept_ending]))
+    return "\n".join([*kept, notice(total - len(kept) - len(kept_ending)), *kept_ending])

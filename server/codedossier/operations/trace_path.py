@@ -95,6 +95,7 @@ def trace_path(context: Context, asked: TraceParameters) -> Trace:
     """Find the chains of calls that lead from one symbol to another, each in execution order.
 
     Use it to learn how an entry point reaches the code that misbehaves. A class stands for all of its members.
+    If you know only one end, use callers or callees.
     """
     db = context.db
     source, target = find_symbol(context, asked.source), find_symbol(context, asked.target)

@@ -14,7 +14,8 @@ from typing import Any
 
 from codedossier.frontends.cli.arguments import add_parameters, command_name, given_arguments
 from codedossier.frontends.cli.terminal import ProgressBars, show
-from codedossier.host.location import checked_root, enclosing_root
+from codedossier.frontends.setup.agents import AGENTS
+from codedossier.host.location import checked_root, enclosing_root, guessed_root
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
 from codedossier.operations.catalog import PUBLIC_NAMES, find_operation, public_operations
@@ -22,6 +23,7 @@ from codedossier.operations.declaration import Operation
 from codedossier.wording import unknown_name
 
 _INTERRUPTED = 130
+_OTHER_COMMANDS = ("lsp", "mcp", "export", "setup", "session-start")
 
 
 def _add_root(parser: argparse.ArgumentParser, default: object = argparse.SUPPRESS) -> None:
@@ -32,12 +34,12 @@ def _add_root(parser: argparse.ArgumentParser, default: object = argparse.SUPPRE
 def _operations_for(words: list[str]) -> list[Operation]:
     """Only help needs them all, and loading them all takes time."""
     name = words[0].replace("-", "_") if words else ""
-    if name in ("lsp", "export"):
+    if words and words[0] in _OTHER_COMMANDS:
         return []
     if name in PUBLIC_NAMES:
         return [find_operation(name)]
     if name and not words[0].startswith("-"):
-        commands = ["lsp", "export", *map(command_name, PUBLIC_NAMES)]
+        commands = [*_OTHER_COMMANDS, *map(command_name, PUBLIC_NAMES)]
         raise UsageError(unknown_name("command", words[0], commands))
     return public_operations()
 
@@ -75,9 +77,22 @@ def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
     # Some clients pass this to every server.
     lsp.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
     lsp.set_defaults(run=_run_lsp)
+    _add_agent_commands(commands)
     for command in commands.choices.values():
         _add_root(command)
     return parser
+
+
+def _add_agent_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    commands.add_parser("mcp", help="Serve the Model Context Protocol on stdio.").set_defaults(run=_run_mcp)
+    setup = commands.add_parser("setup", help="Give a coding agent the server, the skills and a start hook.")
+    setup.add_argument("agent", choices=AGENTS)
+    setup.add_argument("--dry-run", action="store_true", help="Only show what would change.")
+    setup.add_argument("--yes", action="store_true", help="Do not ask, even in a terminal.")
+    setup.set_defaults(run=_run_setup)
+    hook = commands.add_parser("session-start", help="Print the overview as an agent's start hook has to.")
+    hook.add_argument("agent", choices=AGENTS)
+    hook.set_defaults(run=_run_session_start)
 
 
 @contextmanager
@@ -160,6 +175,28 @@ def _run_lsp(options: argparse.Namespace) -> int:
     from codedossier.frontends.lsp.server import serve
 
     return serve(options.root and checked_root(options.root))
+
+
+def _run_mcp(options: argparse.Namespace) -> int:
+    from codedossier.frontends.mcp.server import serve
+
+    return serve(options.root and checked_root(options.root))
+
+
+def _project_root(options: argparse.Namespace) -> Path:
+    return checked_root(options.root) if options.root else guessed_root(Path.cwd())
+
+
+def _run_setup(options: argparse.Namespace) -> int:
+    from codedossier.frontends.setup.commands import set_up
+
+    return set_up(_project_root(options), options.agent, is_dry_run=options.dry_run, may_ask=not options.yes)
+
+
+def _run_session_start(options: argparse.Namespace) -> int:
+    from codedossier.frontends.setup.commands import start_session
+
+    return start_session(_project_root(options), options.agent)
 
 
 def _run(words: list[str]) -> int:

@@ -2,12 +2,11 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import cattrs
 from lsprotocol import types
@@ -17,11 +16,10 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, default_c
 from pygls.uris import to_fs_path
 
 from codedossier.frontends.lsp.editor_settings import EditorSettings, Plugin
+from codedossier.frontends.threads import in_thread
 from codedossier.host.messages import Event
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
-
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -43,15 +41,6 @@ def local_path(uri: str) -> Path | None:
 def as_response_error(error: DossierError) -> JsonRpcException:
     code = types.ErrorCodes.InvalidParams if isinstance(error, UsageError) else types.LSPErrorCodes.RequestFailed
     return JsonRpcException(str(error), code, error.data or None)
-
-
-async def in_thread(work: Callable[[threading.Event], T]) -> T:
-    """The work gets a flag that is set if the client cancels."""
-    cancelled = threading.Event()
-    try:
-        return await asyncio.to_thread(work, cancelled)
-    finally:
-        cancelled.set()
 
 
 class DossierServer(LanguageServer):

@@ -12,7 +12,7 @@ from codedossier.frontends.lsp.connection import DossierServer, as_response_erro
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
 from codedossier.operations.catalog import PLUGIN_NAMES, PUBLIC_NAMES, find_operation
-from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, plain_lines, within_budget
+from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, LEAST_TOKEN_BUDGET
 from codedossier.settings import Table, describe_problem
 from codedossier.wording import unknown_name
 
@@ -20,7 +20,7 @@ from codedossier.wording import unknown_name
 class _TextParameters(Table):
     operation: str
     arguments: dict[str, Any] = {}
-    budget: int = Field(DEFAULT_TOKEN_BUDGET, ge=100)
+    budget: int = Field(DEFAULT_TOKEN_BUDGET, ge=LEAST_TOKEN_BUDGET)
 
 
 def request_name(operation: str) -> str:
@@ -63,7 +63,7 @@ async def _answer_as_text(server: DossierServer, parameters: Any) -> dict[str, A
     if asked.operation not in PUBLIC_NAMES:
         raise UsageError(unknown_name("operation", asked.operation, PUBLIC_NAMES))
     result = await answer_operation(server, asked.operation, asked.arguments)
-    return {"text": within_budget(plain_lines(find_operation(asked.operation).text(result)), asked.budget)}
+    return {"text": find_operation(asked.operation).text_within(result, asked.budget)}
 
 
 def register_request(server: DossierServer, name: str, answer: Callable[[Any], Awaitable[dict[str, Any]]]) -> None:

@@ -54,10 +54,6 @@ class Body:
         signatures = (each.declaration.parameters for each in self.version.signatures(self.symbol))
         return [[(each.name, each.optional, each.takes) for each in parameters] for parameters in signatures]
 
-    @property
-    def heading(self) -> str:
-        return self.version.lines[self.symbol.line - 1].strip()
-
 
 @dataclass(frozen=True, eq=False)
 class Change:

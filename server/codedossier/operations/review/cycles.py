@@ -1,10 +1,12 @@
 """Cycles of imports and of calls that a change closes."""
 
+import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 import networkx
 
 from codedossier.graph.cycles import cyclic_groups
+from codedossier.languages import language_named
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.store.files import File, all_files
@@ -47,6 +49,13 @@ def _line_using(comparison: Comparison, file: File, other: File) -> int:
     return min((site.line for site in sites if theirs.intersection(site.targets)), default=1)
 
 
+def _are_one_package(left: File, right: File) -> bool:
+    """Where files need no import to use each other, those of one folder are meant to."""
+    language = language_named(left.language)
+    is_implicit = language and language.rules and language.rules.implicit_imports
+    return bool(is_implicit) and posixpath.dirname(left.path) == posixpath.dirname(right.path)
+
+
 def _import_cycles(comparison: Comparison) -> Iterator[Finding]:
     db = comparison.context.db
     files = {file.id: file for file in all_files(db) if file.role == "source"}
@@ -60,7 +69,11 @@ def _import_cycles(comparison: Comparison) -> Iterator[Finding]:
             imports = (target for target, is_deferred in linked.imports.items() if not is_deferred)
             yield from ((ids[path], ids[target]) for target in imports if target in ids)
 
-    pairs = [pair for pair in import_pairs(db, include_deferred=False) if pair[0] in files and pair[1] in files]
+    pairs = [
+        (source, target)
+        for source, target in import_pairs(db, include_deferred=False)
+        if source in files and target in files and not _are_one_package(files[source], files[target])
+    ]
     for cycle in _new_cycles(pairs, {ids[path] for path in comparison.files if path in ids}, earlier_pairs):
         members = [files[each] for each in cycle]
         steps = [

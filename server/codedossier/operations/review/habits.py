@@ -14,7 +14,10 @@ from codedossier.store.symbols import StoredSymbol, symbols_by_key
 _LATEST_COMMITS = 12
 _LEAST_TOGETHER = 5
 _LEAST_SHARE = 0.8
-_MAX_FILES_IN_COMMIT = 20
+# What changes in most commits, such as a changelog, says nothing about this code.
+_LEAST_SHARE_OF_COMPANION = 0.5
+# A wider commit is a sweep, in which things change together that have nothing to do with each other.
+_MAX_FILES_IN_COMMIT = 8
 _HALF_LIFE_SECONDS = 2 * 365 * 86_400
 _REVIEWERS = 3
 _LEAST_REVIEWER_SHARE = 0.05
@@ -25,15 +28,24 @@ def _earlier_commits(comparison: Comparison, history: History) -> list[Commit]:
     return [change.commit for change in history.changes if change.counted and change.commit.sha not in own]
 
 
+def _commits_since(comparison: Comparison, file: int, key: int | None, time: int) -> int:
+    db = comparison.context.db
+    histories = symbol_histories(db, [key]) if key else file_histories(db, [file])
+    return sum(commit.time >= time for _, history in histories for commit in _earlier_commits(comparison, history))
+
+
 def _companions(comparison: Comparison, commits: list[Commit]) -> Iterator[tuple[int, int | None, str]]:
     """The file and symbol of whatever nearly all of the commits changed, with the count in words."""
-    changed = changed_by(comparison.context.db, [commit.id for commit in commits[:_LATEST_COMMITS]])
+    latest = commits[:_LATEST_COMMITS]
+    changed = changed_by(comparison.context.db, [commit.id for commit in latest])
     breadths = Counter(commit for commit, _, key in changed if key is None)
     focused = {commit for commit, files in breadths.items() if files <= _MAX_FILES_IN_COMMIT}
     for (file, key), together in Counter(
         (file, key) for commit, file, key in changed if commit in focused
     ).most_common():
-        if together >= max(_LEAST_TOGETHER, _LEAST_SHARE * len(focused)):
+        if together < max(_LEAST_TOGETHER, _LEAST_SHARE * len(focused)):
+            return
+        if together >= _LEAST_SHARE_OF_COMPANION * _commits_since(comparison, file, key, latest[-1].time):
             yield file, key, f"{together} of its last {len(focused)} commits"
 
 
@@ -48,7 +60,10 @@ def find_companions(comparison: Comparison) -> list[Finding]:
     touched = [change.body.symbol for change in comparison.changes if change.new and change.body.symbol.kind != "class"]
     found: dict[str, Finding] = {}
     for key, history in symbol_histories(db, edited):
-        symbol, companions = edited[key], list(_companions(comparison, _earlier_commits(comparison, history)))
+        # A file that the function has since moved out of changed with it only because it held it.
+        symbol = edited[key]
+        history.changes = [change for change in history.changes if change.path == symbol.path]
+        companions = list(_companions(comparison, _earlier_commits(comparison, history)))
         files = files_by_id(db, (file for file, _, _ in companions))
         peers = symbols_by_key(db, (peer for _, peer, _ in companions if peer))
         for file, other, how_often in sorted(companions, key=lambda each: each[1] is None):

@@ -19,6 +19,7 @@ from codedossier.operations.sites import MAX_SITE_TEXT
 from codedossier.store.files import File, all_files, files_by_id
 from codedossier.store.graph import LinkedSite, edges_to, sites_in_file
 from codedossier.store.symbols import symbols_by_key
+from codedossier.syntax.roles import is_test_path
 from codedossier.wording import counted
 
 # Each has to be linked again, as it was in the base.
@@ -75,7 +76,7 @@ def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
         change.old.symbol.key: change
         for change in comparison.changes
         if change.old and change.old.symbol.kind != "test"
-        if change.kind != "edited" or change.has_new_parameters or change.old.heading != change.body.heading
+        if change.kind != "edited" or change.has_new_parameters
     }
     olds = [change.old for change in gone.values() if change.old]
     suspects = list(islice(_suspects(comparison, olds), MAX_SUSPECT_FILES)) if gone else []
@@ -88,8 +89,7 @@ def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
         lines = _surviving_lines(comparison, file)
         for site, change in _bound_to(sites, gone):
             if (line := lines.get(site.line)) and _is_lost(site, after := now.get((line, site.name)), change):
-                is_certain = not _is_guess(site) and (not after or after.status == "unresolved")
-                yield _Use(change, _location(comparison, file, line), is_certain)
+                yield _Use(change, _location(comparison, file, line), _is_surely_lost(site, after, change))
 
 
 def _is_guess(site: LinkedSite) -> bool:
@@ -101,6 +101,13 @@ def _is_lost(before: LinkedSite, after: LinkedSite | None, change: Change) -> bo
         return False
     # A call that was bound by its name alone may have meant another method of that name all along.
     return not _is_guess(before) or bool(after and after.status == "unresolved")
+
+
+def _is_surely_lost(before: LinkedSite, after: LinkedSite | None, change: Change) -> bool:
+    """Once a method is gone, its calls may reach one that the class inherits from a library."""
+    status = after.status if after else "unresolved"
+    may_be_inherited = status == "external" and change.body.symbol.kind == "method" and change.kind != "edited"
+    return not (_is_guess(before) or status == "ambiguous" or may_be_inherited)
 
 
 def _misfit_calls(comparison: Comparison) -> Iterator[_Use]:
@@ -153,7 +160,8 @@ def _finding(change: Change, uses: list[_Use]) -> Finding:
         "moved": f"moved to {new.id}",
         "edited": "has a new signature",
     }[change.kind]
-    places = [*{(use.location.path, use.location.line): use.location for use in uses}.values()]
+    by_place = {(use.location.path, use.location.line): use.location for use in uses}
+    places = [by_place[place] for place in sorted(by_place, key=lambda place: (is_test_path(place[0]), place))]
     severity: Severity = "error" if any(use.is_certain for use in uses) else "warning"
     verdict = "left behind" if severity == "error" else "that may be left behind"
     message = f"{change.old.symbol.qualified_name} {fate}, with {counted(len(places), 'use')} {verdict}."

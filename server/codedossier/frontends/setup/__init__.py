@@ -1,0 +1,1 @@
+"""`dossier setup`: connecting a coding agent to a workspace."""

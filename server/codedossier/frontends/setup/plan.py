@@ -1,0 +1,129 @@
+"""What has to change in a project for an agent to use Dossier. Nothing is written until all of it is known."""
+
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from codedossier.frontends import guidance
+from codedossier.frontends.setup.agents import AGENTS
+from codedossier.frontends.setup.documents import Document, Keys
+from codedossier.model import DossierError
+
+_BYTE_ORDER_MARK = "\ufeff"
+_OUR_HOOK = re.compile(r"dossier\S* session-start\b")
+
+
+class Edit(NamedTuple):
+    path: str
+    # None for a new file.
+    before: str | None
+    after: str
+
+
+def _launcher() -> list[str]:
+    """The bare name where that works, so that the settings can be shared with a team."""
+    found = shutil.which("dossier")
+    is_in_active_environment = found and Path(found).parent == Path(sys.executable).parent
+    return (
+        ["dossier"]
+        if found and not is_in_active_environment
+        else [Path(sys.executable).as_posix(), "-P", "-m", "codedossier"]
+    )
+
+
+def _add_server(name: str, document: Document) -> None:
+    """An entry whose program exists is left as the user has it."""
+    agent, (program, *arguments) = AGENTS[name], _launcher()
+    keys = [agent.servers_key, "dossier"]
+    launch = {"command": program, "args": [*arguments, "mcp", *agent.server_arguments]}
+    if not (entry := document.get(*keys)):
+        document.set(keys, {**agent.server_fields, **launch})
+    elif _is_gone(document.get(*keys, "command")) and "url" not in entry:
+        for field, value in launch.items():
+            document.set([*keys, field], value)
+
+
+def _is_gone(program: object) -> bool:
+    """One with a variable in it cannot be looked for."""
+    return not isinstance(program, str) or not ("$" in program or shutil.which(program))
+
+
+def _our_hooks(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    if isinstance(value, str) and keys[-1] == "command" and _OUR_HOOK.search(value):
+        yield keys, value
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        yield from _our_hooks(inner, [*keys, key])
+
+
+def _add_hook(name: str, document: Document) -> None:
+    agent, command = AGENTS[name], shlex.join([*_launcher(), "session-start", name])
+    keys = ["hooks", agent.start_event]
+    ours = list(_our_hooks(document.get(*keys), keys))
+    if not ours:
+        document.set([*keys, -1], agent.hook(command))
+    for place, written in ours:
+        if _is_gone(shlex.split(written)[0]):
+            document.set(place, command)
+    for field, value in agent.hooks_fields.items():
+        if document.get(field) is None:
+            document.set([field], value)
+
+
+def _read(root: Path, path: str) -> str | None:
+    if not (file := (root / path).resolve()).is_relative_to(root):
+        raise DossierError(f"{path} leads outside the workspace, to {file}. Nothing was changed")
+    try:
+        return file.read_bytes().decode() if file.exists() else None
+    except UnicodeDecodeError:
+        raise DossierError(f"{path} is not UTF-8. Nothing was changed") from None
+
+
+def _plain(text: str | None) -> str:
+    return (text or "").removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n")
+
+
+def _edit(path: str, before: str | None, plain: str) -> Edit:
+    """The file keeps its byte order mark and its line endings."""
+    if before is None or plain == _plain(before):
+        return Edit(path, before, before or plain)
+    mark = _BYTE_ORDER_MARK if before.startswith(_BYTE_ORDER_MARK) else ""
+    return Edit(path, before, mark + (plain.replace("\n", "\r\n") if "\r\n" in before else plain))
+
+
+def _edit_settings(root: Path, path: str, change: Callable[[Document], None]) -> Edit:
+    before = _read(root, path)
+    document = Document(_plain(before), is_toml=path.endswith(".toml"))
+    try:
+        change(document)
+    except ValueError as error:
+        cause = str(error).replace("<string>:", "line ")
+        raise DossierError(f"cannot edit {path}: {cause}. Nothing was changed") from None
+    return _edit(path, before, document.text)
+
+
+def _sealed(text: str) -> str:
+    """The last line shows whether anybody has edited the rest."""
+    digest = blake2b(text.encode(), digest_size=4).hexdigest()
+    return f"{text}\n<!-- dossier setup renews this file unless you edit it: {digest} -->\n"
+
+
+def plan(root: Path, name: str) -> tuple[list[Edit], list[str]]:
+    """The edits, and the skills that are left alone because the user has edited them."""
+    agent, kept = AGENTS[name], []
+    edits = [
+        _edit_settings(root, agent.servers_file, partial(_add_server, name)),
+        _edit_settings(root, agent.hooks_file, partial(_add_hook, name)),
+    ]
+    for skill in guidance.skills():
+        before = _read(root, path := f"{agent.skills_folder}/{skill.name}/SKILL.md")
+        if before and _plain(before) != _sealed(_plain(before).rpartition("\n<!--")[0]):
+            kept.append(path)
+        else:
+            edits.append(_edit(path, before, _sealed(skill.file.read_text("utf-8"))))
+    return [edit for edit in edits if edit.after != edit.before], kept

@@ -1,0 +1,149 @@
+import json
+import os
+import re
+from contextlib import asynccontextmanager
+
+import pytest
+from mcp import Client, StdioServerParameters, types
+from mcp.shared.exceptions import MCPError
+
+from codedossier.frontends import guidance
+from codedossier.ranking.presets import all_filters, all_presets
+from codedossier.settings import Settings
+from project import DOSSIER
+from shop import HOSTILE_SUBJECT, open_shop
+
+TOOLS = """search symbol similar duplicates callers callees trace_path cycles graph impact history risk_overlay risk_map
+    review overview status""".split()  # noqa: SIM905
+
+pytestmark = pytest.mark.filterwarnings("ignore:The roots capability is deprecated")
+
+
+@asynccontextmanager
+async def connect(folder, *words, env=None, **options):
+    server = StdioServerParameters(
+        command=DOSSIER[0], args=[*DOSSIER[1:], "mcp", *words], cwd=folder, env=os.environ | (env or {})
+    )
+    async with Client(server, **options) as client:
+        yield client
+
+
+async def call(client, tool, *, fails=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    (content,) = result.content
+    assert bool(result.is_error) == fails, content.text
+    return content.text
+
+
+@pytest.fixture(scope="module")
+def shop(shared_project):
+    shared_project.write({".dossier.toml": '[presets.ours]\nquestion = "What is ours?"\nweights = { lines = 1 }\n'})
+    open_shop(shared_project).ask("index")
+    return shared_project
+
+
+async def test_what_the_server_offers(shop):
+    async with connect(shop.root) as client:
+        listing = await client.list_tools()
+        assert sorted(tool.name for tool in listing.tools) == sorted(TOOLS)
+        assert all(tool.annotations.read_only_hint for tool in listing.tools)
+        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 14_000
+        assert "a literal string" in client.instructions
+
+        prompts = {prompt.name for prompt in (await client.list_prompts()).prompts}
+        assert len(prompts) == 10 and {"explore", "bug-hunt", "risk-assessment", "write-code"} < prompts
+        text = (await client.get_prompt("bug-hunt", {"task": "It {breaks}"})).messages[0].content.text
+        assert text.startswith("# Bug hunt") and text.endswith("It {breaks}")
+        with pytest.raises(MCPError, match="did you mean bug-hunt"):
+            await client.get_prompt("bughunt")
+
+        resources = (await client.list_resources()).resources
+        texts = {each.name: (await client.read_resource(each.uri)).contents[0].text for each in resources}
+        assert "- ours: What is ours?" in texts["presets"] and "- bugHunt: " in texts["presets"]
+        assert "- fanIn (symbol, file)" in texts["signals"] and "- panicZone: " in texts["filters"]
+
+
+async def test_every_call_that_a_skill_shows_is_answered(shop):
+    async with connect(shop.root) as client:
+        for skill in guidance.skills():
+            assert skill.name == skill.file.parent.name
+            calls = re.findall(r"(?m)^ +(\w+) (\{.*\})$", skill.body)
+            assert len(calls) == len(re.findall(r"(?m)^.*\w \{", skill.body)) > 0
+            for tool, arguments in calls:
+                assert await call(client, tool, **json.loads(arguments))
+
+
+def test_the_presets_that_the_skill_names_exist():
+    (skill,) = (each for each in guidance.skills() if each.name == "dossier-presets-and-filters")
+    named = set(re.findall(r"`(\w+)`", skill.body))
+    assert named and named <= {*all_presets(Settings()), *all_filters(Settings())}
+
+
+async def test_answers_and_errors_lead_to_the_next_call(shop):
+    async with connect(shop.root / "shop") as client:
+        place = re.search(r"shop/cart\.py:\d+", await call(client, "callers", symbol="with_tax", depth=None))[0]
+        assert "Cart.total" in await call(client, "symbol", symbol=place)
+        assert f"│ {HOSTILE_SUBJECT}" in await call(client, "history", symbol="with_tax")
+
+        assert "shop/cart.py::Cart.total" in await call(client, "symbol", symbol="total", fails=True)
+        assert "use search" in await call(client, "symbol", symbol="how_prices_are_rounded", fails=True)
+        assert "did you mean callers" in await call(client, "caller", fails=True)
+        assert "outside the workspace" in await call(client, "risk_overlay", path="../other/a.py", fails=True)
+        assert "not a commit" in await call(client, "review", base="--output=written", fails=True)
+        assert "budget" in await call(client, "status", budget="lots", fails=True)
+        assert "unknown tool" in await call(client, "index", force=True, fails=True)
+
+
+async def test_a_file_just_written_is_in_the_next_answer_which_fits_its_budget(project):
+    project.write({"a.py": "def helper(): ...\n"}).ask("index")
+    project.close()
+    callers = "".join(f"def caller_{number}():\n    helper()\n" for number in range(3000))
+    giant = "def giant():\n" + "    print('一二三四五六七八九十')\n" * 5000
+    async with connect(project.root) as client:
+        assert "b.py" not in await call(client, "callers", symbol="helper")
+        project.write({"b.py": f"from a import helper\n{callers}", "c.py": giant})
+        text = await call(client, "callers", symbol="helper", limit=2000)
+        assert len(text.encode()) <= 14_000 and "3,000" in text and "more lines cut" in text
+        # The note after the cut says how to get the callers that `limit` left out.
+        assert "limit" in text.partition("more lines cut")[2]
+
+        text = await call(client, "symbol", symbol="giant", budget=500)
+        assert len(text.encode()) <= 1750
+        needed = int(re.search(r"set `budget` to (\d+)", text)[1])
+        assert "5001 │" in await call(client, "symbol", symbol="giant", budget=needed + 100)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_the_clients_root_is_the_workspace(shop, tmp_path, mode):
+    async def list_roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=shop.root.as_uri())])
+
+    async with connect(tmp_path, mode=mode, list_roots_callback=list_roots) as client:
+        assert "shop/tax.py" in await call(client, "symbol", symbol="with_tax")
+
+
+async def test_a_home_folder_is_indexed_only_by_name(project, tmp_path):
+    project.write({"secret.py": "def hidden(): ...\n"})
+    env = {"HOME": str(project.root), "USERPROFILE": str(project.root), "DOSSIER_HOME": str(tmp_path / "indexes")}
+    async with connect(project.root, env=env) as client:
+        assert len((await client.list_tools()).tools) == len(TOOLS)
+        assert "--root" in await call(client, "overview", fails=True)
+    assert not (tmp_path / "indexes").exists()
+    async with connect(tmp_path, "--root", str(project.root), env=env) as client:
+        assert str(project.root) in await call(client, "status")
+
+
+def test_overview(shop):
+    found = shop.ask("overview")
+    assert [(each["name"], each["files"]) for each in found["languages"]] == [("python", 7)]
+    assert [each["name"] for each in found["modules"]] == ["shop/"]
+    assert found["head"] == shop.git("rev-parse", "HEAD")
+    assert (found["hubs"][0]["name"], found["hubs"][0]["callers"]) == ("with_tax", 3)
+    assert "handle_order" in [each["name"] for each in found["entryPoints"]]
+    large = shop.ask("search", labels={"lines": ["large", "decomposition-candidate"]}, filters=["coreLogic"])
+    by_threshold = shop.ask("search", min={"lines": found["thresholds"]["lines"]["large"]}, filters=["coreLogic"])
+    assert [each["id"] for each in large["results"]] == [each["id"] for each in by_threshold["results"]] != []
+
+
+def test_overview_of_an_empty_folder(project):
+    assert "files: none" in project.text("overview")

@@ -1,0 +1,212 @@
+import json
+
+import pytest
+
+from codedossier.model import DossierError, UsageError
+from shop import open_shop
+
+
+@pytest.fixture(scope="module")
+def committed_shop(shared_project):
+    open_shop(shared_project).git("tag", "opened")
+    return shared_project
+
+
+@pytest.fixture
+def shop(committed_shop):
+    yield committed_shop
+    committed_shop.git("checkout", "-qfB", "main", "opened")
+    committed_shop.git("clean", "-qfd")
+
+
+def edit(project, path, old, new):
+    text = (project.root / path).read_text()
+    assert old in text
+    project.write({path: text.replace(old, new)})
+
+
+def findings(review):
+    return [
+        (each["rule"], each["severity"], [f"{p['path']}:{p['line']}" for p in each["related"]])
+        for each in review["findings"]
+    ]
+
+
+def changes(review):
+    return {each["id"]: each["change"] for each in review["changes"]}
+
+
+def test_comments_and_line_endings_are_no_change(shop):
+    assert "no change" in shop.text("review")
+    shop.write({"shop/cart.py": (shop.root / "shop/cart.py").read_bytes().replace(b"\n", b"\r\n")})
+    edit(shop, "shop/tax.py", "def rate(country):\n", 'def rate(country):\n    """Doc."""\n    # Why.\n')
+    review = shop.ask("review")
+    assert review["files"] == [{"path": "shop/tax.py", "change": "edited"}] and not review["changes"]
+
+
+def test_an_ordinary_edit_is_ordered_and_gets_its_tests_and_reviewers(shop):
+    edit(shop, "shop/tax.py", "0.2 if", "0.25 if")
+    edit(shop, "shop/checkout.py", "price -= 7\n", "price -= 8\n")
+    shop.git("config", "user.name", "Grace")
+    review = shop.ask("review")
+    assert [each["name"] for each in review["changes"]] == ["checkout", "rate"]
+    assert "Its risk is high." in review["changes"][0]["reasons"]
+    assert review["tests"] == [{"path": "tests/test_tax.py", "tests": 1, "distance": 2}]
+    assert [each["name"] for each in review["untested"]] == ["checkout"]
+    assert [each["name"] for each in review["reviewers"]] == ["Ada"]
+    assert not review["findings"]
+
+
+def test_a_new_parameter_leaves_behind_the_calls_that_lack_it(shop):
+    edit(shop, "shop/tax.py", "with_tax(amount, country)", "with_tax(amount, country, day=None)")
+    assert not shop.ask("review")["findings"]
+    edit(shop, "shop/tax.py", "day=None", "day")
+    edit(shop, "shop/cart.py", "country)\n", "country, None)\n")
+    assert findings(shop.ask("review")) == [("leftBehind", "error", ["shop/invoice.py:6", "tests/test_tax.py:5"])]
+
+
+def test_a_rename_leaves_behind_the_uses_of_the_old_name_and_no_namesake(shop):
+    shop.commit("Add a namesake", {"other.py": "def f(thing):\n    return thing.with_tax(1, 2), 'with_tax'\n"})
+    for path in ("shop/tax.py", "shop/cart.py", "tests/test_tax.py"):
+        edit(shop, path, "with_tax", "gross")
+    edit(shop, "shop/invoice.py", "class Invoice", "# A new line.\nclass Invoice")
+    review = shop.ask("review")
+    assert changes(review)["shop/tax.py::gross"] == "renamed"
+    assert findings(review) == [("leftBehind", "error", ["shop/invoice.py:7"])]
+
+
+def test_a_deleted_file_leaves_its_callers_behind_and_a_moved_one_does_not(shop):
+    shop.git("mv", "shop/tax.py", "shop/vat.py")
+    for path in ("shop/invoice.py", "shop/cart.py", "tests/test_tax.py"):
+        edit(shop, path, "shop.tax", "shop.vat")
+    review = shop.ask("review")
+    assert changes(review) == {"shop/vat.py::rate": "moved", "shop/vat.py::with_tax": "moved"}
+    assert not review["findings"]
+    shop.write({"shop/vat.py": None})
+    places = ["shop/cart.py:9", "shop/invoice.py:6", "tests/test_tax.py:5"]
+    assert findings(shop.ask("review")) == [("leftBehind", "error", places)]
+
+
+def test_an_override_that_lacks_a_new_parameter(shop):
+    shop.commit(
+        "Add", {"sale.py": "from shop.cart import Cart\nclass Sale(Cart):\n    def total(self, country): ...\n"}
+    )
+    edit(shop, "shop/cart.py", "total(self, country)", "total(self, country, day=None)")
+    assert findings(shop.ask("review")) == [("leftBehind", "warning", ["sale.py:3"])]
+
+
+def test_uses_are_left_behind_in_other_languages(project):
+    files = """
+        #- Tax.java
+        class Tax { static int rate(int year) { return 1; } }
+        #- Cart.java
+        class Cart { int total() { return Tax.rate(2024); } }
+        #- tax.rb
+        class Tax
+          def rate(year) = 1
+        end
+        #- cart.rb
+        Tax.new.rate(2024)
+        #- tax.ts
+        export function rate(year: number) { return 1 }
+        #- cart.ts
+        import { rate } from "./tax"
+        rate(2024)
+    """
+    project.commit("Start", files)
+    edit(project, "Tax.java", "int year", "int year, int day")
+    edit(project, "tax.rb", "rate(year)", "levy(year)")
+    edit(project, "tax.ts", "year: number", "year: number, day: number")
+    assert sorted(places for _, _, places in findings(project.ask("review"))) == [
+        ["Cart.java:1"],
+        ["cart.rb:1"],
+        ["cart.ts:2"],
+    ]
+
+
+def test_a_new_copy_is_found_and_an_old_one_is_not(shop):
+    edit(shop, "shop/payments.py", "60)", "90)")
+    assert not shop.ask("review")["findings"]
+    copy = (shop.root / "shop/mail.py").read_text().replace("retry_with_backoff", "persist").replace("failures", "seen")
+    shop.write({"shop/sms.py": copy})
+    assert findings(shop.ask("review")) == [("duplicate", "warning", ["shop/mail.py:1"])]
+
+
+def test_a_new_cycle_is_found_and_an_old_one_is_not(shop):
+    shop.commit("Add", {"a.py": "import b\ndef ping():\n    b.pong()\n", "b.py": "def pong():\n    pass\n"})
+    edit(shop, "shop/web.py", "print(customer)", "print(customer.name)")
+    shop.write({"b.py": "import a\ndef pong():\n    a.ping()\n"})
+    assert findings(shop.ask("review")) == [
+        ("cycle", "warning", ["b.py:3", "a.py:3"]),
+        ("cycle", "note", ["b.py:2", "a.py:2"]),
+    ]
+
+
+def test_what_always_changes_along_is_missed_until_it_changes(shop):
+    def version(number):
+        return {"dump.py": f"def dump():\n    return {number}\n", "load.py": f"def load():\n    return {number}\n"}
+
+    for number in range(6):
+        shop.commit(f"Format {number}", version(number))
+    shop.write({"dump.py": version(7)["dump.py"]})
+    assert findings(shop.ask("review")) == [("companion", "note", ["load.py:1"])]
+    assert not shop.write(version(7)).ask("review")["findings"]
+
+
+def test_a_branch_a_commit_and_a_range(shop):
+    shop.git("checkout", "-qB", "feature")
+    edit(shop, "shop/tax.py", "rate(country):", "rate(country, day):")
+    breaking = shop.commit("Take a day", author="Linus")
+    edit(shop, "shop/tax.py", "rate(country))", "rate(country, 1))")
+    shop.commit("Pass the day", author="Linus")
+    shop.git("checkout", "-q", "main")
+    shop.commit("Move on", {"later.py": "def later(): ...\n"})
+    shop.git("checkout", "-q", "feature")
+    shop.write({"new.py": "def fresh(): ...\n"})
+
+    branch = shop.ask("review", base="main")
+    assert [each["path"] for each in branch["files"]] == ["new.py", "shop/tax.py"] and not branch["findings"]
+    assert "Linus" not in [each["name"] for each in branch["reviewers"]]
+    assert findings(shop.ask("review", commit=breaking)) == [("leftBehind", "error", ["shop/tax.py:6"])]
+    assert changes(shop.ask("review", commit="main..feature")).keys() == {"shop/tax.py::rate", "shop/tax.py::with_tax"}
+
+
+def test_formats_and_exit_status(shop):
+    shop.commit("Add", {"a [b] @c.py": "from shop.tax import rate\nrate('`@all` <img src=x> {0}')\n"})
+    edit(shop, "shop/tax.py", "rate(country):", "rate(country, day):")
+    done = shop.run("review", "--format", "sarif", "--fail-on", "error")
+    (result,) = json.loads(done.stdout)["runs"][0]["results"]
+    assert done.returncode == 1 and (result["ruleId"], result["level"]) == ("leftBehind", "error")
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%20%5Bb%5D%20%40c.py"
+    done = shop.run("review", "--format", "markdown")
+    assert done.returncode == 0 and "`a [b] @c.py:2` `` rate('`@all` <img src=x> {0}') ``" in done.stdout
+
+    shop.git("checkout", ".")
+    shop.write({"shop/sms.py": (shop.root / "shop/mail.py").read_text()})
+    assert [shop.run("review", "--fail-on", level).returncode for level in ("error", "warning")] == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["base", "commit"])
+@pytest.mark.parametrize("revision", ["nowhere", "--output=written", "--all", "^main", "HEAD:shop/tax.py", "-p..main"])
+def test_what_is_no_revision_is_refused(shop, name, revision):
+    with pytest.raises(UsageError, match="is not a commit"):
+        shop.ask("review", **{name: revision})
+    assert not shop.git("status", "--porcelain")
+
+
+def test_a_secret_from_the_base_is_never_shown(shop):
+    token = "ghp_" + "a1" * 18
+    shop.commit("Add", {"tests/a.test.js": f"test('logs in with {token}', () => {{ run() }})\n"})
+    review = shop.write({"tests/a.test.js": None}).ask("review")
+    assert "logs in with" in review["changes"][0]["name"] and token not in json.dumps(review)
+
+
+def test_without_git_without_commits_and_in_a_sparse_checkout(project):
+    project.write({"a/one.py": "def one(): ...\n", "b/two.py": "def two(): ...\n"})
+    with pytest.raises(DossierError, match="not in a git repository"):
+        project.ask("review")
+    project.git("init", "-qb", "main")
+    assert changes(project.ask("review")) == {"a/one.py::one": "added", "b/two.py::two": "added"}
+    project.commit("Start")
+    project.git("sparse-checkout", "set", "a")
+    assert not (project.root / "b").exists() and not project.ask("review")["files"]
