@@ -33,8 +33,9 @@ class VectorIndex:
         self.choice = choice
         self.store = VectorStore(database, choice.name)
         self._folder = folder / "chroma"
+        self.is_local = choice.provider == "onnx"
         # An English model makes noise of other scripts. Of a service's model the best is assumed.
-        self.knows_all_scripts = choice.provider != "onnx" or bool(_MULTILINGUAL.search(choice.model))
+        self.knows_all_scripts = not self.is_local or bool(_MULTILINGUAL.search(choice.model))
         self._keywords = keywords
         self._vocabulary: Vocabulary | None = None
         self._child = child
@@ -52,7 +53,7 @@ class VectorIndex:
 
     def words(self) -> dict[int, str]:
         """The words that get a vector of their own, by its key. With a service, each query would pay for them twice."""
-        listed = self._keywords.vocabulary(_VOCABULARY_SIZE) if self.choice.provider == "onnx" else []
+        listed = self._keywords.vocabulary(_VOCABULARY_SIZE) if self.is_local else []
         return {text_key(word): word for word in listed}
 
     def forget_vocabulary(self) -> None:

@@ -28,7 +28,8 @@ _DEPTH = 4
 # What the best few call may be the answer, in words that the query does not have.
 _CALLERS_FOLLOWED = 12
 # A synonym's weight grows from nothing at the first cosine to that of the word itself at the second.
-_SYNONYM_COSINES = (0.2, 0.85)
+_SYNONYM_COSINES = (0.15, 0.6)
+_WORDS_OF_A_SENTENCE = 11
 _RELATED_COSINE, _RELATED_COVERAGE = 0.25, 0.2
 _MARKED_AS_CODE = re.compile(r"[.#`](\w+)|(\w+)\(")
 
@@ -85,12 +86,16 @@ def _mentions(query: str, stems: Mapping[str, str], names: Sequence[tuple[str, s
     return {name: np.array(values, np.float32) for name, values in measures.items()}
 
 
-def _embed(sources: Sources, query: str, mode: Mode, evidence: Evidence) -> Vectors | None:
+def _embed(vectors: VectorSearch, query: str, words: Mapping[str, str], evidence: Evidence) -> Vectors | None:
     try:
-        return sources.vectors.embed_query(query) if sources.vectors and mode != "keyword" else None
+        vector = vectors.embed_query(query)
+        if len(query.split()) >= _WORDS_OF_A_SENTENCE and vectors.is_local:
+            # A gist is bare words, so a sentence lies nearer to it halfway to its own bare words.
+            vector = vector + vectors.embed_query(" ".join(words.values()))
     except DossierError as error:
         evidence.notes.append(f"Searched by keywords alone: {error}.")
         return None
+    return vector / np.float32(np.linalg.norm(vector))
 
 
 def _add_calls(view: View, evidence: Evidence, leaders: Rows, allowed: Mask) -> None:
@@ -113,7 +118,8 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
     limit, words, evidence = max(_CANDIDATES, depth), query_words(query), Evidence(named)
     code, subjects, vectors = Lexicon(sources.code), Lexicon(sources.subjects), sources.vectors
     found, synonyms = [], None
-    if (vector := _embed(sources, query, mode, evidence)) is not None and vectors:
+    vector = _embed(vectors, query, words, evidence) if vectors and mode != "keyword" else None
+    if vector is not None and vectors:
         near, evidence.vector_source = nearest_rows(view, vectors, vector, allowed, _DEPTH * limit)
         found.append(_some_of_each(view, near, limit))
         synonyms = _synonyms(vectors, code, words) if mode == "hybrid" else None

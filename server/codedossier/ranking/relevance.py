@@ -16,14 +16,14 @@ from codedossier.store.roster import Mask
 # For a short query, which mostly has the code's own words, and for a long one, which mostly has somebody else's.
 WEIGHTS: Mapping[str, tuple[float, float]] = {
     "words": (0.33, 0.17),
-    "synonyms": (0.39, 0.39),
+    "synonyms": (0.25, 0.39),
     "phrases": (0.09, 0.09),
     "meaning": (0.48, 1.15),
     "commits": (0.10, 0.10),
     "mention": (0.18, 0.18),
     "scope": (0.14, 0.14),
     "nameWords": (0.08, 0.0),
-    "callers": (0.18, 0.18),
+    "callers": (0.25, 0.33),
     "file": (0.11, 0.11),
 }
 # The most that a function gains, as a share of its score, for being long and for branching.

@@ -20,6 +20,8 @@ _NARROW_SHARE = 0.2
 
 class VectorSearch(Protocol):
     store: VectorStore
+    # Embedding costs neither money nor a round trip.
+    is_local: bool
     knows_all_scripts: bool
 
     def embed_query(self, text: str) -> Vectors: ...
