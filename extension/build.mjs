@@ -23,4 +23,4 @@ if (!existsSync(`${scripts}/hatchling${isWindows ? ".exe" : ""}`)) {
   run(`${scripts}/python`, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "hatchling>=1.27,<2");
 }
 run(`${scripts}/hatchling`, "build", "--target", "wheel", "--directory", "dist/server");
-if (existsSync("constraints.txt")) copyFileSync("constraints.txt", "dist/server/constraints.txt");
+copyFileSync("constraints.txt", "dist/server/constraints.txt");

@@ -9,7 +9,8 @@ import { registerSearch } from "./search/palette";
 import { Server } from "./server/client";
 import { manageServer } from "./server/lifecycle";
 import { registerStatusBar } from "./status-bar";
-import { registerTools } from "./tools";
+import { registerMcpServers, registerTools } from "./tools";
+import { registerChangesView } from "./views/changes";
 import { registerIndexView } from "./views/index";
 import { registerRiskView } from "./views/risk";
 import { SearchView } from "./views/search";
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     manageServer(context, server),
     registerStatusBar(server),
     registerTools(context, server),
+    registerMcpServers(server),
     registerNavigation(server),
     registerHistory(server),
     registerOverlay(context, server),
@@ -35,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     searchView,
     registerSymbolView(server),
     registerRiskView(server),
+    registerChangesView(context, server),
     registerIndexView(server),
   );
 }

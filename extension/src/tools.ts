@@ -23,3 +23,30 @@ export function registerTools(context: vscode.ExtensionContext, server: Server):
     ),
   );
 }
+
+/** The same tools over MCP, with its prompts and resources. Off by default, or a model would see each tool twice. */
+export function registerMcpServers(server: Server): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  return vscode.Disposable.from(
+    changed,
+    server.onDidChangeState(() => changed.fire()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("dossier.mcp") && changed.fire()),
+    vscode.lm.registerMcpServerDefinitionProvider("dossier", {
+      onDidChangeMcpServerDefinitions: changed.event,
+      provideMcpServerDefinitions() {
+        const [command, ...words] = server.command;
+        if (!command || !vscode.workspace.getConfiguration().get("dossier.mcp")) return [];
+        return vscode.workspace.workspaceFolders?.map(({ name, uri }) => {
+          const definition = new vscode.McpStdioServerDefinition(`Dossier (${name})`, command, [
+            ...words,
+            "mcp",
+            "--root",
+            uri.fsPath,
+          ]);
+          return Object.assign(definition, { cwd: server.folder });
+        });
+      },
+    }),
+  );
+}

@@ -33,9 +33,9 @@ def chromium_program():
     return require(shutil.which("chromium"), "Chromium")
 
 
-def eventually(look, holds=bool):
+def eventually(look, holds=bool, seconds=PATIENCE_SECONDS):
     """What `look` returns, as soon as `holds` is true of it."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + seconds
     while not holds(seen := look()):
         assert time.monotonic() < deadline, f"still {seen!r}"
         time.sleep(0.05)

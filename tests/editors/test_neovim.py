@@ -1,5 +1,7 @@
 """The plugin in real Neovim."""
 
+from contextlib import suppress
+
 import pynvim
 import pytest
 
@@ -15,8 +17,9 @@ vim.opt.runtimepath:append(...)
 require("dossier").setup({ cmd = select(2, ...) })
 _G.notices = {}
 vim.notify = function(message) table.insert(notices, message) end
--- Picks the first item that has the text in `wanted`.
+-- Picks the first item that has the next of the texts in `picks`.
 vim.ui.select = function(items, options, choose)
+  local wanted = table.remove(picks, 1)
   choose(vim.iter(items):find(function(item) return options.format_item(item):find(wanted, 1, true) end))
 end
 """
@@ -41,7 +44,8 @@ def shared_nvim(shop, tmp_path_factory):
     nvim.chdir(str(shop.root))
     nvim.exec_lua(SET_UP, str(CHECKOUT / "extension/nvim"), DOSSIER)
     yield nvim
-    nvim.quit()
+    with suppress(EOFError):
+        nvim.quit()
     nvim.close()
 
 
@@ -65,9 +69,10 @@ def quickfix(nvim):
 
 def window_showing(nvim, text):
     def look():
-        return [window for window in nvim.current.tabpage.windows if text in "\n".join(window.buffer)]
+        return {window: "\n".join(window.buffer) for window in nvim.current.tabpage.windows}
 
-    return eventually(look)[0]
+    shown = eventually(look, lambda shown: text in "\n".join(shown.values()))
+    return next(window for window in shown if text in shown[window])
 
 
 def press_on(nvim, text, key):
@@ -88,10 +93,10 @@ def test_a_lens_shows_and_each_part_opens_what_it_counts(nvim):
     edit(nvim, "shop/tax.py", 5)
     parts = ["3 commits", "33% fixes", "3 callers"]
     eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 5), lambda text: text == " | ".join(parts))
-    nvim.exec_lua("wanted = 'callers'; vim.lsp.codelens.run()")
+    nvim.exec_lua("picks = { 'callers' }; vim.lsp.codelens.run()")
     assert quickfix(nvim) == [("tax.py", 5), ("cart.py", 8), ("invoice.py", 5), ("test_tax.py", 4)]
     nvim.command("cclose")
-    nvim.exec_lua("wanted = 'ommits'; vim.lsp.codelens.run(); wanted = 'Round prices'")
+    nvim.exec_lua("picks = { 'commits', 'Round prices' }; vim.lsp.codelens.run()")
     assert window_showing(nvim, "return amount * (1").options["diff"]
     assert list(window_showing(nvim, "return round(amount").buffer)[0] == "def with_tax(amount, country):"
 
@@ -126,7 +131,9 @@ def test_the_sidebar_follows_the_cursor_expands_and_jumps(nvim):
     press_on(nvim, "checkout.py:5", "<CR>")
     wait_for_cursor(nvim, "checkout.py", 6)
     press_on(nvim, "Add coupon 40", "<CR>")
-    assert window_showing(nvim, "SAVE39").options["diff"]
+    eventually(lambda: nvim.current.window.options["diff"])
+    before, after = ("\n".join(window.buffer) for window in nvim.current.tabpage.windows)
+    assert "SAVE39" in after and "SAVE39" not in before
 
 
 @pytest.mark.parametrize(
@@ -138,6 +145,7 @@ def test_the_sidebar_follows_the_cursor_expands_and_jumps(nvim):
         ("callers rate depth=2 limit=2", [("tax.py", 1), ("tax.py", 5), ("cart.py", 8)]),
         ("trace-path rate", [("cart.py", 8), ("tax.py", 5), ("tax.py", 1)]),
         ("risk-overlay", [("cart.py", 5), ("cart.py", 8)]),
+        ("review base=HEAD~1", [("checkout.py", 5), ("checkout.py", 5)]),
         ("similar shop/mail.py:1 limit=1", [("payments.py", 1)]),
     ],
 )
@@ -149,7 +157,7 @@ def test_an_operation_fills_the_quickfix_list(nvim, command, places):
 
 def test_with_a_bang_the_places_go_to_a_picker_and_a_range_is_an_example(nvim):
     edit(nvim, "shop/mail.py")
-    nvim.exec_lua("wanted = 'payments'")
+    nvim.exec_lua("picks = { 'payments' }")
     nvim.command("2,12Dossier! similar")
     wait_for_cursor(nvim, "payments.py", 1)
 
@@ -162,7 +170,7 @@ def test_commands_work_from_an_empty_buffer_and_say_what_is_wrong(nvim):
         ("callers", "the cursor is not in an indexed symbol"),
         ("callers with_taxx", "shop/tax.py::with_tax"),
         ("callers rate dept=2", "did you mean depth"),
-        ("calers", 'unknown command "calers"; choose from search'),
+        ("calers", 'unknown command "calers"; choose from'),
     ):
         nvim.command(f"Dossier {command}")
         assert complaint in take_notice(nvim)

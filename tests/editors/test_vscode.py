@@ -145,9 +145,10 @@ def test_search_previews_as_one_types_and_keeps_the_hits_in_the_sidebar(window):
 def test_the_context_menu_finds_code_like_the_selection(window):
     window.open("shop/mail.py", 2)
     window.probe("finishCommand", "cursorBottomSelect")
-    window.probe("command", "editor.action.showContextMenu")
-    window.page.get_by_role("menuitem", name="Dossier").click()
-    window.page.get_by_role("menuitem", name="Find Similar Code").press("Enter")
+    window.page.locator(".view-line").get_by_text("ConnectionError").click(button="right")
+    window.page.locator(".monaco-menu").get_by_text("Dossier", exact=True).hover()
+    window.page.locator(".monaco-menu").get_by_text("Find Similar Code").hover()
+    window.page.keyboard.press("Enter")
     expect(window.item("Search", "Like the selection")).to_be_visible()
     expect(window.item("Search", "payments.py:1")).to_be_visible()
 
@@ -181,6 +182,16 @@ def test_the_risk_and_index_views(window):
         window.expand("Index", section)
     expect(window.item("Index", "% resolved")).to_contain_text("python")
     expect(window.item("Index", "logo.png")).to_be_visible()
+
+
+def test_the_changes_view_reviews_what_differs_from_a_base(window):
+    window.show_only("Changes")
+    expect(window.view("Changes")).to_contain_text("Nothing has changed")
+    window.press("Changes", "Review Changes Since")
+    window.type_in_picker("origin/main", "HEAD~2")
+    window.page.keyboard.press("Enter")
+    window.item("Changes", "edited · +4 −0").click()
+    window.wait_for_cursor("shop/checkout.py", 5)
 
 
 def test_the_overlay_is_toggled_from_the_title_bar(window):
@@ -246,6 +257,13 @@ def test_every_chat_tool_answers(window):
 def test_a_chat_tool_says_what_is_wrong_with_its_input(window):
     with pytest.raises(RuntimeError, match="depth: should be a valid integer"):
         window.probe("invoke", "dossier_callers", {"symbol": "with_tax", "depth": "deep"})
+
+
+def test_a_setting_offers_the_mcp_server(window):
+    window.probe("setting", "dossier.mcp", True)
+    window.probe("command", "workbench.mcp.listServer")
+    expect(window.choice(f"Dossier ({window.root.name})")).to_be_visible()
+    window.probe("setting", "dossier.mcp", None)
 
 
 def test_a_crashed_server_comes_back(window, programs):

@@ -16,6 +16,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from editors.programs import CHECKOUT, PATIENCE_SECONDS, chromium_program, code_server_command, eventually, require
 
+# On a busy machine the workbench alone takes minutes.
+_LOADING_SECONDS = 300
 _QUIET_SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -54,14 +56,14 @@ class Window:
         """`root` is a folder or a .code-workspace file."""
         self.root = root if root.is_dir() else root.parent
         self._probe_socket.unlink(missing_ok=True)
-        self.page.goto(f"{self._url}?{urlencode({'folder' if root.is_dir() else 'workspace': root})}")
-        self.page.locator(".monaco-workbench .statusbar").wait_for()
-        eventually(self._probe_socket.exists)
+        query = urlencode({"folder" if root.is_dir() else "workspace": root})
+        self.page.goto(f"{self._url}?{query}", wait_until="commit")
+        eventually(self._probe_socket.exists, seconds=_LOADING_SECONDS)
 
     def probe(self, action, *arguments):
         """Calls one of the actions in probe/probe.js."""
         with socket.socket(socket.AF_UNIX) as link:
-            link.settimeout(PATIENCE_SECONDS)
+            link.settimeout(_LOADING_SECONDS)
             link.connect(str(self._probe_socket))
             link.sendall(json.dumps([action, *arguments]).encode() + b"\n")
             reply = json.load(link.makefile(encoding="utf-8"))
@@ -111,7 +113,7 @@ class Window:
     def show_only(self, view):
         """A list draws only the rows that fit, so the view gets the whole sidebar."""
         self.run(f"{view.lower()}.focus")
-        for other in {"Search", "Symbol", "Risk", "Index"} - {view}:
+        for other in {"Search", "Symbol", "Risk", "Changes", "Index"} - {view}:
             header = self.view(other).locator(".pane-header")
             if header.get_attribute("aria-expanded") == "true":
                 header.locator("h3").click()

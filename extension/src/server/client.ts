@@ -20,6 +20,8 @@ function serverSettings(): object {
 /** The language server: one for the window, whatever folders it has. */
 export class Server implements vscode.Disposable {
   state: ServerState = "starting";
+  /** What runs `dossier`. Empty while there is none. */
+  command: string[] = [];
   readonly log = vscode.window.createOutputChannel("Dossier", { log: true });
 
   private readonly stateChanged = new vscode.EventEmitter<void>();
@@ -35,6 +37,11 @@ export class Server implements vscode.Disposable {
   private launching = Promise.resolve();
 
   constructor(private readonly context: vscode.ExtensionContext) {}
+
+  /** Where the command runs. In the workspace, `python -m` would import the repository's own modules. */
+  get folder(): vscode.Uri {
+    return this.context.extensionUri;
+  }
 
   /** Starts the server, in the place of any that is running. */
   start(): Promise<void> {
@@ -92,7 +99,8 @@ export class Server implements vscode.Disposable {
   private async launch(): Promise<void> {
     await this.stop();
     this.enter("starting");
-    const [command, ...words] = await findServer(this.context, this.log);
+    this.command = await findServer(this.context, this.log);
+    const [command, ...words] = this.command;
     if (!command) return this.enter("missing");
     this.log.info(`Starting ${[command, ...words].join(" ")}`);
     const client = this.newClient(command, words);
@@ -110,12 +118,10 @@ export class Server implements vscode.Disposable {
   }
 
   private newClient(command: string, words: string[]): LanguageClient {
-    // The default is the workspace, where `python -m` would import the repository's own modules.
-    const options = { cwd: this.context.extensionPath };
     return new LanguageClient(
       "dossier",
       "Dossier",
-      { command, args: [...words, "lsp"], options },
+      { command, args: [...words, "lsp"], options: { cwd: this.folder.fsPath } },
       {
         documentSelector: [{ scheme: "file" }],
         outputChannel: this.log,

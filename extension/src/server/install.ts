@@ -1,6 +1,7 @@
 // Builds a private environment for the server, from the wheel that the extension holds.
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -10,8 +11,6 @@ import * as vscode from "vscode";
 const IS_WINDOWS = process.platform === "win32";
 const PYTHONS = ["python3", "python", "python3.13", "python3.12", "python3.11", "py"];
 const IS_RECENT_PYTHON = "import sys; sys.exit(sys.version_info < (3, 11))";
-// Written last, so that an interrupted install is never taken for a finished one.
-const MARKER = "installed";
 
 type Run = (command: string, ...words: string[]) => Promise<void>;
 
@@ -23,9 +22,20 @@ function program(folder: string, name: string): string {
   return IS_WINDOWS ? join(folder, "Scripts", `${name}.exe`) : join(folder, "bin", name);
 }
 
+function wheel(context: vscode.ExtensionContext): string {
+  return context.asAbsolutePath(`dist/server/codedossier-${context.extension.packageJSON.version}-py3-none-any.whl`);
+}
+
+/** Written last, and named for the wheel's content: a .vsix built from a clone changes without a new version. */
+function marker(context: vscode.ExtensionContext): string {
+  const digest = createHash("sha256")
+    .update(readFileSync(wheel(context)))
+    .digest("hex");
+  return join(environment(context), `installed-${digest}`);
+}
+
 export function installedServer(context: vscode.ExtensionContext): string | undefined {
-  const folder = environment(context);
-  return existsSync(join(folder, MARKER)) ? program(folder, "dossier") : undefined;
+  return existsSync(marker(context)) ? program(environment(context), "dossier") : undefined;
 }
 
 /** Resolves to false if the user cancels. Throws an error that says what to do. */
@@ -58,8 +68,7 @@ export async function installServer(context: vscode.ExtensionContext, log: vscod
 }
 
 async function build(context: vscode.ExtensionContext, folder: string, run: Run): Promise<void> {
-  const wheels = (await readdir(context.asAbsolutePath("dist/server"))).filter((name) => name.endsWith(".whl"));
-  const packages = ["--constraint", "constraints.txt", ...wheels];
+  const packages = ["--constraint", "constraints.txt", wheel(context)];
   const python = program(folder, "python");
   const advise = (advice: string) => (error: Error) => Promise.reject(new Error(`${advice} (${error.message})`));
   const adviseOnDownloads = advise("The packages could not be installed. Check your connection and pip's settings.");
@@ -68,14 +77,16 @@ async function build(context: vscode.ExtensionContext, folder: string, run: Run)
     await run("uv", "venv", "--no-project", "--python", ">=3.11", folder).catch(
       advise("Install Python 3.11 or later."),
     );
-    await run("uv", "pip", "install", "--compile-bytecode", "--python", python, ...packages).catch(adviseOnDownloads);
+    await run("uv", "pip", "install", "--python", python, ...packages).catch(adviseOnDownloads);
   } else {
     const adviseOnVenv = advise("Python could not make an environment. On Debian and Ubuntu, install python3-venv.");
     await run(await findPython(run), "-m", "venv", folder).catch(adviseOnVenv);
-    await run(python, "-m", "pip", "install", "--disable-pip-version-check", ...packages).catch(adviseOnDownloads);
+    await run(python, "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", ...packages).catch(
+      adviseOnDownloads,
+    );
   }
   await run(program(folder, "dossier"), "--version");
-  await writeFile(join(folder, MARKER), "");
+  await writeFile(marker(context), "");
 }
 
 async function findPython(run: Run): Promise<string> {

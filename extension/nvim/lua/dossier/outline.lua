@@ -64,7 +64,11 @@ local function history_sections(history)
     local style = not commit.counted and "faint" or commit.isFix and "warning" or "plain"
     return { spans = { { commit.date:sub(1, 10) .. " ", "faint" }, { commit.subject, style } }, sha = commit.sha }
   end, history.commits)
-  return { section("Owners", #owners, owners), section("Commits", history.total, commits, true) }
+  local listed, uncounted = section("Commits", history.total, commits, true), history.total - history.commitCount
+  if uncounted > 0 then
+    listed.spans[2][1] = ("  %d · %d more not counted"):format(history.commitCount, uncounted)
+  end
+  return { section("Owners", #owners, owners), listed }
 end
 
 ---@async
