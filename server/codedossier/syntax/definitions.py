@@ -93,7 +93,13 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
 
 def _is_alone(node: Node, wrapper: Node) -> bool:
     """In `var a = 1, b = 2` neither owns the statement."""
-    return not any(other and other.type == node.type for other in (node.prev_named_sibling, node.next_named_sibling))
+    for side in ("prev_named_sibling", "next_named_sibling"):
+        other = getattr(node, side)
+        while other and other.is_extra:
+            other = getattr(other, side)
+        if other and other.type == node.type:
+            return False
+    return True
 
 
 def _plain_name(written: str) -> str:
