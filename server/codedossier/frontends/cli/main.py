@@ -232,3 +232,6 @@ def main() -> int:
     except (DossierError, OSError, sqlite3.Error) as error:
         print(f"dossier: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except Exception as error:
+        print(f"dossier: failed with {error!r}", file=sys.stderr)
+        return 1
