@@ -141,6 +141,8 @@ def _run_review(options: argparse.Namespace) -> int:
 def _run_operation(options: argparse.Namespace) -> int:
     operation, result = options.operation, _ask(options)
     _print(operation, result, options.json)
+    if result["pending"]:
+        print(f"dossier: did not wait for {', '.join(result['pending'])}. `dossier index` does.", file=sys.stderr)
     # An index without vectors still answers, so only the other stages can fail the command.
     stages = result["stages"] if operation.name == "index" else {}
     return any(stage["state"] == "failed" for name, stage in stages.items() if name != "vectors")
