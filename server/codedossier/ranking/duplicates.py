@@ -28,7 +28,8 @@ _OPPOSITES = {
     frozenset(pair.split("/"))
     for pair in """get/set read/write load/save left/right first/last min/max next/previous next/prev before/after
     open/close start/stop start/end begin/end add/remove push/pop up/down enable/disable show/hide encode/decode
-    encrypt/decrypt import/export upper/lower increment/decrement to/from public/private""".split()  # noqa: SIM905
+    encrypt/decrypt import/export upper/lower increment/decrement to/from public/private
+    expand/collapse""".split()  # noqa: SIM905
 }
 
 
