@@ -239,8 +239,9 @@ def test_the_palette_runs_any_operation_and_has_a_tour(window):
     window.type_in_picker("Pick an operation", "Risk overlay")
     window.pick("Risk overlay")
     window.wait_for_text("Keeps needing fixes")
-    window.run("getStarted")
-    expect(window.page.locator(".getting-started-step", has_text="Search by meaning")).to_be_visible()
+    # With no welcome page at the start, VS Code reads the extensions' tours only once it has been asked for one.
+    step = window.page.locator(".getting-started-step", has_text="Search by meaning")
+    eventually(lambda: step.is_visible() or window.run("getStarted"))
 
 
 def test_every_chat_tool_answers(window):

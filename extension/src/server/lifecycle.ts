@@ -7,9 +7,15 @@ const WAS_OFFERED = "installWasOffered";
 
 /** Starts the server, offers once to install it, and starts it again when its command changes. */
 export function manageServer(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
+  // A second click joins the install that is under way.
+  let installing: Promise<boolean> | undefined;
+
   async function install(): Promise<void> {
     try {
-      if (!installedServer(context) && !(await installServer(context, server.log))) return;
+      if (!installedServer(context)) {
+        installing ??= installServer(context, server.log).finally(() => (installing = undefined));
+        if (!(await installing)) return;
+      }
       // The next release needs an environment of its own, and may ask again.
       await context.globalState.update(WAS_OFFERED, undefined);
       await server.start();
@@ -25,7 +31,7 @@ export function manageServer(context: vscode.ExtensionContext, server: Server): 
     await server.start();
     if (server.state !== "missing" || context.globalState.get(WAS_OFFERED)) return;
     await context.globalState.update(WAS_OFFERED, true);
-    const offer = "Dossier needs its server. Install it in a private Python environment? That takes about 600 MB.";
+    const offer = "Dossier needs its server. Install it in a private Python environment? That takes about 800 MB.";
     const choice = await vscode.window.showInformationMessage(offer, "Install", "Use My Own");
     if (choice === "Install") await install();
     if (choice === "Use My Own") await openSettings("dossier.serverCommand");
