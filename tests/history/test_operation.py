@@ -47,9 +47,9 @@ def test_text(shop):
         "Owners: Ada 67%, Bob 33%",
         "Tickets: SHOP-7, #1",
         "",
-        f"{shas[0]}  2024-01-05  Cy   reformatted Use tabs  (not counted: whitespace only)",
-        f"{shas[1]}  2024-01-04  Bob  edited      Raise prices",
-        f"{shas[2]}  2024-01-03  Bob  fix         Fix rounding",
+        f"{shas[0]}  2024-01-05  Cy   reformatted │ Use tabs  (not counted: whitespace only)",
+        f"{shas[1]}  2024-01-04  Bob  edited      │ Raise prices",
+        f"{shas[2]}  2024-01-03  Bob  fix         │ Fix rounding",
         "",
         "Usually changes with",
         "  rates.yml  3 of 3 commits",
@@ -74,3 +74,11 @@ def test_outside_git_history_is_unknown(project):
     answer = project.write({"a.py": "def a(): ...\n"}).ask("history", symbol="a")
     assert not answer["isKnown"]
     assert answer["notes"] == ["History is missing: this file is not in a git repository."]
+
+
+def test_the_file_that_it_came_from_is_no_companion(project):
+    for number in (1, 2, 3):
+        project.commit("Edit", version(number))
+    total, quiet = version(3)["cart.py"].split("\n\n\n")
+    project.commit("Move", {"cart.py": quiet, "total.py": total})
+    assert [each["path"] for each in project.ask("history", symbol="total")["coChanges"]] == ["rates.yml", "tax.py"]

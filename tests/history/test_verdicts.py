@@ -37,6 +37,7 @@ Fix typo in error message
 fix(docs): link to the guide
 fix: lint
 Fix flaky test
+fix pyright type errors
 Fix CI on Windows
 Fix OrderTest
 Update fixtures

@@ -186,7 +186,7 @@ def history(context: Context, asked: HistoryParameters) -> HistoryAnswer:
         commits=list(map(Commit.of, found.changes[: asked.limit])),
         owners=[Owner(name=name, share=round(share, 4)) for name, share in found.owners],
         task_ids=list(dict.fromkeys(ticket for commit in kept for ticket in commit.tickets)),
-        co_changes=_co_changes(db, file, symbol, [commit.id for commit in kept]),
+        co_changes=_co_changes(db, file, symbol, found),
         notes=notes,
     )
 
@@ -211,7 +211,8 @@ def _notes(db: Connection, file: File, found: History | None, limit: int) -> lis
     return notes
 
 
-def _co_changes(db: Connection, file: File, symbol: StoredSymbol | None, commit_ids: list[int]) -> list[CoChange]:
+def _co_changes(db: Connection, file: File, symbol: StoredSymbol | None, own: History) -> list[CoChange]:
+    commit_ids = [change.commit.id for change in own.changes if change.counted]
     changed = changed_by(db, commit_ids)
     breadths = Counter(commit_id for commit_id, _, key in changed if key is None)
     together = Counter((other, key) for commit, other, key in changed if breadths[commit] <= _MAX_FILES_TOGETHER)
@@ -222,12 +223,23 @@ def _co_changes(db: Connection, file: File, symbol: StoredSymbol | None, commit_
     found = [(often[peer.file, peer.key], peer.path, Symbol.of(peer)) for peer in peers]
     # A file is named only where none of its symbols says it more exactly.
     whole_files = {other for other, key in often if key is None} - {file.id, *(peer.file for peer in peers)}
+    whole_files -= _former_homes(db, whole_files, own)
     ranked = [*found, *((often[other.id, None], other.path, None) for other in files_by_id(db, whole_files).values())]
     ranked.sort(key=lambda each: (-each[0], each[1]))
     return [
         CoChange(path=path, symbol=peer, commits=commits, share=round(commits / len(commit_ids), 4))
         for commits, path, peer in ranked[:_MAX_CO_CHANGES]
     ]
+
+
+def _former_homes(db: Connection, file_ids: set[int], own: History) -> set[int]:
+    """A file that the symbol once stood in changed with it of necessity, whatever the file is called today."""
+    places = {(change.commit.id, change.path) for change in own.changes}
+    return {
+        file_id
+        for file_id, other in file_histories(db, file_ids)
+        if any((change.commit.id, change.path) in places for change in other.changes)
+    }
 
 
 def _is_peer(other: StoredSymbol, symbol: StoredSymbol) -> bool:
