@@ -82,3 +82,17 @@ def test_the_file_that_it_came_from_is_no_companion(project):
     total, quiet = version(3)["cart.py"].split("\n\n\n")
     project.commit("Move", {"cart.py": quiet, "total.py": total})
     assert [each["path"] for each in project.ask("history", symbol="total")["coChanges"]] == ["rates.yml", "tax.py"]
+
+
+def test_a_template_has_a_history_through_a_rename(project):
+    page = "<h1>Orders</h1>\n<%= render 'table' %>\n<p>{}</p>\n"
+    project.commit("Add the page", {"app/views/orders/list.html.erb": page.format("one")})
+    project.commit("Fix the caption", {"app/views/orders/list.html.erb": page.format("two")})
+    project.git("mv", "app/views/orders/list.html.erb", "app/views/orders/index.html.erb")
+    project.commit("Rename the page")
+    answer = project.ask("history", symbol="app/views/orders/index.html.erb:1")
+    assert answer["symbol"]["kind"] == "template"
+    assert [commit["subject"] for commit in answer["commits"] if commit["counted"]] == [
+        "Fix the caption",
+        "Add the page",
+    ]

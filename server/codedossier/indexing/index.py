@@ -102,6 +102,9 @@ class Index:
         with self.database.read() as db:
             last_rules, basis = read_outcome(db, stage).rules, present_basis(db)
         rules, child, started_at = self.rules(stage), self._children[stage], time.monotonic()
+        if not last_rules:
+            # There is nothing to rebuild yet, and a first run that is cut short must be able to go on.
+            save_outcome(self.database, stage, Outcome(last_rules := rules))
         try:
             note = self._update(
                 stage,

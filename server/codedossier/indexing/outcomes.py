@@ -10,7 +10,7 @@ from codedossier.store.files import generation, repository_heads
 
 
 class Outcome(Struct):
-    # The fingerprint of the rules in its last successful run.
+    # The fingerprint of the rules behind what it has stored.
     rules: str = ""
     # What the workspace was like.
     basis: str = ""
