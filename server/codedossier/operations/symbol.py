@@ -25,6 +25,7 @@ from codedossier.store.history import History, file_histories, symbol_histories
 from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
 
 _LISTED = 5
+_HEAD_LINES = 6
 _OUTLINE_WIDTH = 110
 _HEADLINE_SIGNALS = ("lines", "complexity", "commitCount", "bugFixRate", "ageDays", "fanIn", "fanOut", "testCount")
 
@@ -184,10 +185,13 @@ def _file_dossier(context: Context, file: File) -> Dossier:
 def _ranges(context: Context, symbol: StoredSymbol, outline: list[OutlineEntry], wants_code: bool) -> excerpts.Ranges:
     if wants_code:
         return [(symbol.comment_line, max([symbol.end_line, *(entry.end_line for entry in outline)]))]
-    # The outline has a class's members, which leaves its comment and what stands before the first of them.
+    # The outline has a class's members, which leaves the start of its comment and of what stands before them.
     starts = [entry.start_line - 1 for entry in outline if symbol.kind == "class" and entry.kind != "field"]
     last = min([symbol.end_line, *(start for start in starts if start >= symbol.line)])
-    return [(symbol.comment_line, last)]
+    if not starts:
+        return [(symbol.comment_line, last)]
+    comment, head = range(symbol.comment_line, symbol.start_line), range(symbol.start_line, last + 1)
+    return excerpts.as_ranges([*comment[:_HEAD_LINES], *head[: symbol.line - symbol.start_line + _HEAD_LINES]])
 
 
 @operation(needs=["symbols"], uses=["graph", "history", "signals"], render=_render)
