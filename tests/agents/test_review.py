@@ -87,6 +87,13 @@ def test_a_deleted_file_leaves_its_callers_behind_and_a_moved_one_does_not(shop)
     assert findings(shop.ask("review")) == [("leftBehind", "error", places)]
 
 
+def test_a_class_that_gives_way_to_a_librarys_leaves_nothing_behind(shop):
+    ours = "class Bag:\n    def clear(self): ...\ndef make():\n    return Bag()\n"
+    shop.commit("Add", {"bag.py": ours, "use.py": "from bag import make\nmake().clear()\n"})
+    review = shop.write({"bag.py": "import collections\ndef make():\n    return collections.deque()\n"}).ask("review")
+    assert changes(review)["bag.py::Bag.clear"] == "removed" and not review["findings"]
+
+
 def test_an_override_that_lacks_a_new_parameter(shop):
     shop.commit(
         "Add", {"sale.py": "from shop.cart import Cart\nclass Sale(Cart):\n    def total(self, country): ...\n"}
@@ -144,10 +151,11 @@ def test_a_new_cycle_is_found_and_an_old_one_is_not(shop):
 
 def test_what_always_changes_along_is_missed_until_it_changes(shop):
     def version(number):
-        return {"dump.py": f"def dump():\n    return {number}\n", "load.py": f"def load():\n    return {number}\n"}
+        return {f"{name}.py": f"def {name}():\n" + f"    print({number})\n" * 3 for name in ("dump", "load")}
 
     for number in range(6):
         shop.commit(f"Format {number}", version(number))
+    assert not shop.write({"dump.py": version(5)["dump.py"] + "    return\n"}).ask("review")["findings"]
     shop.write({"dump.py": version(7)["dump.py"]})
     assert findings(shop.ask("review")) == [("companion", "note", ["load.py:1"])]
     assert not shop.write(version(7)).ask("review")["findings"]

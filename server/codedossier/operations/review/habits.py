@@ -10,6 +10,8 @@ from codedossier.store.files import files_by_id
 from codedossier.store.history import Commit, History, changed_by, file_histories, head_times, symbol_histories
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 
+# A smaller edit is mostly a typo, an annotation, or catching up with the companion.
+_LEAST_LINES = 3
 # Habits change, so only the latest commits are asked.
 _LATEST_COMMITS = 12
 _LEAST_TOGETHER = 5
@@ -56,7 +58,9 @@ def _overlap(left: StoredSymbol, right: StoredSymbol) -> bool:
 def find_companions(comparison: Comparison) -> list[Finding]:
     """One finding for each companion, however many changed functions point to it."""
     db = comparison.context.db
-    edited = {body.symbol.key: body.symbol for body in comparison.written if body.symbol.kind in CALLABLE_KINDS}
+    slight = {change.body for change in comparison.changes if max(change.lines_added_and_deleted) < _LEAST_LINES}
+    functions = (body.symbol for body in comparison.written if body not in slight)
+    edited = {symbol.key: symbol for symbol in functions if symbol.kind in CALLABLE_KINDS}
     touched = [change.body.symbol for change in comparison.changes if change.new and change.body.symbol.kind != "class"]
     found: dict[str, Finding] = {}
     for key, history in symbol_histories(db, edited):

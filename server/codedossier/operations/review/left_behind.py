@@ -72,10 +72,12 @@ def _surviving_lines(comparison: Comparison, file: File) -> Mapping[int, int]:
 
 def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
     """Lines that were bound to a symbol, are still there, and are now bound to nothing."""
+    # Once a class is gone, what held one holds something else, which may well have members of the same names.
+    removed = {change.body.symbol.key for change in comparison.changes if change.kind == "removed"}
     gone = {
         change.old.symbol.key: change
         for change in comparison.changes
-        if change.old and change.old.symbol.kind != "test"
+        if change.old and change.old.symbol.kind != "test" and change.old.symbol.parent not in removed
         if change.kind != "edited" or change.has_new_parameters
     }
     olds = [change.old for change in gone.values() if change.old]
