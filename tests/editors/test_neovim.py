@@ -98,7 +98,7 @@ def test_a_lens_shows_and_each_part_opens_what_it_counts(nvim):
     nvim.command("cclose")
     nvim.exec_lua("picks = { 'commits', 'Round prices' }; vim.lsp.codelens.run()")
     assert window_showing(nvim, "return amount * (1").options["diff"]
-    assert list(window_showing(nvim, "return round(amount").buffer)[0] == "def with_tax(amount, country):"
+    assert window_showing(nvim, "return round(amount").buffer[0] == "def with_tax(amount, country):"
 
 
 def test_the_float_has_the_dossier_of_the_function_around_the_cursor(nvim):
