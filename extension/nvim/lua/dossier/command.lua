@@ -4,7 +4,7 @@ local server = require("dossier.server")
 
 local M = {}
 
-local COMPLETION_TIMEOUT_MS = 5000
+local COMPLETION_TIMEOUT_MS = 15000
 
 ---@async
 ---@return dossier.Subject

@@ -1,7 +1,7 @@
 --- `:checkhealth dossier`.
 local M = {}
 
-local TIMEOUT_MS = 15000
+local TIMEOUT_MS = 60000
 
 local function check_command(config)
   local command = vim.list_extend(vim.list_slice(config.cmd, 1, #config.cmd - 1), { "--version" })
@@ -11,7 +11,7 @@ local function check_command(config)
   end
   local done = vim.system(command, { text = true }):wait(TIMEOUT_MS)
   if done.code ~= 0 then
-    return vim.health.error(("`%s` failed: %s"):format(table.concat(command, " "), vim.trim(done.stderr)), advice)
+    return vim.health.error(("`%s` failed: %s"):format(table.concat(command, " "), done.stderr or ""), advice)
   end
   vim.health.ok(("%s (%s)"):format(vim.trim(done.stdout), vim.fn.exepath(command[1])))
 end
