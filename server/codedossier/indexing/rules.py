@@ -15,7 +15,7 @@ _SOURCES: Mapping[Stage, tuple[str, ...]] = {
     "symbols": (*_SYNTAX, "indexing/extraction.py", "indexing/passages.py", "store/keywords.py"),
     "graph": (*_SYNTAX, "graph/*"),
     "history": (*_SYNTAX, "history/*"),
-    "signals": ("signals/**/*",),
+    "signals": (*_SYNTAX, "graph/*", "signals/**/*"),
 }
 
 

@@ -5,13 +5,12 @@ from typing import Literal
 
 from codedossier.model import CALLABLE_KINDS
 from codedossier.operations.declaration import Answer, Context, Part, operation
-from codedossier.operations.measures import view_of
+from codedossier.operations.measures import plain_values, view_of
 from codedossier.operations.risk_overlay import assess_symbols
 from codedossier.operations.text import printable
 from codedossier.operations.unsaved import BufferParameters, NameRange, open_buffer
 from codedossier.ranking.risk import RiskLevel, assess
-from codedossier.signals.readings import measure
-from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Value, today
+from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Value
 from codedossier.store.symbols import StoredSymbol
 from codedossier.wording import counted, span_of_days
 
@@ -19,7 +18,16 @@ LensPart = Literal["risk", "commits", "fixes", "age", "owner", "callers", "tests
 
 # A shape for each level, since not everybody can tell their colours apart.
 RISK_SIGNS: dict[RiskLevel, str] = {"high": "▲", "medium": "◆"}
-_FROM_HISTORY: set[LensPart] = {"commits", "fixes", "age", "owner"}
+_COUNTS = ("commitCount", "fixCount")
+_SIGNALS: dict[LensPart, tuple[str, ...]] = {
+    "risk": (),
+    "commits": _COUNTS,
+    "fixes": _COUNTS,
+    "age": (*_COUNTS, "ageDays"),
+    "owner": (*_COUNTS, "owner", "ownerShare"),
+    "callers": ("fanIn",),
+    "tests": ("testCount",),
+}
 
 
 class LensParameters(BufferParameters):
@@ -64,8 +72,8 @@ def _history_titles(values: Mapping[str, Value], parts: Collection[LensPart]) ->
         yield "fixes", counted(fixes, "fix", "fixes")
     elif "commits" not in parts:
         yield "fixes", "too few commits to judge"
-    if isinstance(age, float):
-        yield "age", f"changed {_ago(age + today())}"
+    if isinstance(age, int):
+        yield "age", f"changed {_ago(age)}"
     if isinstance(owner := values.get("owner"), str):
         yield "owner", f"{printable(owner)} {values['ownerShare']:.0f}%"
 
@@ -76,8 +84,8 @@ def _titles(symbol: StoredSymbol, values: Mapping[str, Value], parts: Sequence[L
     callers, tests, level = (values.get(name) for name in ("fanIn", "testCount", "risk"))
     if isinstance(callers, int) and (callers or symbol.kind != "test"):
         titles["callers"] = counted(callers, "user" if symbol.kind == "class" else "caller")
-    if isinstance(tests, float) and not symbol.is_test:
-        titles["tests"] = counted(round(tests), "test")
+    if isinstance(tests, int) and not symbol.is_test:
+        titles["tests"] = counted(tests, "test")
     if level in ("high", "medium"):
         titles["risk"] = f"{RISK_SIGNS['high' if level == 'high' else 'medium']} {level} risk"
     return {part: titles[part] for part in parts if part in titles}
@@ -89,12 +97,8 @@ def _levels(context: Context, symbols: Sequence[StoredSymbol]) -> dict[int, Risk
 
 
 def _values(context: Context, symbols: Sequence[StoredSymbol], parts: set[LensPart]) -> dict[int, dict[str, Value]]:
-    db, keys = context.db, [symbol.key for symbol in symbols]
-    names = [name for name, needing in (("commitCount", _FROM_HISTORY), ("fanIn", {"callers"})) if parts & needing]
-    values = measure(db, "symbol", keys, names)
-    if "tests" in parts:
-        for key, tests in context.index.standings(db).of(db, "symbol", "testCount", keys).items():
-            values[key]["testCount"] = tests
+    names = dict.fromkeys(name for part in parts for name in _SIGNALS[part])
+    values = plain_values(context, symbols, names)
     if "risk" in parts:
         for key, level in _levels(context, symbols).items():
             values[key]["risk"] = level

@@ -8,9 +8,8 @@ from codedossier.operations.declaration import Context, Part
 from codedossier.operations.text import Span, Style, faint
 from codedossier.ranking.view import View
 from codedossier.settings import Level
-from codedossier.signals import FILE_PREFIX, find_signal
-from codedossier.signals.readings import read_signals
-from codedossier.signals.signal import TOO_FEW_COMMITS
+from codedossier.signals import FILE_PREFIX, find_signal, readings
+from codedossier.signals.signal import TOO_FEW_COMMITS, Value
 from codedossier.signals.standings import peer_group
 from codedossier.store.files import File, files_by_id
 from codedossier.store.symbols import StoredSymbol
@@ -36,18 +35,34 @@ def view_of(context: Context, level: Level = "symbol") -> View:
     return View(context.db, context.index.roster(context.db), context.index.standings(context.db), level)
 
 
+def _readings(
+    context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]
+) -> dict[int, dict[str, readings.Reading]]:
+    standings, lags = context.index.standings(context.db), signals_stage.is_behind(context.db)
+    return readings.read_signals(context.db, standings, level, groups, names, lags)
+
+
+def _groups(symbols: Iterable[StoredSymbol]) -> dict[int, str]:
+    return {symbol.key: peer_group(symbol.language, symbol.is_test, symbol.kind) for symbol in symbols}
+
+
+def plain_values(
+    context: Context, symbols: Iterable[StoredSymbol], names: Collection[str]
+) -> dict[int, dict[str, Value]]:
+    found = _readings(context, "symbol", _groups(symbols), names)
+    return {key: {name: reading.value for name, reading in each.items()} for key, each in found.items()}
+
+
 def _read(context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]) -> dict[int, Signals]:
-    standings = context.index.standings(context.db)
-    found = read_signals(context.db, standings, level, groups, names, lags=signals_stage.is_behind(context.db))
+    found = _readings(context, level, groups, names)
     return {
-        key: {name: Reading(value=value, label=label) for name, (value, label) in readings.items()}
-        for key, readings in found.items()
+        key: {name: Reading(value=value, label=label) for name, (value, label) in each.items()}
+        for key, each in found.items()
     }
 
 
 def symbol_signals(context: Context, symbols: Iterable[StoredSymbol], names: Collection[str]) -> dict[int, Signals]:
-    groups = {symbol.key: peer_group(symbol.language, symbol.is_test, symbol.kind) for symbol in symbols}
-    return _read(context, "symbol", groups, names)
+    return _read(context, "symbol", _groups(symbols), names)
 
 
 def file_signals(context: Context, files: Iterable[File], names: Collection[str]) -> dict[int, Signals]:

@@ -34,7 +34,7 @@ def _add_root(parser: argparse.ArgumentParser, default: object = argparse.SUPPRE
 def _operations_for(words: list[str]) -> list[Operation]:
     """Only help needs them all, and loading them all takes time."""
     name = words[0].replace("-", "_") if words else ""
-    if words and words[0] in _OTHER_COMMANDS:
+    if words and words[0] in (*_OTHER_COMMANDS, "--version"):
         return []
     if name in PUBLIC_NAMES:
         return [find_operation(name)]
