@@ -75,7 +75,10 @@ def test_a_rate_limit_is_waited_out_and_a_refusal_loses_nothing(project, service
     assert "401 Unauthorized" in vectors["note"]
     found = project.ask("search", query="customer")
     assert found["results"][0]["name"] == "charge_customer"
-    written = [json.dumps(found).encode(), *(file.read_bytes() for file in project.workspace.folder.glob("*.*"))]
+    # Reading a database's file would drop the locks that this process holds on it.
+    folder = project.workspace.folder
+    project.close()
+    written = [json.dumps(found).encode(), *(file.read_bytes() for file in folder.glob("*.*"))]
     assert not any(KEY.encode() in text for text in written)
 
     service.requests.clear()

@@ -52,7 +52,7 @@ def test_a_partial_clone_fetches_nothing(repo, trace, tmp_path, omitted):
     assert partial.history("a.py::rate") is None
     assert omitted == "tree:0" or partial.story("a.py") == WHOLE
     assert partial.git("count-objects", "-v") == objects
-    partial.git("fetch", "-q", "--refetch", "--no-filter")
+    partial.git("fetch", "-q", "--refetch", "--no-filter", "--no-auto-maintenance")
     assert (partial.update(), partial.story("a.py::rate")) == (None, WHOLE)
 
 

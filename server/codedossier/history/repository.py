@@ -48,14 +48,15 @@ class Survey(NamedTuple):
     boundary: frozenset[str]
     # A fetch may deepen a clone or fill its gaps and leave the head where it was. It then changes one of these.
     shallow_file: Path
-    pack_folder: Path
+    # A small fetch writes no pack, and one that git makes for a missing object writes no FETCH_HEAD.
+    fetch_marks: list[Path]
 
 
 def survey(repository: Repository) -> Survey:
     with repository.open() as objects:
-        asked = ["--show-prefix", "--git-path", "shallow", "--git-path", "objects/pack"]
+        asked = ["--show-prefix", "--git-path", "shallow", "--git-path", "objects/pack", "--git-path", "FETCH_HEAD"]
         prefix, *paths = objects.output("rev_parse", *asked)[0].decode(errors="replace").splitlines()
-        shallow_file, pack_folder = (repository.root / repository.path / path for path in paths)
+        shallow_file, *fetch_marks = (repository.root / repository.path / path for path in paths)
         boundary: list[str] = []
         with suppress(FileNotFoundError):
             boundary = shallow_file.read_text().split()
@@ -63,7 +64,7 @@ def survey(repository: Repository) -> Survey:
         shas = frozenset(line.partition("#")[0].strip().lower() for line in ignored.split("\n"))
         head = objects.messages([repository.head]).get(repository.head)
     head_time = head.commit_time if head else None
-    return Survey(prefix, head_time, mailmap, shas, frozenset(boundary), shallow_file, pack_folder)
+    return Survey(prefix, head_time, mailmap, shas, frozenset(boundary), shallow_file, fetch_marks)
 
 
 def _top_file(repository: Repository, objects: Objects, prefix: str, name: str) -> str:

@@ -113,13 +113,13 @@ def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
     found = run.child.call(survey, repository)
     repository = repository._replace(prefix=found.prefix)
-    watched = {str(each): _changed_at(each) for each in (found.shallow_file, found.pack_folder)}
+    watched = {str(each): _changed_at(each) for each in (found.shallow_file, *found.fetch_marks)}
     state = _update_commits(run, repository, found, inputs, stored)
     _update_histories(run, repository)
     with run.database.write() as db:
         is_whole = state.has_all_commits and not tables.has_partial_lineages(db, path)
         if is_whole:
-            del watched[str(found.pack_folder)]
+            watched = {str(found.shallow_file): watched[str(found.shallow_file)]}
         caveat = _caveat(db, path, is_whole)
         _save_state(db, path, replace(state, inputs=inputs, watched=watched), found.head_time, caveat)
 
