@@ -55,10 +55,16 @@ class Window:
     def load(self, root):
         """`root` is a folder or a .code-workspace file."""
         self.root = root if root.is_dir() else root.parent
-        self._probe_socket.unlink(missing_ok=True)
         query = urlencode({"folder" if root.is_dir() else "workspace": root})
-        self.page.goto(f"{self._url}?{query}", wait_until="commit")
-        eventually(self._probe_socket.exists, seconds=_LOADING_SECONDS)
+
+        def count_folders_after_loading():
+            self._probe_socket.unlink(missing_ok=True)
+            self.page.goto(f"{self._url}?{query}", wait_until="commit")
+            eventually(self._probe_socket.exists, seconds=_LOADING_SECONDS)
+            return self.probe("folders")
+
+        # VS Code sometimes opens a workspace file that it has not seen before without its folders.
+        eventually(count_folders_after_loading, seconds=_LOADING_SECONDS)
 
     def probe(self, action, *arguments):
         """Calls one of the actions in probe/probe.js."""

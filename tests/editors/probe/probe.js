@@ -7,6 +7,7 @@ const actions = {
   command: (name, ...rest) => void vscode.commands.executeCommand(name, ...rest),
   finishCommand: async (name, ...rest) => void (await vscode.commands.executeCommand(name, ...rest)),
   setting: (name, value) => vscode.workspace.getConfiguration().update(name, value ?? undefined, true),
+  folders: () => vscode.workspace.workspaceFolders?.length ?? 0,
   tools: () => vscode.lm.tools.map((tool) => tool.name),
   async invoke(name, input) {
     const result = await vscode.lm.invokeTool(name, { input, toolInvocationToken: undefined });
