@@ -25,7 +25,8 @@ class OnnxEmbedder:
 
     def __init__(self, model: str, may_download: bool) -> None:
         options = onnxruntime.SessionOptions()
-        # Spinning threads would take the cores that the history stage is using.
+        # The other cores are for the history stage, which runs at the same time, and for the editor.
+        options.intra_op_num_threads = max((os.cpu_count() or 1) // 2, 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             folder, weights = find_model(model, may_download)

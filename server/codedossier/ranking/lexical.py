@@ -18,7 +18,7 @@ MAX_TERMS = 32
 # A word that is rarer than this is no more telling, and would drown the rest of the query.
 _MAX_RARITY = 6
 # With this few rows allowed, naming them is quicker than looking for them among the best.
-_NARROW = 3000
+_NARROW = 300
 # Room for the later parts of long functions.
 _ENTRIES_PER_KEY = 3
 _STOP_WORDS = frozenset(

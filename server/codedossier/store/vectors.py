@@ -18,6 +18,8 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE vectors (model INTEGER NOT NULL, gist INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (model, gist));
 """
 _ROWS_PER_SCAN = 2048
+# Holding more vectors copies those already held. Past this many, a few are read from SQLite each time instead.
+_ROWS_WORTH_COPYING = 25_000
 
 
 def open_vector_database(folder: Path) -> Database:
@@ -87,7 +89,8 @@ class VectorStore:
 
     def similarities(self, gists: Keys, query: Vectors) -> Vectors:
         """An exact scan: each gist's cosine to a unit vector, or NaN where it has no vector yet."""
-        held, packed = self._hold(gists) if len(gists) > _ROWS_PER_SCAN else self.fetch(gists)
+        is_cheap_to_hold = not self._held or len(self._held[0]) < _ROWS_WORTH_COPYING
+        held, packed = self._hold(gists) if is_cheap_to_hold or len(gists) > _ROWS_PER_SCAN else self.fetch(gists)
         positions, is_there = locate(held, gists)
         cosines = np.full(len(gists), np.nan, np.float32)
         wanted = np.flatnonzero(is_there)
