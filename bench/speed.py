@@ -21,6 +21,7 @@ from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
+from pygls.protocol import JsonRPCResponseMessage, default_converter
 
 DOSSIER = [sys.executable, "-P", "-m", "codedossier"]
 SAMPLES = 100
@@ -38,6 +39,13 @@ def time_command(label: str, root: Path, *words: str) -> None:
     print(f"  {label}: {after.elapsed - before.elapsed:.2f} s, {cpu:.1f} CPU s", flush=True)
 
 
+def plain_converter() -> Any:
+    """pygls would make a class for every object in a result, which takes longer than the request."""
+    converter = default_converter()
+    converter.register_structure_hook(JsonRPCResponseMessage, lambda fields, kind: kind(**fields))
+    return converter
+
+
 async def time_requests(label: str, requests: Iterable[Awaitable[Any]]) -> None:
     """`requests` must be lazy, so that each is sent when the one before has been answered."""
     times, started = [], time.perf_counter()
@@ -49,7 +57,7 @@ async def time_requests(label: str, requests: Iterable[Awaitable[Any]]) -> None:
 
 
 async def time_server(root: Path, functions: list[dict[str, Any]], subjects: list[str]) -> None:
-    client = LanguageClient("speed", "1")
+    client = LanguageClient("speed", "1", converter_factory=plain_converter)
     await client.start_io(*DOSSIER, "lsp")
     await client.initialize_async(
         types.InitializeParams(capabilities=types.ClientCapabilities(), root_uri=root.as_uri())
@@ -95,6 +103,7 @@ def measure(repository: Path, scratch: Path) -> None:
     subjects = output(root, "git", "log", "--no-merges", f"-{SAMPLES}", "--format=%s").splitlines()
     time_command("one search, no server", root, "search", "--", subjects[0])
     time_command("one callers, no server", root, "callers", functions[0]["id"])
+    time_command("review of the last five commits", root, "review", "--base", "HEAD~5")
     asyncio.run(time_server(root, random.Random(0).choices(functions, k=SAMPLES), subjects))
 
 
