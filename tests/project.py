@@ -18,6 +18,8 @@ from codedossier.operations.export import export_rows
 from codedossier.operations.text import plain_lines
 
 DOSSIER = [sys.executable, "-P", "-m", "codedossier"]
+# Only a failing test waits this long.
+PATIENCE_SECONDS = int(os.environ.get("DOSSIER_TEST_PATIENCE", 90))
 
 
 def split_files(text):
@@ -26,13 +28,13 @@ def split_files(text):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
-def eventually(look):
-    """What `look` returns, as soon as that is true. Only a failing test waits the whole minute."""
-    deadline = time.monotonic() + 60
-    while not (found := look()):
-        assert time.monotonic() < deadline, f"still {found!r}"
+def eventually(look, holds=bool, seconds=PATIENCE_SECONDS):
+    """What `look` returns, as soon as `holds` is true of it."""
+    deadline = time.monotonic() + seconds
+    while not holds(seen := look()):
+        assert time.monotonic() < deadline, f"still {seen!r}"
         time.sleep(0.05)
-    return found
+    return seen
 
 
 def word(number):

@@ -1,15 +1,12 @@
-"""Finds the real editors, and waits on them."""
+"""Finds the real editors."""
 
 import os
 import shutil
-import time
 from pathlib import Path
 
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-# Only a failing test waits this long.
-PATIENCE_SECONDS = int(os.environ.get("DOSSIER_TEST_PATIENCE", 90))
 
 
 def require(found, what, remedy="scripts/install-editors.sh installs it"):
@@ -31,12 +28,3 @@ def code_server_command():
 
 def chromium_program():
     return require(shutil.which("chromium"), "Chromium")
-
-
-def eventually(look, holds=bool, seconds=PATIENCE_SECONDS):
-    """What `look` returns, as soon as `holds` is true of it."""
-    deadline = time.monotonic() + seconds
-    while not holds(seen := look()):
-        assert time.monotonic() < deadline, f"still {seen!r}"
-        time.sleep(0.05)
-    return seen

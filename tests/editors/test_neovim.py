@@ -6,8 +6,8 @@ import pynvim
 import pytest
 
 from codedossier.operations.catalog import PUBLIC_NAMES
-from editors.programs import CHECKOUT, eventually, neovim_program
-from project import DOSSIER
+from editors.programs import CHECKOUT, neovim_program
+from project import DOSSIER, eventually
 from shop import HOSTILE_SUBJECT
 
 pytestmark = pytest.mark.xdist_group("neovim")

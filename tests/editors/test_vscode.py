@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from editors.programs import CHECKOUT, eventually
+from editors.programs import CHECKOUT
 from editors.vscode import running_vscode
-from project import DOSSIER
+from project import DOSSIER, eventually
 from shop import HOSTILE_AUTHOR, HOSTILE_SUBJECT
 
 pytestmark = pytest.mark.xdist_group("vscode")

@@ -14,7 +14,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
-from editors.programs import CHECKOUT, PATIENCE_SECONDS, chromium_program, code_server_command, eventually, require
+from editors.programs import CHECKOUT, chromium_program, code_server_command, require
+from project import PATIENCE_SECONDS, eventually
 
 # On a busy machine the workbench alone takes minutes.
 _LOADING_SECONDS = 300

@@ -10,8 +10,8 @@ import pytest
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.model_files import find_model
-from codedossier.indexing.builds import build_folders
-from codedossier.store.database import snapshot
+from codedossier.indexing.builds import Builds, build_folders
+from codedossier.store.database import Damaged, snapshot
 from codedossier.store.files import all_files
 from project import DOSSIER, eventually, word
 from stores import embedded, everything, vector_blocks
@@ -49,6 +49,21 @@ def test_the_old_build_answers_and_follows_edits_until_the_new_one_is_complete(p
     assert {stage["state"] for stage in rebuilt.result()["stages"].values()} == {"done"}
     assert builds(project) == ["build-2"]
     assert callers(project) == ["total", "refund"]
+
+
+def test_a_forced_rebuild_that_meets_damage_is_not_started_twice(project, monkeypatch):
+    project.commit("Start", SHOP)
+    project.ask("index")
+    finish = Builds.finish
+
+    def finish_and_find_damage(self, cancelled):
+        monkeypatch.undo()
+        finish(self, cancelled)
+        raise Damaged(self.embeddings.database.path)
+
+    monkeypatch.setattr(Builds, "finish", finish_and_find_damage)
+    assert {stage["state"] for stage in project.ask("index", force=True)["stages"].values()} == {"done"}
+    assert builds(project) == ["build-2"]
 
 
 @pytest.mark.parametrize("change", ["UPDATE meta SET value = 'earlier' WHERE key = 'rules'", "PRAGMA user_version = 1"])

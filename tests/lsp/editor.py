@@ -7,16 +7,15 @@ import pytest_lsp
 from lsprotocol import types
 from pygls.protocol import JsonRPCNotification, JsonRPCResponseMessage
 
-from project import DOSSIER
+from project import DOSSIER, PATIENCE_SECONDS
 
 # Only a failing test waits this long.
-_PATIENCE_SECONDS = 60
 
 
 async def eventually(look, holds=bool):
     """What `look` returns, awaited if need be, as soon as `holds` is true of it."""
     loop = asyncio.get_running_loop()
-    deadline = loop.time() + _PATIENCE_SECONDS
+    deadline = loop.time() + PATIENCE_SECONDS
     while not holds(seen := await found if asyncio.iscoroutine(found := look()) else found):
         assert loop.time() < deadline, f"still {seen!r}"
         await asyncio.sleep(0.05)

@@ -23,7 +23,7 @@ from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.siblings import copy_build, sibling_roots
 from codedossier.model import STAGES, Cancelled, DossierError, Stage
 from codedossier.operations.catalog import find_operation
-from codedossier.operations.declaration import Answer, Context
+from codedossier.operations.declaration import Answer, OwnerContext
 from codedossier.ranking.presets import check_names
 from codedossier.store.database import Damaged
 from codedossier.store.files import generation
@@ -118,12 +118,12 @@ class Owner:
                 self._watcher = Watcher(self._builds)
 
     def _answer_from_a_sound_build(self, ask: Ask, cancelled: threading.Event) -> Answer:
-        builds, damaged = self._builds, None
+        builds, damaged, steps_taken = self._builds, None, dict[str, Any]()
         for _ in range(_ATTEMPTS):
             builds.settle(damaged)
             changes, index, damaged = builds.changes, builds.answering, None
             try:
-                return self._answer(ask, cancelled)
+                return self._answer(ask, cancelled, steps_taken)
             except Damaged as damage:
                 damaged = damage.path if changes == builds.changes else None
             except Exception as error:
@@ -133,7 +133,7 @@ class Owner:
             f"the index in {builds.folder} keeps being damaged or replaced. `dossier doctor` may say why"
         )
 
-    def _answer(self, ask: Ask, cancelled: threading.Event) -> Answer:
+    def _answer(self, ask: Ask, cancelled: threading.Event, steps_taken: dict[str, Any]) -> Answer:
         operation = find_operation(ask.operation)
         asked = operation.parse(ask.arguments)
         needs = {*operation.needs, *asked.needs()}
@@ -147,7 +147,7 @@ class Owner:
         with index.database.read() as db:
             db.set_progress_handler(cancelled.is_set, _SQL_STEPS_PER_CANCEL_CHECK)
             try:
-                answer = operation.run(Context(index, db, cancelled, self._builds), asked)
+                answer = operation.run(OwnerContext(index, db, cancelled, self._builds, steps_taken), asked)
             except DossierError as error:
                 if troubles := _troubles(index, needs, pending):
                     error.args = ("\n".join([str(error), *troubles]),)

@@ -118,17 +118,18 @@ class Builds:
                 if self._is_serving:
                     new.request(STAGES)
 
-    def finish(self, cancelled: threading.Event) -> Index:
-        """Brings every stage up to date, and returns the build that then answers."""
+    def finish(self, cancelled: threading.Event) -> tuple[Index, int]:
+        """Brings every stage up to date. Returns the build that then answers, and the request that was waited for."""
         self.embeddings.keeps_chroma = True
         while True:
             changes, index = self.changes, self.newest
+            request = index.request(STAGES)
             # Another request may start a build in this one's place.
             with suppress(Closed):
-                index.pipeline.wait(STAGES, index.request(STAGES), math.inf, cancelled)
+                index.pipeline.wait(STAGES, request, math.inf, cancelled)
             self.settle()
             if changes == self.changes:
-                return self.answering
+                return self.answering, request
 
     def settle(self, damaged: Path | None = None) -> None:
         """Acts on what has come to light: mends damage, rebuilds what is outdated, switches to a complete build."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
@@ -21,6 +21,8 @@ from codedossier.wording import unknown_name
 if TYPE_CHECKING:
     from codedossier.indexing.builds import Builds
     from codedossier.indexing.index import Index
+
+T = TypeVar("T")
 
 _FILES_HELD = 200
 
@@ -67,9 +69,7 @@ class Context:
     index: "Index"
     db: Connection
     cancelled: threading.Event
-    # All that `index` is a part of. None for the index of a past commit.
-    builds: "Builds | None" = None
-    _lines: dict[int, list[str]] = field(default_factory=dict)
+    _lines: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:
@@ -85,6 +85,23 @@ class Context:
 
 
 @dataclass(frozen=True)
+class OwnerContext(Context):
+    """For the operations that look after the index. The index of a past commit has no such context."""
+
+    # All that `index` is a part of.
+    builds: "Builds"
+    # What `once` has returned. The owner keeps it when it runs a request again.
+    steps_taken: dict[str, Any]
+
+    def once(self, name: str, step: Callable[[], T]) -> T:
+        """A request starts over when its build is damaged or replaced, and must not then start one more build."""
+        if name not in self.steps_taken:
+            self.steps_taken[name] = step()
+        result: T = self.steps_taken[name]
+        return result
+
+
+@dataclass(frozen=True)
 class Operation:
     name: str
     description: str
@@ -94,7 +111,8 @@ class Operation:
     uses: tuple[Stage, ...]
     # Offered to language models.
     is_tool: bool
-    run: Callable[[Context, Any], Answer]
+    # It takes the kind of context, and the parameters, that its function declares.
+    run: Callable[[Any, Any], Answer]
     render: Callable[[Any], Text] | None
 
     @property
@@ -135,14 +153,14 @@ def operation(
     uses: Iterable[Stage] = (),
     render: Callable[[Any], Text] | None,
     is_tool: bool = True,
-) -> Callable[[Callable[[Context, Any], Answer]], Operation]:
+) -> Callable[[Callable[[OwnerContext, Any], Answer]], Operation]:
     """Declares `def name(context: Context, asked: SomeParameters) -> SomeAnswer`, with its docstring.
 
     The docstring's first line is the summary; the rest tells a model when to use the operation and when not to.
     It cannot answer without the stages in `needs`, and answers better with those in `uses`.
     """
 
-    def declare(function: Callable[[Context, Any], Answer]) -> Operation:
+    def declare(function: Callable[[OwnerContext, Any], Answer]) -> Operation:
         _, parameters, result = get_type_hints(function).values()
         description = inspect.getdoc(function) or ""
         return Operation(

@@ -10,7 +10,7 @@ from codedossier.indexing.builds import Builds
 from codedossier.indexing.outcomes import present_basis, read_outcome
 from codedossier.indexing.pipeline import State
 from codedossier.model import STAGES, Stage
-from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.declaration import Answer, OwnerContext, Parameters, Part, operation
 from codedossier.operations.text import Span, Style, Text, faint, heading, row
 from codedossier.settings import SETTINGS_FILE
 from codedossier.store.files import generation
@@ -117,8 +117,13 @@ def _notes(builds: Builds) -> Iterator[str]:
         yield builds.watching_note
 
 
-def _stage_status(context: Context, builds: Builds, stage: Stage) -> StageStatus:
+def _stage_status(context: OwnerContext, stage: Stage, awaited: int | None) -> StageStatus:
+    builds = context.builds
     progress, last = builds.newest.pipeline.stages[stage], read_outcome(context.db, stage)
+    if awaited and progress.answered >= awaited:
+        # A watcher may have started the next run already, which is not the one that was waited for.
+        state: State = "failed" if progress.has_failed else "done"
+        return StageStatus(state=state, done=progress.done, total=progress.total, note=progress.note)
     still_holds = context.index is builds.newest and last.basis == present_basis(context.db)
     if stage == "vectors":
         still_holds &= last.has_failed or builds.embeddings.is_complete
@@ -127,10 +132,10 @@ def _stage_status(context: Context, builds: Builds, stage: Stage) -> StageStatus
     return StageStatus(state=progress.state, done=progress.done, total=progress.total, note=progress.note)
 
 
-def _status(context: Context) -> Status:
+def _status(context: OwnerContext, awaited: int | None = None) -> Status:
+    """`awaited` is the pipeline's request that the asker has waited for, if there is one."""
     index, db, builds = context.index, context.db, context.builds
-    assert builds
-    stages = {stage: _stage_status(context, builds, stage) for stage in STAGES}
+    stages = {stage: _stage_status(context, stage, awaited) for stage in STAGES}
     files, lines = db.execute("SELECT count(*), total(lines) FROM files").fetchone()
     undecoded = [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
     return Status(
@@ -153,7 +158,7 @@ def _status(context: Context) -> Status:
 
 
 @operation(needs=(), uses=["symbols"], render=render_status)
-def status(context: Context, asked: Parameters) -> Status:
+def status(context: OwnerContext, asked: Parameters) -> Status:
     """Show what the index holds, which stages are complete, and which files were skipped and why.
 
     Use it when an answer seems to lack something. To get your bearings, use overview.
@@ -162,21 +167,15 @@ def status(context: Context, asked: Parameters) -> Status:
 
 
 @operation(needs=(), render=render_status, is_tool=False)
-def index(context: Context, asked: IndexParameters) -> Status:
+def index(context: OwnerContext, asked: IndexParameters) -> Status:
     """Bring every stage of the index up to date. Only what changed is read again."""
-    assert context.builds
     if asked.force:
-        context.builds.start()
+        context.once("rebuild", context.builds.start)
     return finished_status(context)
 
 
-def finished_status(context: Context) -> Status:
+def finished_status(context: OwnerContext) -> Status:
     """Waits for every stage, which may leave another build answering."""
-    assert context.builds
-    built = context.builds.finish(context.cancelled)
+    built, request = context.builds.finish(context.cancelled)
     with built.database.read() as db:
-        status = _status(replace(context, index=built, db=db))
-    # A watcher may have started the next run already, which is not the one that was waited for.
-    for name, stage in status.stages.items():
-        stage.state = "failed" if context.builds.newest.pipeline.stages[name].has_failed else "done"
-    return status
+        return _status(replace(context, index=built, db=db), request)

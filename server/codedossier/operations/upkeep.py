@@ -6,10 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from codedossier.indexing import snapshots
-from codedossier.indexing.builds import Builds
 from codedossier.indexing.index import KEYWORD_FOLDERS
 from codedossier.model import DossierError
-from codedossier.operations.declaration import Answer, Context, Parameters, operation
+from codedossier.operations.declaration import Answer, OwnerContext, Parameters, operation
 from codedossier.operations.status import Status, finished_status, render_status
 from codedossier.operations.text import Span, Text, row
 from codedossier.store.database import is_sound
@@ -33,19 +32,14 @@ class Examination(Answer):
     status: Status
 
 
-def _builds(context: Context) -> Builds:
-    assert context.builds
-    return context.builds
-
-
 def _render_saved(saved: SavedSnapshot) -> Text:
     yield row("Saved ", Span(saved.file, "place"), f", {in_bytes(saved.bytes)}.")
 
 
 @operation(needs=(), render=_render_saved, is_tool=False)
-def save_snapshot(context: Context, asked: SnapshotParameters) -> SavedSnapshot:
+def save_snapshot(context: OwnerContext, asked: SnapshotParameters) -> SavedSnapshot:
     """Brings every stage up to date, and writes the index to one file."""
-    index = _builds(context).finish(context.cancelled)
+    index, _ = context.builds.finish(context.cancelled)
     failures = {name: stage.note for name, stage in index.pipeline.stages.items() if stage.has_failed}
     if stage := next((name for name in failures if name != "vectors"), None):
         raise DossierError(f"no snapshot was saved, since the {stage} stage failed: {failures[stage]}")
@@ -59,9 +53,9 @@ def save_snapshot(context: Context, asked: SnapshotParameters) -> SavedSnapshot:
 
 
 @operation(needs=(), render=render_status, is_tool=False)
-def load_snapshot(context: Context, asked: SnapshotParameters) -> Status:
+def load_snapshot(context: OwnerContext, asked: SnapshotParameters) -> Status:
     """Takes a snapshot as the index, and indexes what the checkout has otherwise."""
-    notes = snapshots.load_snapshot(asked.file, _builds(context))
+    notes = context.once("load", lambda: snapshots.load_snapshot(asked.file, context.builds))
     status = finished_status(context)
     status.notes += notes
     return status
@@ -85,9 +79,9 @@ def _check_keywords(folder: Path) -> bool:
 
 
 @operation(needs=(), render=None, is_tool=False)
-def check_stores(context: Context, asked: Parameters) -> Examination:
+def check_stores(context: OwnerContext, asked: Parameters) -> Examination:
     """Reads every store through, makes again those that are damaged, and finishes the index."""
-    builds, stores = _builds(context), {}
+    builds, stores = context.builds, {}
     for database in (builds.answering.database, builds.embeddings.database):
         stores[database.path.name] = is_sound(database.path)
         if not stores[database.path.name]:
