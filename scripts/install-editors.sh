@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs what the tests drive, on Debian: Neovim and code-server into .tools/, Chromium and strace for the system.
-# What is there already is left alone.
+# Installs what the tests drive, on Debian: Neovim, code-server, zsh and fish into .tools/, and Chromium and strace
+# for the system. What is there already is left alone.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -15,6 +15,8 @@ from_conda_forge() {
 
 from_conda_forge nvim 0.12
 from_conda_forge code-server 4.114
+from_conda_forge zsh 5.9
+from_conda_forge fish 4.6
 
 if ! command -v chromium >/dev/null || ! command -v strace >/dev/null; then
     [ "$(id -u)" = 0 ] && as_root= || as_root=sudo

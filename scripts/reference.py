@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from codedossier.frontends.cli.arguments import command_name, is_positional, parameter_schemas
+from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
 from codedossier.operations.catalog import public_operations
 from codedossier.operations.declaration import Answer, Operation
 from codedossier.ranking.inline import INLINE_KEYS

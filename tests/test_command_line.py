@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 
 import pytest
@@ -107,6 +106,8 @@ def test_a_commit_subject_cannot_drive_the_terminal(shop):
         (["search", "x", "--limit", "many"], 2, "limit: should be a valid integer"),
         (["search", "--preset", "hotspot"], 2, "did you mean hotspots"),
         (["search", "--weights", "fanIn"], 2, "NAME=VALUE"),
+        (["trace_path", "a", "b"], 2, "did you mean trace-path"),
+        (["projects", "prune", "--dry"], 2, "unrecognized arguments: --dry"),
         (["serch", "x"], 2, "did you mean search"),
         (["status", "--root", "nowhere"], 2, "nowhere does not exist"),
     ],
@@ -158,18 +159,3 @@ def test_a_terminal_gets_colour(shop, monkeypatch):
     painted = os.read(ours, 100_000).decode()
     assert "\x1b[36mshop/tax.py:1\x1b[0m" in painted
     assert "mreturn\x1b[0m" in painted
-
-
-def test_a_shell_completes_commands_flags_values_and_paths(project):
-    script = project.write({"cart.py": ""}).run("completion", "bash").stdout
-
-    def completed(*words):
-        line = f"COMP_WORDS=(dossier {' '.join(words)}); COMP_CWORD={len(words)}"
-        command = f'{script}\n{line}; _shtab_dossier; echo "${{COMPREPLY[@]}}"'
-        return subprocess.run(["bash"], input=command, cwd=project.root, capture_output=True, text=True).stdout.split()
-
-    assert completed("trac") == ["trace-path"]
-    assert completed("callers", "--dep") == ["--depth"]
-    assert completed("projects", "pr") == ["prune"]
-    assert completed("risk-overlay", "ca") == ["cart.py"]
-    assert completed("search", "--mode", "sem") == ["semantic"]

@@ -1,6 +1,6 @@
 """Phrases that messages in every layer share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rapidfuzz import fuzz, process
 
@@ -31,3 +31,7 @@ def span_of_days(days: float) -> str:
 
 def in_bytes(size: int) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.{0 if size >= 1e7 else 1}f} MB"
+
+
+def first_few(words: Sequence[str], limit: int) -> str:
+    return ", ".join(words[:limit]) + (", …" if len(words) > limit else "")

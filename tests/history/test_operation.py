@@ -2,6 +2,8 @@
 
 import pytest
 
+from codedossier.model import DossierError
+
 
 def version(number):
     return {
@@ -96,3 +98,10 @@ def test_a_template_has_a_history_through_a_rename(project):
         "Fix the caption",
         "Add the page",
     ]
+
+
+def test_a_file_is_found_by_any_spelling_of_its_path(shop):
+    for path in ("./cart.py", (shop.root / "cart.py").as_posix()):
+        assert shop.ask("history", symbol=path)["path"] == shop.ask("graph", symbol=path)["start"] == "cart.py"
+    with pytest.raises(DossierError, match=r"nearest paths:\s+cart.py"):
+        shop.ask("history", symbol="src/cart.py")

@@ -1,6 +1,7 @@
 import pytest
 
 from codedossier.model import DossierError
+from codedossier.ranking.fingerprints import make_fingerprint
 
 FILES = """
     #- net/retry.py
@@ -133,4 +134,21 @@ def test_a_counter_example_pushes_its_like_down(code):
     assert (
         similar(code, *both, counterExamples="json.load(open(path)); validate(settings)", paths=["net"])[0]
         == "with_retries"
+    )
+
+
+def test_duplicates_leave_tests_out_unless_asked(project):
+    body = "    response = fetch(url, timeout=5)\n    check(response.status, 200)\n    return parse(response.text)\n"
+    project.write({f"{path}.py": f"def {path[-1]}(url):\n{body}" for path in ("a", "b", "tests/c", "tests/d")})
+
+    def members(**arguments):
+        (group,) = project.ask("duplicates", **arguments)["groups"]
+        return "".join(sorted(member["name"] for member in group["members"]))
+
+    assert [members(), members(tests="include"), members(tests="only")] == ["ab", "abcd", "cd"]
+
+
+def test_a_first_word_is_a_local_whatever_the_text_ends_with():
+    assert make_fingerprint(["done = 1", "if done:"], "python") == make_fingerprint(
+        ["ready = 1", "if ready:"], "python"
     )

@@ -101,7 +101,7 @@ async function graphNodes(server: Server, subject: Subject): Promise<Node[]> {
     ...callers.possible,
     callees.certain,
     ...callees.possible,
-    section("Tests", "beaker", tests, impact.totalTests),
+    section("Tests", "beaker", tests, impact.testsTotal),
   ];
 }
 

@@ -52,7 +52,7 @@ def name_project(root: Path, name: str | None) -> None:
 
 
 def _named(folder_or_name: Path) -> Path:
-    """A folder that exists comes first, as it did before there was such a name."""
+    """A folder that exists comes first, so that giving a name never changes what a path means."""
     if folder_or_name.is_dir() or len(folder_or_name.parts) != 1 or not (names := _names()):
         return folder_or_name
     if (name := str(folder_or_name)) not in names:

@@ -9,6 +9,7 @@ from codedossier.history.period import Moment, choose_period
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.model import DossierError
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.parts import GitRevision
 from codedossier.operations.risk_overlay import LEVEL_STYLES
 from codedossier.operations.text import Span, Text, faint, heading, row
 from codedossier.ranking.foresight import Outcomes
@@ -24,16 +25,10 @@ _RANKING_NAMES = {"risk": "risk score", "length": "length alone", "churn": "chur
 
 
 class BacktestParameters(Parameters):
-    commit: str | None = Field(
-        None,
-        min_length=1,
-        max_length=1000,
-        pattern=r"^[^\x00]*$",
-        description="The past commit. Default: two years back, or halfway through a younger history.",
+    commit: GitRevision | None = Field(
+        None, description="The past commit. Default: two years back, or halfway through a younger history."
     )
-    until: str = Field(
-        "HEAD", min_length=1, max_length=1000, pattern=r"^[^\x00]*$", description="The last commit whose fixes count."
-    )
+    until: GitRevision = Field("HEAD", description="The last commit whose fixes count.")
 
 
 class Point(Part):

@@ -1,7 +1,7 @@
 """Who calls a symbol, and what it calls."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ from codedossier.operations.sites import Site, SiteReader, site_row
 from codedossier.operations.text import Span, Text, faint, heading, row
 from codedossier.store.graph import CALLING, USING, Exposure, LinkedSite, exposure_of
 from codedossier.store.symbols import StoredSymbol, first_symbols, symbols_by_key
-from codedossier.wording import counted
+from codedossier.wording import counted, first_few
 
 MAX_DEPTH = 10
 # A further level is not searched from more symbols than this.
@@ -22,6 +22,8 @@ MAX_REACHED = 5_000
 MAX_FILES_FOR_POSSIBLE = 100
 _SITES_SHOWN = 3
 _POSSIBLE_SHOWN = 10
+_LINES_SHOWN = 10
+_NAMES_SHOWN = 12
 
 _EXPOSURES: dict[Exposure, str] = {
     "entry point": "It is an entry point: a framework or the runtime calls it.",
@@ -73,7 +75,7 @@ def _render_tree(found: Sequence[Neighbour]) -> Text:
         yield row(indent, *each.title())
         yield from (site_row(site, indent, each.path) for site in each.sites[:_SITES_SHOWN])
         if rest := each.sites[_SITES_SHOWN:]:
-            lines = ", ".join(str(site.line) for site in rest[:10]) + (", …" if len(rest) > 10 else "")
+            lines = first_few([str(site.line) for site in rest], _LINES_SHOWN)
             yield row(faint(f"{indent}      and {len(rest):,} more: {lines}"))
         waiting += below.pop(each.id, [])[::-1]
 
@@ -184,32 +186,37 @@ def _possible_callers(
 def callees(context: Context, asked: CallParameters) -> Callees:
     """List the functions of the workspace that a function or class calls, in the order of its calls.
 
-    Use it to follow what something does without reading each file. Not for calls into libraries, which it only counts.
+    Use it to follow what something does without reading each file. Not for calls into libraries, which it only names.
     """
     symbol = find_symbol(context, asked.symbol)
     keys, reader = with_members(context.db, symbol), SiteReader(context)
     notes: list[str] = []
     found, reached = _neighbours(context, keys, "callees", asked, notes)
     sites = [site for key in keys for site in reader.written_in(symbol.file, key) if site.is_call]
-    options: dict[StoredSymbol, list[LinkedSite]] = {}
-    for site in sites:
-        for candidate in candidates(context.db, site, symbol.language) if site.status == "ambiguous" else ():
-            if candidate.key not in reached and (symbol.is_test or not candidate.is_test):
-                options.setdefault(candidate, []).append(site)
-    possible = [
-        Neighbour.of(
-            each, is_test=each.is_test, sites=[reader.show(symbol.path, symbol.file, s) for s in options[each]]
-        )
-        for each in list(options)[: asked.limit]
-    ]
+    possible, possible_total = _possible_callees(context, symbol, sites, reached, asked.limit)
     for status, words in (("unresolved", "Unresolved"), ("external", "Outside the workspace")):
-        if names := Counter(site.name for site in sites if site.status == status):
-            notes.append(f"{words}: {', '.join(list(names)[:12])}{', …' if len(names) > 12 else ''}.")
+        if names := list(dict.fromkeys(site.name for site in sites if site.status == status)):
+            notes.append(f"{words}: {first_few(names, _NAMES_SHOWN)}.")
     return Callees(
         symbol=Symbol.of(symbol),
         callees=found,
         total=len(reached),
         possible=possible,
-        possible_total=len(options),
+        possible_total=possible_total,
         notes=notes,
+    )
+
+
+def _possible_callees(
+    context: Context, symbol: StoredSymbol, sites: list[LinkedSite], certain: set[int], limit: int
+) -> tuple[list[Neighbour], int]:
+    by_target: dict[StoredSymbol, list[LinkedSite]] = {}
+    for site in (site for site in sites if site.status == "ambiguous"):
+        for candidate in candidates(context.db, site, symbol.language):
+            if candidate.key not in certain and (symbol.is_test or not candidate.is_test):
+                by_target.setdefault(candidate, []).append(site)
+    show = partial(SiteReader(context).show, symbol.path, symbol.file)
+    listed = list(by_target.items())[:limit]
+    return [Neighbour.of(each, is_test=each.is_test, sites=list(map(show, own))) for each, own in listed], len(
+        by_target
     )

@@ -1,6 +1,5 @@
 """What is at an editor's cursor, and the card that a hover shows of it."""
 
-import re
 import time
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from codedossier.graph.walk import Reach, with_members
 from codedossier.model import CALLABLE_KINDS
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.extents import whole_words
 from codedossier.operations.lookup import find_symbol
 from codedossier.operations.measures import symbols_at
 from codedossier.operations.navigation import Located, locate
@@ -78,7 +78,7 @@ def _names_on_line(context: Context, buffer: Buffer, line: int) -> list[tuple[Na
         meanings = {site.targets if site.status == "resolved" else () for site in sites if site.name == name}
         if len(meanings) == 1 and len(targets := symbols_by_key(context.db, meanings.pop())) == 1:
             (target,) = targets.values()
-            uses = re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", buffer.lines[line - 1])
+            uses = whole_words(name).finditer(buffer.lines[line - 1])
             named += [(NameRange.of(buffer.lines, line, use.start(), name), target) for use in uses]
     return named
 

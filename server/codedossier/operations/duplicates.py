@@ -8,14 +8,16 @@ from pydantic import Field
 
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.excerpts import print_of
+from codedossier.operations.excerpts import fingerprint_of
+from codedossier.operations.extents import are_overloads, overlap
 from codedossier.operations.lookup import in_scope, scope_prefix
 from codedossier.operations.measures import Signals, symbol_signals, view_of
-from codedossier.operations.parts import ShortText, Symbol
+from codedossier.operations.parts import Scope, Symbol
 from codedossier.operations.text import Span, Text, faint, row
 from codedossier.ranking.duplicates import MAX_COMPARED_BY_MEANING, Candidate, Group, Kinship, find_groups
-from codedossier.ranking.prints import Print
+from codedossier.ranking.fingerprints import Fingerprint
 from codedossier.ranking.view import View
+from codedossier.settings import Inclusion
 from codedossier.store.graph import CALLING, edges_from
 from codedossier.store.graph_arrays import overrides_in_file
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
@@ -32,8 +34,8 @@ _SIGNALS = ("lines", "fanIn", "commitCount", "recentChurn", "testCount")
 
 
 class DuplicatesParameters(Parameters):
-    scope: ShortText | None = Field(None, description="A folder or file. Default: the whole workspace.")
-    include_tests: bool = Field(False, description="Scan tests and their helpers too.")
+    scope: Scope = None
+    tests: Inclusion = Field("exclude", description="What to do with tests and their helpers.")
     limit: int = Field(20, ge=1, le=500, description="How many groups to list, the dearest first.")
 
 
@@ -51,7 +53,7 @@ class DuplicateGroup(Part):
     similarity: float
     # The lines that merging would save, weighted by how alike they are and how much they change.
     cost: float
-    # The id of the member that most relies on, and why.
+    # The id of the member that the most code relies on, and why.
     keep: str
     reason: str
     members: list[Member]
@@ -82,7 +84,7 @@ def function_candidates(context: Context, symbols: Sequence[StoredSymbol], overr
     for symbol in symbols:
         is_trivial = symbol.end_line - symbol.start_line + 1 - symbol.docstring_lines < _LEAST_LINES
         if symbol.kind in (*CALLABLE_KINDS, "test") and symbol.key not in overrides and not is_trivial:
-            found = print_of(context, symbol)
+            found = fingerprint_of(context, symbol)
             if len(found.tokens) >= _LEAST_TOKENS and found.deeds:
                 yield Candidate(symbol, found)
 
@@ -93,11 +95,11 @@ def _data_types(symbols: Sequence[StoredSymbol]) -> Iterator[Candidate]:
         members = [member for member in symbols if member.parent == symbol.key] if symbol.kind == "class" else []
         fields = sorted(member.name.replace("_", "").lower() for member in members if member.kind == "field")
         if len(fields) >= max(_LEAST_FIELDS, len(members) / 2):
-            yield Candidate(symbol, Print(fields, Counter(fields)))
+            yield Candidate(symbol, Fingerprint(fields, Counter(fields)))
 
 
-def _files_in_scope(view: View, prefix: str, include_tests: bool) -> list[int]:
-    roster, roles = view.roster, ("source", "test") if include_tests else ("source",)
+def _files_in_scope(view: View, prefix: str, tests: Inclusion) -> list[int]:
+    roster, roles = view.roster, ("source",) if tests == "exclude" else ("source", "test")
     files = [file.id for file in roster.files.values() if in_scope(file.path, prefix) and file.role in roles]
     lengths = roster.rows["lines"][roster.in_files(files) & roster.with_kinds([*CALLABLE_KINDS, "test"])]
     if (lines := lengths[lengths >= _LEAST_LINES].sum()) > MAX_LINES_COMPARED:
@@ -108,22 +110,23 @@ def _files_in_scope(view: View, prefix: str, include_tests: bool) -> list[int]:
     return files
 
 
-def _groups(context: Context, prefix: str, include_tests: bool) -> tuple[list[Group], list[str]]:
+def _groups(context: Context, prefix: str, tests: Inclusion) -> tuple[list[Group], list[str]]:
     db, view = context.db, view_of(context)
     functions: list[Candidate] = []
     types: list[Candidate] = []
-    for file in _files_in_scope(view, prefix, include_tests):
+    for file in _files_in_scope(view, prefix, tests):
         context.stop_if_cancelled()
-        symbols = [symbol for symbol in symbols_in_file(db, file) if include_tests or not symbol.is_test]
+        symbols = [
+            symbol for symbol in symbols_in_file(db, file) if tests == "include" or symbol.is_test == (tests == "only")
+        ]
         functions += function_candidates(context, symbols, overrides_in_file(db, file))
         types += _data_types(symbols)
     keys = [candidate.symbol.key for candidate in (*functions, *types)]
     ties = {(edge.source, edge.target) for edge in edges_from(db, keys, (*CALLING, "extends", "implements"))}
 
     def may_pair(left: StoredSymbol, right: StoredSymbol) -> bool:
-        are_overloads = (left.file, left.qualified_name) == (right.file, right.qualified_name)
-        are_nested = left.file == right.file and left.start_line <= right.end_line and right.start_line <= left.end_line
-        return not (are_overloads or are_nested or (left.key, right.key) in ties or (right.key, left.key) in ties)
+        are_tied = (left.key, right.key) in ties or (right.key, left.key) in ties
+        return not (are_tied or are_overloads(left, right) or overlap(left, right))
 
     vectors, notes = None, []
     if context.index.vectors and len(functions) <= MAX_COMPARED_BY_MEANING:
@@ -158,7 +161,7 @@ def duplicates(context: Context, asked: DuplicatesParameters) -> Duplicates:
 
     Use it to plan a clean-up. To see whether something like one function exists, use similar.
     """
-    groups, notes = _groups(context, scope_prefix(context, asked.scope), asked.include_tests)
+    groups, notes = _groups(context, scope_prefix(context, asked.scope), asked.tests)
     signals = symbol_signals(context, [symbol for group in groups for symbol in group.members], _SIGNALS)
     described = sorted((_describe(group, signals) for group in groups), key=lambda group: (-group.cost, group.keep))
     if len(described) > asked.limit:

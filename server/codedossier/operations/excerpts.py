@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from codedossier.operations.declaration import Context
+from codedossier.operations.extents import docstring_lines
 from codedossier.operations.text import Code, numbered_code
-from codedossier.ranking.prints import Print, make_print
+from codedossier.ranking.fingerprints import Fingerprint, make_fingerprint
 from codedossier.store.keywords import to_terms
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.syntax.words import split_words
@@ -35,12 +36,8 @@ def code_ranges(context: Context, symbol: StoredSymbol) -> Ranges:
     return as_ranges(number for number in shown if lines[number - 1].strip())
 
 
-def _docstring(symbol: StoredSymbol) -> range:
-    return range(symbol.docstring_line, symbol.docstring_line + symbol.docstring_lines)
-
-
 def prose_ranges(symbol: StoredSymbol) -> Ranges:
-    return as_ranges({*range(symbol.comment_line, symbol.start_line), *_docstring(symbol)} - {symbol.line})
+    return as_ranges({*range(symbol.comment_line, symbol.start_line), *docstring_lines(symbol)} - {symbol.line})
 
 
 def code_of(context: Context, file_id: int, ranges: Ranges) -> str:
@@ -73,7 +70,7 @@ def abridged(code: str, ranges: Ranges, language: str, wanted: Sequence[int], pr
     return numbered_code({number: lines[number] for number in sorted(chosen)}, language)
 
 
-def print_of(context: Context, symbol: StoredSymbol) -> Print:
-    lines, docstring = context.lines(symbol.file), _docstring(symbol)
+def fingerprint_of(context: Context, symbol: StoredSymbol) -> Fingerprint:
+    lines, docstring = context.lines(symbol.file), docstring_lines(symbol)
     kept = (lines[number - 1] for number in range(symbol.line, symbol.end_line + 1) if number not in docstring)
-    return make_print(kept, symbol.language, symbol.name)
+    return make_fingerprint(kept, symbol.language, symbol.name)

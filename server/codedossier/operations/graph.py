@@ -7,8 +7,8 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.lookup import find_symbol
-from codedossier.operations.parts import SymbolReference
+from codedossier.operations.lookup import find_symbol_or_file
+from codedossier.operations.parts import SymbolOrPath
 from codedossier.operations.text import Span, Text, faint, place, row
 from codedossier.store.files import File, file_at
 from codedossier.store.graph import CALLING, Relation, imported_paths, importing_paths
@@ -37,7 +37,7 @@ _PASSIVE: dict[Tie, str] = {
 
 
 class GraphParameters(Parameters):
-    symbol: SymbolReference = Field(description="A symbol's id, a path:line, a name such as Cart.total, or a path.")
+    symbol: SymbolOrPath
     relations: list[Tie] = Field([], description="Which to follow. All of them by default.")
     direction: Literal["out", "in", "both"] = Field("both", description="What it leads to, or what leads to it.")
     depth: int = Field(1, ge=1, le=10, description="How far to follow each relation.")
@@ -59,7 +59,7 @@ class Edge(Part):
     relation: Tie
     target: str
     # Whether it was followed from its source or from its target.
-    way: Way
+    direction: Way
 
 
 class Graph(Answer):
@@ -79,8 +79,8 @@ def _render_tree(graph: Graph) -> Text:
     nodes = {node.id: node for node in graph.nodes}
     branches: dict[tuple[Tie, Way], dict[str, list[str]]] = {}
     for edge in graph.edges:
-        near, far = (edge.source, edge.target) if edge.way == "out" else (edge.target, edge.source)
-        branches.setdefault((edge.relation, edge.way), {}).setdefault(near, []).append(far)
+        near, far = (edge.source, edge.target) if edge.direction == "out" else (edge.target, edge.source)
+        branches.setdefault((edge.relation, edge.direction), {}).setdefault(near, []).append(far)
     yield row(*_title(nodes[graph.start]))
     for (relation, way), below in branches.items():
         yield row("  ", Span(relation if way == "out" else _PASSIVE[relation], "heading"))
@@ -130,16 +130,34 @@ def _neighbours(db: Connection, subject: Subject, relation: Tie, way: Way) -> li
         return _files(db, imported_paths(db, subject.id) if way == "out" else importing_paths(db, subject.path))
     if relation == "contains":
         return [*symbols_by_key(db, [subject.parent]).values()] if subject.parent else _files(db, [subject.path])
-    found = symbols_by_key(
-        db, (targets_of if way == "out" else sources_of)(db, [subject.key], _STORED.get(relation, ()))
-    )
-    ordered = sorted(found.values(), key=lambda each: each.is_test)
+    keys = (targets_of if way == "out" else sources_of)(db, [subject.key], _STORED.get(relation, ()))
+    ordered = sorted(symbols_by_key(db, keys).values(), key=lambda each: each.is_test)
     return [*ordered]
 
 
 def _branches(asked: GraphParameters) -> Iterator[tuple[Tie, Way]]:
     for relation in dict.fromkeys(asked.relations or get_args(Tie)):
         yield from ((relation, way) for way in get_args(Way) if asked.direction in (way, "both"))
+
+
+def _follow(
+    db: Connection, start: Subject, relation: Tie, way: Way, asked: GraphParameters, nodes: dict[Subject, Node]
+) -> tuple[list[Edge], int]:
+    """The edges of one relation in one direction, and how many were left out. It adds their ends to `nodes`."""
+    edges, cut, frontier, seen = [], 0, [start], {start}
+    for _ in range(asked.depth):
+        level, frontier = frontier, []
+        for near in level:
+            found = _neighbours(db, near, relation, way)
+            kept = found[: max(min(asked.limit, MAX_NODES - len(nodes)), 0)]
+            cut += len(found) - len(kept)
+            for far in kept:
+                nodes.setdefault(far, _node(far))
+                source, target = (near, far) if way == "out" else (far, near)
+                edges.append(Edge(source=nodes[source].id, relation=relation, target=nodes[target].id, direction=way))
+            frontier += (far for far in kept if far not in seen)
+            seen.update(kept)
+    return edges, cut
 
 
 @operation(needs=["graph"], render=_render)
@@ -149,26 +167,14 @@ def graph(context: Context, asked: GraphParameters) -> Graph:
     Use it for a class hierarchy, the implementations of an interface, a file's imports, or a Mermaid diagram.
     For the lines of calls, use callers.
     """
-    db = context.db
-    root = file_at(db, asked.symbol) or find_symbol(context, asked.symbol)
-    nodes, edges, cut = {root: _node(root)}, [], 0
+    symbol, file = find_symbol_or_file(context, asked.symbol)
+    root: Subject = symbol or file
+    nodes, edges, cut = {root: _node(root)}, list[Edge](), 0
     for relation, way in _branches(asked):
-        start = root
         # Only files import, so a symbol that is asked about imports by name answers for its file.
-        if relation == "imports" and asked.relations and isinstance(root, StoredSymbol):
-            start = file_at(db, root.path) or root
-            nodes.setdefault(start, _node(start))
-        frontier, seen = [start], {start}
-        for _ in range(asked.depth):
-            level, frontier = frontier, []
-            for near in level:
-                found = _neighbours(db, near, relation, way)
-                kept = found[: max(min(asked.limit, MAX_NODES - len(nodes)), 0)]
-                cut += len(found) - len(kept)
-                for far in kept:
-                    ends = [nodes[near].id, nodes.setdefault(far, _node(far)).id][:: 1 if way == "out" else -1]
-                    edges.append(Edge(source=ends[0], relation=relation, target=ends[1], way=way))
-                frontier += (far for far in kept if far not in seen)
-                seen.update(kept)
+        start = file if relation == "imports" and asked.relations else root
+        nodes.setdefault(start, _node(start))
+        followed, left_out = _follow(context.db, start, relation, way, asked, nodes)
+        edges, cut = edges + followed, cut + left_out
     notes = [f"Left out {cut:,} more. Raise `limit`; a graph holds {MAX_NODES} nodes at most."] if cut else []
     return Graph(start=nodes[root].id, nodes=list(nodes.values()), edges=edges, format=asked.format, notes=notes)

@@ -7,10 +7,11 @@ from sqlite3 import Connection
 from pydantic import Field
 
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.lookup import find_symbol
-from codedossier.operations.parts import Symbol, SymbolReference
+from codedossier.operations.extents import overlap
+from codedossier.operations.lookup import find_symbol_or_file
+from codedossier.operations.parts import Symbol, SymbolOrPath
 from codedossier.operations.text import Span, Text, faint, heading, row
-from codedossier.store.files import File, file_at, files_by_id
+from codedossier.store.files import File, files_by_id
 from codedossier.store.history import (
     Change,
     ChangeKind,
@@ -46,7 +47,7 @@ _DISCOUNT_WORDS: dict[Discount, str] = {
 
 
 class HistoryParameters(Parameters):
-    symbol: SymbolReference = Field(description="A symbol's id, a path:line, a name such as Cart.total, or a path.")
+    symbol: SymbolOrPath
     limit: int = Field(20, ge=1, le=10_000, description="How many commits to list, newest first.")
 
 
@@ -157,20 +158,15 @@ def _render_commits(commits: list[Commit], path: str) -> Text:
         )
 
 
-@operation(needs=("history",), render=_render)
+@operation(needs=["history"], render=_render)
 def history(context: Context, asked: HistoryParameters) -> HistoryAnswer:
     """List the commits that changed a symbol or file, with its owners, tickets and what usually changes with it.
 
     It follows renames and moves. Use it to learn why code is as it is, whom to ask, and what else an edit may need.
     To compare many functions, use search.
     """
-    db, symbol = context.db, None
-    if file := file_at(db, asked.symbol):
-        found = dict(file_histories(db, [file.id])).get(file.id)
-    else:
-        symbol = find_symbol(context, asked.symbol)
-        file = files_by_id(db, [symbol.file])[symbol.file]
-        found = dict(symbol_histories(db, [symbol.key])).get(symbol.key)
+    db, (symbol, file) = context.db, find_symbol_or_file(context, asked.symbol)
+    found = history_of(db, symbol, file)
     described = Symbol.of(symbol) if symbol else None
     notes = _notes(db, file, found, asked.limit)
     if not found:
@@ -184,11 +180,21 @@ def history(context: Context, asked: HistoryParameters) -> HistoryAnswer:
         commit_count=len(kept),
         fix_count=sum(commit.is_fix for commit in kept),
         commits=list(map(Commit.of, found.changes[: asked.limit])),
-        owners=[Owner(name=name, share=round(share, 4)) for name, share in found.owners],
+        owners=owners_of(found),
         task_ids=list(dict.fromkeys(ticket for commit in kept for ticket in commit.tickets)),
         co_changes=_co_changes(db, file, symbol, found),
         notes=notes,
     )
+
+
+def history_of(db: Connection, symbol: StoredSymbol | None, file: File) -> History | None:
+    """The symbol's, or without one the file's."""
+    histories = symbol_histories(db, [symbol.key]) if symbol else file_histories(db, [file.id])
+    return next((found for _, found in histories), None)
+
+
+def owners_of(found: History) -> list[Owner]:
+    return [Owner(name=name, share=round(share, 4)) for name, share in found.owners]
 
 
 def history_caveats(db: Connection, file: File) -> list[str]:
@@ -248,5 +254,4 @@ def _former_homes(db: Connection, file_ids: set[int], own: History) -> set[int]:
 
 def _is_peer(other: StoredSymbol, symbol: StoredSymbol) -> bool:
     """What holds a symbol, or lies in it, changes with it of necessity."""
-    overlaps = other.file == symbol.file and other.start_line <= symbol.end_line and symbol.start_line <= other.end_line
-    return not overlaps and other.kind not in ("class", "block")
+    return not overlap(other, symbol) and other.kind not in ("class", "block")

@@ -18,7 +18,9 @@ from codedossier.store.symbols import StoredSymbol, beside, symbols_by_key
 Detail = Literal["locations", "signatures", "excerpts", "code"]
 
 
-class Neighbour(Part):
+class Adjacent(Part):
+    """The definition just before or after a hit."""
+
     name: str
     line: int
 
@@ -44,7 +46,7 @@ class Hit(Symbol):
     matching_lines: list[int] = []
     # Those of its leading comment and its docstring.
     prose_ranges: excerpts.Ranges = []
-    neighbours: list[Neighbour] = []
+    neighbours: list[Adjacent] = []
     set_up: list[SetUp] = []
 
 
@@ -100,7 +102,7 @@ def _add_code(context: Context, hit: Hit, symbol: StoredSymbol, detail: Detail, 
         hit.code_ranges = [(symbol.line, symbol.line)] if detail == "signatures" else ranges
         hit.code = excerpts.code_of(context, symbol.file, hit.code_ranges)
         hit.prose_ranges = excerpts.prose_ranges(symbol)
-        hit.neighbours = [Neighbour(name=name, line=line) for name, line in beside(context.db, symbol)]
+        hit.neighbours = [Adjacent(name=name, line=line) for name, line in beside(context.db, symbol)]
         hit.set_up = set_up(context, symbol)
     return set().union(*matches.values())
 

@@ -42,14 +42,14 @@ class Impact(Answer):
     # How many dependants lie at distance 1, 2 and so on.
     by_distance: list[int]
     tests: list[Dependant]
-    total_tests: int
+    tests_total: int
     # The number of tests that reach it in each file, the nearest first. 0 where only shared set-up does.
     test_files: dict[str, int]
 
 
 def _render(impact: Impact) -> Text:
     reach = f"{counted(impact.total, 'dependant')} in {counted(impact.files, 'file')}"
-    yield row(*impact.symbol.title(), "  ", Span(f"{reach}, {counted(impact.total_tests, 'test')}", "heading"))
+    yield row(*impact.symbol.title(), "  ", Span(f"{reach}, {counted(impact.tests_total, 'test')}", "heading"))
     for distance, count in enumerate(impact.by_distance, 1):
         listed = [each for each in impact.dependants if each.distance == distance]
         if count and not listed:
@@ -101,7 +101,7 @@ def impact(context: Context, asked: ImpactParameters) -> Impact:
         files=len(distinct(roster.file_ids[dependants])),
         by_distance=by_distance,
         tests=nearest(tests),
-        total_tests=len(tests),
+        tests_total=len(tests),
         test_files=_test_files(roster, rows, tests),
         notes=_notes(reach, len(files_naming(db, [symbol])), max(len(dependants), len(tests)) > asked.limit),
     )

@@ -12,7 +12,7 @@ from codedossier.model import DossierError, UsageError, text_key
 from codedossier.operations.declaration import Context
 from codedossier.operations.parts import Symbol
 from codedossier.operations.text import printable
-from codedossier.store.files import File, all_files, file_at
+from codedossier.store.files import File, all_files, file_at, files_by_id
 from codedossier.store.names import name_parts, symbols_fitting
 from codedossier.store.symbols import (
     StoredSymbol,
@@ -57,11 +57,23 @@ def find_file(context: Context, path: str) -> File:
     )
 
 
-def is_path(context: Context, reference: str) -> bool:
-    """For a parameter that takes a symbol or a file. A mistyped path is a path still."""
+def _is_path(context: Context, reference: str) -> bool:
+    """A mistyped path is a path still. The first two characters may be a Windows drive."""
     if file_at(context.db, reference):
         return True
     return "/" in reference and not re.search(r"[:#]| > ", reference[2:]) and not symbols_fitting(context.db, reference)
+
+
+def file_of(context: Context, symbol: StoredSymbol) -> File:
+    return files_by_id(context.db, [symbol.file])[symbol.file]
+
+
+def find_symbol_or_file(context: Context, reference: str) -> tuple[StoredSymbol | None, File]:
+    """The symbol with its file, or only the file where the reference is a path."""
+    if _is_path(context, reference):
+        return None, find_file(context, reference)
+    symbol = find_symbol(context, reference)
+    return symbol, file_of(context, symbol)
 
 
 def scope_prefix(context: Context, scope: str | None) -> str:

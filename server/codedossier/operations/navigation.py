@@ -8,6 +8,7 @@ from codedossier.graph.walk import Direction
 from codedossier.model import text_key
 from codedossier.operations.calls import Callees, Callers, CallParameters, Neighbour, callees, callers
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.extents import whole_words
 from codedossier.operations.lookup import find_symbol
 from codedossier.operations.parts import MAX_REFERENCE_LENGTH, Symbol, SymbolReference
 from codedossier.operations.unsaved import NameRange
@@ -70,7 +71,7 @@ def symbols_like(context: Context, asked: NameParameters) -> Symbols:
 
 def _site(lines: list[str], line: int, name: str) -> NameRange:
     """The callee's name, or the start of the line where the call spells it otherwise."""
-    use = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", "".join(lines[line - 1 : line]))
+    use = whole_words(name).search("".join(lines[line - 1 : line]))
     return NameRange.of(lines, line, use.start(), name) if use else NameRange.of(lines, line, 0, "")
 
 

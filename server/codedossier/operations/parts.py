@@ -22,6 +22,12 @@ SymbolReference = Annotated[
         description="A symbol's id, a path:line, or a name such as Cart.total.",
     ),
 ]
+SymbolOrPath = Annotated[
+    SymbolReference, Field(description="A symbol's id, a path:line, a name such as Cart.total, or a path.")
+]
+Scope = Annotated[ShortText | None, Field(description="A folder or file. Default: the whole workspace.")]
+# No argument of a program can hold a NUL.
+GitRevision = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 
 
 class Symbol(Part):

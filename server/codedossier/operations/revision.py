@@ -14,10 +14,11 @@ from codedossier.indexing.child import Child, time_limit
 from codedossier.languages import language_of
 from codedossier.model import DossierError
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.lookup import find_symbol
-from codedossier.operations.parts import SymbolReference
-from codedossier.store.files import file_at, files_by_id
-from codedossier.store.history import Change, ChangeKind, file_histories, symbol_histories
+from codedossier.operations.excerpts import code_of
+from codedossier.operations.history import history_of
+from codedossier.operations.lookup import find_symbol_or_file
+from codedossier.operations.parts import SymbolOrPath
+from codedossier.store.history import Change, ChangeKind
 from codedossier.syntax.extract import extract
 from codedossier.syntax.secrets import mask_secrets
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
@@ -26,7 +27,7 @@ _MAX_SECONDS = 20
 
 
 class RevisionParameters(Parameters):
-    symbol: SymbolReference = Field(description="A symbol or a path, as for history.")
+    symbol: SymbolOrPath
     sha: str = Field(pattern=r"^[0-9a-f]{4,64}$", description="One of its commits.")
 
 
@@ -126,14 +127,13 @@ def _hops(changes: list[Change], sha: str) -> list[_Hop]:
 def revision(context: Context, asked: RevisionParameters) -> Revision:
     """The text of a symbol or file before and after a commit, under the name and path that it had then."""
     db, index = context.db, context.index
-    if file := file_at(db, asked.symbol):
-        histories, present = file_histories(db, [file.id]), _Version(file.path, "")
-    else:
-        symbol = find_symbol(context, asked.symbol)
-        file = files_by_id(db, [symbol.file])[symbol.file]
-        text = "\n".join(context.lines(file.id)[symbol.start_line - 1 : symbol.end_line])
-        histories, present = symbol_histories(db, [symbol.key]), _Version(file.path, text, symbol.local_id, symbol.name)
-    hops = _hops([change for _, history in histories for change in history.changes], asked.sha)
+    symbol, file = find_symbol_or_file(context, asked.symbol)
+    present = _Version(file.path, "")
+    if symbol:
+        text = code_of(context, file.id, [(symbol.start_line, symbol.end_line)])
+        present = _Version(file.path, text, symbol.local_id, symbol.name)
+    history = history_of(db, symbol, file)
+    hops = _hops(history.changes if history else [], asked.sha)
     repository = Repository(index.database.path, index.root, file.repository or "", "HEAD", index.settings.encoding)
     with closing(Child()) as child:
         before, after = child.call(_follow, repository, present, hops)

@@ -10,7 +10,7 @@ from pydantic import Field
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.lookup import in_scope, scope_prefix
 from codedossier.operations.measures import signal_spans, symbols_at, view_of
-from codedossier.operations.parts import ShortText
+from codedossier.operations.parts import Scope
 from codedossier.operations.risk_overlay import LEVEL_STYLES, AssessedSymbol, assess_symbols
 from codedossier.operations.text import Span, Text, faint, heading, row
 from codedossier.ranking.risk import RiskLevel, risk_levels, scores, source_functions
@@ -26,7 +26,7 @@ _LEAST_SILO_LINES = 100
 
 
 class MapParameters(Parameters):
-    scope: ShortText | None = Field(None, description="A folder or file. Default: the whole workspace.")
+    scope: Scope = None
     limit: int = Field(10, ge=1, le=200, description="How many entries each list may have.")
 
 
@@ -83,6 +83,11 @@ def _render(found: RiskMap) -> Text:
         yield row("  ", Span(silo.path, "place"), share)
 
 
+def functions_in_scope(view: View, prefix: str) -> Rows:
+    in_folder = view.roster.in_files(file.id for file in view.roster.files.values() if in_scope(file.path, prefix))
+    return np.flatnonzero(source_functions(view) & in_folder)
+
+
 def _spread(view: View, risky: Sequence[int], limit: int) -> tuple[list[int], list[int]]:
     """The worst rows, a few from any one file; and then the worst of each folder that those do not cover."""
     hotspots: list[int] = []
@@ -131,8 +136,7 @@ def risk_map(context: Context, asked: MapParameters) -> RiskMap:
     Use it to decide where to look or what to clean up. For every function of one file, use risk_overlay.
     """
     view, prefix = view_of(context), scope_prefix(context, asked.scope)
-    in_folder = view.roster.in_files(file.id for file in view.roster.files.values() if in_scope(file.path, prefix))
-    rows = np.flatnonzero(source_functions(view) & in_folder)
+    rows = functions_in_scope(view, prefix)
     rows = rows[np.argsort(-scores(view, rows), kind="stable")]
     levels = risk_levels(view, rows)
     risky = [*rows[levels == "high"].tolist(), *rows[levels == "medium"].tolist()]

@@ -21,7 +21,6 @@ RISK_SIGNALS = (
 )
 FILE_SIGNALS = ("lines", "commitCount", "recentChurn", "bugFixRate", "fanIn", "owner", "ownerShare")
 LEVEL_STYLES: dict[RiskLevel, Style] = {"high": "danger", "medium": "warning", "low": "good", "unknown": "faint"}
-_LEVELS_IN_ORDER: tuple[RiskLevel, ...] = ("high", "medium", "low", "unknown")
 
 
 class OverlayParameters(Parameters):
@@ -105,7 +104,7 @@ def assess_symbols(context: Context, symbols: Sequence[StoredSymbol]) -> list[As
 
 
 def _render(overlay: Overlay) -> Text:
-    by_level = {level: [found for found in overlay.symbols if found.level == level] for level in _LEVELS_IN_ORDER}
+    by_level = {level: [found for found in overlay.symbols if found.level == level] for level in LEVEL_STYLES}
     tally = ", ".join(f"{len(found):,} {level}" for level, found in by_level.items() if found)
     yield row(Span(overlay.path, "place"), "  ", tally or "has no functions")
     for found in sorted(

@@ -1,7 +1,7 @@
 """Finding code by words, by meaning, or by its signals alone."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, ValidationInfo, field_validator, model_validator
@@ -109,13 +109,18 @@ def _render(found: SearchResults) -> Text:
         yield row(faint(f"{counted(rest, 'more hit')}; offset {found.offset + len(found.results)} gives the next."))
 
 
+def main_files(paths_of_hits: Iterable[str]) -> list[str]:
+    """A hit counts by the inverse of its rank."""
+    weights: Counter[str] = Counter()
+    for rank, path in enumerate(paths_of_hits, 1):
+        weights[path] += 1000 // rank
+    return [path for path, _ in weights.most_common(_FILES_IN_SUMMARY)]
+
+
 def _summary(hits: list[Hit], stems: Mapping[str, str], matched: set[str]) -> Summary:
-    weight_of_file: Counter[str] = Counter()
-    for rank, hit in enumerate(hits, 1):
-        weight_of_file[hit.path] += 1000 // rank
     return Summary(
         entry_point=hits[0].id,
-        files=[path for path, _ in weight_of_file.most_common(_FILES_IN_SUMMARY)],
+        files=main_files(hit.path for hit in hits),
         matched_words=[word for stem, word in stems.items() if stem in matched],
         unmatched_words=[word for stem, word in stems.items() if stem not in matched],
     )

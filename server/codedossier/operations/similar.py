@@ -1,7 +1,7 @@
 """Code like some examples, and unlike others."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -10,16 +10,16 @@ from pydantic import BeforeValidator, Field
 from codedossier.indexing.passages import gist_of_text
 from codedossier.model import CALLABLE_KINDS, DossierError, Kind
 from codedossier.operations.declaration import Answer, Context, Parameters, operation
-from codedossier.operations.excerpts import code_of, code_ranges, print_of
+from codedossier.operations.excerpts import code_of, code_ranges, fingerprint_of
 from codedossier.operations.hits import Detail, Hit, make_page, render_hits
 from codedossier.operations.lookup import find_symbol
 from codedossier.operations.measures import view_of
 from codedossier.operations.parts import MAX_ENTRIES, ShortText
 from codedossier.operations.text import Text, row
 from codedossier.ranking.filters import select
+from codedossier.ranking.fingerprints import Fingerprint, deed_likeness, make_fingerprint, sequence_likeness
 from codedossier.ranking.lexical import Lexicon, query_words
 from codedossier.ranking.order import best_first, discount_roles
-from codedossier.ranking.prints import Print, deed_likeness, make_print, sequence_likeness
 from codedossier.ranking.relevance import Scored
 from codedossier.ranking.semantic import cosines, nearest_rows
 from codedossier.ranking.view import Rows, View
@@ -70,9 +70,11 @@ class _Example(NamedTuple):
     text: str
     vector: Vectors | None
 
-    def print(self, context: Context, language: str) -> Print:
+    def fingerprint(self, context: Context, language: str) -> Fingerprint:
         """Pasted code is read as if it were in the language of what it is compared with."""
-        return print_of(context, self.symbol) if self.symbol else make_print(split_lines(self.text), language)
+        return (
+            fingerprint_of(context, self.symbol) if self.symbol else make_fingerprint(split_lines(self.text), language)
+        )
 
 
 def _render(found: Similar) -> Text:
@@ -105,26 +107,24 @@ def _likeness(context: Context, view: View, rows: Rows, examples: Sequence[_Exam
     """For each row and example. The parts add up to 1 at most."""
     keys = view.roster.keys[rows].tolist()
     symbols = symbols_by_key(context.db, keys)
-    theirs = {name: [each.print(context, name) for each in examples] for name in {s.language for s in symbols.values()}}
-    pairs = [[(print_of(context, symbols[key]), other) for other in theirs[symbols[key].language]] for key in keys]
-    shape = (len(rows), len(examples))
-    parts = {
-        "structure": np.array([[sequence_likeness(*pair) ** 2 for pair in each] for each in pairs], np.float32).reshape(
-            shape
-        ),
-        "calls": np.array(
-            [[deed_likeness(*pair) * bool(pair[0].deeds) for pair in each] for each in pairs], np.float32
-        ).reshape(shape),
+    theirs = {
+        name: [each.fingerprint(context, name) for each in examples] for name in {s.language for s in symbols.values()}
     }
+    pairs = [
+        [(fingerprint_of(context, symbols[key]), other) for other in theirs[symbols[key].language]] for key in keys
+    ]
+
+    def table(likeness: Callable[[Fingerprint, Fingerprint], float]) -> Numbers:
+        values = [[likeness(*pair) for pair in each] for each in pairs]
+        return np.array(values, np.float32).reshape(len(rows), len(examples))
+
+    structure = table(lambda own, example: sequence_likeness(own, example) ** 2)
+    calls = table(lambda own, example: deed_likeness(own, example) if own.deeds else 0)
     vectors = [each.vector for each in examples if each.vector is not None]
     if not context.index.vectors or len(vectors) < len(examples):
-        return {"structure": 0.6 * parts["structure"], "calls": 0.4 * parts["calls"]}
+        return {"structure": 0.6 * structure, "calls": 0.4 * calls}
     meaning = np.stack([cosines(view, context.index.vectors, vector, rows) for vector in vectors], axis=1)
-    return {
-        "structure": 0.3 * parts["structure"],
-        "calls": 0.2 * parts["calls"],
-        "meaning": 0.5 * np.nan_to_num(meaning).clip(min=0),
-    }
+    return {"structure": 0.3 * structure, "calls": 0.2 * calls, "meaning": 0.5 * np.nan_to_num(meaning).clip(min=0)}
 
 
 def _usual_kinds(examples: Sequence[_Example]) -> tuple[Kind, ...]:

@@ -1,14 +1,20 @@
 """Call sites as the graph's operations show them."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from codedossier.graph.walk import Step
 from codedossier.operations.declaration import Context, Part
 from codedossier.operations.text import Row, Span, faint, row
-from codedossier.store.graph import LinkedSite, Relation, sites_in_file
+from codedossier.store.graph import LinkedSite, sites_in_file
 from codedossier.store.symbols import symbols_by_key
 
 MAX_SITE_TEXT = 160
+
+# The stored relations, spelled as the other values in JSON are.
+SiteRelation = Literal[
+    "calls", "callsExactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides"
+]
 
 
 class Site(Part):
@@ -17,7 +23,7 @@ class Site(Part):
     text: str
     # How it was resolved, or `ambiguous`.
     basis: str
-    relation: Relation
+    relation: SiteRelation
     # The id of the overridden method that the text names, where the call reaches an override of it.
     through: str | None = None
 
@@ -40,7 +46,8 @@ class SiteReader:
         # The graph may lag the text by an edit.
         text = "".join(self._context.lines(file)[site.line - 1 : site.line]).strip()[:MAX_SITE_TEXT]
         basis = site.basis or site.status
-        return Site(path=path, line=site.line, text=text, basis=basis, relation=site.relation, through=through)
+        relation: SiteRelation = "callsExactly" if site.relation == "calls exactly" else site.relation
+        return Site(path=path, line=site.line, text=text, basis=basis, relation=relation, through=through)
 
     def of_steps(self, steps: Iterable[Step]) -> list[Site]:
         steps = list(steps)
@@ -57,7 +64,7 @@ class SiteReader:
         return sorted(shown.values(), key=lambda site: (site.path, site.line))
 
 
-_RELATION_MARKS: dict[Relation, str] = {"passes": "as a value", "reads": "read", "writes": "write"}
+_RELATION_MARKS: dict[SiteRelation, str] = {"passes": "as a value", "reads": "read", "writes": "write"}
 _PLAIN_BASES = ("scope", "import", "self", "class", "type", "ambiguous")
 
 

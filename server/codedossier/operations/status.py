@@ -16,7 +16,7 @@ from codedossier.settings import SETTINGS_FILE
 from codedossier.store.files import generation
 from codedossier.store.graph import Status as CallStatus
 from codedossier.store.graph import call_counts
-from codedossier.wording import counted
+from codedossier.wording import counted, first_few
 
 _SKIPPED_SHOWN = 10
 _STATE_STYLES: dict[State, Style] = {"done": "good", "failed": "danger", "running": "warning", "pending": "warning"}
@@ -97,9 +97,8 @@ def _render_skipped(skipped: list[SkippedFile]) -> Text:
 
 
 def _undecoded_note(paths: list[str], encoding: str) -> str:
-    some = ", ".join(paths[:3]) + (", …" if len(paths) > 3 else "")
     return (
-        f"{counted(len(paths), 'file')} did not decode as {encoding} ({some}). "
+        f"{counted(len(paths), 'file')} did not decode as {encoding} ({first_few(paths, 3)}). "
         f"Set `encoding` in {SETTINGS_FILE} to make them readable."
     )
 

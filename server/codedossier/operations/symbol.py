@@ -10,9 +10,9 @@ from codedossier.graph.walk import neighbours
 from codedossier.model import CALLABLE_KINDS
 from codedossier.operations import excerpts
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.history import Commit, Owner, history_caveats
+from codedossier.operations.history import Commit, Owner, history_caveats, history_of, owners_of
 from codedossier.operations.hits import SetUp, render_set_up, set_up
-from codedossier.operations.lookup import find_file, find_symbol, is_path
+from codedossier.operations.lookup import file_of, find_symbol_or_file
 from codedossier.operations.measures import (
     Signals,
     file_signals,
@@ -21,25 +21,26 @@ from codedossier.operations.measures import (
     symbol_signals,
     symbols_at,
 )
-from codedossier.operations.parts import Symbol, SymbolReference
+from codedossier.operations.parts import Symbol, SymbolOrPath
 from codedossier.operations.risk_overlay import FILE_SIGNALS, LEVEL_STYLES, assess_symbols
 from codedossier.operations.text import Span, Style, Text, faint, heading, row
 from codedossier.ranking.risk import RiskLevel
 from codedossier.signals import all_signals
-from codedossier.store.files import File, files_by_id
+from codedossier.store.files import File
 from codedossier.store.graph import CALLING, USING
 from codedossier.store.graph_arrays import targets_of
-from codedossier.store.history import History, file_histories, symbol_histories
+from codedossier.store.history import History
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 
 _LISTED = 5
+_OWNERS_LISTED = 3
 _HEAD_LINES = 6
 _OUTLINE_WIDTH = 110
 _HEADLINE_SIGNALS = ("lines", "complexity", "commitCount", "bugFixRate", "ageDays", "fanIn", "fanOut", "testCount")
 
 
 class SymbolParameters(Parameters):
-    symbol: SymbolReference = Field(description="A symbol's id, a path:line, a name such as Cart.total, or a path.")
+    symbol: SymbolOrPath
     detail: Literal["outline", "code"] = Field("outline", description="For a class, section or file: how much to show.")
 
 
@@ -151,13 +152,13 @@ def _main_ones(context: Context, keys: set[int]) -> list[Symbol]:
 def _add_history(dossier: Dossier, history: History | None) -> None:
     if history:
         dossier.commits = [Commit.of(change) for change in history.changes if change.counted][:_LISTED]
-        dossier.owners = [Owner(name=name, share=round(share, 4)) for name, share in history.owners[:3]]
+        dossier.owners = owners_of(history)[:_OWNERS_LISTED]
 
 
 def symbol_dossier(context: Context, symbol: StoredSymbol) -> Dossier:
     """All but the code and the outline."""
     db = context.db
-    file = files_by_id(db, [symbol.file])[symbol.file]
+    file = file_of(context, symbol)
     names = [name for name, signal in all_signals().items() if "symbol" in signal.levels]
     dossier = Dossier(
         path=file.path,
@@ -172,7 +173,7 @@ def symbol_dossier(context: Context, symbol: StoredSymbol) -> Dossier:
     if symbol.kind in CALLABLE_KINDS:
         (assessed,) = assess_symbols(context, [symbol])
         dossier.risk = Risk(level=assessed.level, reasons=assessed.reasons, remedies=assessed.remedies)
-    _add_history(dossier, dict(symbol_histories(db, [symbol.key])).get(symbol.key))
+    _add_history(dossier, history_of(db, symbol, file))
     return dossier
 
 
@@ -182,7 +183,7 @@ def _file_dossier(context: Context, file: File) -> Dossier:
     dossier = Dossier(
         path=file.path, language=file.language, file_signals=signals, notes=history_caveats(context.db, file)
     )
-    _add_history(dossier, dict(file_histories(context.db, [file.id])).get(file.id))
+    _add_history(dossier, history_of(context.db, None, file))
     return dossier
 
 
@@ -205,17 +206,16 @@ def symbol(context: Context, asked: SymbolParameters) -> Dossier:
     Use it when you know the name or the path. To find code by what it does, use search.
     """
     wants_code = asked.detail == "code"
-    if is_path(context, asked.symbol):
-        file = find_file(context, asked.symbol)
-        file_id, dossier = file.id, _file_dossier(context, file)
+    found, file = find_symbol_or_file(context, asked.symbol)
+    if not found:
+        dossier = _file_dossier(context, file)
         dossier.outline = _outline(symbols_in_file(context.db, file.id), None)
         dossier.code_ranges = [(1, file.lines)] if file.lines and (wants_code or not dossier.outline) else []
     else:
-        found = find_symbol(context, asked.symbol)
-        file_id, dossier = found.file, symbol_dossier(context, found)
+        dossier = symbol_dossier(context, found)
         if found.kind not in (*CALLABLE_KINDS, "test"):
             dossier.outline = _outline(symbols_in_file(context.db, found.file), found.key)
         dossier.set_up = set_up(context, found)
         dossier.code_ranges = _ranges(context, found, dossier.outline, wants_code)
-    dossier.code = excerpts.code_of(context, file_id, dossier.code_ranges)
+    dossier.code = excerpts.code_of(context, file.id, dossier.code_ranges)
     return dossier

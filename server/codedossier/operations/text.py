@@ -68,10 +68,6 @@ def place(path: str, line: int) -> Span:
     return Span(f"{path}:{line}", "place")
 
 
-def code(text: str, language: str, first_line: int) -> Code:
-    return numbered_code(dict(enumerate(text.split("\n"), first_line)), language)
-
-
 def numbered_code(lines: Mapping[int, str], language: str) -> Code:
     """Takes away the indentation that all the lines share."""
     shown = textwrap.dedent("\n".join(map(printable, lines.values()))).split("\n")

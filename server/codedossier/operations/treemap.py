@@ -1,18 +1,19 @@
 """The workspace's source functions as nested tiles: area by lines, and a heat for each signal."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
 import squarify
-from pydantic import Field
 
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.lookup import in_scope, scope_prefix
+from codedossier.operations.lookup import scope_prefix
 from codedossier.operations.measures import view_of
-from codedossier.operations.parts import ShortText
-from codedossier.ranking.risk import risk_levels, source_functions
+from codedossier.operations.parts import Scope
+from codedossier.operations.risk_map import functions_in_scope
+from codedossier.ranking.risk import risk_levels
 from codedossier.ranking.view import Rows, View
 from codedossier.signals import all_signals
 from codedossier.signals.labels import as_shown
@@ -30,7 +31,7 @@ _WINDOW_ASPECT, _MAX_ASPECT = 1.6, 2.5
 
 
 class TreemapParameters(Parameters):
-    scope: ShortText | None = Field(None, description="A folder or file. Default: the whole workspace.")
+    scope: Scope = None
 
 
 class Measure(Part):
@@ -117,7 +118,7 @@ def _functions(context: Context, keys: list[int], columns: list[_Column]) -> Ite
 
 
 def _digits(heats: Numbers) -> str:
-    return "".join("?" if heat != heat else str(round(heat)) for heat in heats.tolist())
+    return "".join("?" if math.isnan(heat) else str(round(heat)) for heat in heats.tolist())
 
 
 def _function_tile(function: _Function) -> Tile:
@@ -169,8 +170,7 @@ def _lay_out(tile: Tile, aspect: float) -> None:
 def treemap(context: Context, asked: TreemapParameters) -> Treemap:
     """The source functions of a folder or the workspace, laid out as a treemap."""
     view, prefix = view_of(context), scope_prefix(context, asked.scope)
-    in_folder = view.roster.in_files(file.id for file in view.roster.files.values() if in_scope(file.path, prefix))
-    rows = np.flatnonzero(source_functions(view) & in_folder)
+    rows = functions_in_scope(view, prefix)
     if not len(rows):
         empty = Tile(name=context.index.root.name, kind="folder", path="", lines=0, heats="")
         return Treemap(measures=[], top=empty, notes=["There are no source functions here to draw."])

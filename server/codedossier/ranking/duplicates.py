@@ -8,7 +8,7 @@ import networkx
 import numpy as np
 from scipy.sparse import csr_array
 
-from codedossier.ranking.prints import Print, deed_likeness, sequence_likeness
+from codedossier.ranking.fingerprints import Fingerprint, deed_likeness, sequence_likeness
 from codedossier.store.arrays import Keys, as_keys, distinct
 from codedossier.store.symbols import StoredSymbol
 from codedossier.store.vectors import Vectors
@@ -37,7 +37,7 @@ _OPPOSITES = {
 
 class Candidate(NamedTuple):
     symbol: StoredSymbol
-    print: Print
+    fingerprint: Fingerprint
 
 
 class Group(NamedTuple):
@@ -58,10 +58,10 @@ def _sharing_runs(candidates: Sequence[Candidate]) -> Iterator[tuple[int, int]]:
     # A function that was pasted a hundred times has only idioms.
     copies = defaultdict(list)
     for position, candidate in enumerate(candidates):
-        copies[tuple(candidate.print.tokens)].append(position)
+        copies[tuple(candidate.fingerprint.tokens)].append(position)
     yield from ((same[0], other) for same in copies.values() for other in same[1:])
 
-    shingles = [_shingles(candidate.print.tokens) for candidate in candidates]
+    shingles = [_shingles(candidate.fingerprint.tokens) for candidate in candidates]
     sizes = as_keys(map(len, shingles))
     _, runs, holders = np.unique(np.concatenate([as_keys(()), *shingles]), return_inverse=True, return_counts=True)
     is_telling = (holders[runs] > 1) & (holders[runs] <= _IDIOM)
@@ -101,7 +101,7 @@ def _without_nested(groups: list[Group]) -> list[Group]:
     ]
 
 
-def kinship(left: Print, right: Print, cosine: float) -> tuple[Kinship, float] | None:
+def kinship(left: Fingerprint, right: Fingerprint, cosine: float) -> tuple[Kinship, float] | None:
     sequence, deeds = sequence_likeness(left, right), deed_likeness(left, right)
     if sequence == 1:
         return "copied", 1
@@ -124,7 +124,7 @@ def find_groups(
     for left, right in sorted(pairs):
         cosine = 0 if vectors is None else float(vectors[left] @ vectors[right])
         first, second = candidates[left], candidates[right]
-        found = may_pair(first.symbol, second.symbol) and kinship(first.print, second.print, cosine)
+        found = may_pair(first.symbol, second.symbol) and kinship(first.fingerprint, second.fingerprint, cosine)
         if found and (found[0] == "copied" or not are_opposites(first.symbol.name, second.symbol.name)):
             links.add_edge(left, right, kinship=found[0], weight=found[1])
     groups = []

@@ -45,9 +45,8 @@ def discount_crowding(view: View, scored: Scored) -> None:
     discounts = np.zeros(len(total), np.float32)
     for position in np.argsort(-total, kind="stable").tolist():
         seen[files[position]] += 1
-        discounts[position] = 1 - (1 - _CROWDING_DISCOUNT) ** max(
-            seen[files[position]] - _HITS_PER_FILE_AT_FULL_SCORE, 0
-        )
+        too_many = max(seen[files[position]] - _HITS_PER_FILE_AT_FULL_SCORE, 0)
+        discounts[position] = 1 - (1 - _CROWDING_DISCOUNT) ** too_many
     scored.parts["crowding"] = -total * discounts
 
 

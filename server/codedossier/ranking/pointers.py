@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from codedossier.model import CALLABLE_KINDS
 from codedossier.ranking.filters import changed_rows
 from codedossier.ranking.view import View
 from codedossier.store.files import File
@@ -65,7 +65,7 @@ def _frame_symbol(view: View, files: list[File], written: list[str], line: int, 
     symbols, words = symbols_in_file(view.db, file.id), set(re.findall(r"\w+[?!]?", text))
     at_line = symbol_at(symbols, line)
     # The trace may be from an older version, whose line numbers have drifted.
-    named = [symbol for symbol in symbols if symbol.name in words and symbol.kind in ("function", "method")]
+    named = [symbol for symbol in symbols if symbol.name in words and symbol.kind in CALLABLE_KINDS]
     return at_line if at_line in named or not named else min(named, key=lambda symbol: abs(symbol.line - line))
 
 
@@ -91,6 +91,5 @@ def by_commit(view: View, query: str) -> Points:
     commits = [found for sha in _SHA.findall(query)[:5] for found in commits_with_prefix(view.db, sha)]
     if not commits:
         return {}
-    return dict.fromkeys(
-        view.roster.keys[np.flatnonzero(changed_rows(view, [c.id for c in commits]))].tolist(), _COMMIT
-    )
+    is_changed = changed_rows(view, [commit.id for commit in commits])
+    return dict.fromkeys(view.roster.keys[is_changed].tolist(), _COMMIT)

@@ -87,7 +87,7 @@ function M.of(subject)
     vim.list_extend(nodes, call_sections(subject, "callers"))
     vim.list_extend(nodes, call_sections(subject, "callees"))
     local impact = ask(subject, "impact", LIMIT)
-    table.insert(nodes, section("Tests", impact.totalTests, vim.tbl_map(symbol_node, impact.tests)))
+    table.insert(nodes, section("Tests", impact.testsTotal, vim.tbl_map(symbol_node, impact.tests)))
   end
   local history = ask(subject, "history", LIMIT)
   vim.list_extend(nodes, history.isKnown and history_sections(history) or {})

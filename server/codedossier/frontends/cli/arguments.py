@@ -4,32 +4,25 @@ import argparse
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
-from pydantic.alias_generators import to_snake
-
+from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
 from codedossier.operations.declaration import Operation
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_OPTIONAL_POSITIONALS = ("query", "scope")
 # Those that may be a path, or start with one.
 PATH_PARAMETERS = {"path", "scope", "symbol", "source", "target"}
 
 
-def command_name(name: str) -> str:
-    return to_snake(name).replace("_", "-")
+class Parser(argparse.ArgumentParser):
+    """It takes no abbreviated flag, since a script that used one would break when a release adds a like one."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.allow_abbrev = False
 
 
-def parameter_schemas(operation: Operation) -> dict[str, dict[str, Any]]:
-    """Each parameter's JSON schema, with `null` taken out of its type and `required` put in."""
-    schema = operation.parameters.model_json_schema()
-    return {
-        name: {**field.pop("anyOf", [{}])[0], **field, "required": name in schema.get("required", ())}
-        for name, field in schema["properties"].items()
-    }
-
-
-def is_positional(name: str, schema: dict[str, Any]) -> bool:
-    return schema["required"] or name in _OPTIONAL_POSITIONALS
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
 
 
 def _pairs(has_lists: bool) -> Callable[[str], list[tuple[str, Any]]]:
@@ -79,7 +72,7 @@ def add_parameters(parser: argparse.ArgumentParser, operation: Operation) -> Non
         else:
             flag = f"--{command_name(name)}"
             added = parser.add_argument(flag, dest=name, default=None, help=explanation, **_option(schema))
-        if name in PATH_PARAMETERS:
+        if name in PATH_PARAMETERS or name == "paths":
             complete_with(added, "file")
         elif choices := _choices(schema):
             complete_with(added, choices)

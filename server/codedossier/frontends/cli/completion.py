@@ -4,7 +4,12 @@ import argparse
 
 import shtab
 
+from codedossier.ranking.presets import all_filters, all_presets
+from codedossier.settings import Settings
+
 _COMPLETERS = {"file": shtab.FILE, "directory": shtab.DIRECTORY}
+# A script is written once for all workspaces, so it cannot have a workspace's own.
+_BUILT_IN_NAMES = {"preset": list(all_presets(Settings())), "filters": list(all_filters(Settings()))}
 
 
 def _name_completers(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +19,8 @@ def _name_completers(parser: argparse.ArgumentParser) -> None:
             vars(action)["complete"] = _COMPLETERS[kind]
         elif kind:
             action.choices = kind
+        elif action.dest in _BUILT_IN_NAMES:
+            action.choices = _BUILT_IN_NAMES[action.dest]
         for command in action.choices.values() if isinstance(action, argparse._SubParsersAction) else ():
             _name_completers(command)
 

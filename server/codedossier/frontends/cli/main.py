@@ -14,14 +14,16 @@ from typing import Any
 from codedossier.frontends.cli.arguments import (
     PATH_PARAMETERS,
     Commands,
+    Parser,
+    add_json,
     add_parameters,
-    command_name,
     complete_with,
     given_arguments,
 )
 from codedossier.frontends.cli.roots import add_root, given_root, open_workspace
-from codedossier.frontends.cli.terminal import show
+from codedossier.frontends.cli.terminal import print_result
 from codedossier.frontends.cli.upkeep import UPKEEP_COMMANDS, add_upkeep_commands, has_failed_stage
+from codedossier.frontends.parameters import command_name
 from codedossier.frontends.setup.agents import AGENTS
 from codedossier.host.location import guessed_root
 from codedossier.model import DossierError, UsageError
@@ -35,19 +37,18 @@ _OTHER_COMMANDS = ("lsp", "mcp", "export", "setup", "session-start", "completion
 
 def _operations_for(words: list[str]) -> list[Operation]:
     """Only help needs them all, and loading them all takes time."""
-    name = words[0].replace("-", "_") if words else ""
-    if words and words[0] in (*_OTHER_COMMANDS, "--version"):
+    first, operations = words[0] if words else "", {command_name(name): name for name in PUBLIC_NAMES}
+    if first in (*_OTHER_COMMANDS, "--version"):
         return []
-    if name in PUBLIC_NAMES:
-        return [find_operation(name)]
-    if name and not words[0].startswith("-"):
-        commands = [*_OTHER_COMMANDS, *map(command_name, PUBLIC_NAMES)]
-        raise UsageError(unknown_name("command", words[0], commands))
+    if first in operations:
+        return [find_operation(operations[first])]
+    if first and not first.startswith("-"):
+        raise UsageError(unknown_name("command", first, [*_OTHER_COMMANDS, *operations]))
     return public_operations()
 
 
 def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = Parser(
         "dossier", description="What a function does, what it is tied to, and how it has lived."
     )
     parser.add_argument("--version", action="store_true", help="Print the version.")
@@ -74,14 +75,17 @@ def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
 
 def _add_operation(commands: Commands, operation: Operation) -> None:
     name, summary = command_name(operation.name), operation.summary
-    command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    command = commands.add_parser(name, help=summary, description=summary)
     command.set_defaults(run=_run_operation, operation=operation)
     if operation.name == "index":
         folder = command.add_argument("folder", nargs="?", type=Path, metavar="PATH", help="The same as --root.")
         complete_with(folder, "directory")
     if operation.name == "risk_map":
         explanation = "Write a treemap as one page to share. Default: risk-map.html."
-        command.add_argument("--html", nargs="?", type=Path, const="risk-map.html", metavar="FILE", help=explanation)
+        page = command.add_argument(
+            "--html", nargs="?", type=Path, const="risk-map.html", metavar="FILE", help=explanation
+        )
+        complete_with(page, "file")
         command.set_defaults(run=_run_risk_map)
     add_parameters(command, operation)
     if operation.name == "review":
@@ -89,7 +93,7 @@ def _add_operation(commands: Commands, operation: Operation) -> None:
 
         add_review_options(command)
         command.set_defaults(run=_run_review)
-    command.add_argument("--json", action="store_true", help="Print the result as JSON.")
+    add_json(command)
 
 
 def _add_agent_commands(commands: Commands) -> None:
@@ -121,13 +125,6 @@ def _ask(options: argparse.Namespace) -> dict[str, Any]:
         return workspace.ask(options.operation.name, arguments)
 
 
-def _print(operation: Operation, result: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(result, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
-    else:
-        show(operation.text(result))
-
-
 def _run_review(options: argparse.Namespace) -> int:
     from codedossier.frontends.cli.review import FORMATS, fails
 
@@ -135,13 +132,13 @@ def _run_review(options: argparse.Namespace) -> int:
     if options.format in FORMATS and not options.json:
         print(FORMATS[options.format](review))
     else:
-        _print(options.operation, result, options.json or options.format == "json")
+        print_result(options.operation, result, options.json or options.format == "json")
     return fails(review, options.fail_on)
 
 
 def _run_operation(options: argparse.Namespace) -> int:
     operation, result = options.operation, _ask(options)
-    _print(operation, result, options.json)
+    print_result(operation, result, options.json)
     if result["pending"]:
         print(f"dossier: did not wait for {', '.join(result['pending'])}. `dossier index` does.", file=sys.stderr)
     return operation.name == "index" and has_failed_stage(result)

@@ -1,13 +1,15 @@
 """What a person sees: painted answers on stdout, and progress on stderr."""
 
+import json
 import sys
 import threading
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from codedossier.frontends.activities import ACTIVITIES
 from codedossier.host.messages import Event
 from codedossier.model import Stage
+from codedossier.operations.declaration import Operation
 from codedossier.operations.text import Code, Row, Style, plain_lines
 
 if TYPE_CHECKING:
@@ -23,6 +25,17 @@ _STYLES: dict[Style, str] = {
     "warning": "yellow",
     "danger": "red",
 }
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_result(operation: Operation, result: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        show(operation.text(result))
 
 
 def show(text: Iterable[Row | Code]) -> None:

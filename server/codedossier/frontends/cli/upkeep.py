@@ -1,16 +1,15 @@
 """The commands that look after indexes and the machine. Each loads what it needs, which no other command does."""
 
 import argparse
-import json
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from codedossier.frontends.cli.arguments import Commands, complete_with
+from codedossier.frontends.cli.arguments import Commands, add_json, complete_with
 from codedossier.frontends.cli.roots import add_root, open_workspace, root_of
-from codedossier.frontends.cli.terminal import ProgressBars, show
+from codedossier.frontends.cli.terminal import ProgressBars, print_json, print_result, show
 from codedossier.host import projects
 from codedossier.host.location import index_folder
 from codedossier.operations.catalog import find_operation
@@ -28,14 +27,10 @@ def _days(text: str) -> int:
     return int(text)
 
 
-def _add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
-
-
 def add_upkeep_commands(commands: Commands) -> None:
     listing = commands.add_parser("projects", help="List the indexes, name a workspace, or remove indexes.")
     listing.set_defaults(run=_list_projects)
-    _add_json(listing)
+    add_json(listing)
     actions = listing.add_subparsers(metavar="ACTION")
     name = actions.add_parser("name", help="Name the workspace, for use with --root.")
     name.add_argument("name", help="It takes the place of any earlier name.")
@@ -51,12 +46,12 @@ def add_upkeep_commands(commands: Commands) -> None:
 
     doctor = commands.add_parser("doctor", help="Check git, the model, the stores, the watcher and the disk.")
     doctor.set_defaults(run=_doctor)
-    _add_json(doctor)
+    add_json(doctor)
     snapshot = commands.add_parser("snapshot", help="Save the index as one file, or start from such a file.")
     snapshot.add_argument("action", choices=("save", "load"))
     complete_with(snapshot.add_argument("file", type=Path, help="The snapshot."), "file")
     snapshot.set_defaults(run=_snapshot)
-    _add_json(snapshot)
+    add_json(snapshot)
     tune = commands.add_parser("tune", help="Measure and save this machine's best workers, threads and batch size.")
     tune.add_argument("--dry-run", action="store_true", help="Only measure.")
     tune.set_defaults(run=_tune)
@@ -74,20 +69,18 @@ def _project_json(project: projects.Project) -> dict[str, Any]:
     }
 
 
+def _last_use(project: projects.Project) -> str:
+    if project.is_open:
+        return "open"
+    return f"{span_of_days(project.idle_days)} ago" if project.idle_days >= 1 else "today"
+
+
 def _project_rows(listed: Sequence[projects.Project]) -> Text:
     width = max((len(project.name) + 2 for project in listed if project.name), default=0)
     for project in listed:
-        age = (
-            "open"
-            if project.is_open
-            else f"{span_of_days(project.idle_days)} ago"
-            if project.idle_days >= 1
-            else "today"
-        )
-        remarks = "  its folder is gone" * (not project.root.is_dir()) + "  another release's" * (
-            not project.is_of_this_release
-        )
-        figures = f"{in_bytes(project.size_bytes):>8}  {age:<14}"
+        remarks = "" if project.root.is_dir() else "  its folder is gone"
+        remarks += "" if project.is_of_this_release else "  another release's"
+        figures = f"{in_bytes(project.size_bytes):>8}  {_last_use(project):<14}"
         name = Span(f"{project.name or '':<{width}}", "name")
         yield row(name, faint(figures), Span(str(project.root), "place"), Span(remarks, "warning"))
 
@@ -101,7 +94,7 @@ def _show_projects(listed: Sequence[projects.Project], verb: str) -> int:
 def _list_projects(options: argparse.Namespace) -> int:
     if not options.json:
         return _show_projects(projects.all_projects(), "")
-    print(json.dumps({"projects": list(map(_project_json, projects.all_projects()))}, ensure_ascii=False))
+    print_json({"projects": list(map(_project_json, projects.all_projects()))})
     return 0
 
 
@@ -128,7 +121,7 @@ def _doctor(options: argparse.Namespace) -> int:
     with closing(ProgressBars()) as bars:
         findings = examine(root_of(options), bars.update)
     if options.json:
-        print(json.dumps({"checks": [finding._asdict() for finding in findings]}, ensure_ascii=False))
+        print_json({"checks": [finding._asdict() for finding in findings]})
     else:
         show(
             row(f"{name:<11}", Span(f"{verdict:<10}", _VERDICT_STYLES[verdict]), text)
@@ -138,12 +131,10 @@ def _doctor(options: argparse.Namespace) -> int:
 
 
 def _snapshot(options: argparse.Namespace) -> int:
+    operation = find_operation(f"{options.action}_snapshot")
     with open_workspace(options) as workspace:
-        result = workspace.ask(f"{options.action}_snapshot", {"file": str(options.file.absolute())})
-    if options.json:
-        print(json.dumps(result, ensure_ascii=False))
-    else:
-        show(find_operation(f"{options.action}_snapshot").text(result))
+        result = workspace.ask(operation.name, {"file": str(options.file.absolute())})
+    print_result(operation, result, options.json)
     return options.action == "load" and has_failed_stage(result)
 
 

@@ -1,7 +1,6 @@
 """One ranking from those of several workspace folders."""
 
 import asyncio
-from collections import Counter
 from functools import partial
 from heapq import merge
 from itertools import islice
@@ -15,7 +14,6 @@ from codedossier.operations.catalog import find_operation
 
 # A folder is judged by this many of its best hits, whichever page is asked for.
 _HITS_JUDGED = 3
-_FILES_IN_SUMMARY = 3
 
 
 async def _leading_hits(server: DossierServer, arguments: Json, count: int, workspace: Workspace) -> Json:
@@ -43,17 +41,20 @@ def _discount_by_folder(answers: list[Json]) -> None:
             hit["score"] = round(sum(hit["why"].values()), 4)
 
 
+def _whole_path(symbol: Json) -> str:
+    return Path(symbol["root"], symbol["path"]).as_posix()
+
+
 def _summary(hits: list[Json], answers: dict[str, Json]) -> Json | None:
+    from codedossier.operations.search import main_files
+
     if not hits:
         return None
-    weights: Counter[str] = Counter()
-    for rank, hit in enumerate(hits, 1):
-        weights[Path(hit["root"], hit["path"]).as_posix()] += 1000 // rank
     summaries = [answers[root]["summary"] for root in dict.fromkeys(hit["root"] for hit in hits)]
     matched = dict.fromkeys(word for summary in summaries for word in summary["matchedWords"])
     return {
         "entryPoint": hits[0]["id"],
-        "files": [path for path, _ in weights.most_common(_FILES_IN_SUMMARY)],
+        "files": main_files(map(_whole_path, hits)),
         "matchedWords": list(matched),
         "unmatchedWords": [word for word in summaries[0]["unmatchedWords"] if word not in matched],
     }
@@ -96,5 +97,5 @@ async def symbols_everywhere(server: DossierServer, arguments: Json) -> Json:
 def with_whole_paths(result: Json) -> Json:
     """For the text of a merged result, in which a path must say its folder. Any request accepts such a path."""
     for symbol in symbols_in(result):
-        symbol["path"] = Path(symbol["root"], symbol["path"]).as_posix()
+        symbol["path"] = _whole_path(symbol)
     return result

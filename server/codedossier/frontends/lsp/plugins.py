@@ -7,7 +7,6 @@ from typing import Any
 
 from lsprotocol import types
 
-from codedossier.frontends.cli.arguments import command_name, is_positional, parameter_schemas
 from codedossier.frontends.lsp.buffers import ask_about, locate_document
 from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.frontends.lsp.hover import card_markdown
@@ -18,6 +17,7 @@ from codedossier.frontends.lsp.requests import (
     parse_parameters,
     register_request,
 )
+from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
 from codedossier.frontends.treemap import treemap_page
 from codedossier.operations.catalog import find_operation, public_operations
 from codedossier.operations.cursor import Card

@@ -20,7 +20,7 @@ class ServersFile:
     path: str
     key: str
     # An editor does not start its servers in the project's folder, and wants to be told their type.
-    is_an_editors: bool = False
+    is_for_editor: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +51,7 @@ AGENTS = {
         last_step="Start Codex here. It reads these settings once you trust the project and its hook.",
     ),
     "cursor": Agent(
-        servers=(ServersFile(".cursor/mcp.json", "mcpServers", is_an_editors=True),),
+        servers=(ServersFile(".cursor/mcp.json", "mcpServers", is_for_editor=True),),
         skills_folder=".cursor/skills",
         hooks_file=".cursor/hooks.json",
         hooks_fields={"version": 1},
@@ -63,7 +63,7 @@ AGENTS = {
     "copilot": Agent(
         # Copilot in VS Code and Copilot CLI differ in where they look for servers, and in a hook's output.
         servers=(
-            ServersFile(".vscode/mcp.json", "servers", is_an_editors=True),
+            ServersFile(".vscode/mcp.json", "servers", is_for_editor=True),
             ServersFile(".github/mcp.json", "mcpServers"),
         ),
         skills_folder=".github/skills",

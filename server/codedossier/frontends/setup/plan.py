@@ -40,10 +40,10 @@ def _launcher() -> list[str]:
 def _add_server(file: ServersFile, document: Document) -> None:
     """An entry whose program exists is left as the user has it."""
     keys, (program, *arguments) = [file.key, "dossier"], _launcher()
-    root = ["--root", "${workspaceFolder}"] if file.is_an_editors else []
+    root = ["--root", "${workspaceFolder}"] if file.is_for_editor else []
     launch = {"command": program, "args": [*arguments, "mcp", *root]}
     if not (entry := document.get(*keys)):
-        document.set(keys, {"type": "stdio", **launch} if file.is_an_editors else launch)
+        document.set(keys, {"type": "stdio", **launch} if file.is_for_editor else launch)
     elif _is_gone(document.get(*keys, "command")) and "url" not in entry:
         for field, value in launch.items():
             document.set([*keys, field], value)

@@ -12,6 +12,7 @@ from codedossier.operations.review.dependants import Dependants, find_dependants
 from codedossier.operations.review.revisions import Sides
 from codedossier.operations.review.versions import FilePair
 from codedossier.store.graph import LinkedFile
+from codedossier.store.history import Commit, History
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Comparison:
     @cached_property
     def dependants(self) -> Dependants:
         return find_dependants(self.context, [change.body.symbol.key for change in self.changes if change.new])
+
+    def earlier_commits(self, history: History) -> list[Commit]:
+        """The counted ones that are no part of the change itself."""
+        own = self.sides.own_commits
+        return [change.commit for change in history.changes if change.counted and change.commit.sha not in own]
 
     def linked_before(self, paths: Iterable[str]) -> dict[str, LinkedFile]:
         """What the source files among `paths` called and imported in the base."""

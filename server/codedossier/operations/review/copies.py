@@ -7,7 +7,8 @@ from codedossier.indexing.vector_index import VectorIndex
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.declaration import Context
 from codedossier.operations.duplicates import function_candidates
-from codedossier.operations.excerpts import code_of, print_of
+from codedossier.operations.excerpts import code_of, fingerprint_of
+from codedossier.operations.extents import are_overloads
 from codedossier.operations.measures import view_of
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
@@ -34,14 +35,14 @@ def _kinship(
     context: Context, vectors: VectorIndex | None, new: Candidate, other: StoredSymbol
 ) -> tuple[Kinship, float] | None:
     """Loading the model takes a second, so meaning is compared only where it decides."""
-    theirs = print_of(context, other)
-    found = kinship(new.print, theirs, cosine=1)
+    theirs = fingerprint_of(context, other)
+    found = kinship(new.fingerprint, theirs, cosine=1)
     if not found or found[0] != "rewritten":
         return found
     if not vectors:
         return None
     left, right = (vectors.embed_passage(gist_of_text(_text(context, each))) for each in (new.symbol, other))
-    return kinship(new.print, theirs, float(left @ right))
+    return kinship(new.fingerprint, theirs, float(left @ right))
 
 
 def _look_alikes(context: Context, symbol: StoredSymbol, added: set[int]) -> Iterator[StoredSymbol]:
@@ -51,39 +52,44 @@ def _look_alikes(context: Context, symbol: StoredSymbol, added: set[int]) -> Ite
     code = Lexicon(context.index.keywords)
     best = code.best(view, code.words(list(query_words(_text(context, symbol)))), allowed, _CANDIDATES)
     for other in symbols_by_key(context.db, view.roster.keys[best].tolist()).values():
-        is_overload = (other.file, other.qualified_name) == (symbol.file, symbol.qualified_name)
-        if not (is_overload or other.key == symbol.parent or are_opposites(symbol.name, other.name)):
+        if not (are_overloads(symbol, other) or other.key == symbol.parent or are_opposites(symbol.name, other.name)):
             yield other
+
+
+def _finding(new: StoredSymbol, twin: StoredSymbol, relation: Kinship, likeness: float) -> Finding:
+    return Finding(
+        rule="duplicate",
+        severity="warning",
+        message=f"{new.qualified_name} {_WORDING[relation]} {twin.qualified_name} ({likeness:.0%} alike).",
+        path=new.path,
+        line=new.line,
+        related=[Location(path=twin.path, line=twin.line, text=twin.qualified_name)],
+    )
+
+
+def _new_functions(comparison: Comparison, added: set[int]) -> list[Candidate]:
+    symbols = (body.symbol for body in comparison.written)
+    functions = [each for each in symbols if each.key in added and each.kind in CALLABLE_KINDS]
+    overrides = {each.key for each in functions if exposure_of(comparison.context.db, each.key) == "override"}
+    return list(function_candidates(comparison.context, functions, overrides))
 
 
 def find_copies(comparison: Comparison, vectors: VectorIndex | None, notes: list[str]) -> Iterator[Finding]:
     context = comparison.context
     added = {change.body.symbol.key for change in comparison.changes if change.kind == "added"}
-    symbols = [body.symbol for body in comparison.written if body.symbol.key in added]
-    # A base class obliges an override to look like its siblings.
-    overrides = {each.key for each in symbols if exposure_of(context.db, each.key) == "override"}
-    candidates = list(
-        function_candidates(context, [each for each in symbols if each.kind in CALLABLE_KINDS], overrides)
-    )
+    candidates = _new_functions(comparison, added)
     if len(candidates) > MAX_FUNCTIONS_COMPARED:
         notes.append(f"Only the first {MAX_FUNCTIONS_COMPARED} new functions were compared with the existing ones.")
     for new in candidates[:MAX_FUNCTIONS_COMPARED]:
         context.stop_if_cancelled()
-        twins = []
+        twins: dict[StoredSymbol, tuple[Kinship, float]] = {}
         for other in _look_alikes(context, new.symbol, added):
             try:
-                twins += [(found, other)] if (found := _kinship(context, vectors, new, other)) else []
+                if found := _kinship(context, vectors, new, other):
+                    twins[other] = found
             except DossierError as error:
                 notes.append(f"Only copies were looked for, not rewritten code: {error}.")
                 vectors = None
         if twins:
-            (relation, likeness), twin = max(twins, key=lambda each: each[0][1])
-            claim = f"{new.symbol.qualified_name} {_WORDING[relation]} {twin.qualified_name}"
-            yield Finding(
-                rule="duplicate",
-                severity="warning",
-                message=f"{claim} ({likeness:.0%} alike).",
-                path=new.symbol.path,
-                line=new.symbol.line,
-                related=[Location(path=twin.path, line=twin.line, text=twin.qualified_name)],
-            )
+            closest = max(twins, key=lambda twin: twins[twin][1])
+            yield _finding(new.symbol, closest, *twins[closest])

@@ -3,13 +3,15 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import pairwise
 
 import networkx
 
 from codedossier.languages import language_named
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.dependants import reached
-from codedossier.operations.review.report import Finding, Location
+from codedossier.operations.review.report import Finding, Location, Severity
 from codedossier.store.files import File, all_files
 from codedossier.store.graph import import_pairs, sites_in_file
 from codedossier.store.symbols import symbols_by_key
@@ -75,38 +77,49 @@ def _is_meant(cycle: list[File], lines: list[int | None]) -> bool:
     return _needs_no_imports(cycle[0]) and (is_one_package or None in lines)
 
 
+def _finding(severity: Severity, message: str, steps: list[Location]) -> Finding:
+    first = steps[0]
+    return Finding(rule="cycle", severity=severity, message=message, path=first.path, line=first.line, related=steps)
+
+
+def _ids_by_path(comparison: Comparison, files: Iterable[File]) -> dict[str, int]:
+    """A file that is gone stands for the one that its symbols moved to."""
+    ids = {file.path: file.id for file in files}
+    moves = (change for change in comparison.changes if change.kind == "moved")
+    new_paths = {move.old.symbol.path: move.body.symbol.path for move in moves if move.old}
+    return ids | {old: ids[new] for old, new in new_paths.items() if old not in ids and new in ids}
+
+
+def _earlier_imports(comparison: Comparison, ids: Mapping[str, int], sources: set[int]) -> Iterator[Pair]:
+    for path, linked in comparison.linked_before(path for path in ids if ids[path] in sources).items():
+        imports = (target for target, is_deferred in linked.imports.items() if not is_deferred)
+        yield from ((ids[path], ids[target]) for target in imports if target in ids)
+
+
+def _import_finding(comparison: Comparison, cycle: list[File]) -> Finding | None:
+    imports = list(pairwise([*cycle, cycle[0]]))
+    lines = [_line_using(comparison, file, following) for file, following in imports]
+    if _is_meant(cycle, lines):
+        return None
+    steps = [
+        Location(path=file.path, line=line or 1, text=f"imports {following.path}")
+        for (file, following), line in zip(imports, lines, strict=True)
+    ]
+    return _finding("warning", f"Importing {cycle[1].path} closes a cycle of {counted(len(cycle), 'file')}.", steps)
+
+
 def _import_cycles(comparison: Comparison) -> Iterator[Finding]:
     db = comparison.context.db
     files = {file.id: file for file in all_files(db) if file.role == "source"}
-    ids = {file.path: file.id for file in files.values()}
-    moves = (change for change in comparison.changes if change.kind == "moved")
-    moved = {c.old.symbol.path: c.body.symbol.path for c in moves if c.old and c.old.symbol.path not in ids}
-    ids |= {old: ids[new] for old, new in moved.items() if new in ids}
-
-    def earlier_pairs(sources: set[int]) -> Iterator[Pair]:
-        for path, linked in comparison.linked_before(p for p, id in ids.items() if id in sources).items():
-            imports = (target for target, is_deferred in linked.imports.items() if not is_deferred)
-            yield from ((ids[path], ids[target]) for target in imports if target in ids)
-
+    ids = _ids_by_path(comparison, files.values())
     pairs = (pair for pair in import_pairs(db, include_deferred=False) if pair[0] in files and pair[1] in files)
     imports, changed = _steps(pairs), {ids[path] for path in comparison.files if path in ids}
     # Where no order of loading is at stake, a project that lives with a large tangle does not mind one more strand.
     tangles = (group for group in _groups(imports, changed) if len(group) > _LARGEST_AVOIDED_TANGLE)
     changed -= {file for group in tangles for file in group if _needs_no_imports(files[file])}
-    for cycle in _new_cycles(imports, changed, earlier_pairs):
-        members = [files[each] for each in cycle]
-        imported = [*members[1:], members[0]]
-        lines = [_line_using(comparison, file, following) for file, following in zip(members, imported, strict=True)]
-        if _is_meant(members, lines):
-            continue
-        steps = [
-            Location(path=file.path, line=line or 1, text=f"imports {following.path}")
-            for file, following, line in zip(members, imported, lines, strict=True)
-        ]
-        message = f"Importing {members[1].path} closes a cycle of {counted(len(cycle), 'file')}."
-        yield Finding(
-            rule="cycle", severity="warning", message=message, path=steps[0].path, line=steps[0].line, related=steps
-        )
+    for cycle in _new_cycles(imports, changed, partial(_earlier_imports, comparison, ids)):
+        if finding := _import_finding(comparison, [files[each] for each in cycle]):
+            yield finding
 
 
 def _call_cycles(comparison: Comparison) -> Iterator[Finding]:
@@ -129,10 +142,7 @@ def _call_cycles(comparison: Comparison) -> Iterator[Finding]:
                 Location(path=each.path, line=each.line, text=each.qualified_name)
                 for each in map(symbols.__getitem__, cycle)
             ]
-            message = f"{steps[0].text} now calls {steps[1].text}, which leads back to it."
-            yield Finding(
-                rule="cycle", severity="note", message=message, path=steps[0].path, line=steps[0].line, related=steps
-            )
+            yield _finding("note", f"{steps[0].text} now calls {steps[1].text}, which leads back to it.", steps)
 
 
 def find_cycles(comparison: Comparison) -> list[Finding]:

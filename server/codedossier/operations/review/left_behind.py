@@ -14,6 +14,8 @@ from codedossier.graph.walk import steps_to
 from codedossier.languages import language_named
 from codedossier.languages.links import Op
 from codedossier.languages.rules import accepts
+from codedossier.languages.values import Unit
+from codedossier.operations.extents import whole_words
 from codedossier.operations.review.changes import Body, Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location, Severity
@@ -49,7 +51,7 @@ def _suspects(comparison: Comparison, gone: Collection[Body]) -> Iterator[File]:
     """Files that have one of the names on a line where it is bound to nothing. Such a use may leave no site."""
     context, names = comparison.context, {written_name(body.symbol) for body in gone}
     families = {found.rules for body in gone if (found := language_named(body.symbol.language))}
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names, reverse=True)))})(?!\w)")
+    pattern = whole_words(*names)
     for file in sorted(all_files(context.db), key=lambda file: file.role == "test"):
         context.stop_if_cancelled()
         if not (language := language_named(file.language)) or language.rules not in families:
@@ -73,34 +75,45 @@ def _surviving_lines(comparison: Comparison, file: File) -> Mapping[int, int]:
     return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
 
 
-def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
-    """Lines that were bound to a symbol, are still there, and are now bound to nothing."""
+def _gone(comparison: Comparison) -> dict[int, Change]:
+    """The changes that can unbind a use, by the symbol's key in the base."""
     # Once a class is gone, what held one holds something else, which may well have members of the same names.
     removed = {change.body.symbol.key for change in comparison.changes if change.kind == "removed"}
-    gone = {
+    return {
         change.old.symbol.key: change
         for change in comparison.changes
         if change.old and change.old.symbol.kind != "test" and change.old.symbol.parent not in removed
         if change.kind != "edited" or change.has_new_parameters
     }
+
+
+def _lost_in_file(
+    comparison: Comparison, file: File, sites_before: list[LinkedSite], gone: Mapping[int, Change]
+) -> Iterator[_Use]:
+    # A call of a variable leaves two sites: a read of it, and a call of whatever it holds.
+    present = sorted(sites_in_file(comparison.context.db, file.id), key=lambda site: site.status == "resolved")
+    now = {(site.line, site.name): site for site in present}
+    lines, used = _surviving_lines(comparison, file), set()
+    for site, change in _bound_to(sites_before, gone):
+        if not (line := lines.get(site.line)) or not _is_lost(site, after := now.get((line, site.name)), change):
+            continue
+        used.add(change)
+        if not (after and after.status == "external" and _is_replaced(comparison, file, change, lines)):
+            yield _Use(change, _location(comparison, file, line), _is_surely_lost(site, after, change))
+    yield from _lost_imports(comparison, file, [change for change in gone.values() if change not in used])
+
+
+def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
+    """Lines that were bound to a symbol, are still there, and are now bound to nothing."""
+    if not (gone := _gone(comparison)):
+        return
     olds = [change.old for change in gone.values() if change.old]
-    suspects = list(islice(_suspects(comparison, olds), MAX_SUSPECT_FILES)) if gone else []
+    suspects = list(islice(_suspects(comparison, olds), MAX_SUSPECT_FILES))
     if len(suspects) == MAX_SUSPECT_FILES:
         notes.append(f"Uses of what was removed were looked for in the first {MAX_SUSPECT_FILES} files that name it.")
     before = comparison.linked_before(file.path for file in suspects)
     for file in suspects:
-        sites = before[file.path].sites if file.path in before else []
-        # A call of a variable leaves two sites: a read of it, and a call of whatever it holds.
-        present = sorted(sites_in_file(comparison.context.db, file.id), key=lambda site: site.status == "resolved")
-        now = {(site.line, site.name): site for site in present}
-        lines, used = _surviving_lines(comparison, file), set()
-        for site, change in _bound_to(sites, gone):
-            if not (line := lines.get(site.line)) or not _is_lost(site, after := now.get((line, site.name)), change):
-                continue
-            used.add(change)
-            if not (after and after.status == "external" and _is_replaced(comparison, file, change, lines)):
-                yield _Use(change, _location(comparison, file, line), _is_surely_lost(site, after, change))
-        yield from _lost_imports(comparison, file, [change for change in gone.values() if change not in used])
+        yield from _lost_in_file(comparison, file, before[file.path].sites if file.path in before else [], gone)
 
 
 def _lost_imports(comparison: Comparison, file: File, gone: list[Change]) -> Iterator[_Use]:
@@ -132,7 +145,7 @@ def _is_replaced(comparison: Comparison, file: File, change: Change, surviving: 
 
 
 def _lines_naming(version: Version, name: str) -> list[int]:
-    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    word = whole_words(name)
     return [number for number, line in enumerate(version.lines, 1) if word.search(line)]
 
 
@@ -154,10 +167,21 @@ def _is_surely_lost(before: LinkedSite, after: LinkedSite | None, change: Change
     return not (_is_guess(before) or status == "ambiguous" or may_be_inherited)
 
 
+def _with_new_parameters(comparison: Comparison) -> dict[int, Change]:
+    return {change.body.symbol.key: change for change in comparison.changes if change.has_new_parameters}
+
+
+def _fitted_only_before(unit: Unit, arguments: tuple[int, ...], change: Change) -> bool:
+    def fits(body: Body | None) -> bool:
+        signatures = body.version.signatures(body.symbol) if body else []
+        return any(accepts(unit, signature, arguments) for signature in signatures)
+
+    return fits(change.old) and not fits(change.new)
+
+
 def _misfit_calls(comparison: Comparison) -> Iterator[_Use]:
     """Calls that are bound to a function, and whose arguments fit its old parameters but not its new ones."""
-    context = comparison.context
-    changed = {change.body.symbol.key: change for change in comparison.changes if change.has_new_parameters}
+    context, changed = comparison.context, _with_new_parameters(comparison)
     steps = steps_to(context.db, changed, ["calls", "calls exactly"])
     # A call of a method may run its override, which must take the same arguments.
     by_target = {step.named: changed[step.target] for step in steps} | changed
@@ -170,26 +194,18 @@ def _misfit_calls(comparison: Comparison) -> Iterator[_Use]:
                 calls[written.line, written.name].append(unit.links.terms[written.term].parts[1:])
         sites = [site for site in sites_in_file(context.db, file.id) if site.is_call]
         for site, change in _bound_to(sites, by_target):
-            old, new = (body.version.signatures(body.symbol) if body else [] for body in (change.old, change.new))
-            if any(
-                any(accepts(unit, each, arguments) for each in old)
-                > any(accepts(unit, each, arguments) for each in new)
-                for arguments in calls[site.line, site.name]
-            ):
-                is_direct = change.body.symbol.key in site.targets
-                if is_direct or site.relation == "calls":
-                    yield _Use(change, _location(comparison, file, site.line), is_direct and not _is_guess(site))
+            is_direct = change.body.symbol.key in site.targets
+            is_misfit = any(_fitted_only_before(unit, arguments, change) for arguments in calls[site.line, site.name])
+            if is_misfit and (is_direct or site.relation == "calls"):
+                yield _Use(change, _location(comparison, file, site.line), is_direct and not _is_guess(site))
 
 
 def _stale_overrides(comparison: Comparison) -> Iterator[_Use]:
     """Overrides that took as many arguments as the method did, and now take fewer."""
-    context = comparison.context
-    changed = {change.body.symbol.key: change for change in comparison.changes if change.has_new_parameters}
+    context, changed = comparison.context, _with_new_parameters(comparison)
     edges = [edge for edge in edges_to(context.db, changed, ["overrides"]) if edge.source not in changed]
-    symbols, files = (
-        symbols_by_key(context.db, (e.source for e in edges)),
-        files_by_id(context.db, (e.file for e in edges)),
-    )
+    symbols = symbols_by_key(context.db, (edge.source for edge in edges))
+    files = files_by_id(context.db, (edge.file for edge in edges))
     for edge in (edge for edge in edges if edge.source in symbols):
         change, symbol = changed[edge.target], symbols[edge.source]
         own = Body(symbol, indexed_version(context, files[edge.file]), []).parameters

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Annotated
 
 from pydantic import Field
 
@@ -10,25 +9,25 @@ from codedossier.indexing.child import Child
 from codedossier.indexing.past import past_index
 from codedossier.model import DossierError
 from codedossier.operations.declaration import Context, Parameters, operation
+from codedossier.operations.parts import GitRevision
+from codedossier.operations.review.companions import find_companions
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.copies import find_copies
 from codedossier.operations.review.cycles import find_cycles
-from codedossier.operations.review.habits import find_companions, find_reviewers
 from codedossier.operations.review.left_behind import find_left_behind
 from codedossier.operations.review.reach import find_tests
 from codedossier.operations.review.reading import reading_order
 from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
+from codedossier.operations.review.reviewers import find_reviewers
 from codedossier.operations.review.revisions import choose_sides
 from codedossier.operations.review.versions import changed_files
 from codedossier.store.files import repository_heads
 from codedossier.store.history import caveats
 
-Revision = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
-
 
 class ReviewParameters(Parameters):
-    base: Revision | None = Field(None, description="Review all since forking from this branch or commit.")
-    commit: Revision | None = Field(None, description="A past commit or A..B, in place of the working tree.")
+    base: GitRevision | None = Field(None, description="Review all since forking from this branch or commit.")
+    commit: GitRevision | None = Field(None, description="A past commit or A..B, in place of the working tree.")
     limit: int = Field(8, ge=1, le=10_000, description="How many entries each list shows.")
 
 
