@@ -22,5 +22,6 @@ if (!existsSync(`${scripts}/hatchling${isWindows ? ".exe" : ""}`)) {
   run(isWindows ? "python" : "python3", "-m", "venv", tools);
   run(`${scripts}/python`, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "hatchling>=1.27,<2");
 }
-run(`${scripts}/hatchling`, "build", "--target", "wheel", "--directory", "dist/server");
+// Its own launcher names the interpreter by a full path, which is wrong once the clone has moved.
+run(`${scripts}/python`, "-m", "hatchling", "build", "--target", "wheel", "--directory", "dist/server");
 copyFileSync("constraints.txt", "dist/server/constraints.txt");

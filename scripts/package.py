@@ -10,8 +10,8 @@ import tomllib
 from environment import CHECKOUT, install_once
 
 _DIST = CHECKOUT / "dist"
-# The extension's build puts it there.
-_HATCHLING = CHECKOUT / ".tools/wheel" / ("Scripts" if os.name == "nt" else "bin") / "hatchling"
+# The extension's build makes this environment, with hatchling in it.
+_PYTHON = CHECKOUT / ".tools/wheel" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
 
 def release_version() -> str:
@@ -27,7 +27,8 @@ def main() -> None:
     version = release_version()
     npm = shutil.which("npm") or sys.exit("Building the extension needs Node 20 or later, and npm is not on the PATH")
     install_once(CHECKOUT / "node_modules/.installed", ["package-lock.json"], [npm, "ci"])
-    for command in ([npm, "run", "package"], [str(_HATCHLING), "build", "--target", "sdist", "--directory", "dist"]):
+    build_sdist = [str(_PYTHON), "-m", "hatchling", "build", "--target", "sdist", "--directory", "dist"]
+    for command in ([npm, "run", "package"], build_sdist):
         if status := subprocess.call(command, cwd=CHECKOUT, stdout=sys.stderr):
             sys.exit(f"`{' '.join(command)}` failed with status {status}")
     wheel = f"codedossier-{version}-py3-none-any.whl"
