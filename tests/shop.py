@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 HOSTILE_SUBJECT = "Fix <img src=x> [click](command:dossier.showLog) $(zap)"
-HOSTILE_AUTHOR = "Eve **bold** [x](command:dossier.restart)"
+HOSTILE_AUTHOR = "Eve **bold** [x](command:dossier.restartServer)"
 
 _FILES = """
     #- shop/tax.py

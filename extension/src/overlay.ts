@@ -56,16 +56,16 @@ export function registerOverlay(context: vscode.ExtensionContext, server: Server
 
   function turn(on: boolean): Thenable<void> {
     const settings = vscode.workspace.getConfiguration();
-    const isWorkspaces = settings.inspect(SETTING)?.workspaceValue !== undefined;
-    return settings.update(SETTING, on, !isWorkspaces);
+    const isSetByWorkspace = settings.inspect(SETTING)?.workspaceValue !== undefined;
+    return settings.update(SETTING, on, !isSetByWorkspace);
   }
 
   const drawAll = () => vscode.window.visibleTextEditors.forEach(draw);
   const drawAfterTyping = debounced(TYPING_PAUSE_MS, drawAll);
   return vscode.Disposable.from(
     ...types.values(),
-    command("showOverlay", () => turn(true)),
-    command("hideOverlay", () => turn(false)),
+    command("showRiskOverlay", () => turn(true)),
+    command("hideRiskOverlay", () => turn(false)),
     server.onDidChange(drawAll),
     vscode.window.onDidChangeVisibleTextEditors(drawAll),
     vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === "file" && drawAfterTyping()),

@@ -85,12 +85,14 @@ export function registerReports(server: Server): vscode.Disposable {
       for (const { input } of closed) if (input instanceof vscode.TabInputText) answered.delete(input.uri.query);
     }),
     command("runOperation", pickOperation),
-    symbolCommand(server, "impact", (subject) => report(`Impact of ${shortName(subject)}`, "impact", { ...subject })),
-    symbolCommand(server, "relations", (subject) =>
+    symbolCommand(server, "showImpact", (subject) =>
+      report(`Impact of ${shortName(subject)}`, "impact", { ...subject }),
+    ),
+    symbolCommand(server, "showRelations", (subject) =>
       report(`Relations of ${shortName(subject)}`, "graph", { ...subject }),
     ),
-    overScope("riskMap", "Risk map", "risk_map"),
-    overScope("cycles", "Cycles", "cycles"),
-    overScope("duplicates", "Duplicates", "duplicates"),
+    overScope("showRiskMap", "Risk map", "risk_map"),
+    overScope("findCycles", "Cycles", "cycles"),
+    overScope("findDuplicates", "Duplicates", "duplicates"),
   );
 }

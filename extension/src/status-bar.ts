@@ -14,7 +14,11 @@ interface Face {
 const FACES: Record<ServerState, Face> = {
   starting: { text: "$(loading~spin) Dossier", tooltip: "The server is starting.", command: "dossier.showLog" },
   running: { text: "$(loading~spin) Dossier", tooltip: "Opening the index." },
-  missing: { text: "$(cloud-download) Dossier", tooltip: "Click to install the server.", command: "dossier.install" },
+  missing: {
+    text: "$(cloud-download) Dossier",
+    tooltip: "Click to install the server.",
+    command: "dossier.installServer",
+  },
   failed: {
     text: "$(error) Dossier: stopped",
     tooltip: "The server could not start, or keeps crashing. Click for its log.",

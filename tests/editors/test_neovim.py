@@ -142,6 +142,7 @@ def test_the_sidebar_follows_the_cursor_expands_and_jumps(nvim):
     [
         ("search notify the customer limit=1", [("web.py", 8)]),
         ("search preset:hotspots limit=1", [("checkout.py", 5)]),
+        ("search preset:hotspots labels=commitCount=high|extreme limit=1", [("checkout.py", 5)]),
         ("callees", [("cart.py", 8), ("tax.py", 5)]),
         ("callers rate depth=2 limit=2", [("tax.py", 1), ("tax.py", 5), ("cart.py", 8)]),
         ("trace-path rate", [("cart.py", 8), ("tax.py", 5), ("tax.py", 1)]),

@@ -284,7 +284,7 @@ def test_the_first_run_offers_an_install_and_takes_only_a_fitting_dossier(window
     expect(window.toast("could not install")).to_contain_text("Python 3.11 or later")
     (programs / "dossier").unlink()
     (programs / "dossier").symlink_to(Path(sys.executable).with_name("dossier"))
-    window.run("restart")
+    window.run("restartServer")
     assert "with_tax" in window.probe("invoke", "dossier_callers", {"symbol": "rate"})
     window.probe("setting", "dossier.serverCommand", [str(programs / "absent")])
     expect(window.status).to_have_text("Dossier: stopped")

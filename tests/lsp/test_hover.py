@@ -50,7 +50,7 @@ async def test_a_repositorys_words_stay_text_among_the_hovers_own_links(start, s
     page = render(await hover_text(await start(shop, options={"plugin": "vscode"}), "shop/tax.py", 5, 6))
     assert f"<code>{escape(HOSTILE_SUBJECT)}</code>" in page
     assert f"<code>{HOSTILE_AUTHOR}</code>" in page
-    onward = {"showRevision", "showHistory", "showCallers", "showGraph", "impact", "similar"}
+    onward = {"showRevision", "showHistory", "showCallers", "showCallGraph", "showImpact", "findSimilar"}
     assert set(re.findall(r'href="command:([^?"]*)', page)) == {f"dossier.{name}" for name in onward}
 
 

@@ -43,7 +43,7 @@ class Panel implements vscode.Disposable {
     panel.webview.onDidReceiveMessage((message: PageMessage) => {
       const { root } = this;
       if ("centre" in message)
-        return vscode.commands.executeCommand("dossier.showGraph", { symbol: message.centre, root });
+        return vscode.commands.executeCommand("dossier.showCallGraph", { symbol: message.centre, root });
       // In another group if there is one, so that the picture stays in sight.
       const other = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn !== panel.viewColumn);
       return vscode.commands.executeCommand("dossier.open", root, message, { viewColumn: other?.viewColumn });
@@ -88,7 +88,7 @@ export function registerPictures(context: vscode.ExtensionContext, server: Serve
       const { root, html } = await vscode.window.withProgress(drawing, ask);
       treemap.show("Treemap", root, html);
     }),
-    symbolCommand(server, "showGraph", (subject) => showCalls(`Calls: ${shortName(subject)}`, subject)),
+    symbolCommand(server, "showCallGraph", (subject) => showCalls(`Calls: ${shortName(subject)}`, subject)),
     symbolCommand(server, "tracePath", async (source) => {
       const target = await pickSymbol(server, `Trace the calls from ${shortName(source)} to…`, source.root);
       if (target) await showCalls(`Paths: ${shortName(target)}`, { ...source, target: target.symbol });

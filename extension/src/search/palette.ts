@@ -66,7 +66,7 @@ export function registerSearch(server: Server, view: SearchView): vscode.Disposa
   }
 
   return vscode.Disposable.from(
-    command("similar", findSimilar),
+    command("findSimilar", findSimilar),
     command("search", () => search(selectedText().includes("\n") ? "" : selectedText())),
     command("editQuery", () => search(view.query)),
     command("pickPreset", refine(withPickedPreset)),

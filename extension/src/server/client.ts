@@ -9,7 +9,7 @@ import type { Answer, Asked, OperationName, Progress } from "./protocol";
 export type ServerState = "starting" | "running" | "missing" | "failed";
 
 // A hover may link to these, and to no other command.
-const HOVER_COMMANDS = ["showCallers", "showHistory", "showRevision", "showGraph", "impact", "similar"];
+const HOVER_COMMANDS = ["showCallers", "showHistory", "showRevision", "showCallGraph", "showImpact", "findSimilar"];
 const SERVER_SETTINGS = ["lenses", "hover", "callHierarchy", "workspaceSymbols", "riskDiagnostics"];
 // Stages end in quick succession after a save, and one redrawing serves them all.
 const SETTLING_MS = 200;

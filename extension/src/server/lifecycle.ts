@@ -39,8 +39,8 @@ export function manageServer(context: vscode.ExtensionContext, server: Server): 
 
   void start();
   return vscode.Disposable.from(
-    command("install", install),
-    command("restart", () => server.start()),
+    command("installServer", install),
+    command("restartServer", () => server.start()),
     command("showLog", () => server.log.show()),
     command("openSettings", () => openSettings(`@ext:${context.extension.id}`)),
     command("getStarted", () =>

@@ -81,5 +81,5 @@ export function registerChangesView(context: vscode.ExtensionContext, server: Se
     await vscode.commands.executeCommand("dossier.changes.focus");
   }
 
-  return vscode.Disposable.from(tree, onDidChangeFolder(tree.refresh), command("review", pickBase));
+  return vscode.Disposable.from(tree, onDidChangeFolder(tree.refresh), command("reviewChanges", pickBase));
 }

@@ -95,6 +95,6 @@ export function registerIndexView(server: Server): vscode.Disposable {
     server.onDidProgress(showProgress),
     onDidChangeFolder(tree.refresh),
     command("reindex", reindex(false)),
-    command("rebuild", reindex(true)),
+    command("rebuildIndex", reindex(true)),
   );
 }

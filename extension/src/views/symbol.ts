@@ -161,8 +161,8 @@ export function registerSymbolView(server: Server): vscode.Disposable {
     server.onDidChange(follow),
     vscode.window.onDidChangeActiveTextEditor(follow),
     vscode.window.onDidChangeTextEditorSelection(follow),
-    command("pin", () => pin(true)),
-    command("unpin", () => pin(false)),
+    command("pinSymbol", () => pin(true)),
+    command("unpinSymbol", () => pin(false)),
     command("visit", async (root: string, place: Place) => {
       visited = `${fileUri(root, place.path)} ${place.line - 1}`;
       await openPlace(root, place, { preserveFocus: true });

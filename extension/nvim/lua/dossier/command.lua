@@ -47,8 +47,9 @@ end
 --- Values stay text, which the server converts and checks.
 local function option_value(parameter, text)
   if parameter.type == "object" then
+    local has_lists = parameter.additionalProperties.type == "array"
     return vim.iter(text:gmatch("([^,=]+)=([^,]+)")):fold(vim.empty_dict(), function(values, name, value)
-      values[name] = value
+      values[name] = has_lists and vim.split(value, "|", { plain = true }) or value
       return values
     end)
   end

@@ -28,9 +28,9 @@ _BARS = "▁▂▃▄▅▆▇█"
 _ONWARD = {
     "History": "showHistory",
     "Callers": "showCallers",
-    "Call graph": "showGraph",
-    "Impact": "impact",
-    "Similar code": "similar",
+    "Call graph": "showCallGraph",
+    "Impact": "showImpact",
+    "Similar code": "findSimilar",
 }
 _SIGNAL_WORDS = {
     "commitCount": lambda value: counted(value, "commit"),
