@@ -1,10 +1,12 @@
-"""docs/reference.md: every operation, signal, preset and filter, from their declarations."""
+"""docs/reference.md: every operation, command, signal, preset and filter, from their declarations."""
 
-from collections.abc import Iterable, Iterator
+import argparse
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from pydantic.alias_generators import to_camel
 
+from codedossier.frontends.cli.main import build_parser
 from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
 from codedossier.operations.catalog import public_operations
 from codedossier.operations.declaration import Answer, Operation
@@ -59,6 +61,34 @@ def _operation(operation: Operation) -> Iterator[str]:
     yield f"\nResult: {', '.join(fields)}."
 
 
+def _own_arguments(parser: argparse.ArgumentParser, left_out: Collection[str]) -> Iterator[str]:
+    for action in parser._actions:
+        if (
+            action.dest in left_out
+            or action.help == argparse.SUPPRESS
+            or isinstance(action, argparse._SubParsersAction)
+        ):
+            continue
+        value = "|".join(action.choices) if action.choices else str(action.metavar or action.dest.upper())
+        words = " ".join([*action.option_strings, *([] if action.nargs == 0 else [value])])
+        yield f"[{words}]" if action.option_strings or action.nargs == "?" else words
+
+
+def _commands(parser: argparse.ArgumentParser, name: str) -> Iterator[tuple[str, str]]:
+    """Those that are no operation, and an operation's command where it takes more than the parameters."""
+    for commands in (action for action in parser._actions if isinstance(action, argparse._SubParsersAction)):
+        for entry in commands._choices_actions:
+            command, words = commands.choices[entry.dest], f"{name} {entry.dest}"
+            operation = command.get_default("operation")
+            left_out = ["help", "root", *(["json", *parameter_schemas(operation)] if operation else [])]
+            if (arguments := list(_own_arguments(command, left_out))) or not operation:
+                meaning = (
+                    f"Beside the parameters of [{operation.name}](#{operation.name})." if operation else entry.help
+                )
+                yield f"`{' '.join([words, *arguments])}`", meaning or ""
+            yield from _commands(command, words)
+
+
 def _band(band: Band) -> str:
     bounds = [f"> p{band.percentile}"] if band.percentile else []
     bounds += [f"≥ {band.floor:g}"] if band.floor > float("-inf") else []
@@ -76,6 +106,8 @@ def _lines() -> Iterator[str]:
     yield "[The protocol](protocol.md) has what all operations share. Required parameters are in bold.\n\n## Operations"
     for operation in public_operations():
         yield from _operation(operation)
+    yield "\n## Other commands and flags"
+    yield from _table(("Command", "Meaning"), _commands(build_parser(public_operations()), "dossier"))
     yield "\n## Signals\n\n[Signals and presets](signals.md) explains the labels. † needs three commits to be judged."
     signals = [signal for provider in all_providers() for signal in provider.signals]
     rows = ((f"`{each.name}`", ", ".join(each.levels), each.meaning, _labels(each)) for each in signals)

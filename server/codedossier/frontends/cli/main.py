@@ -103,7 +103,7 @@ def _add_agent_commands(commands: Commands) -> None:
     setup.add_argument("--dry-run", action="store_true", help="Only show what would change.")
     setup.add_argument("--yes", action="store_true", help="Do not ask, even in a terminal.")
     setup.set_defaults(run=_run_setup)
-    hook = commands.add_parser("session-start", help="Print the overview as an agent's start hook has to.")
+    hook = commands.add_parser("session-start", help="Print the overview in the form that an agent's start hook needs.")
     hook.add_argument("agent", choices=AGENTS)
     hook.set_defaults(run=_run_session_start)
 

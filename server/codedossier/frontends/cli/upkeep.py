@@ -40,7 +40,7 @@ def add_upkeep_commands(commands: Commands) -> None:
     complete_with(remove.add_argument("project", type=Path, help="Its name or its folder."), "directory")
     remove.set_defaults(run=_remove_project)
     prune = actions.add_parser("prune", help="Remove the indexes of workspaces that are gone or long unused.")
-    prune.add_argument("--days", type=_days, default=90, help="How long is long. Default: 90.")
+    prune.add_argument("--days", type=_days, default=90, help="How many days unused is long. Default: 90.")
     prune.add_argument("--dry-run", action="store_true", help="Only show what would be removed.")
     prune.set_defaults(run=_prune_projects)
 
