@@ -4,14 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
-from itertools import filterfalse
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from codedossier.languages import all_languages, language_named
 from codedossier.model import CALLABLE_KINDS, Definition, FileFacts
 from codedossier.store.symbols import StoredSymbol
-from codedossier.syntax.words import split_words, telling_words
+from codedossier.syntax.words import first_telling_words, split_words, telling_words
 
 S = TypeVar("S", Definition, StoredSymbol)
 
@@ -60,10 +59,9 @@ def _text(symbol: S, docstring: range, children: Sequence[S], lines: Sequence[st
 
 def _gist(title: list[str], text: _Text, keywords: Set[str], most_words: int = _GIST_WORDS) -> str:
     sentence = _first_sentence(text.comment) if text.comment else ""
-    said = {*title, *telling_words(sentence)}
-    words = telling_words("\n".join([*text.body, *text.comment]))
-    rest = filterfalse(said.__contains__, filterfalse(keywords.__contains__, words))
-    return " ".join([*title, *sentence.split(), *rest][:most_words])
+    start, said = [*title, *sentence.split()][:most_words], {*title, *telling_words(sentence)}
+    rest = first_telling_words("\n".join([*text.body, *text.comment]), most_words - len(start), said, keywords)
+    return " ".join(start + rest)
 
 
 def _first_sentence(comment: Sequence[str]) -> str:

@@ -65,7 +65,10 @@ def children(node: Node | None) -> list[Node]:
 
 
 def child_of_type(node: Node | None, *types: str) -> Node | None:
-    return next((child for child in node.children if child.type in types), None) if node else None
+    for child in node.children if node else ():
+        if child.type in types:
+            return child
+    return None
 
 
 class Reader:

@@ -1,7 +1,7 @@
 """Masks keys, tokens and passwords. Every other character stays where it was, so the file parses as before."""
 
 import re
-from itertools import compress, count
+from itertools import accumulate, pairwise
 from pathlib import PurePosixPath
 
 _MASK = "*"
@@ -37,7 +37,7 @@ _URL_PASSWORD = re.compile(r"://[\w.%+-]{0,100}:(?P<secret>[^\s/@'\"`${}<>\\]{3,
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:(?!-----).){60,20000}", re.DOTALL)
 _KEY_MATERIAL = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{24,}|[A-Za-z0-9+/]+={1,2}(?=\s*$)")
 
-_HINT = re.compile("secret|pass|pwd|token|key|credential")
+_HINTS = tuple(map(re.compile, ("secret", "pass", "pwd", "token", "key", "credential")))
 _ASSIGNED = re.compile(
     r"""(?:secret|passw(?:or)?d|pwd|passphrase|token|credentials?
     |(?:api|access|private|secret|auth|encryption|signing)[_.-]?key)
@@ -86,8 +86,14 @@ def mask_secrets(path: str, text: str, is_code: bool) -> str:
         return _masked(match, group) if (group == "quoted" or not is_code) and _looks_random(match[group]) else match[0]
 
     # Trying the pattern on every line would cost more than parsing the file.
-    lines = mask_tokens(text).split("\n")
-    lowered = "\n".join(lines).lower().split("\n")
-    for number in compress(count(), map(_HINT.search, lowered)):
+    text = mask_tokens(text)
+    lines = text.split("\n")
+    for number in _lines_with_hints(text.lower()):
         lines[number] = _ASSIGNED.sub(mask_value, lines[number])
     return "\n".join(lines)
+
+
+def _lines_with_hints(text: str) -> set[int]:
+    """Numbered from 0. A search for each word by itself is several times quicker than one for them all."""
+    starts = [0, *sorted(found.start() for hint in _HINTS for found in hint.finditer(text))]
+    return set(accumulate(text.count("\n", start, end) for start, end in pairwise(starts)))

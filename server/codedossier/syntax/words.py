@@ -1,8 +1,8 @@
 """The words in code and prose, as search sees them."""
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable, Set
+from itertools import chain, filterfalse, islice
 
 # `parseHTTPHeader2` gives parse, HTTP, Header and 2.
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
@@ -54,6 +54,16 @@ def split_words(text: str) -> list[str]:
 def telling_words(text: str) -> Iterable[str]:
     """Each once and in lower case, less numbers and single letters."""
     return dict.fromkeys(_TELLING.words(text))
+
+
+def first_telling_words(text: str, count: int, left_out: Set[str], keywords: Set[str]) -> list[str]:
+    """The rest of the text is not split."""
+    found: list[str] = []
+    seen = set(left_out)
+    for word in islice(filterfalse(seen.__contains__, filterfalse(keywords.__contains__, _TELLING.words(text))), count):
+        seen.add(word)
+        found.append(word)
+    return found
 
 
 def compounds(text: str) -> list[str]:
