@@ -1,5 +1,6 @@
 """An edit links again what it can affect and no more, and the result equals a fresh index's."""
 
+import gc
 import random
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 from codedossier.indexing import extraction, graph_stage
 from codedossier.indexing.extraction import extract_file
 from codedossier.indexing.stage import StageRun
+from codedossier.languages.values import Unit
 from codedossier.store import graph
 from codedossier.store.database import Database, index_schema, set_meta
 from codedossier.store.files import all_files, generation
@@ -19,6 +21,7 @@ VARIANTS = {
         "class Base:\n    def run(self): ...\n    def make(self): return Base()",
         "from tool import Tool\nclass Base(Tool):\n    def make(self) -> Tool: ...",
         "from sub import Sub\nclass Base(Sub):\n    def make(self): return Sub().again()",
+        "class Base:\n    def make(self):\n        from tool import Tool as Base\n        return Base()",
     ],
     "py/tool.py": ["class Tool:\n    def run(self): ...", "from base import *\nTool = Base", "def Tool(): ..."],
     "py/tool/__init__.py": ["class Tool:\n    def run(self, a=1): ...\n    def rare(self): ..."],
@@ -77,7 +80,9 @@ VARIANTS = {
     "cc/main.cc": ['#include "pen.h"\nusing namespace art; int main(Pen pen) { pen.draw().draw(); }'],
     "rb/a.rb": ["class A; def run; end; end", "class A < B; end", "module M; def run; end; end"],
     "rb/b.rb": ["class B; def run; end; end", "class A; include M; def run; super; end; end"],
-    "rb/main.rb": ["A.new.run\ndef f(x) = x.run"],
+    "rb/c.rb": ["class A; end; class A::C; def go = D.new; end", "class A; class C; def go = D.new; end; end"],
+    "rb/d.rb": ["class D; def run; end; end; class A; class D; def run; end; end; end"],
+    "rb/main.rb": ["A.new.run\nA::C.new.go.run\ndef f(x) = x.run"],
     "rb/sig/a.rbs": ["class A\n  def run: () -> Post\nend", "class A\n  def run: () -> Job\nend"],
     "rb/Gemfile.lock": ["    sidekiq (7.0.0)", "    kaminari (1.2.2)"],
     "rb/db/schema.rb": [
@@ -187,6 +192,57 @@ def test_an_edit_links_only_what_it_can_affect(new_index, edit, linked):
     assert new_index(SHOP).update(edit).linked == linked
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "added", "user"),
+    [
+        ("a.py", "class A: ...\ndef f(): return A()", "def g():\n    from b import A", "from a import f\nf().go()"),
+        ("a.py", "class A:\n    def go(self): ...", "class B:\n    def go(self): ...", "from a import A\nA().go()"),
+        ("a.rb", "class A; def go; end; end", "class B; def go; end; end", "A.new.go"),
+        ("a.ts", "export class A { go() {} }", "const f = () => ({ go() {} })", "import {A} from './a'\nnew A().go()"),
+    ],
+)
+def test_the_names_inside_a_new_definition_affect_no_other_file(new_index, path, text, added, user):
+    files, edit = {path: text, path.replace("a", "user"): user}, {path: f"{text}\n{added}"}
+    index = new_index(files).update(edit)
+    assert index.linked == [path]
+    assert index.contents() == new_index(files | edit).contents()
+
+
+@pytest.mark.parametrize(
+    ("files", "edit"),
+    [
+        # The class keeps its full name, and now sees the constants of the one around it.
+        (
+            {"c.rb": VARIANTS["rb/c.rb"][0], "d.rb": VARIANTS["rb/d.rb"][0], "user.rb": "A::C.new.go.run"},
+            {"c.rb": VARIANTS["rb/c.rb"][1]},
+        ),
+        # A call by name alone gains a second candidate in the same file.
+        (
+            {"a.py": "class A:\n    def rare(self): ...", "user.py": "def f(x): x.rare()"},
+            {"a.py": "class A:\n    def rare(self): ...\nclass B:\n    def rare(self): ..."},
+        ),
+        # A function's first import hides a class of the module.
+        (
+            {"py/base.py": VARIANTS["py/base.py"][0], "py/tool.py": VARIANTS["py/tool.py"][0]}
+            | {"py/user.py": "from base import Base\nBase().make().run()"},
+            {"py/base.py": VARIANTS["py/base.py"][3] + "\n    def run(self): ..."},
+        ),
+    ],
+)
+def test_a_change_of_scope_reaches_the_files_that_depend_on_it(new_index, files, edit):
+    index = new_index(files)
+    user = next(path for path in files if "user" in path)
+    before = index.contents()[user]
+    assert index.update(edit).contents() == new_index(files | edit).contents()
+    assert index.contents()[user] != before
+
+
+def test_nothing_that_linking_loaded_is_kept_for_the_next_save(new_index):
+    gc.collect()
+    new_index(SHOP)
+    assert not [each for each in gc.get_objects() if isinstance(each, Unit) and each.path in SHOP]
+
+
 CROWD = {
     "lib/shop.rb": "module Shop; end",
     **{f"lib/shop/part{n}.rb": f"module Shop; class Part{n}; def size; end; end; end" for n in range(20)},
@@ -238,6 +294,16 @@ def test_several_workers_make_the_same_graph(new_index, monkeypatch):
     index = new_index(files)
     assert 0 < len(index.linked) < len(files) / 1.2
     assert index.contents() == expected
+
+
+def test_a_long_update_is_shared_among_the_workers(new_index, monkeypatch):
+    monkeypatch.setattr(graph_stage, "_MIN_SHARE_BYTES", 100)
+    monkeypatch.setattr(graph_stage, "worker_count", lambda: 2)
+    monkeypatch.setattr(extraction, "worker_count", lambda: 1)
+    index = new_index(SHOP)
+    assert len(index.batches) == 1
+    assert len(index.update(SHOP).batches) == 2
+    assert index.contents() == new_index(SHOP).contents()
 
 
 def test_nothing_is_started_when_nothing_changed(new_index):

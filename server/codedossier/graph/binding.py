@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+
 from codedossier.graph import calls
 from codedossier.graph.changes import pack_facts
 from codedossier.graph.flow import Flow
 from codedossier.graph.linker import Linker
-from codedossier.languages.links import NO_SYMBOL, SELF, Op, Site, Term, Trait
+from codedossier.languages.links import NO_SYMBOL, SELF, Op, Site, Term, Trait, Use
 from codedossier.languages.rules import entities
 from codedossier.languages.values import HANDED_BACK, Entity, Foreign, Instance, Reference, Unit, Values
 from codedossier.model import symbol_key
@@ -20,6 +22,15 @@ _EXPOSURES: tuple[tuple[int, Exposure], ...] = (
 )
 
 
+class _Binding(Struct, gc=False):
+    """What a `LinkedSite` says beside where it is."""
+
+    relation: Relation
+    status: Status
+    basis: str = ""
+    targets: tuple[int, ...] = ()
+
+
 def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
     binder = _Binder(linker, file_id, unit)
     # An absurdly long chain of declarations costs the site at its end, and no more.
@@ -29,7 +40,7 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
         except RecursionError:
             linker.memo.abandon()
             if site.use == "call":
-                binder.add(site, "calls", "unresolved")
+                binder.add(site, _Binding("calls", "unresolved"))
     for position in range(len(unit.links.declarations)):
         try:
             binder.relate(unit.entity(position))
@@ -50,22 +61,36 @@ class _Binder:
         self._linker = linker
         self._unit = unit
         self._flow = Flow(linker, unit)
+        # A file uses the same term in the same way many times.
+        self._bindings: dict[tuple[Use, int], list[_Binding]] = {}
         self._exported: set[Entity] = set()
+        # Ancestors are shared, so their members are listed for the first heir alone.
+        self._exported_owners: set[Entity] = set()
         self._sources = [symbol_key(unit.path, local_id) for local_id in unit.links.symbols]
 
-    def add(self, site: Site, relation: Relation, status: Status, basis: str = "", keys: tuple[int, ...] = ()) -> None:
+    def add(self, site: Site, to: _Binding) -> None:
         if site.source != NO_SYMBOL:
             source = self._sources[site.source]
-            self.linked.sites.append(LinkedSite(source, site.line, site.name, relation, status, basis, keys))
+            self.linked.sites.append(
+                LinkedSite(source, site.line, site.name, to.relation, to.status, to.basis, to.targets)
+            )
 
     def bind(self, site: Site) -> None:
-        if site.use == "call":
-            self._bind_call(site, self._flow.terms[site.term])
-        elif site.use in ("read", "write"):
-            self._bind_use(site, site.term)
-        else:
-            for entity in self._imported(site.term):
-                self._add_import(entity, is_deferred=site.use != "import")
+        key = site.use, site.term
+        bindings = self._bindings.get(key)
+        if bindings is None:
+            bindings = self._bindings[key] = self._bind_term(site.use, site.term)
+        for binding in bindings:
+            self.add(site, binding)
+
+    def _bind_term(self, use: Use, term: int) -> list[_Binding]:
+        if use == "call":
+            return self._bind_call(self._flow.terms[term])
+        if use in ("read", "write"):
+            return self._bind_use(term, is_write=use == "write")
+        for entity in self._imported(term):
+            self._add_import(entity, is_deferred=use != "import")
+        return []
 
     def _imported(self, position: int) -> list[Entity]:
         """Importing a name from a module imports that module, wherever the name is declared."""
@@ -79,12 +104,13 @@ class _Binder:
         if path and path != self._unit.path:
             self.linked.imports[path] = self.linked.imports.get(path, True) and is_deferred
 
-    def _add_resolved(self, site: Site, relation: Relation, term: int, targets: list[Reference]) -> None:
+    def _resolved(self, relation: Relation, term: int, targets: list[Reference]) -> _Binding:
+        """Also adds the imports that it implies."""
         basis = next((each.doubt for each in targets if each.doubt), "") or self._basis(term, targets[0].entity)
-        self.add(site, relation, "resolved", basis, _keys(entities(targets)))
         if self._unit.rules.implicit_imports and basis in ("scope", "import", "class"):
             for target in targets:
                 self._add_import(target.entity)
+        return _Binding(relation, "resolved", basis, _keys([each.entity for each in targets]))
 
     def _basis(self, position: int, target: Entity) -> str:
         term = self._flow.terms[position]
@@ -101,66 +127,59 @@ class _Binder:
         forms = [v.entity.declaration.form for v in self._flow.value(term.parts[0]) if isinstance(v, Reference)]
         return "import" if "module" in forms else "class" if "class" in forms else "type"
 
-    def _bind_call(self, site: Site, call: Term) -> None:
+    def _bind_call(self, call: Term) -> list[_Binding]:
         callee = call.parts[0]
         variables = [
-            each
-            for each in self._flow.referents(callee)
-            if isinstance(each, Reference) and each.entity.has_symbol
-            if each.entity.declaration.form in ("variable", "type") or each.entity.has(Trait.GETTER)
+            each for each in self._flow.referents(callee) if isinstance(each, Reference) and _holds_value(each.entity)
         ]
         if variables and self._unit.rules.calls_variables:
-            self._add_resolved(site, "calls", callee, variables)
-            return
-        if variables:
-            self._bind_use(site, callee)
+            return [self._resolved("calls", callee, variables)]
+        bindings = self._bind_use(callee) if variables else []
         found = self._flow.callees(call)
         targets: list[Reference] = []
         possible = list(found.possible)
         for each in found.certain:
-            constructors = self._bind_class(site, call, each) if each.entity.declaration.form == "class" else []
+            constructors = self._constructors(call, each) if each.entity.declaration.form == "class" else []
+            # Where a constructor is called, the class itself is only used.
+            if constructors and each.entity.has_symbol:
+                bindings.append(self._resolved("uses", callee, [each]))
             if len(constructors) > 1:
                 possible += constructors
             else:
                 targets += constructors or [each]
         if known := [each for each in targets if each.entity.has_symbol]:
-            self._add_calls(site, callee, known)
-        elif _keys(entities(possible)) or (found.is_ambiguous and not possible):
-            self.add(site, "calls", "ambiguous", "", _keys(entities(possible)))
-        elif found.outside or any(not each.entity.unit.path for each in targets + possible):
-            self.add(site, "calls", "external")
-        else:
-            self.add(site, "calls", "unresolved")
+            return bindings + self._resolved_calls(callee, known)
+        if (candidates := _keys(entities(possible))) or (found.is_ambiguous and not possible):
+            return [*bindings, _Binding("calls", "ambiguous", "", candidates)]
+        is_external = found.outside or any(not each.entity.unit.path for each in targets + possible)
+        return [*bindings, _Binding("calls", "external" if is_external else "unresolved")]
 
-    def _bind_class(self, site: Site, call: Term, made: Reference) -> list[Reference]:
-        """Returns the constructors that the call may run. Where there is one, the class itself is only used."""
-        constructors = [each for each in calls.constructors(self._flow, made, call.parts[1:]) if each.entity.has_symbol]
-        if constructors and made.entity.has_symbol:
-            self._add_resolved(site, "uses", call.parts[0], [made])
-        return constructors
+    def _constructors(self, call: Term, made: Reference) -> list[Reference]:
+        return [each for each in calls.constructors(self._flow, made, call.parts[1:]) if each.entity.has_symbol]
 
-    def _add_calls(self, site: Site, callee: int, targets: list[Reference]) -> None:
+    def _resolved_calls(self, callee: int, targets: list[Reference]) -> list[_Binding]:
         written = self._flow.terms[callee]
         is_super = written.op == Op.MEMBER and self._flow.terms[written.parts[0]].op == Op.SUPER
         by_relation: dict[Relation, list[Reference]] = {}
         for each in targets:
             relation = _field_access(each.entity) or ("calls exactly" if is_super else "calls")
             by_relation.setdefault(relation, []).append(each)
-        for relation, related in by_relation.items():
-            self._add_resolved(site, relation, callee, related)
+        return [self._resolved(relation, callee, related) for relation, related in by_relation.items()]
 
-    def _bind_use(self, site: Site, term: int) -> None:
-        found = self._flow.referents(term)
+    def _bind_use(self, term: int, is_write: bool = False) -> list[_Binding]:
+        found, written = self._flow.referents(term), self._flow.terms[term]
+        if not found or found == (HANDED_BACK,):
+            may_be_ours = written.op == Op.MEMBER and self._linker.few_paths(self._unit.rules, written.name) != set()
+            return [_Binding("writes" if is_write else "reads", "ambiguous")] if may_be_ours else []
         by_relation: dict[Relation, list[Reference]] = {}
         for each in found:
-            if isinstance(each, Reference) and each.entity.has_symbol and (relation := _relation(site, each.entity)):
+            if (
+                isinstance(each, Reference)
+                and each.entity.has_symbol
+                and (relation := _relation(each.entity, is_write))
+            ):
                 by_relation.setdefault(relation, []).append(each)
-        for relation, targets in by_relation.items():
-            self._add_resolved(site, relation, term, targets)
-        written = self._flow.terms[term]
-        is_unknown = not found or found == (HANDED_BACK,)
-        if is_unknown and written.op == Op.MEMBER and self._linker.few_paths(self._unit.rules, written.name) != set():
-            self.add(site, "writes" if site.use == "write" else "reads", "ambiguous")
+        return [self._resolved(relation, term, targets) for relation, targets in by_relation.items()]
 
     def relate(self, entity: Entity) -> None:
         declaration = entity.declaration
@@ -193,6 +212,9 @@ class _Binder:
             self._exported.add(entity)
             self._expose(entity, "export")
             for owner in entities(linker.lineage(entity)) if entity.declaration.form == "class" else ():
+                if owner in self._exported_owners:
+                    continue
+                self._exported_owners.add(owner)
                 names = [name for name in linker.member_names(owner) if not name.startswith("_")]
                 waiting += (member for name in names for member in linker.declared_in(owner, name))
 
@@ -218,14 +240,17 @@ class _Binder:
             self.linked.exposed.setdefault(entity.key, reason)
 
 
+def _holds_value(entity: Entity) -> bool:
+    return entity.has_symbol and (entity.declaration.form in ("variable", "type") or entity.has(Trait.GETTER))
+
+
 def _field_access(method: Entity) -> Relation | None:
     return "reads" if method.has(Trait.READER) else "writes" if method.has(Trait.WRITER) else None
 
 
-def _relation(site: Site, target: Entity) -> Relation | None:
+def _relation(target: Entity, is_write: bool) -> Relation | None:
     if access := _field_access(target):
         return access
-    is_write = site.use == "write"
     if target.has(Trait.GETTER | Trait.SETTER):
         return "calls" if target.has(Trait.SETTER if is_write else Trait.GETTER) else None
     if is_write:

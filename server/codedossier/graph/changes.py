@@ -5,15 +5,16 @@ Linking a file notes the facts that it read. An edit changes some facts, and the
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TypeAlias
 from zlib import crc32
 
-from codedossier.languages.links import NO_SYMBOL, Declaration, Links, Op
+from codedossier.languages.links import MODULE, NO_SYMBOL, Declaration, Links, Op
 
-# With a class's name after them, these stand for its bases and for the list of its members' names.
+# With a namespace after it, the name under which the index lists the files that give it bases.
 BASES = "<bases>"
-MEMBERS = "<members>"
 
 # A name that more files declare is common. It is not narrowed down by reading them all, so one more changes little.
 MAX_FILES_BY_NAME = 16
@@ -22,45 +23,54 @@ MAX_FILES_BY_NAME = 16
 _MAX_SEARCHED = 12
 
 
-# A name alone is a fact too: some declaration of it was read, in one of the files noted by `file_fact`.
-def file_fact(path: str) -> str:
-    return f"in {path}"
+# The hash of a few words that say what was read. A collision only links a file needlessly.
+Fact: TypeAlias = int
 
 
-# What was asked about the files that declare a key: which namespaces have it,
-def holders_fact(key: str) -> str:
-    return f"holders {key}"
+def _hash(text: str) -> int:
+    return crc32(text.encode())
 
 
-# whether and where it is in one of the namespaces noted by `namespace_fact`,
-def member_fact(key: str) -> str:
-    return f"member {key}"
+def _kind_of_fact(kind: str) -> Callable[..., Fact]:
+    """Linking notes the same few facts millions of times, and looking one up is quicker than making it."""
+    return lru_cache(maxsize=4096)(lambda *subject: _hash(" ".join((kind, *subject))))
 
 
-def namespace_fact(namespace: str) -> str:
-    return f"namespace {namespace}"
+# Of a path: whether there is such a source file, and its text if it is another kind of file.
+path_fact = _kind_of_fact("path")
+text_fact = _kind_of_fact("text")
+# Of a file's name: which paths end in it.
+file_name_fact = _kind_of_fact("named")
+
+# Of a path: something was read in that file. The next five say what, though not in which of the files.
+file_fact = _kind_of_fact("in")
+# Of a name: the members that it names in a module, a function, or a class that has no other parts.
+name_fact = _kind_of_fact("name")
+# Of a namespace and a name: the same in a class that any file may add to.
+shared_name_fact = _kind_of_fact("shared")
+# Of a name: the same in all classes.
+any_member_fact = _kind_of_fact("any")
+# Of a class's name: its bases, and the list of its members' names.
+bases_fact = _kind_of_fact("bases")
+member_names_fact = _kind_of_fact("members")
+
+# Of a key in the index: which namespaces declare it.
+holders_fact = _kind_of_fact("holders")
+# Of a key: whether and where it is declared in one of the namespaces that `namespace_fact` noted.
+member_fact = _kind_of_fact("member")
+namespace_fact = _kind_of_fact("namespace")
+# Of a key: which files declare it unless it is common, and which do however many they are.
+few_files_fact = _kind_of_fact("few")
+all_files_fact = _kind_of_fact("all")
 
 
-# which the files are unless it is common,
-def few_files_fact(key: str) -> str:
-    return f"few {key}"
+def is_shared_class(declaration: Declaration) -> bool:
+    """Any file may add to it, so its members are found through the index."""
+    return declaration.form == "class" and declaration.namespace != ""
 
 
-# and which they are however many.
-def all_files_fact(key: str) -> str:
-    return f"all {key}"
-
-
-def path_fact(path: str) -> str:
-    return f"path {path}"
-
-
-def file_name_fact(name: str) -> str:
-    return f"named {name}"
-
-
-def text_fact(path: str) -> str:
-    return f"text {path}"
+def declared_fact(owner: Declaration, name: str) -> Fact:
+    return shared_name_fact(owner.namespace, name) if is_shared_class(owner) else name_fact(name)
 
 
 def index_key(family: str, name: str) -> str:
@@ -71,12 +81,8 @@ def is_named_after(path: str, name: str) -> bool:
     return path.rpartition("/")[2].partition(".")[0].replace("_", "").lower() == name.lower()
 
 
-def _hash(fact: str) -> int:
-    return crc32(fact.encode())
-
-
-def pack_facts(facts: Iterable[str]) -> bytes:
-    return array("I", map(crc32, map(str.encode, facts))).tobytes()
+def pack_facts(facts: Iterable[Fact]) -> bytes:
+    return array("I", list(facts)).tobytes()
 
 
 def index_entries(family: str, links: Links) -> set[tuple[str, str]]:
@@ -89,22 +95,57 @@ def index_entries(family: str, links: Links) -> set[tuple[str, str]]:
             entries.update(
                 (index_key(family, name), declaration.namespace)
                 for name, members in declaration.members.items()
-                if declaration.namespace or any(links.declarations[each].symbol != NO_SYMBOL for each in members)
+                if declaration.namespace or _any_has_symbol(links, members)
             )
     return entries
 
 
-def _fingerprints(links: Links) -> dict[str, int]:
-    """For each name, a hash of all that another file can learn by looking it up. No line number enters it."""
-    digests = _Digests(links)
-    described: dict[str, list[int]] = {}
-    for position, declaration in enumerate(links.declarations):
+def _any_has_symbol(links: Links, positions: list[int]) -> bool:
+    return any(links.declarations[position].symbol != NO_SYMBOL for position in positions)
+
+
+def _changed_facts(before: Links | None, after: Links | None) -> set[Fact]:
+    """What another file can have learnt from this one that no longer holds.
+
+    What lies inside something that came or went is left out, such as the imports in a new function. No file reads
+    that without finding the thing itself first.
+    """
+    old, new = _Fingerprints(before), _Fingerprints(after)
+    lasting = old.owners & new.owners
+    differing = (key for key in old.digests.keys() | new.digests.keys() if old.digests[key] != new.digests[key])
+    return {fact for owner, fact in differing if owner in lasting}
+
+
+class _Fingerprints:
+    """Hashes of all that another file can learn from this one. No line number enters them."""
+
+    def __init__(self, links: Links | None) -> None:
+        # An owner is what must be found before a fact can be read. The empty one stands for the file itself.
+        self.owners: set[Hashable] = {()}
+        self.digests: defaultdict[tuple[Hashable, Fact], list[int]] = defaultdict(list)
+        if links:
+            digests = _Digests(links)
+            for position in range(len(links.declarations)):
+                self._describe(links, position, digests)
+
+    def _add(self, owner: Hashable, fact: Fact, *digests: int) -> None:
+        self.owners.add(owner)
+        self.digests[owner, fact] += digests
+
+    def _describe(self, links: Links, position: int, digests: "_Digests") -> None:
+        declaration, place = links.declarations[position], digests.place(position)
+        members = declaration.members or {}
+        owner = () if declaration.namespace or declaration.form == "module" else place
+        self.owners.add(owner)
         if declaration.bases or declaration.form in ("module", "class"):
-            described.setdefault(BASES + declaration.name, []).append(digests.of_declaration(position))
-            described.setdefault(MEMBERS + declaration.name, []).extend(map(_hash, declaration.members or ()))
-        for name, members in (declaration.members or {}).items():
-            described.setdefault(name, []).extend((digests.place(position), *map(digests.of_declaration, members)))
-    return {name: hash(tuple(description)) for name, description in described.items()}
+            self._add(owner, bases_fact(declaration.name), digests.of_declaration(position))
+            self._add(owner, member_names_fact(declaration.name), *map(_hash, members))
+        for name, found in members.items():
+            described = place, *map(digests.of_declaration, found)
+            index_entry = (declaration.namespace, name) if is_shared_class(declaration) else None
+            self._add(index_entry or owner, declared_fact(declaration, name), *described)
+            if declaration.form == "class" and _any_has_symbol(links, found):
+                self._add((), any_member_fact(name), *described)
 
 
 class _Digests:
@@ -114,11 +155,16 @@ class _Digests:
         self._links = links
         self._terms: dict[int, int] = {}
         self._declarations: dict[int, int] = {}
+        self._places = {MODULE: 0}
 
     def place(self, position: int) -> int:
-        declaration = self._links.declarations[position]
-        symbol = "" if declaration.symbol == NO_SYMBOL else self._links.symbols[declaration.symbol]
-        return _hash(f"{declaration.name} {symbol} {declaration.namespace}")
+        """Of what a declaration and those around it are called."""
+        if position not in self._places:
+            declaration = self._links.declarations[position]
+            symbol = "" if declaration.symbol == NO_SYMBOL else self._links.symbols[declaration.symbol]
+            own = _hash(f"{declaration.name} {symbol} {declaration.namespace}")
+            self._places[position] = hash((own, self.place(declaration.parent)))
+        return self._places[position]
 
     def of_declaration(self, position: int) -> int:
         if position not in self._declarations:
@@ -127,7 +173,7 @@ class _Digests:
         return self._declarations[position]
 
     def _describe(self, position: int, declaration: Declaration) -> Iterator[tuple[int, ...]]:
-        yield _hash(declaration.form), declaration.traits, self.place(position), self.place(declaration.parent)
+        yield _hash(declaration.form), declaration.traits, self.place(position)
         for each in declaration.parameters:
             yield _hash(each.name), each.optional, _hash(each.takes), self._of_term(each.type)
         for terms in ((declaration.value,), declaration.type_parameters, declaration.bases):
@@ -148,25 +194,25 @@ class _Digests:
         return self._terms[position]
 
 
-def _finder(hashes: set[int]) -> Callable[[bytes], bool]:
-    """Tells whether packed facts hold any of the hashes."""
-    if len(hashes) > _MAX_SEARCHED:
-        return lambda packed: not hashes.isdisjoint(array("I", packed))
-    # A match across two hashes is rare, and like a collision it only links a file needlessly.
-    needles = [array("I", [each]).tobytes() for each in hashes]
+def _finder(facts: set[Fact]) -> Callable[[bytes], bool]:
+    """Tells whether packed facts hold any of these."""
+    if len(facts) > _MAX_SEARCHED:
+        return lambda packed: not facts.isdisjoint(array("I", packed))
+    # A match across two hashes is as rare and as harmless as a collision.
+    needles = [pack_facts([fact]) for fact in facts]
     return lambda packed: any(map(packed.__contains__, needles))
 
 
 @dataclass
 class Changes:
-    """Hashed facts."""
+    """The facts that no longer hold."""
 
-    alone: set[int] = field(default_factory=set)
+    alone: set[Fact] = field(default_factory=set)
     # Each of these matters only to a file that also read one of its partners.
-    paired: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    paired: defaultdict[Fact, set[Fact]] = field(default_factory=lambda: defaultdict(set))
 
-    def add(self, *facts: str) -> None:
-        self.alone.update(map(_hash, facts))
+    def add(self, fact: Fact) -> None:
+        self.alone.add(fact)
 
     def add_path(self, path: str) -> None:
         """A file came or went."""
@@ -175,12 +221,10 @@ class Changes:
 
     def add_declarations(self, path: str, before: Links | None, after: Links | None) -> None:
         try:
-            old, new = (_fingerprints(links) if links else {} for links in (before, after))
+            if facts := _changed_facts(before, after):
+                self.paired[file_fact(path)] |= facts
         except RecursionError:
             self.add(file_fact(path))
-            return
-        if names := {name for name, _ in old.items() ^ new.items()}:
-            self.paired[_hash(file_fact(path))].update(map(_hash, names))
 
     def add_entry(self, key: str, namespace: str, path: str, lasting: set[tuple[str, int]]) -> None:
         """A file began or ceased to declare a key. `lasting` has the namespace and file of its other declarations."""
@@ -190,7 +234,7 @@ class Changes:
         is_crowded = sum(other == namespace for other, _ in lasting) > MAX_FILES_BY_NAME
         if not is_crowded or is_named_after(path, key.partition(" ")[2]):
             self.add(holders_fact(key))
-            self.paired[_hash(member_fact(key))].add(_hash(namespace_fact(namespace)))
+            self.paired[member_fact(key)].add(namespace_fact(namespace))
 
     def readers(self, facts_by_file: Iterable[tuple[int, bytes]]) -> Iterator[int]:
         """The files that read any of these facts."""

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from codedossier.graph.changes import BASES, MEMBERS, file_fact, is_named_after
+from codedossier.graph.changes import (
+    BASES,
+    Fact,
+    any_member_fact,
+    bases_fact,
+    declared_fact,
+    file_fact,
+    is_named_after,
+    is_shared_class,
+    member_names_fact,
+    name_fact,
+)
 from codedossier.graph.flow import Flow
 from codedossier.graph.generics import bind, substitute
 from codedossier.graph.workspace import Workspace
@@ -42,8 +53,8 @@ class Linker(Workspace):
             return self.remember((unit.rules, declaration.namespace, name), lambda: self._resolved(owner, name))
         if declaration.members and name in declaration.members:
             return self.remember((owner, name), lambda: self._resolved(owner, name))
-        self.memo.note(file_fact(unit.path))
-        self.memo.note(name)
+        if not is_shared_class(declaration):
+            self._note_read(unit, name_fact(name))
         return ()
 
     def _resolved(self, owner: Entity, name: str) -> Values:
@@ -81,15 +92,13 @@ class Linker(Workspace):
 
     def _declared_by(self, parts: list[Entity], name: str) -> list[Entity]:
         found: list[Entity] = []
-        self.memo.note(name)
         for part in parts:
-            self.memo.note(file_fact(part.unit.path))
+            self._note_read(part.unit, declared_fact(part.declaration, name))
             found += map(part.unit.entity, (part.declaration.members or {}).get(name, ()))
         return found
 
     def member_names(self, owner: Entity) -> list[str]:
-        self.memo.note(file_fact(owner.unit.path))
-        self.memo.note(MEMBERS + owner.declaration.name)
+        self._note_read(owner.unit, member_names_fact(owner.declaration.name))
         return list(owner.declaration.members or ())
 
     def _parts(self, paths: Sequence[str], namespace: str) -> list[Entity]:
@@ -161,8 +170,13 @@ class Linker(Workspace):
         return tuple(found) or outside
 
     def _note_bases(self, entity: Entity) -> None:
-        self.memo.note(file_fact(entity.unit.path))
-        self.memo.note(BASES + entity.declaration.name)
+        self._note_read(entity.unit, bases_fact(entity.declaration.name))
+
+    def _note_read(self, unit: Unit, fact: Fact) -> None:
+        """A prelude never changes."""
+        if unit.path:
+            self.memo.note(file_fact(unit.path))
+            self.memo.note(fact)
 
     def lineage(self, entity: Entity) -> Lineage:
         return self.remember((entity, BASES), lambda: self._lineage(entity)) or (Instance(entity),)
@@ -236,10 +250,9 @@ class Linker(Workspace):
         return self.remember((rules, name), lambda: self._members_in(sorted(paths), name))
 
     def _members_in(self, paths: list[str], name: str) -> tuple[Entity, ...]:
-        self.memo.note(name)
         found: dict[tuple[str, int], Entity] = {}
         for unit in filter(None, map(self._load, paths)):
-            self.memo.note(file_fact(unit.path))
+            self._note_read(unit, any_member_fact(name))
             for owner in unit.links.declarations:
                 if owner.members and owner.form == "class":
                     for entity in map(unit.entity, owner.members.get(name, ())):

@@ -5,33 +5,34 @@ from inside a cycle holds only for that entry, and is dropped when the cycle is 
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from codedossier.graph.changes import Fact
 
 T = TypeVar("T")
 
 
-@dataclass(slots=True, eq=False)
-class _Entry:
+class _Entry(Struct, eq=False):
     # As in Tarjan's algorithm: when it began, and the earliest unfinished entry that it leads back to.
     began: int
     earliest: int
     result: tuple[Any, ...] = ()
     # What it read, and the entries that it asked for.
-    facts: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
     entries: tuple["_Entry", ...] = ()
     # The other keys of the cycle that it was the way into.
     cycle: tuple[Hashable, ...] = ()
 
 
-@dataclass(slots=True)
-class _Frame:
+class _Frame(Struct):
     """An entry under way."""
 
     entry: _Entry
-    facts: set[str] = field(default_factory=set)
-    entries: set[_Entry] = field(default_factory=set)
+    facts: set[Fact] = set()
+    entries: set[_Entry] = set()
 
 
 class Memo:
@@ -42,7 +43,7 @@ class Memo:
         self._clock = count(1)
         self._current = _Frame(_Entry(0, 0))
 
-    def note(self, fact: str) -> None:
+    def note(self, fact: Fact) -> None:
         """What is being computed depends on `fact`."""
         self._current.facts.add(fact)
 
@@ -77,7 +78,7 @@ class Memo:
         """Forgets the computations that an exception cut short."""
         self._open.clear()
 
-    def take_facts(self) -> set[str]:
+    def take_facts(self) -> set[Fact]:
         """All that was noted for the results asked for since the last call."""
         frame, self._current = self._current, _Frame(_Entry(0, 0))
         seen = level = frame.entries

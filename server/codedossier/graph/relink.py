@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from sqlite3 import Connection
 
 from codedossier.graph.binding import link_file
 from codedossier.graph.changes import Changes, index_entries, text_fact
@@ -74,30 +75,38 @@ def _entries(path: str, links: Links | None) -> set[tuple[str, str]]:
 
 
 def link_files(database: Path, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:
-    with snapshot(database) as db, _collection_paused():
+    with snapshot(database) as db, _collection_put_off():
         # Nothing that linking reads changes meanwhile, and a snapshot would make the write-ahead log grow without end.
         db.commit()
-        linker = Linker(db)
-        batch: list[LinkedRows] = []
-        sites = 0
-        for done, file in enumerate(files, 1):
-            if not done % _FILES_BETWEEN_COUNTS and sys.getallocatedblocks() > _MAX_OBJECTS:
-                linker = Linker(db)
-                gc.collect()
-            unit = linker.unit(file.path)
-            linked = link_file(linker, file.id, unit) if unit else LinkedFile(file.id)
-            batch.append(graph.rows_of(linked))
-            sites += len(linked.sites)
-            if sites > _BATCH_SITES or done == len(files):
-                yield batch
-                batch, sites = [], 0
+        yield from _link_in_batches(db, files)
+
+
+def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:
+    linker = Linker(db)
+    batch: list[LinkedRows] = []
+    sites = 0
+    for done, file in enumerate(files, 1):
+        if not done % _FILES_BETWEEN_COUNTS and sys.getallocatedblocks() > _MAX_OBJECTS:
+            linker = Linker(db)
+            gc.collect()
+        unit = linker.unit(file.path)
+        linked = link_file(linker, file.id, unit) if unit else LinkedFile(file.id)
+        batch.append(graph.rows_of(linked))
+        sites += len(linked.sites)
+        if sites > _BATCH_SITES or done == len(files):
+            yield batch
+            batch, sites = [], 0
 
 
 @contextmanager
-def _collection_paused() -> Iterator[None]:
-    """Nearly all that linking allocates stays in use, so the collector would search it again and again for nothing."""
+def _collection_put_off() -> Iterator[None]:
+    """Nearly all that linking allocates stays in use, so the collector would search it again and again for nothing.
+
+    At the end all of it is garbage, and in the youngest generation. From an older one it would take many saves to go.
+    """
     gc.disable()
     try:
         yield
     finally:
+        gc.collect(0)
         gc.enable()

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from codedossier.graph.changes import (
     MAX_FILES_BY_NAME,
+    Fact,
     all_files_fact,
     few_files_fact,
     file_name_fact,
@@ -112,7 +113,7 @@ class Workspace:
                 return None
         return found
 
-    def _look_up(self, rules: Rules, name: str, fact: Callable[[str], str]) -> dict[str, list[str]]:
+    def _look_up(self, rules: Rules, name: str, fact: Callable[[str], Fact]) -> dict[str, list[str]]:
         key = index_key(rules.family, name)
         self.memo.note(fact(key))
         if key not in self._index:

@@ -5,7 +5,7 @@ from itertools import count
 from codedossier.graph import relink
 from codedossier.indexing.batching import even_batches
 from codedossier.indexing.child import Child
-from codedossier.indexing.extraction import across_workers
+from codedossier.indexing.extraction import across_workers, worker_count
 from codedossier.indexing.stage import StageRun
 from codedossier.store import graph
 from codedossier.store.database import set_meta
@@ -14,6 +14,8 @@ from codedossier.store.graph import PendingFile
 
 # Sizes are of packed links, of which a worker links about 300,000 bytes a second. A share starts with empty caches.
 _MAX_SHARE_BYTES = 5_000_000
+# A smaller share would not make up for starting its worker and filling those caches.
+_MIN_SHARE_BYTES = 500_000
 # A worker is ended after a larger share.
 _LARGE_SHARE_BYTES = 1_000_000
 # In a larger run, open files go first.
@@ -51,10 +53,17 @@ def update(run: StageRun) -> str | None:
     if first := [file for file in pending if is_long and file.path in run.open_files]:
         link(run.child, first)
     rest = [file for file in pending if not (is_long and file.path in run.open_files)]
-    shares = even_batches(rest, lambda file: file.size_bytes, _MAX_SHARE_BYTES)
+    shares = _shares(rest, is_first_graph=surveyed is None)
     for _ in across_workers(run.child, link, shares, most=min(len(shares), _MAX_WORKERS)):
         pass
     return None
+
+
+def _shares(files: list[PendingFile], is_first_graph: bool) -> list[list[PendingFile]]:
+    """Each share costs some work twice. That is worth it for an update, where the graph in use is out of date."""
+    wanted = 1 if is_first_graph else min(worker_count(), _MAX_WORKERS, _size(files) // _MIN_SHARE_BYTES)
+    most_bytes = min(_size(files) // max(wanted, 1) + 1, _MAX_SHARE_BYTES)
+    return even_batches(files, lambda file: file.size_bytes, most_bytes)
 
 
 def _size(files: list[PendingFile]) -> int:
