@@ -33,7 +33,7 @@ from codedossier.store.roster import Roster
 
 log = logging.getLogger(__name__)
 
-KEYWORD_FOLDERS = ("keywords", "subjects")
+KEYWORD_FOLDERS = _CODE_FOLDER, _SUBJECTS_FOLDER = "keywords", "subjects"
 # After this long a child holds much memory, which it would never give back. Those that a save needs get longer.
 _LONG_RUN_SECONDS = {"symbols": 3, "graph": 3, "history": 3, "vectors": 0.7, "signals": 1.5}
 _RETRIES = 4
@@ -65,7 +65,8 @@ class Index:
         self._tree = tree
         self._check_settings = check_settings
         self.hints = Hints()
-        self.keywords, self.subjects = (KeywordIndex(folder / name) for name in KEYWORD_FOLDERS)
+        self.keywords = KeywordIndex(folder / _CODE_FOLDER)
+        self.subjects = KeywordIndex(folder / _SUBJECTS_FOLDER, has_phrases=False)
         self.database = Database(folder / DATABASE_FILE, index_schema())
         with self.database.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", [uuid.uuid4().hex])

@@ -16,6 +16,7 @@ from codedossier.signals import all_providers
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Provider, Signal, named
 from codedossier.signals.standings import EVERYONE, GROUPS, KEYS, Numbers, Scale, peer_group, read_pages, read_scale
 from codedossier.store.arrays import Keys, Mask, as_keys, locate
+from codedossier.store.packing import compress
 from codedossier.store.roster import Roster
 
 # A key that divides by this starts a page.
@@ -150,7 +151,7 @@ class _Table:
         """Returns whether it differs from what is stored."""
         stored, level = read_pages(self._db, self._level, name), self._level
         pages = ((page, column[start:end].tobytes()) for page, (start, end) in self._pages.items())
-        differing = [(level, name, page, data) for page, data in pages if stored.get(page) != data]
+        differing = [(level, name, page, compress(data)) for page, data in pages if stored.get(page) != data]
         dropped = [(level, name, page) for page in stored.keys() - self._pages.keys()]
         self._rewrites.pages += differing
         self._rewrites.dropped_pages += dropped

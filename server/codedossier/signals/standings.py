@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from codedossier.model import Kind
 from codedossier.settings import Level
 from codedossier.store.arrays import Keys, as_keys, locate
+from codedossier.store.packing import decompress
 from codedossier.store.roster import Roster
 
 Numbers = NDArray[np.float32]
@@ -35,9 +36,8 @@ def peer_group(language: str, is_test: bool, kind: Kind | None) -> str:
 
 
 def read_pages(db: Connection, level: Level, name: str) -> dict[int, bytes]:
-    return dict(
-        db.execute("SELECT page, data FROM standings WHERE level = ? AND name = ? ORDER BY page", [level, name])
-    )
+    rows = db.execute("SELECT page, data FROM standings WHERE level = ? AND name = ? ORDER BY page", [level, name])
+    return {page: decompress(data) for page, data in rows}
 
 
 def read_scale(db: Connection, level: Level, name: str) -> Scale:
@@ -94,7 +94,7 @@ class Standings:
         query = "SELECT page, data FROM standings WHERE level = ? AND name = ? AND page <= ? ORDER BY page DESC LIMIT 1"
         if place < 0 or not (row := db.execute(query, [level, name, int(keys[place])]).fetchone()):
             return np.nan
-        return float(np.frombuffer(row[1], np.float32)[place - keys.searchsorted(row[0])])
+        return float(np.frombuffer(decompress(row[1]), np.float32)[place - keys.searchsorted(row[0])])
 
     def _read(self, db: Connection, level: Level, name: str) -> bytes:
         if (level, name) not in self._data:

@@ -84,9 +84,9 @@ def _ids(gists: Keys) -> list[str]:
     return list(map(str, gists.tolist()))
 
 
-def add(part: str, gists: Keys, packed: Packed) -> None:
+def add(part: str, gists: Keys, vectors: Packed | Vectors) -> None:
     """A gist that is there already stays as it is."""
-    _collections[part].add(ids=_ids(gists), embeddings=packed.astype(np.float32))
+    _collections[part].add(ids=_ids(gists), embeddings=vectors.astype(np.float32))
 
 
 def delete(gists: Keys) -> None:

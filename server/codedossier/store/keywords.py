@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import DecodeError, Struct, msgpack
-from tantivy import Document, Filter, Index, Occur, Query, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
+from tantivy import Document, Filter, Index, Occur, Query, Schema, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
 
 _ANALYZER = (
     TextAnalyzerBuilder(Tokenizer.whitespace())
@@ -16,14 +16,21 @@ _ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-_builder = SchemaBuilder()
-_builder.add_integer_field("key", indexed=True, fast=True)
-_builder.add_integer_field("file", indexed=True)
-_builder.add_text_field("text", tokenizer_name="whitespace")
-_builder.add_text_field("vocabulary", tokenizer_name="whitespace", index_option="basic")
-_SCHEMA = _builder.build()
 _SEAL_FILE, _MANIFEST_FILE = "seal", "meta.json"
 _MAX_TERMS_HELD = 100_000
+
+
+def _schema(has_phrases: bool) -> Schema:
+    builder = SchemaBuilder()
+    builder.add_integer_field("key", indexed=True, fast=True)
+    builder.add_integer_field("file", indexed=True)
+    builder.add_text_field("text", tokenizer_name="whitespace", index_option="position" if has_phrases else "freq")
+    builder.add_text_field("vocabulary", tokenizer_name="whitespace", index_option="basic")
+    return builder.build()
+
+
+# A query takes only the fields' numbers from it, so it suits an index without phrases too.
+_SCHEMA = _schema(has_phrases=True)
 
 
 class Entry(NamedTuple):
@@ -84,8 +91,10 @@ class _Seal(Struct):
 
 
 class KeywordIndex:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, has_phrases: bool = True) -> None:
+        """Phrases need each term's positions, which take half of the disk."""
         self._folder = folder
+        self._schema = _schema(has_phrases)
         self._seal = self._intact_seal()
         try:
             self._index = self._open() if self._seal.stamp else self._create()
@@ -102,7 +111,7 @@ class KeywordIndex:
             return _Seal()
 
     def _open(self) -> Index:
-        index = Index(_SCHEMA, str(self._folder))
+        index = Index(self._schema, str(self._folder))
         index.config_reader(reload_policy="manual")
         return index
 

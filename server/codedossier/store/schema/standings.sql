@@ -4,7 +4,7 @@ CREATE TABLE standings (
     level TEXT NOT NULL,
     name TEXT NOT NULL,
     page INTEGER NOT NULL,  -- the least key that it may hold
-    data BLOB NOT NULL,
+    data BLOB NOT NULL,     -- compressed
     UNIQUE (level, name, page)
 );
 
