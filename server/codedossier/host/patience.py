@@ -11,6 +11,8 @@ from codedossier.model import STAGES, Stage
 
 COMMAND_PATIENCE_SECONDS = 30
 SERVER_PATIENCE_SECONDS = 2
+# For the stages that an answer can do without. There they take seconds, and those of a moment ago rank as well.
+_LARGE_WORKSPACE_PATIENCE_SECONDS = 0.5
 # For a finished index to open, or for saved files. It only runs out when half the workspace has changed.
 CATCH_UP_SECONDS = 10
 # A disk gets cleared and a service comes back, with no file changing to show it.
@@ -55,9 +57,7 @@ def wait_as_server(
     pipeline.wait(landed, request, requested_at + CATCH_UP_SECONDS, cancelled)
     pipeline.wait(needs, request, arrived_at + SERVER_PATIENCE_SECONDS, cancelled)
     # Counted from the change, not from this request, or every search would be slow while a long stage runs.
-    until, signals = requested_at + SERVER_PATIENCE_SECONDS, pipeline.stages["signals"]
-    pipeline.wait(set(drawn_on) - {"signals"}, request, until, cancelled)
-    # In a large workspace they take seconds once there is work to do, and those of a moment ago rank as well.
-    pipeline.wait(drawn_on, request, until, cancelled, unless=lambda: index.is_large and signals.total > 0)
+    patience = _LARGE_WORKSPACE_PATIENCE_SECONDS if index.is_large else SERVER_PATIENCE_SECONDS
+    pipeline.wait(drawn_on, request, requested_at + patience, cancelled)
     _check_unchanged(builds, changes)
     return index, index.pipeline.unanswered(drawn_on, request)

@@ -59,7 +59,7 @@ class _State(Struct, frozen=True):
 
 def update(run: StageRun) -> str | None:
     with run.database.read() as db:
-        inputs = {path: _inputs(db, run, path, head) for path, head in repository_heads(db).items()}
+        inputs = _inputs(db, run)
         rows = db.execute("SELECT path, state FROM traced_repositories")
         states = {path: msgpack.decode(state, type=_State) for path, state in rows}
         has_new_bursts = get_meta(db, BURST_KEY, 0) != run.settings.history.fold_bursts_minutes
@@ -88,9 +88,13 @@ def update(run: StageRun) -> str | None:
         return _note(db)
 
 
-def _inputs(db: Connection, run: StageRun, path: str, head: str | None) -> _Inputs:
-    files = db.execute("SELECT coalesce(max(generation), 0), count() FROM files WHERE repository = ?", [path])
-    return _Inputs(head, files.fetchone(), run.settings.encoding, run.settings.history.fix_patterns)
+def _inputs(db: Connection, run: StageRun) -> dict[str, _Inputs]:
+    rows = db.execute("SELECT repository, max(generation), count() FROM files GROUP BY repository")
+    files = {path: (newest, count) for path, newest, count in rows}
+    return {
+        path: _Inputs(head, files.get(path, (0, 0)), run.settings.encoding, run.settings.history.fix_patterns)
+        for path, head in repository_heads(db).items()
+    }
 
 
 def _changed_at(path: Path) -> int:

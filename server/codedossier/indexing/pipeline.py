@@ -91,17 +91,10 @@ class Pipeline:
     def unanswered(self, stages: Iterable[Stage], request: int) -> list[Stage]:
         return [stage for stage in stages if self.stages[stage].answered < min(request, self.stages[stage].wanted)]
 
-    def wait(
-        self,
-        stages: Collection[Stage],
-        request: int,
-        until: float,
-        cancelled: threading.Event,
-        unless: Callable[[], bool] = lambda: False,
-    ) -> None:
+    def wait(self, stages: Collection[Stage], request: int, until: float, cancelled: threading.Event) -> None:
         """Returns when the stages have answered the request, or at `until` on the monotonic clock."""
         with self._changed:
-            while self.unanswered(stages, request) and (left := until - time.monotonic()) > 0 and not unless():
+            while self.unanswered(stages, request) and (left := until - time.monotonic()) > 0:
                 if cancelled.is_set() or self.is_closed:
                     raise Closed if self.is_closed else Cancelled
                 self._changed.wait(min(left, _CANCEL_POLL_SECONDS))

@@ -49,11 +49,13 @@ def _read_batch(
     return reads + [_Read(path, version, found) for (path, version, _), found in zip(changed, outcomes, strict=True)]
 
 
-def _read_all(run: StageRun, tree: Tree, stored: Mapping[str, Version], entries: list[Entry]) -> Iterator[list[_Read]]:
+def _read_all(run: StageRun, tree: Tree, entries: list[Entry]) -> Iterator[list[_Read]]:
     """In groups that are each to be written at once. The last may be empty."""
     first = [entry for entry in entries if entry.path in run.open_files] if len(entries) > _MANY_FILES else []
     rest = [entry for entry in entries if entry not in first] if first else entries
     batches = [first, *(rest[start : start + _FILES_PER_BATCH] for start in range(0, len(rest), _FILES_PER_BATCH))]
+    with run.database.read() as db:
+        stored = writing.stored_versions(db, (entry.path for entry in entries))
     read_batch = partial(_read_batch, tree, stored, run.settings.encoding)
     group: list[_Read] = []
     done, has_changed = 0, False
@@ -83,7 +85,7 @@ def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None
 def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) -> None:
     listing = tree.scan(changed)
     with run.database.read() as db:
-        stored, stored_skips, heads = writing.stored_versions(db), writing.stored_skips(db), repository_heads(db)
+        stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
     skips = {path: ("", reason) for path, reason in listing.skipped.items()}
     to_read, gone = [], set(stored)
     for entry in listing.entries:
@@ -91,10 +93,10 @@ def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) ->
             skips[entry.path] = skip
             continue
         gone.discard(entry.path)
-        if not entry.stamp or stored.get(entry.path, ())[:2] != (entry.repository, entry.stamp):
+        if not entry.stamp or stored.get(entry.path) != (entry.repository, entry.stamp):
             to_read.append(entry)
 
-    for reads in _read_all(run, tree, stored, to_read):
+    for reads in _read_all(run, tree, to_read):
         refused = {path: (version.stamp, outcome) for path, version, outcome in reads if isinstance(outcome, str)}
         skips |= refused
         gone.update(path for path in refused if path in stored)

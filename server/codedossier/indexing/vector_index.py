@@ -51,27 +51,27 @@ class VectorIndex:
 
     def set_words(self, words: Sequence[str]) -> None:
         """The workspace's own words, once each has a vector."""
-        if (text := " ".join(sorted(words))) != self._words():
+        if sorted(words) != self.words():
             with self._database.write() as db:
-                set_meta(db, f"words {self.store.model}", text)
+                set_meta(db, f"words {self.store.model}", " ".join(sorted(words)))
             self._vocabulary = None
 
+    def words(self) -> list[str]:
+        with self._database.read() as db:
+            return str(get_meta(db, f"words {self.store.model}", "")).split()
+
     def word_keys(self) -> Keys:
-        return as_keys(map(text_key, self._words().split()))
+        return as_keys(map(text_key, self.words()))
 
     def related_words(self, words: Sequence[str]) -> list[dict[str, float]]:
         """For each word, the workspace's nearest words and their cosines. Empty until those have vectors."""
         if not (vocabulary := self._vocabulary):
-            known = self._words().split()
+            known = self.words()
             vectors = self.store.unit_vectors(as_keys(map(text_key, known)))
             if not (has_vector := np.count_nonzero(vectors, axis=1) > 0).any():
                 return []
             vocabulary = self._vocabulary = Vocabulary(list(compress(known, has_vector)), vectors[has_vector])
         return vocabulary.related(words, self.embedder().embed_passages)
-
-    def _words(self) -> str:
-        with self._database.read() as db:
-            return str(get_meta(db, f"words {self.store.model}", ""))
 
     def _checked(self, vector: Vectors) -> Vectors:
         self.store.check_width(len(vector))

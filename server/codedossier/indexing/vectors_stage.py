@@ -22,7 +22,10 @@ from codedossier.store.vectors import Packed, VectorStore, pack
 Passages = NDArray[np.void]
 
 _STATE_KEY = "vectors.state"
+_LISTED_KEY = "vocabulary.generation"
 _VOCABULARY_SIZE = 12_000
+# An edit changes only the rarest words of a full vocabulary, so it is listed again when this share of files has changed.
+_VOCABULARY_DRIFT = 0.01
 # An edit's few texts go to the model that the owner has for queries, which spares a second copy its memory.
 _TEXTS_WORTH_A_PROCESS = 64
 # Vectors that nothing uses are kept for a return to another branch: this many, or a quarter as many as are in use.
@@ -67,27 +70,33 @@ def _save_all(store: VectorStore, found: Iterable[tuple[Keys, Packed]]) -> None:
         store.save(gists, packed)
 
 
-def _source_and_tests(roster: Roster) -> tuple[Keys, Keys]:
-    is_test = roster.passages["is_test"]
-    return distinct(roster.gists[~is_test]), distinct(roster.gists[is_test])
+def _without_vectors(store: VectorStore, passages: Passages) -> Passages:
+    return passages[~locate(store.gists(), passages["gist"])[1]]
+
+
+def _source_and_tests(passages: Passages) -> tuple[Keys, Keys]:
+    gists, is_test = passages["gist"], passages["is_test"]
+    return distinct(gists[~is_test]), distinct(gists[is_test])
+
+
+def _in_order_of_need(passages: Passages, open_files: list[int]) -> Passages:
+    """One for each gist. Source comes before tests: most searches are after it, and tests can be half of the work."""
+    passages = passages[np.lexsort((passages["file"], passages["is_test"], ~np.isin(passages["file"], open_files)))]
+    return passages[np.sort(np.unique(passages["gist"], return_index=True)[1])]
 
 
 def _fill(run: StageRun, embeddings: Embeddings, vectors: VectorIndex, roster: Roster, words: dict[int, str]) -> None:
-    store, gists = vectors.store, roster.gists
-    if not len(missing := _lacking(store, np.concatenate([gists, as_keys(words)]))):
+    store = vectors.store
+    passages, word_keys = _without_vectors(store, roster.passages), _lacking(store, as_keys(words))
+    if not len(passages) + len(word_keys):
         return
-    _save_all(store, embeddings.borrow(store.model, np.sort(missing)))
-    source, tests = (_lacking(store, each) for each in _source_and_tests(roster))
-    _save_all(store, vectors.chroma.lend(source, tests, run.report))
+    _save_all(store, embeddings.borrow(store.model, np.union1d(passages["gist"], word_keys)))
+    _save_all(store, vectors.chroma.lend(*_source_and_tests(_without_vectors(store, passages)), run.report))
 
-    passages = roster.passages[~locate(store.gists(), gists)[1]]
-    is_open = np.isin(passages["file"], [file.id for file in roster.files.values() if file.path in run.open_files])
-    # Source comes before tests: it is what most searches are after, and tests can be half of a workspace.
-    passages = passages[np.lexsort((passages["file"], passages["is_test"], ~is_open))]
-    passages = passages[np.sort(np.unique(passages["gist"], return_index=True)[1])]
+    open_files = [file.id for file in roster.files.values() if file.path in run.open_files]
+    passages = _in_order_of_need(_without_vectors(store, passages), open_files)
     # A short function's gist may be a single word.
-    unembedded = _lacking(store, as_keys(words))
-    new_words = [words[key] for key in unembedded[~locate(gists, unembedded)[1]].tolist()]
+    new_words = [words[key] for key in np.setdiff1d(_lacking(store, word_keys), passages["gist"]).tolist()]
     if not (total := len(passages) + len(new_words)):
         return
     run.report(done := 0, total)
@@ -96,11 +105,29 @@ def _fill(run: StageRun, embeddings: Embeddings, vectors: VectorIndex, roster: R
         run.report(done := done + len(made), total)
 
 
-def _prune(store: VectorStore, roster: Roster, words: Iterable[int]) -> None:
+def _prune(vectors: VectorIndex, roster: Roster) -> None:
     spare = max(_LEAST_SPARE_VECTORS, len(roster.passages) // 4)
     # Pruning reads the whole store, so it waits until there is as much to remove as to keep spare.
-    if len(store.gists()) > len(roster.passages) + _VOCABULARY_SIZE + 2 * spare:
-        store.prune(distinct(np.concatenate([roster.gists, as_keys(words)])), spare)
+    if len(vectors.store.gists()) > len(roster.passages) + _VOCABULARY_SIZE + 2 * spare:
+        vectors.store.prune(distinct(np.concatenate([roster.gists, vectors.word_keys()])), spare)
+
+
+def _catch_up(
+    run: StageRun, embeddings: Embeddings, vectors: VectorIndex, keywords: KeywordIndex, roster: Roster
+) -> None:
+    with run.database.read() as db:
+        listed_at = get_meta(db, _LISTED_KEY, 0)
+    words = vectors.words()
+    drift = sum(file.generation > listed_at for file in roster.files.values()) / max(len(roster.files), 1)
+    # With a service, each query would pay for its words' vectors too.
+    if is_listed := vectors.is_local and (len(words) < _VOCABULARY_SIZE or drift > _VOCABULARY_DRIFT):
+        words = keywords.vocabulary(_VOCABULARY_SIZE)
+    _fill(run, embeddings, vectors, roster, {text_key(word): word for word in words if is_listed})
+    if is_listed:
+        vectors.set_words(words)
+        with run.database.write() as db:
+            set_meta(db, _LISTED_KEY, roster.generation)
+    _prune(vectors, roster)
 
 
 def update(
@@ -112,17 +139,14 @@ def update(
     with run.database.read() as db:
         basis, state = f"{get_meta(db, 'identity')} {generation(db)} {store.model}", get_meta(db, _STATE_KEY)
     if state != f"{basis} {store.state()}":
-        # With a service, each query would pay for its words' vectors too.
-        words = {text_key(word): word for word in keywords.vocabulary(_VOCABULARY_SIZE)} if vectors.is_local else {}
-        _fill(run, embeddings, vectors, roster := read_roster(), words)
-        vectors.set_words(list(words.values()))
-        _prune(store, roster, words)
+        _catch_up(run, embeddings, vectors, keywords, read_roster())
         with run.database.write() as db:
             set_meta(db, _STATE_KEY, state := f"{basis} {store.state()}")
     embeddings.switch_to_chosen()
     if is_serving:
         vectors.related_words(["warm"])
     if embeddings.keeps_chroma and (not chroma.reflects(state) or (is_serving and not chroma.is_loaded())):
-        source, tests = (gists[locate(store.gists(), gists)[1]] for gists in _source_and_tests(read_roster()))
+        parts = _source_and_tests(read_roster().passages)
+        source, tests = (gists[locate(store.gists(), gists)[1]] for gists in parts)
         chroma.sync(source, tests, state, run.report)
     return chroma.trouble

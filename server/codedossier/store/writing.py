@@ -5,6 +5,8 @@ from operator import attrgetter
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from msgspec import json
+
 from codedossier.model import Role
 from codedossier.store.database import LISTED, listed
 from codedossier.store.symbols import StoredSymbol
@@ -45,8 +47,15 @@ class Version(NamedTuple):
     blob: str
 
 
-def stored_versions(db: Connection) -> dict[str, Version]:
-    return {path: Version(*rest) for path, *rest in db.execute("SELECT path, repository, stamp, blob FROM files")}
+def stored_stamps(db: Connection) -> dict[str, tuple[str | None, str]]:
+    """Each file's repository and stamp. Every save reads them, and one value comes quicker than a row for each."""
+    (stamps,) = db.execute("SELECT json_group_object(path, json_array(repository, stamp)) FROM files").fetchone()
+    return json.decode(stamps, type=dict[str, tuple[str | None, str]])
+
+
+def stored_versions(db: Connection, paths: Iterable[str]) -> dict[str, Version]:
+    rows = db.execute(f"SELECT path, repository, stamp, blob FROM files WHERE path IN {LISTED}", [listed(paths)])
+    return {path: Version(*rest) for path, *rest in rows}
 
 
 def stored_skips(db: Connection) -> dict[str, tuple[str, str]]:
