@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 
 from codedossier.signals import all_signals
-from codedossier.signals.refresh import refresh
+from codedossier.signals.refresh import refresh, subjects_of
 from codedossier.signals.standings import Standings
 from codedossier.store.database import snapshot
 from codedossier.store.history import symbol_histories
@@ -66,7 +66,7 @@ def test_an_edit_rewrites_only_the_pages_that_it_changes(project):
     project.write({"one.py": "def one():\n    x = 1\n    return x\n"}).ask("callers", symbol="one")
     with snapshot(project.database_file) as db:
         (pages,) = db.execute("SELECT count() FROM standings WHERE level = 'symbol' AND name = 'lines'").fetchone()
-        rewritten = [name for level, name, _, _ in refresh(db, Roster().at(db)).pages if level == "symbol"]
+        rewritten = [name for level, name, _, _ in refresh(db, subjects_of(Roster().at(db))).pages if level == "symbol"]
         places = np.arange(4001)
         whole_column = Standings().values(db, "symbol", "lineDensity", places)
         assert Standings().values(db, "symbol", "lineDensity", places[::250]).tolist() == whole_column[::250].tolist()

@@ -18,7 +18,7 @@ from codedossier.host.messages import Ask, Event, Listener, OwnerGone, Refresh, 
 from codedossier.host.relay import RelayServer
 from codedossier.indexing.builds import Builds
 from codedossier.indexing.index import Index
-from codedossier.indexing.memory import share_one_heap
+from codedossier.indexing.memory import limit_heaps
 from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.siblings import copy_build, sibling_roots
 from codedossier.model import STAGES, Cancelled, DossierError, Stage
@@ -50,7 +50,7 @@ def _troubles(index: Index, stages: Collection[Stage], pending: Collection[Stage
 
 class Owner:
     def __init__(self, root: Path, folder: Path, listener: Listener) -> None:
-        share_one_heap()
+        limit_heaps(1)
         self._listener = listener
         self._is_closing = False
         self._generation = 0

@@ -21,6 +21,7 @@ from subprocess import PIPE
 from types import ModuleType
 from typing import IO, Any, ParamSpec, TypeVar
 
+from codedossier.indexing.memory import limit_heaps
 from codedossier.model import DossierError, Interrupted
 from codedossier.store.database import Damaged
 
@@ -87,17 +88,8 @@ class Child:
             if self.is_closed:
                 raise DossierError("the index is closing")
             if not self._process or self._process.poll() is not None:
-                command = [
-                    sys.executable,
-                    "-P",
-                    "-c",
-                    f"from {__name__} import serve; serve()",
-                    *first_modules,
-                    self.name,
-                ]
-                # See memory.py. With two heaps, two native threads can work without waiting for each other.
-                environment = {"MALLOC_ARENA_MAX": "2", **os.environ}
-                self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+                python = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+                self._process = subprocess.Popen([*python, *first_modules, self.name], stdin=PIPE, stdout=PIPE)
             return self._process
 
     def _run(self, *job: object) -> Iterator[Any]:
@@ -169,6 +161,8 @@ def _lower_priority(niceness: int) -> None:
 
 def serve() -> None:
     *first_modules, name = sys.argv[1:]
+    # With two heaps, two native threads can work without waiting for each other.
+    limit_heaps(2)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     incoming, outgoing = take_standard_streams()
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()

@@ -143,6 +143,7 @@ class Index:
     def _tend_children(self, ended: Stage, seconds: float) -> None:
         if seconds > _LONG_RUN_SECONDS[ended]:
             self._children[ended].stop()
+            self.database.empty_cache()
             give_back_freed_memory()
         if self.is_serving and ended == STAGES[-1]:
             # So that the first save is as quick as any other.

@@ -3,14 +3,18 @@
 import ctypes
 import sys
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+# Left alone, glibc raises this to 32 MB as large arrays are freed, and the holes that they leave stay in its heap.
+_LARGE_BLOCK_BYTES = 4_000_000
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
-def share_one_heap() -> None:
+def limit_heaps(count: int) -> None:
     """By default each thread gets a heap that keeps its peak, and every keyword commit brings new threads."""
     if mallopt := getattr(_LIBC, "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_ARENA_MAX, count)
+        mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES)
+        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK_BYTES)
 
 
 def give_back_freed_memory() -> None:

@@ -3,9 +3,10 @@
 from pathlib import Path
 from sqlite3 import Connection
 
+from codedossier.indexing.memory import give_back_freed_memory
 from codedossier.indexing.stage import StageRun
 from codedossier.signals import all_providers
-from codedossier.signals.refresh import Rewrites, refresh
+from codedossier.signals.refresh import Rewrites, Subjects, refresh, subjects_of
 from codedossier.store.database import get_meta, set_meta, snapshot
 from codedossier.store.roster import SavedRoster, save_roster, saved_roster
 
@@ -23,13 +24,20 @@ def is_behind(db: Connection) -> bool:
     return bool(_state(db) != get_meta(db, _STATE_KEY))
 
 
+def _read_subjects(db: Connection) -> tuple[tuple[Subjects, Subjects], SavedRoster | None]:
+    """With the roster, if it is worth saving again."""
+    saved = saved_roster(db)
+    roster = saved.at(db)
+    drift = sum(file.generation > saved.generation for file in roster.files.values())
+    drift += len(saved.files.keys() - roster.files.keys())
+    return subjects_of(roster), roster.to_save() if drift > _ROSTER_DRIFT * len(roster.files) else None
+
+
 def _measure(database: Path) -> tuple[str, Rewrites, SavedRoster | None]:
     with snapshot(database) as db:
-        saved = saved_roster(db)
-        roster = saved.at(db)
-        drift = sum(file.generation > saved.generation for file in roster.files.values())
-        drift += len(saved.files.keys() - roster.files.keys())
-        return _state(db), refresh(db, roster), roster.to_save() if drift > _ROSTER_DRIFT * len(roster.files) else None
+        subjects, roster = _read_subjects(db)
+        give_back_freed_memory()
+        return _state(db), refresh(db, subjects), roster
 
 
 def update(run: StageRun) -> None:

@@ -24,7 +24,7 @@ Passages = NDArray[np.void]
 _STATE_KEY = "vectors.state"
 _LISTED_KEY = "vocabulary.generation"
 _VOCABULARY_SIZE = 12_000
-# An edit changes only the rarest words of a full vocabulary, so it is listed again when this share of files has changed.
+# Edits change only the rarest words of a full vocabulary. It is listed again once this share of files has changed.
 _VOCABULARY_DRIFT = 0.01
 # An edit's few texts go to the model that the owner has for queries, which spares a second copy its memory.
 _TEXTS_WORTH_A_PROCESS = 64

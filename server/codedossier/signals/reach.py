@@ -16,7 +16,7 @@ _PAGE_RANK_ROUNDS = 40
 _SKETCH_SIZE = 128
 _HASH_RANGE = 2**63
 # Bounds the memory that merging sketches takes.
-_GROUPS_PER_MERGE = 1000
+_GROUPS_PER_MERGE = 250
 
 Matrix: TypeAlias = "csr_array[np.bool_, tuple[int, int]]"
 
@@ -78,7 +78,8 @@ def _count_reaching(callers: Matrix, order: list[Keys], groups: Keys, hashes: Ke
     caller_counts, member_counts = degrees(callers), degrees(members)
     is_calling = np.bincount(callers.indices, minlength=callers.shape[0]) > 0
     starts, sizes, counts = np.zeros((3, callers.shape[0]), np.int64)
-    sketches, end = np.empty(len(hashes), np.int32), 0
+    # Room for the fullest sketches. What stays unused costs no memory.
+    sketches, end = np.empty(_SKETCH_SIZE * np.count_nonzero(is_calling), np.int32), 0
     for batch in order:
         # Each node comes with its group's place in the batch, in one number. 32 bits sort twice as fast as 64.
         places, calling = np.arange(len(batch), dtype=np.int32) * len(hashes), _rows(callers, batch)
@@ -94,7 +95,5 @@ def _count_reaching(callers: Matrix, order: list[Keys], groups: Keys, hashes: Ke
 
         sizes[batch] = kept = found.clip(max=_SKETCH_SIZE) * is_calling[batch]
         starts[batch], start, end = end + kept.cumsum() - kept, end, end + kept.sum()
-        if end > len(sketches):
-            sketches = np.resize(sketches, end + end // 2)
         sketches[start:end] = nodes[spans(firsts, kept)]
     return counts

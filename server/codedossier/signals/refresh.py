@@ -36,7 +36,7 @@ class Rewrites:
         db.executemany("INSERT INTO scales VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET scale = ?3", self.scales)
 
 
-class _Subjects(NamedTuple):
+class Subjects(NamedTuple):
     """The symbols or the files, ordered by key."""
 
     keys: Keys
@@ -47,7 +47,7 @@ class _Subjects(NamedTuple):
     is_plain_source: Mask
 
 
-def _symbols(roster: Roster) -> _Subjects:
+def _symbols(roster: Roster) -> Subjects:
     languages = sorted({file.language for file in roster.files.values()})
     by_file = roster.by_file_id(languages.index(file.language) for file in roster.files.values())
     # A position in `of_sort` for each symbol.
@@ -55,14 +55,14 @@ def _symbols(roster: Roster) -> _Subjects:
     of_sort = [peer_group(name, is_test, kind) for name in languages for is_test in (False, True) for kind in KINDS]
     groups, names = _numbered([of_sort[sort] if count else None for sort, count in enumerate(np.bincount(sorts))])
     is_plain_source = roster.with_roles(["source"]) & roster.with_kinds(CALLABLE_KINDS)
-    return _Subjects(roster.keys, roster.file_ids, groups[sorts].astype(np.int64), names, is_plain_source)
+    return Subjects(roster.keys, roster.file_ids, groups[sorts].astype(np.int64), names, is_plain_source)
 
 
-def _files(roster: Roster) -> _Subjects:
+def _files(roster: Roster) -> Subjects:
     files = sorted(roster.files.values())
     ids, is_source = as_keys(file.id for file in files), np.array([file.role == "source" for file in files], bool)
     groups, names = _numbered([peer_group(file.language, file.role == "test", None) for file in files])
-    return _Subjects(ids, ids, groups.astype(np.int64), names, is_source)
+    return Subjects(ids, ids, groups.astype(np.int64), names, is_source)
 
 
 def _numbered(values: Sequence[str | None]) -> tuple[Numbers, list[str]]:
@@ -81,7 +81,7 @@ def _percentiles(values: Numbers) -> list[float]:
 class _Table:
     """The columns of one level, on their way from the stored subjects to the present ones."""
 
-    def __init__(self, db: Connection, level: Level, subjects: _Subjects, rewrites: Rewrites) -> None:
+    def __init__(self, db: Connection, level: Level, subjects: Subjects, rewrites: Rewrites) -> None:
         self._db, self._level, self._subjects, self._rewrites = db, level, subjects, rewrites
         keys = subjects.keys
         starts = np.flatnonzero(keys % _MEAN_PAGE_ROWS == 0).tolist()
@@ -163,9 +163,14 @@ class _Table:
         return differs
 
 
-def refresh(db: Connection, roster: Roster) -> Rewrites:
+def subjects_of(roster: Roster) -> tuple[Subjects, Subjects]:
+    """The symbols and the files. They take a fraction of the roster's memory."""
+    return _symbols(roster), _files(roster)
+
+
+def refresh(db: Connection, subjects: tuple[Subjects, Subjects]) -> Rewrites:
     rewrites = Rewrites()
-    symbols, files = _Table(db, "symbol", _symbols(roster), rewrites), _Table(db, "file", _files(roster), rewrites)
+    symbols, files = _Table(db, "symbol", subjects[0], rewrites), _Table(db, "file", subjects[1], rewrites)
     for provider in all_providers():
         if provider.bases:
             stale_files = files.changed(f"(basis of {provider.signals[0].name})", provider.bases(db))

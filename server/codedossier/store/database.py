@@ -116,6 +116,10 @@ class Database:
             self._writer.execute("BEGIN IMMEDIATE")
             yield self._writer
 
+    def empty_cache(self) -> None:
+        with self._writing:
+            self._writer.execute("PRAGMA shrink_memory")
+
     def start_afresh(self) -> None:
         with self._writing:
             self._writer.close()

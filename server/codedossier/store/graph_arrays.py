@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, locate, read_integers
@@ -14,17 +15,19 @@ from codedossier.store.roster import KIND_NUMBER
 
 # Below 2**31, so that SQLite can multiply two remainders and add up billions.
 _PRIMES = (2_147_483_647, 2_147_483_629, 2_147_483_587)
+# On their way from SQLite, edges take ten times the memory that they end in.
+_FILES_PER_READ = 1000
 
 
 class Edges(NamedTuple):
-    sources: Keys
+    sources: NDArray[np.int32]
     # Positions in RELATIONS.
-    relations: Keys
-    targets: Keys
+    relations: NDArray[np.int32]
+    targets: NDArray[np.int32]
 
     def pairs(self, relations: Iterable[Relation]) -> tuple[Keys, Keys]:
         is_chosen = np.isin(RELATIONS, list(relations))[self.relations]
-        return self.sources[is_chosen], self.targets[is_chosen]
+        return self.sources[is_chosen].astype(np.int64), self.targets[is_chosen].astype(np.int64)
 
 
 def _has_relation(relations: Iterable[Relation]) -> str:
@@ -62,9 +65,14 @@ def imports_at_load(db: Connection) -> Keys:
 
 def read_edges(db: Connection, keys: Keys) -> Edges:
     """Their ends are positions among the ordered keys. One to a symbol that has just gone is left out."""
-    sources, relations, targets = read_integers(db, ["source", "relation", "target"], "edges")
-    (sources, has_source), (targets, has_target) = locate(keys, sources), locate(keys, targets)
-    return Edges._make(column[has_source & has_target] for column in (sources, relations, targets))
+    (last_file,) = db.execute("SELECT coalesce(max(file), 0) FROM edges").fetchone()
+    parts = []
+    for first in range(0, last_file + 1, _FILES_PER_READ):
+        among = "edges WHERE file >= ? AND file < ?", [first, first + _FILES_PER_READ]
+        sources, relations, targets = read_integers(db, ["source", "relation", "target"], *among)
+        (sources, has_source), (targets, has_target) = locate(keys, sources), locate(keys, targets)
+        parts.append(np.array([sources, relations, targets], np.int32)[:, has_source & has_target])
+    return Edges._make(np.concatenate(parts, axis=1))
 
 
 def read_imports(db: Connection, file_ids: Keys) -> tuple[Keys, Keys]:
