@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # Variables that hold callable objects whose call member is a variable, and so on.
 _MAX_INDIRECTIONS = 4
+# How far inside a parameter's type a type variable is looked for.
+_MAX_MATCHED_DEPTH = 3
 
 
 class Callees(Struct):
@@ -169,13 +171,10 @@ def _result(flow: "Flow", callee: Reference, arguments: tuple[int, ...]) -> Valu
     returned = flow.linker.result(callee)
     if not is_generic(returned):
         return returned
-    inferred = dict.fromkeys(set(type_parameter_names(entity)) - dict(callee.bindings).keys(), _NOTHING)
+    inferred: dict[str, Values] = dict.fromkeys(set(type_parameter_names(entity)) - dict(callee.bindings).keys(), ())
     if inferred or not flow.unit.rules.declares_type_parameters:
         inferred |= _infer(flow, callee, arguments)
     return substitute(returned, dict(sorted(inferred.items())))
-
-
-_NOTHING: Values = ()
 
 
 def _constructed(flow: "Flow", callee: Reference, arguments: tuple[int, ...]) -> Instance:
@@ -211,7 +210,7 @@ def _infer(flow: "Flow", callee: Reference, arguments: tuple[int, ...], before: 
     for position, parameter in _pairs(flow, callee.entity, arguments):
         is_pending = 0 <= before <= position and flow.terms[arguments[position]].op == Op.DECLARED
         if not is_pending and is_generic(declared := _declared_type(flow, callee, parameter)):
-            _match(flow, declared, flow.value(arguments[position]), inferred, 3)
+            _match(flow, declared, flow.value(arguments[position]), inferred, _MAX_MATCHED_DEPTH)
     inferred.pop(SELF, None)
     return inferred
 

@@ -25,6 +25,8 @@ from codedossier.languages.values import (
 if TYPE_CHECKING:
     from codedossier.graph.linker import Linker
 
+_TYPES = ("class", "type")
+
 
 class Flow:
     """Lives for one question, since what it caches is not noted again for the next."""
@@ -91,9 +93,6 @@ def _instance(flow: Flow, term: Term) -> Values:
         named = tuple(v for v in named if isinstance(v, Reference) and v.entity.declaration.form in _TYPES) or named
     arguments = _values(flow, term.parts[1:])
     return union([_instance_of(flow, each, arguments) for each in named])
-
-
-_TYPES = ("class", "type")
 
 
 def _instance_of(flow: Flow, named: Value, arguments: tuple[Values, ...]) -> Values:

@@ -1,5 +1,6 @@
 """What a language's folder declares."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,17 @@ from tree_sitter import Node
 
 from codedossier.languages.reader import Reader, text_of
 from codedossier.languages.rules import Rules
+
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def blank(text: bytes) -> bytes:
+    """Spaces in the place of all but the line feeds."""
+    return text.translate(_BLANKS)
+
+
+def blank_matches(pattern: re.Pattern[bytes], text: bytes) -> bytes:
+    return pattern.sub(lambda found: blank(found[0]), text)
 
 
 def words(text: str) -> frozenset[str]:

@@ -17,6 +17,7 @@ from codedossier.languages.links import (
     Form,
     Links,
     Op,
+    Parameter,
     Site,
     Term,
     Use,
@@ -78,6 +79,8 @@ class Reader:
     branches: ClassVar[frozenset[str]] = frozenset()
     # Types of node that have the value of their last child.
     transparent: ClassVar[frozenset[str]] = frozenset()
+    # Types of node whose variables end with them.
+    blocks: ClassVar[frozenset[str]] = frozenset()
     # The prelude's class for each type of literal.
     literals: ClassVar[dict[str, str]] = {}
     # Query files whose matches `take_matches` wants, beside those that find the definitions.
@@ -89,6 +92,7 @@ class Reader:
         cls._handlers = {
             **dict.fromkeys(cls.branches, cls.read_branch),
             **dict.fromkeys(cls.transparent, cls.read_last),
+            **dict.fromkeys(cls.blocks, cls.read_in_scope),
             **dict.fromkeys(cls.literals, cls.read_literal),
             **{name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")},
         }
@@ -163,6 +167,38 @@ class Reader:
     def read_branch(self, node: Node) -> int | None:
         with self.branch():
             return self.read_last(node)
+
+    def read_in_scope(self, node: Node) -> None:
+        """Unlike `read_all`, it also reads what the grammar gave up on, which counts as a comment."""
+        with self.inside():
+            for child in node.named_children:
+                self.read(child)
+
+    def read_as(self, node: Node | None, expected: int) -> int:
+        """A lambda takes its parameters' types from the type that it is expected to have."""
+        term = self.read(node)
+        if self.terms[term].op == Op.DECLARED:
+            self.contexts[self.terms[term].at] = expected
+        return term
+
+    def read_lambda(
+        self, written: list[Node], read_type: Callable[[Node | None], int], read_body: Callable[[], int]
+    ) -> int:
+        """For parameters that are a bare name, or have the fields `name` and `type`. `read_body` gives the result."""
+        function = self.declare("function", "")
+        parameters = self.declarations[function].parameters = tuple(
+            Parameter(self.text(each.child_by_field_name("name") or each), read_type(each.child_by_field_name("type")))
+            for each in written
+        )
+
+        def finish() -> None:
+            for position, parameter in enumerate(parameters):
+                self.bind(parameter.name, parameter.type or self.parameter_from_context(position))
+            self.owner.value = read_body()
+
+        with self.inside(function):
+            self.later(finish)
+        return self.declared(function)
 
     def read_literal(self, node: Node) -> int | None:
         if node.named_child_count:

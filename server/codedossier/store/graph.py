@@ -214,8 +214,9 @@ def sites_in_file(db: Connection, file_id: int) -> list[LinkedSite]:
     return _decode_sites(decompress(row[0])) if row else []
 
 
-def _codes(relations: Iterable[Relation]) -> str:
-    return ", ".join(str(_RELATION_CODES[relation]) for relation in relations)
+def has_relation(relations: Iterable[Relation]) -> str:
+    """A condition on `edges`. The plus keeps SQLite from searching an index once for each relation."""
+    return f"+relation IN ({', '.join(str(_RELATION_CODES[relation]) for relation in relations)})"
 
 
 def _edges(rows: Iterable[tuple[int, int, int, int]]) -> list[Edge]:
@@ -225,13 +226,13 @@ def _edges(rows: Iterable[tuple[int, int, int, int]]) -> list[Edge]:
 def edges_from(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> list[Edge]:
     query = f"""SELECT source, relation, target, edges.file FROM symbols
                 CROSS JOIN edges ON edges.file = symbols.file AND source = key
-                WHERE key IN {LISTED} AND +relation IN ({_codes(relations)})"""
+                WHERE key IN {LISTED} AND {has_relation(relations)}"""
     return _edges(db.execute(query, [listed(keys)]))
 
 
 def edges_to(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> list[Edge]:
     query = f"""SELECT source, relation, target, file FROM edges
-                WHERE target IN {LISTED} AND +relation IN ({_codes(relations)})"""
+                WHERE target IN {LISTED} AND {has_relation(relations)}"""
     return _edges(db.execute(query, [listed(keys)]))
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, locate, read_integers
 from codedossier.store.database import LISTED, listed
-from codedossier.store.graph import RELATIONS, Relation
+from codedossier.store.graph import RELATIONS, Relation, has_relation
 from codedossier.store.roster import KIND_NUMBER
 
 # Below 2**31, so that SQLite can multiply two remainders and add up billions.
@@ -30,30 +30,26 @@ class Edges(NamedTuple):
         return self.sources[is_chosen].astype(np.int64), self.targets[is_chosen].astype(np.int64)
 
 
-def _has_relation(relations: Iterable[Relation]) -> str:
-    return f"+relation IN ({', '.join(str(RELATIONS.index(relation)) for relation in relations)})"
-
-
 def sources_of(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> set[int]:
-    edges = f"edges WHERE target IN {LISTED} AND {_has_relation(relations)}"
+    edges = f"edges WHERE target IN {LISTED} AND {has_relation(relations)}"
     return set(read_integers(db, ["source"], edges, [listed(keys)])[0].tolist())
 
 
 def targets_of(db: Connection, keys: Iterable[int], relations: Iterable[Relation]) -> set[int]:
     edges = f"""symbols CROSS JOIN edges ON edges.file = symbols.file AND source = key
-                WHERE key IN {LISTED} AND {_has_relation(relations)}"""
+                WHERE key IN {LISTED} AND {has_relation(relations)}"""
     return set(read_integers(db, ["target"], edges, [listed(keys)])[0].tolist())
 
 
 def overrides_in_file(db: Connection, file_id: int) -> set[int]:
-    query = f"""SELECT source FROM edges WHERE file = ?1 AND {_has_relation(["overrides"])}
+    query = f"""SELECT source FROM edges WHERE file = ?1 AND {has_relation(["overrides"])}
                 UNION SELECT symbol FROM exposed WHERE file = ?1 AND reason = 'override'"""
     return {key for (key,) in db.execute(query, [file_id])}
 
 
 def calls_outside_tests(db: Connection) -> Keys:
     """A row of source and target for each. Tests make most calls, and nothing calls them back."""
-    edges = f"files CROSS JOIN edges ON file = id WHERE role != 'test' AND {_has_relation(['calls', 'calls exactly'])}"
+    edges = f"files CROSS JOIN edges ON file = id WHERE role != 'test' AND {has_relation(['calls', 'calls exactly'])}"
     return np.column_stack(read_integers(db, ["source", "target"], edges))
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from codedossier.languages.language import blank, blank_matches
+
 _MACRO = rb"([A-Z][A-Z0-9]*_[A-Z0-9_]+\b(?:\((?:[^()]|\([^()]*\))*\))?|[A-Z]{3,}\b)"
 _ATTRIBUTES = (
     # class EXPORT Cart {
@@ -27,21 +29,17 @@ def parsable(source: bytes) -> bytes:
     mended = bytearray(source)
     attributes = [found.span(1) for pattern in _ATTRIBUTES for found in re.finditer(pattern, source)]
     for start, end in attributes + list(_broken_conditionals(source)):
-        mended[start:end] = _blank(source[start:end])
+        mended[start:end] = blank(source[start:end])
     for found in _LOOP_MACRO.finditer(source):
         # It becomes a call and a block.
         mended[found.start(1)] = ord(";")
     return bytes(mended)
 
 
-def _blank(text: bytes) -> bytes:
-    return re.sub(rb"[^\n]", b" ", text)
-
-
 def _broken_conditionals(source: bytes) -> Iterator[Span]:
     """Of each `#if` that does not hold whole statements, all but its first branch."""
-    plain = _NOT_CODE.sub(lambda found: _blank(found[0]), source)
-    code = _DIRECTIVE.sub(lambda found: _blank(found[0]), plain)
+    plain = blank_matches(_NOT_CODE, source)
+    code = blank_matches(_DIRECTIVE, plain)
     unfinished: list[list[Span]] = []
     for found in _DIRECTIVE.finditer(plain):
         if found[1].startswith(b"if"):

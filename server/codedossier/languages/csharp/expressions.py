@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from codedossier.languages.csharp.types import CALLED, INDEXER, TypeReader, type_key
-from codedossier.languages.links import UNKNOWN, Op, Parameter, Use
+from codedossier.languages.links import UNKNOWN, Op, Use
 from codedossier.languages.reader import SymbolMap, child_of_type, children
 
 # Members of the prelude's types: what `foreach` gives, and what `await` gives.
@@ -49,10 +49,7 @@ class ExpressionReader(TypeReader):
             for element in children(node):
                 self.read_as(element, self.member(expected, ITEM))
             return UNKNOWN
-        term = self.read(node)
-        if self.terms[term].op == Op.DECLARED:
-            self.contexts[self.terms[term].at] = expected
-        return term
+        return super().read_as(node, expected)
 
     def read_after_equals(self, node: Node, expected: int) -> int:
         return self.read_as(node.children[-1], expected) if child_of_type(node, "=") else UNKNOWN
@@ -236,24 +233,11 @@ class ExpressionReader(TypeReader):
         self.read_as(value, self.site("write", self.member(created, self.text(name)), name))
 
     def on_lambda_expression(self, node: Node) -> int:
-        function, written = self.declare("function", ""), node.child_by_field_name("parameters")
+        written, body = node.child_by_field_name("parameters"), node.children[-1]
         parameters = [written] if written and written.type == "implicit_parameter" else children(written)
-        self.declarations[function].parameters = tuple(
-            Parameter(
-                self.text(each.child_by_field_name("name") or each), self.read_type(each.child_by_field_name("type"))
-            )
-            for each in parameters
-        )
-        with self.inside(function):
-            self.later(lambda: self._read_lambda_body(node.children[-1]))
-        return self.declared(function)
+        return self.read_lambda(parameters, self.read_type, lambda: self.first(self.read(body), *self.scope.returns))
 
     on_anonymous_method_expression = on_lambda_expression
-
-    def _read_lambda_body(self, body: Node) -> None:
-        for position, parameter in enumerate(self.owner.parameters):
-            self.bind(parameter.name, parameter.type or self.parameter_from_context(position))
-        self.owner.value = self.first(self.read(body), *self.scope.returns)
 
     # Variables
 

@@ -7,6 +7,9 @@ from codedossier.languages.reader import Reader, child_of_type, children
 
 # The namespace that lists the methods of all interfaces.
 INTERFACES = "interfaces"
+# Members of the prelude's collection: what indexing gives, and what it takes.
+ELEMENT = "element_"
+_KEY = "key_"
 
 _PASS_THROUGH = ("pointer_type", "parenthesized_type", "type_elem", "type_constraint", "negated_type")
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
@@ -14,8 +17,12 @@ _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
 
 class ExpressionReader(Reader):
     transparent = frozenset({"parenthesized_expression", "literal_element"})
+    blocks = frozenset(
+        {"block", "if_statement", "for_statement", "expression_switch_statement"}
+        | {"expression_case", "communication_case", "default_case"}
+    )
 
-    def member_traits(self, name: Node | None) -> int:
+    def traits_of(self, name: Node | None) -> int:
         raise NotImplementedError
 
     # Types
@@ -59,7 +66,7 @@ class ExpressionReader(Reader):
         for member in children(child_of_type(node, "field_declaration_list") or node):
             names = member.children_by_field_name("name")
             if member.type == "method_elem":
-                traits = self.member_traits(names[0]) | Trait.ABSTRACT
+                traits = self.traits_of(names[0]) | Trait.ABSTRACT
                 method = self.add_member(owner, self.declare("function", self.text(names[0]), names[0], traits=traits))
                 self.declarations[method].parent = owner
                 self._read_signature(method, member)
@@ -69,7 +76,7 @@ class ExpressionReader(Reader):
             for name in names:
                 self.add_member(
                     owner,
-                    self.declare("variable", self.text(name), name, value=declared, traits=self.member_traits(name)),
+                    self.declare("variable", self.text(name), name, value=declared, traits=self.traits_of(name)),
                 )
             if not names and member.type == "field_declaration":
                 embedded = self.text(written).partition("[")[0].rpartition(".")[2]
@@ -184,7 +191,7 @@ class ExpressionReader(Reader):
         return self.read_type(node.child_by_field_name("type"))
 
     def on_index_expression(self, node: Node) -> int:
-        return self.member(self.read_all(node)[0], "element_")
+        return self.member(self.read_all(node)[0], ELEMENT)
 
     def on_slice_expression(self, node: Node) -> int:
         return self.read_all(node)[0]
@@ -193,7 +200,7 @@ class ExpressionReader(Reader):
 
     def on_unary_expression(self, node: Node) -> int:
         operand = self.read_field(node, "operand")
-        return self.member(operand, "element_") if child_of_type(node, "<-") else operand
+        return self.member(operand, ELEMENT) if child_of_type(node, "<-") else operand
 
     def on_composite_literal(self, node: Node) -> int:
         declared = self.read_type(node.child_by_field_name("type"))
@@ -215,7 +222,7 @@ class ExpressionReader(Reader):
                 else:
                     self.read(key)
             if inner := child_of_type(value, "literal_value"):
-                self._read_literal(inner, self.member(declared, "element_"))
+                self._read_literal(inner, self.member(declared, ELEMENT))
             else:
                 self.read(value)
 
@@ -242,31 +249,20 @@ class ExpressionReader(Reader):
 
     def on_assignment_statement(self, node: Node) -> None:
         self.read_field(node, "right")
-        for target in children(node.child_by_field_name("left")):
+        self._read_written(node.child_by_field_name("left"))
+
+    def _read_written(self, targets: Node | None) -> None:
+        for target in children(targets):
             term, name = self._name_of(target)
             if name and (target.type != "identifier" or self.local(self.text(name)) is None):
                 self.site("write", term, name)
 
-    def on_inc_statement(self, node: Node) -> None:
-        for target in children(node):
-            term, name = self._name_of(target)
-            if name and (target.type != "identifier" or self.local(self.text(name)) is None):
-                self.site("write", term, name)
-
-    on_dec_statement = on_inc_statement
+    on_inc_statement = on_dec_statement = _read_written
 
     def on_range_clause(self, node: Node) -> None:
         collection = self.read_field(node, "right")
-        for name, part in zip(children(node.child_by_field_name("left")), ("key_", "element_"), strict=False):
+        for name, part in zip(children(node.child_by_field_name("left")), (_KEY, ELEMENT), strict=False):
             self.bind(self.text(name), self.member(collection, part))
-
-    def on_block(self, node: Node) -> None:
-        with self.inside():
-            for child in node.named_children:
-                self.read(child)
-
-    on_if_statement = on_for_statement = on_expression_switch_statement = on_block
-    on_expression_case = on_communication_case = on_default_case = on_block
 
     def on_type_switch_statement(self, node: Node) -> None:
         alias = self.text(node.child_by_field_name("alias"))

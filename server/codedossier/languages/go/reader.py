@@ -58,7 +58,7 @@ class GoReader(ExpressionReader):
         usual = re.sub(r"^go-|[.-](go|v\d+)$", "", posixpath.basename(re.sub(r"/v\d+$", "", path))).replace("-", "")
         self.add_member(MODULE, self.declare("alias", name or usual, value=package))
 
-    def _traits(self, name: Node | None) -> int:
+    def traits_of(self, name: Node | None) -> int:
         return self._weakness | (Trait.EXPORTED if self._is_library and self.text(name)[:1].isupper() else 0)
 
     def _publish(self, declaration: int) -> int:
@@ -73,7 +73,9 @@ class GoReader(ExpressionReader):
         for name, value in zip(names, self.read_values(node.child_by_field_name("value"), len(names)), strict=True):
             if self.scope.owner == MODULE:
                 self._publish(
-                    self.declare("variable", self.text(name), name, value=declared or value, traits=self._traits(name))
+                    self.declare(
+                        "variable", self.text(name), name, value=declared or value, traits=self.traits_of(name)
+                    )
                 )
             else:
                 self.bind(self.text(name), declared or value)
@@ -82,7 +84,7 @@ class GoReader(ExpressionReader):
 
     def on_function_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        traits = self._traits(name) | (Trait.ENTRY if self.text(name) in ("main", "init", "TestMain") else 0)
+        traits = self.traits_of(name) | (Trait.ENTRY if self.text(name) in ("main", "init", "TestMain") else 0)
         function = self._publish(self.declare("function", self.text(name), name, traits=traits))
         with self.inside(function):
             self._read_type_parameters(function, node)
@@ -97,7 +99,7 @@ class GoReader(ExpressionReader):
             self._receivers[type_name] = self.declare("class", type_name)
             self.declarations[-1].namespace = f"{self.declarations[PACKAGE].namespace}.{type_name}"
         # Any exported method may satisfy an interface of some library.
-        traits = self._traits(name) | (Trait.KEPT if self.text(name)[:1].isupper() else 0)
+        traits = self.traits_of(name) | (Trait.KEPT if self.text(name)[:1].isupper() else 0)
         method = self.add_member(
             self._receivers[type_name], self.declare("function", self.text(name), name, traits=traits)
         )
@@ -117,11 +119,11 @@ class GoReader(ExpressionReader):
     def on_type_alias(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         value = self.read_type(node.child_by_field_name("type"))
-        self._publish(self.declare("type", self.text(name), name, value=value, traits=self._traits(name)))
+        self._publish(self.declare("type", self.text(name), name, value=value, traits=self.traits_of(name)))
 
     def on_type_spec(self, node: Node) -> None:
         name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
-        owner = self._publish(self.declare("class", self.text(name), name, traits=self._traits(name)))
+        owner = self._publish(self.declare("class", self.text(name), name, traits=self.traits_of(name)))
         if self.scope.owner == MODULE and self.path:
             self.declarations[owner].namespace = f"{self.declarations[PACKAGE].namespace}.{self.text(name)}"
         with self.inside():
@@ -132,6 +134,3 @@ class GoReader(ExpressionReader):
                 self.add_member(owner, self.terms[self.read_type(written)].at, "()")
             elif (underlying := self.read_type(written)) != UNKNOWN:
                 self.add_base(owner, underlying)
-
-    def member_traits(self, name: Node | None) -> int:
-        return self._traits(name)

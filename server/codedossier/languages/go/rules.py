@@ -4,7 +4,7 @@ import posixpath
 import re
 from pathlib import Path
 
-from codedossier.languages.go.expressions import INTERFACES
+from codedossier.languages.go.expressions import ELEMENT, INTERFACES
 from codedossier.languages.go.reader import PACKAGE, package_namespace
 from codedossier.languages.links import Term, Trait
 from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, distinct, entities
@@ -94,7 +94,7 @@ class GoRules(Rules):
             first[0], Reference
         ):
             return flow.referents(term.parts[1])
-        return flow.linker.contents(flow.linker.members(self, flow.value(term.parts[0]), "element_"))
+        return flow.linker.contents(flow.linker.members(self, flow.value(term.parts[0]), ELEMENT))
 
 
 def _shape(linker: Linker, method: Entity) -> tuple[object, ...]:

@@ -7,8 +7,10 @@ from tree_sitter import Node
 
 from codedossier.languages.java.reader import JavaReader
 from codedossier.languages.java.rules import JavaRules
-from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.reader import text_of
+
+_BEFORE_ELLIPSIS = re.compile(rb"@\w+ *(?=\.\.\.)")
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:
@@ -24,7 +26,7 @@ def _parameter_type(node: Node) -> str:
 
 def _mended(source: bytes) -> bytes:
     """The grammar cannot read an annotation before `...`."""
-    return re.sub(rb"@\w+ *(?=\.\.\.)", lambda found: b" " * len(found[0]), source) if b"..." in source else source
+    return blank_matches(_BEFORE_ELLIPSIS, source) if b"..." in source else source
 
 
 LANGUAGES = (

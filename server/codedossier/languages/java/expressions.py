@@ -16,6 +16,7 @@ _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 class ExpressionReader(Reader):
     transparent = frozenset({"parenthesized_expression", "unary_expression", "update_expression"})
+    blocks = frozenset({"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_block"})
 
     def read_class_body(self, owner: int, body: Node | None, components: Node | None = None) -> None:
         raise NotImplementedError
@@ -138,13 +139,13 @@ class ExpressionReader(Reader):
         self.read_field(node, "left")
         declared = self.read_type(node.child_by_field_name("right"))
         if name := node.child_by_field_name("name"):
-            self.bind(self.text(name), declared, typed=True)
+            self.bind(self.text(name), declared)
         self.read_field(node, "pattern")
         return self._primitive("boolean")
 
     def on_type_pattern(self, node: Node) -> None:
         *_, written, name = [None, *children(node)]
-        self.bind(self.text(name), self.read_type(written), typed=True)
+        self.bind(self.text(name), self.read_type(written))
 
     on_record_pattern_component = on_type_pattern
 
@@ -234,38 +235,11 @@ class ExpressionReader(Reader):
         return self.declared(function)
 
     def on_lambda_expression(self, node: Node) -> int:
-        function = self.declare("function", "")
-        written = node.child_by_field_name("parameters")
+        written, body = node.child_by_field_name("parameters"), node.child_by_field_name("body")
         parameters = [written] if written and written.type == "identifier" else children(written)
-        self.declarations[function].parameters = tuple(
-            Parameter(
-                self.text(each.child_by_field_name("name") or each), self.read_type(each.child_by_field_name("type"))
-            )
-            for each in parameters
-        )
-        with self.inside(function):
-            self.later(lambda: self._read_lambda_body(node.child_by_field_name("body")))
-        return self.declared(function)
-
-    def _read_lambda_body(self, body: Node | None) -> None:
-        for position, parameter in enumerate(self.owner.parameters):
-            self.bind(parameter.name, parameter.type or self.parameter_from_context(position), typed=True)
-        self.owner.value = self.either([self.read(body), *self.scope.returns])
-
-    def read_as(self, node: Node | None, expected: int) -> int:
-        term = self.read(node)
-        if self.terms[term].op == Op.DECLARED:
-            self.contexts[self.terms[term].at] = expected
-        return term
+        return self.read_lambda(parameters, self.read_type, lambda: self.either([self.read(body), *self.scope.returns]))
 
     # Statements
-
-    def on_block(self, node: Node) -> None:
-        with self.inside():
-            for child in node.named_children:
-                self.read(child)
-
-    on_for_statement = on_try_with_resources_statement = on_catch_clause = on_switch_block = on_block
 
     def on_local_variable_declaration(self, node: Node) -> None:
         declared = self.read_type(node.child_by_field_name("type"))

@@ -141,32 +141,46 @@ def _fit_one(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
     if ours == "null":
         return Fit.NONE if theirs in BOXES else Fit.SUBTYPE, True
     if theirs in BOXES and ours:
-        number = UNBOXED.get(ours, ours)
-        widens = number in NUMBERS and theirs in NUMBERS[max(NUMBERS.index(number), 1) :] and theirs != "char"
-        widens = widens and (number, theirs) != ("char", "short")
-        return (Fit.NONE if number != theirs and not widens else Fit.BOXED if ours in UNBOXED else Fit.SUBTYPE), True
+        return _fit_to_primitive(ours, theirs), True
     if ours in BOXES:
-        boxes = theirs in (BOXES[ours], "Object", *_MARKERS) or (theirs == "Number" and ours not in ("char", "boolean"))
-        return Fit.BOXED if boxes else Fit.NONE, True
+        return _fit_from_primitive(ours, theirs), True
     if ours == theirs == ARRAY and isinstance(given, Instance) and isinstance(taken, Instance):
-        elements = [each.arguments[0] if each.arguments else () for each in (given, taken)]
-        if any(name_of(value) in BOXES for values in elements for value in values):
-            return Fit.SUBTYPE if _erased(elements[0]) == _erased(elements[1]) else Fit.NONE, True
-        return _fit(linker, *elements)
-    if theirs in (ours, "Object"):
-        return Fit.SUBTYPE, True
+        return _fit_array(linker, given, taken)
+    return (Fit.SUBTYPE, True) if theirs in (ours, "Object") else _fit_by_ancestry(linker, given, taken)
+
+
+def _fit_to_primitive(given: str, taken: str) -> Fit:
+    number = UNBOXED.get(given, given)
+    widens = number in NUMBERS and taken in NUMBERS[NUMBERS.index(number) :] and taken != "char"
+    if number != taken and not widens:
+        return Fit.NONE
+    return Fit.BOXED if given in UNBOXED else Fit.SUBTYPE
+
+
+def _fit_from_primitive(given: str, taken: str) -> Fit:
+    is_as_number = taken == "Number" and given not in ("char", "boolean")
+    return Fit.BOXED if is_as_number or taken in (BOXES[given], "Object", *_MARKERS) else Fit.NONE
+
+
+def _fit_array(linker: Linker, given: Instance, taken: Instance) -> tuple[Fit, bool]:
+    ours, theirs = (each.arguments[0] if each.arguments else () for each in (given, taken))
+    if any(name_of(value) in BOXES for value in ours + theirs):
+        return Fit.SUBTYPE if _erased(ours) == _erased(theirs) else Fit.NONE, True
+    return _fit(linker, ours, theirs)
+
+
+def _fit_by_ancestry(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
+    """A library's class has ancestors that are not known, but none of them is the workspace's or a final class."""
+    ours, theirs = name_of(given), name_of(taken)
     while isinstance(given, Placeholder) and given.bound:
         given = given.bound[0]
     ancestors = linker.lineage(given.entity) if isinstance(given, Instance) else (given,)
     if any(name_of(each) == theirs for each in ancestors):
         return Fit.SUBTYPE, True
-    is_ours = any(entity.unit.path for entity in entities([taken]))
     is_open = theirs in _MARKERS or any(isinstance(each, Foreign) for each in ancestors)
-    is_possible = (is_open and not is_ours and not (ours and theirs in _FINAL)) or given in (
-        HANDED_BACK,
-        Foreign("", True),
-    )
-    return (Fit.SUBTYPE, False) if is_possible else (Fit.NONE, True)
+    is_ruled_out = any(entity.unit.path for entity in entities([taken])) or (ours and theirs in _FINAL)
+    may_be_anything = given in (HANDED_BACK, Foreign("", True))
+    return (Fit.SUBTYPE, False) if may_be_anything or (is_open and not is_ruled_out) else (Fit.NONE, True)
 
 
 def _fit_lambda(linker: Linker, function: Reference, taken: Value) -> tuple[Fit, bool]:

@@ -149,7 +149,7 @@ class JavaReader(ExpressionReader):
                 self.read_type(thrown)
             with self.inside(method):
                 for each in parameters:
-                    self.bind(each.name, self.array_of(each.type) if each.takes == "rest" else each.type, typed=True)
+                    self.bind(each.name, self.array_of(each.type) if each.takes == "rest" else each.type)
                 self.later(lambda: self.read(body))
 
     on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration

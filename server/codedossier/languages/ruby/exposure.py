@@ -44,12 +44,14 @@ def _of_method(members: Members, method: Entity) -> int:
         return Trait.OVERRIDE
     if not owner.has(Trait.ABSTRACT) or method.has(Trait.STATIC):
         return 0
-    # A module that nothing is seen to include is handed to a library, which may call any of it.
-    is_handed_over = not (members.includers(holder) or holder.endswith(("Helper", "::ClassMethods")))
-    is_handed_over = (
-        is_handed_over and not members.tied(holder, "include", CLASS_SIDE) and not method.has(Trait.PRIVATE)
-    )
+    is_handed_over = _is_handed_over(members, holder) and not method.has(Trait.PRIVATE)
     return Trait.OVERRIDE * (is_handed_over or members.linker.is_common_member(members.rules, name))
+
+
+def _is_handed_over(members: Members, module: str) -> bool:
+    """A module that nothing is seen to include is handed to a library, which may call any of it."""
+    is_included = members.includers(module) or module.endswith(("Helper", "::ClassMethods"))
+    return not is_included and not members.tied(module, "include", CLASS_SIDE)
 
 
 def _patterns(members: Members, namespace: str) -> tuple[str, ...]:

@@ -1,11 +1,11 @@
 """What a name and a call's arguments say where no type is known. Every answer carries its doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from codedossier.languages.links import Op, Term, Trait
 from codedossier.languages.ruby.ancestry import namespace_of
 from codedossier.languages.ruby.members import Members, is_mixin
-from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, MODEL, RELATION, TOP, loosely, singular
+from codedossier.languages.ruby.names import BLOCK, CLASS_SIDE, INSTANCE_SIDE, MODEL, RELATION, TOP, loosely, singular
 from codedossier.languages.rules import Flow, entities
 from codedossier.languages.values import HANDED_BACK, Entity, Instance, Reference, Values, concrete
 
@@ -51,24 +51,34 @@ def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity]
         return []
     side = INSTANCE_SIDE if candidates else CLASS_SIDE
     candidates = candidates or members.linker.members_named(members.rules, CLASS_SIDE + name) or ()
-    left = [each for each in candidates if each.declaration.form == "function"]
-    left = [each for each in left if flow.unit.is_test or not each.unit.is_test]
-    is_own = terms[receiver].op in (Op.PLACEHOLDER, Op.NAMESPACE)
-    arguments = [terms[argument] for argument in call.parts[1:]]
-    doubt = "name"
-    for basis, fitting in (
-        ("visibility", [each for each in left if is_own or not each.has(Trait.PRIVATE)]),
-        ("arity", [each for each in left if _takes_as_many(each, arguments)]),
-        ("keywords", [each for each in left if _takes_keywords(each, arguments)]),
-    ):
-        narrowed = [each for each in left if each in fitting]
-        doubt, left = basis if len(narrowed) < len(left) else doubt, narrowed
-    if len(left) > 1:
-        # A method and its overrides are one candidate.
-        roots = members.roots([_holder(each) for each in left], side)
-        left = [each for each in left if _holder(each) in roots]
+    methods = [each for each in candidates if each.declaration.form == "function"]
+    visible = [each for each in methods if flow.unit.is_test or not each.unit.is_test]
+    is_on_self = terms[receiver].op in (Op.PLACEHOLDER, Op.NAMESPACE)
+    fitting, doubt = _fitting(visible, [terms[argument] for argument in call.parts[1:]], is_on_self)
     doubt = "name" if members.linker.is_common_member(members.rules, name) else doubt
-    return [Reference(each, doubt=doubt) for each in left]
+    return [Reference(each, doubt=doubt) for each in _without_overrides(members, fitting, side)]
+
+
+def _fitting(methods: list[Entity], arguments: list[Term], is_on_self: bool) -> tuple[list[Entity], str]:
+    """Those that the call can run, and the last test that ruled any out."""
+    tests: dict[str, Callable[[Entity], bool]] = {
+        "visibility": lambda method: is_on_self or not method.has(Trait.PRIVATE),
+        "arity": lambda method: _takes_as_many(method, arguments),
+        "keywords": lambda method: _takes_keywords(method, arguments),
+    }
+    doubt = "name"
+    for basis, fits in tests.items():
+        if len(left := list(filter(fits, methods))) < len(methods):
+            methods, doubt = left, basis
+    return methods, doubt
+
+
+def _without_overrides(members: Members, methods: list[Entity], side: str) -> list[Entity]:
+    """A method and its overrides are one candidate."""
+    if len(methods) < 2:
+        return methods
+    roots = members.roots([_holder(each) for each in methods], side)
+    return [each for each in methods if _holder(each) in roots]
 
 
 def _holder(method: Entity) -> str:
@@ -101,7 +111,7 @@ def _takes_as_many(method: Entity, arguments: list[Term]) -> bool:
 def _keywords(method: Entity) -> dict[str, bool]:
     """Whether each is optional. The empty name stands for `**rest`."""
     parameters = method.declaration.parameters
-    return {each.name: each.optional for each in parameters if each.takes.startswith("keyword") and each.name != "&"}
+    return {each.name: each.optional for each in parameters if each.takes.startswith("keyword") and each.name != BLOCK}
 
 
 def _takes_keywords(method: Entity, arguments: list[Term]) -> bool:

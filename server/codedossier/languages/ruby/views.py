@@ -5,6 +5,7 @@ import re
 
 from tree_sitter import Node
 
+from codedossier.languages.language import blank, blank_matches
 from codedossier.languages.links import UNKNOWN, Op
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import TEMPLATES, VIEW, plural, singular, underscore
@@ -12,7 +13,6 @@ from codedossier.languages.ruby.nodes import Call, literal
 
 TEMPLATE_FILES = (".erb", ".haml", ".slim", ".jbuilder", ".builder")
 
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _TAG = re.compile(rb"<%(?![%#])[=-]*(.*?)(-?%>|\Z)|<%[%#].*?(?:%>|\Z)", re.DOTALL)
 # A comment that ends with its tag would run on over the rest of the line.
 _LAST_COMMENT = re.compile(rb"(?:^|(?<=\s))#(?!\{)[^\n\"']*\Z|^[ \t]*#[^\n]*\Z")
@@ -29,25 +29,21 @@ _BLOCK_WORDS = re.compile(
 )
 
 
-def _blanked(found: re.Match[bytes]) -> bytes:
-    return found[0].translate(_BLANKS)
-
-
 def ruby_in_indented(source: bytes) -> bytes:
-    code = bytearray(source.translate(_BLANKS))
+    code = bytearray(blank(source))
     for found in _INDENTED.finditer(source):
         for part in (name for name, text in found.groupdict().items() if text):
-            code[found.start(part) : found.end(part)] = _BLOCK_WORDS.sub(_blanked, found[part])
+            code[found.start(part) : found.end(part)] = blank_matches(_BLOCK_WORDS, found[part])
             if part != "attributes":
                 code[found.start(part) - 1] = ord(";")
     return bytes(code)
 
 
 def ruby_in_erb(source: bytes) -> bytes:
-    code = bytearray(source.translate(_BLANKS))
+    code = bytearray(blank(source))
     for tag in _TAG.finditer(source):
         if tag[1]:
-            code[tag.start(1) : tag.end(1)] = _LAST_COMMENT.sub(_blanked, tag[1])
+            code[tag.start(1) : tag.end(1)] = blank_matches(_LAST_COMMENT, tag[1])
             code[tag.start(2) : tag.end(2)] = tag[2] and b";".ljust(len(tag[2]))
     return bytes(code)
 

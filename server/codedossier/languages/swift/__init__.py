@@ -1,11 +1,12 @@
 """Swift."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.overloading import Conversions
 from codedossier.languages.query_reader import QueryReader
 from codedossier.languages.query_rules import QueryRules
@@ -19,10 +20,6 @@ class SwiftRules(QueryRules):
     family = "swift"
     implicit_receiver = overloads = True
     conversions = Conversions(top="Any", by_extension=True)
-
-
-def _parsable(source: bytes) -> bytes:
-    return _UNKNOWN_TO_GRAMMAR.sub(lambda found: b" " * len(found[0]), source)
 
 
 def _labels(function: Node) -> tuple[str, ...]:
@@ -44,7 +41,7 @@ LANGUAGES = (
         """),
         parameters=_labels,
         overloads=True,
-        unwrap=_parsable,
+        unwrap=partial(blank_matches, _UNKNOWN_TO_GRAMMAR),
         set_up=SetUp(always=r"\bfunc setUp"),
         test_paths=r"(^|/)\w*Tests/|[a-z0-9]Tests?\.swift$",
         configuration_paths=r"(^|/)Package(@[^/]*)?\.swift$",

@@ -15,6 +15,7 @@ _WRAPPERS = ("parenthesized_expression", "non_null_expression")
 class ExpressionReader(TypeReader):
     branches = frozenset({"else_clause", "while_statement", "do_statement", "switch_case", "switch_default"})
     transparent = frozenset({*_WRAPPERS, "sequence_expression", "jsx_expression"})
+    blocks = frozenset({"statement_block"})
     literals: ClassVar = {"template_string": "String", "number": "Number"}
 
     def on_identifier(self, node: Node) -> int:
@@ -132,9 +133,10 @@ class ExpressionReader(TypeReader):
         return self.first(self.either(map(self.read_type, children(written))), self.read(operand))
 
     def on_array(self, node: Node) -> int:
-        items = [self.terms[item] for item in self.read_all(node)[:8]]
-        elements = [self.member(each.parts[0], ELEMENT) for each in items if each.op == Op.SPREAD and each.parts]
-        elements += [self.term(each.op, each.name, each.parts, each.at) for each in items if each.op != Op.SPREAD]
+        items = self.read_all(node)[:8]
+        spreads = [self.terms[item] for item in items if self.terms[item].op == Op.SPREAD]
+        elements = [self.member(spread.parts[0], ELEMENT) for spread in spreads if spread.parts]
+        elements += [item for item in items if self.terms[item].op != Op.SPREAD]
         return self.builtin("Array", self.either(elements))
 
     def on_binary_expression(self, node: Node) -> int:
@@ -290,11 +292,6 @@ class ExpressionReader(TypeReader):
 
     def start_variable(self, name: Node, value: int, is_typed: bool) -> None:
         self.bind(self.text(name), value, typed=is_typed)
-
-    def on_statement_block(self, node: Node) -> None:
-        with self.inside():
-            for child in node.named_children:
-                self.read(child)
 
     def on_for_statement(self, node: Node) -> None:
         with self.inside(), self.branch():

@@ -21,7 +21,7 @@ class TypeScriptReader(ExpressionReader):
         self._expandos: dict[int, int] = {}
         self.read_all(node)
         is_script = not self.declarations[EXPORTS].members and all(term.op != Op.IMPORT for term in self.terms)
-        if is_script and self.path and self.path.endswith((".js", ".d.ts")):
+        if is_script and self.path.endswith((".js", ".d.ts")):
             shared = self.declare("module", GLOBALS)
             self.declarations[shared].namespace = GLOBALS
             for members in (self.declarations[MODULE].members or {}).values():
@@ -133,16 +133,14 @@ class TypeScriptReader(ExpressionReader):
 
     def start_variable(self, name: Node, value: int, is_typed: bool) -> None:
         is_outermost = self.scope.outer is None or self.owner.form == "class"
-        term = self.terms[value]
-        symbol = self.symbols.named_at(name.start_byte)
-        if term.op == Op.DECLARED and self.declarations[term.at].symbol == symbol != NO_SYMBOL:
+        if self._is_named_by(value, name):
             if is_outermost:
-                self.add_member(self.scope.owner, term.at)
+                self.add_member(self.scope.owner, self.terms[value].at)
             else:
                 self.bind(self.text(name), value)
         elif is_outermost:
             self.define("alias" if self._is_required(value) else "variable", name, value=value)
-        elif symbol != NO_SYMBOL and self.owner.form == "function":
+        elif self.symbols.named_at(name.start_byte) != NO_SYMBOL and self.owner.form == "function":
             self.bind(self.text(name), self.declared(self.declare("variable", self.text(name), name, value=value)))
         else:
             super().start_variable(name, value, is_typed)

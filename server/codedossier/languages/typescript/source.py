@@ -2,15 +2,16 @@
 
 import re
 
+from codedossier.languages.language import blank
+
 _SCRIPT = re.compile(rb"""^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)</script>""", re.DOTALL | re.MULTILINE)
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _TYPE_PARAMETERS = re.compile(rb"[ \t]+<(?:[A-Z]|const |$)")
 _ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}'"]|[^=]>)$""")
 
 
 def scripts(source: bytes) -> bytes:
     """Of a Vue or Svelte file."""
-    code = bytearray(source.translate(_BLANKS))
+    code = bytearray(blank(source))
     for script in _SCRIPT.finditer(source):
         code[script.start(1) : script.end(1)] = script[1]
     return bytes(code)
