@@ -216,6 +216,11 @@ def test_the_names_inside_a_new_definition_affect_no_other_file(new_index, path,
             {"c.rb": VARIANTS["rb/c.rb"][0], "d.rb": VARIANTS["rb/d.rb"][0], "user.rb": "A::C.new.go.run"},
             {"c.rb": VARIANTS["rb/c.rb"][1]},
         ),
+        # The top of a file and `class Object` are two ways to write one namespace.
+        (
+            {"a.rb": "class Object; def go; end; end", "user.rb": "class User; def f = go; end"},
+            {"a.rb": "class Object; end\ndef go; end"},
+        ),
         # A call by name alone gains a second candidate in the same file.
         (
             {"a.py": "class A:\n    def rare(self): ...", "user.py": "def f(x): x.rare()"},

@@ -44,9 +44,9 @@ file_name_fact = _kind_of_fact("named")
 
 # Of a path: something was read in that file. The next five say what, though not in which of the files.
 file_fact = _kind_of_fact("in")
-# Of a name: the members that it names in a module, a function, or a class that has no other parts.
+# Of a name: the members that it names in a module, class or function that is no part of a namespace.
 name_fact = _kind_of_fact("name")
-# Of a namespace and a name: the same in a class that any file may add to.
+# Of a namespace and a name: the same in a part of that namespace.
 shared_name_fact = _kind_of_fact("shared")
 # Of a name: the same in all classes.
 any_member_fact = _kind_of_fact("any")
@@ -64,13 +64,8 @@ few_files_fact = _kind_of_fact("few")
 all_files_fact = _kind_of_fact("all")
 
 
-def is_shared_class(declaration: Declaration) -> bool:
-    """Any file may add to it, so its members are found through the index."""
-    return declaration.form == "class" and declaration.namespace != ""
-
-
 def declared_fact(owner: Declaration, name: str) -> Fact:
-    return shared_name_fact(owner.namespace, name) if is_shared_class(owner) else name_fact(name)
+    return shared_name_fact(owner.namespace, name) if owner.namespace else name_fact(name)
 
 
 def index_key(family: str, name: str) -> str:
@@ -142,7 +137,8 @@ class _Fingerprints:
             self._add(owner, member_names_fact(declaration.name), *map(_hash, members))
         for name, found in members.items():
             described = place, *map(digests.of_declaration, found)
-            index_entry = (declaration.namespace, name) if is_shared_class(declaration) else None
+            # Any file may add to a namespace, so its members are found through their entries in the index.
+            index_entry = (declaration.namespace, name) if declaration.namespace else None
             self._add(index_entry or owner, declared_fact(declaration, name), *described)
             if declaration.form == "class" and _any_has_symbol(links, found):
                 self._add((), any_member_fact(name), *described)

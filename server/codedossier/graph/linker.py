@@ -12,7 +12,6 @@ from codedossier.graph.changes import (
     declared_fact,
     file_fact,
     is_named_after,
-    is_shared_class,
     member_names_fact,
     name_fact,
 )
@@ -53,7 +52,7 @@ class Linker(Workspace):
             return self.remember((unit.rules, declaration.namespace, name), lambda: self._resolved(owner, name))
         if declaration.members and name in declaration.members:
             return self.remember((owner, name), lambda: self._resolved(owner, name))
-        if not is_shared_class(declaration):
+        if not declaration.namespace:
             self._note_read(unit, name_fact(name))
         return ()
 

@@ -33,7 +33,8 @@ class GoRules(Rules):
         return (Reference(linker.namespace(self, package_namespace(path))),)
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
-        found = linker.member(Reference(module), name) or linker.own_members(module.unit.entity(PACKAGE), name)
+        in_package = linker.own_members(module.unit.entity(PACKAGE), name)
+        found = linker.member(Reference(module), name) or in_package
         # A file that is left out of the plain build still sees its own declarations first.
         own = (module.unit.entity(PACKAGE).declaration.members or {}).get(name)
         if own and module.unit.entity(own[0]) not in entities(found):
