@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from msgspec import Struct, json
 from codedossier.history.printed import Blob
 from codedossier.model import text_key
 from codedossier.store.database import LISTED, listed
+
+_COMMITS_REMEMBERED = 16
 
 
 class Node(Struct, frozen=True, order=True, gc=False):
@@ -39,6 +42,8 @@ class Ancestry:
         self._db = db
         self._repository = repository
         self._nodes: dict[int, Node] = {}
+        # For a commit, some that do not descend from it. That is slow to find out, and is asked again and again.
+        self._strangers_to = lru_cache(_COMMITS_REMEMBERED)(lambda commit_id: {0})
 
     def node(self, commit_id: int) -> Node:
         if commit_id not in self._nodes:
@@ -83,16 +88,17 @@ class Ancestry:
         return chosen
 
     def _descends(self, commit: Node, ancestor: Node) -> bool:
-        stack, seen, nodes = [commit.id], {0}, self._nodes
+        stack, seen, nodes, strangers = [commit.id], set(), self._nodes, self._strangers_to(ancestor.id)
         while stack:
             commit_id = stack.pop()
             if commit_id == ancestor.id:
                 return True
-            if commit_id not in seen:
+            if commit_id not in seen and commit_id not in strangers:
                 seen.add(commit_id)
                 node = nodes.get(commit_id) or self.node(commit_id)
                 if node.depth > ancestor.depth:
                     stack += node.parents[::-1]
+        strangers |= seen
         return False
 
     def merged_by(self, merge: Node) -> Iterator[int]:

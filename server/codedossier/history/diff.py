@@ -18,7 +18,8 @@ _MAX_LINE_PAIRS = 200_000_000
 
 
 def squeeze(lines: list[str]) -> list[str]:
-    return "\n".join(lines).replace(" ", "").replace("\t", "").split("\n") if lines else []
+    # Deleting bytes is several times quicker than replacing characters.
+    return "\n".join(lines).encode().translate(None, b" \t").decode().split("\n") if lines else []
 
 
 def count_edits(old: list[str], new: list[str]) -> tuple[int, int]:

@@ -47,9 +47,11 @@ def moved_lines(new: Text, edit: Edit | None, changeset: Changeset) -> dict[Text
 
 def _find_moves(new: Text, added: dict[int, str], donors: Iterable[Edit]) -> Iterator[_Move]:
     """Runs of `added` rows that one of the donors removed. `added` loses the rows that are accounted for."""
-    for donor in donors:
-        removed_rows = donor.removed_rows
-        for row in [row for row, line in added.items() if line in removed_rows and len(line) > 3]:
+    telling = {line for line in added.values() if len(line) > 3}
+    for donor in donors if telling else ():
+        if (removed_rows := donor.removed_rows).keys().isdisjoint(telling):
+            continue
+        for row in [row for row, line in added.items() if line in removed_rows and line in telling]:
             if row not in added:
                 continue
             runs = (_run_through(donor.old, start, new, row) for start in removed_rows[added[row]][:_MAX_STARTS])
