@@ -85,11 +85,12 @@ class Latencies:
 def _ask_while_indexing(
     root: Path, subjects: Sequence[str], has_graph: threading.Event, done: threading.Event
 ) -> Latencies:
-    """Through a second server, about one hit of each search, and seldom enough to leave the index its cores."""
+    """Through a second server, about one hit of each search, and ever more seldom, to leave the index its cores."""
     latencies, chance = Latencies(), random.Random(0)
     has_graph.wait()
+    started_at = time.monotonic()
     with closing(started(root)) as editor:
-        while not done.wait(5):
+        while not done.wait(max(2, (time.monotonic() - started_at) / 40)):
             hits = editor.ask("search", query=chance.choice(subjects), kinds=["function", "method"])["results"]
             with suppress(IndexError, Refused):
                 latencies.time_the_quick_four(editor, chance.choice(subjects), hits[0])

@@ -77,7 +77,7 @@ class Meter:
         self._thread.join()
 
     def _run(self) -> None:
-        while not self._stopped.wait(0.25):
+        while not self._stopped.wait(0.4):
             with suppress(psutil.Error):
                 self._sample()
         self._sample()

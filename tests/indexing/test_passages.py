@@ -1,14 +1,34 @@
+import pytest
+
 from codedossier.indexing.passages import gists
 from codedossier.syntax.extract import extract
 
 WORDS = [first + second + "x" for first in "abcdefgh" for second in "abcdefgh"]
-TEXT = f"import cart\ndef check():\n    return [{', '.join(WORDS)}]\n"
+BODY = f"():\n    return [{', '.join(WORDS)}]\n"
 
 
-def gist_lengths(path):
-    return [[len(gist.split()) for gist in parts] for parts in gists(path, extract(path, TEXT), TEXT.split("\n"))]
+def gist_lengths(path, text):
+    return [[len(gist.split()) for gist in parts] for parts in gists(path, extract(path, text), text.split("\n"))]
 
 
-def test_a_test_file_has_shorter_gists_and_none_for_its_imports():
-    assert gist_lengths("shop.py") == [[2], [46]]
-    assert gist_lengths("tests/shop.py") == [[], [18]]
+def test_a_test_file_has_shorter_gists_and_none_for_its_top_level():
+    assert gist_lengths("shop.py", f"cart.open()\ndef check{BODY}") == [[3], [46]]
+    assert gist_lengths("tests/shop.py", f"cart.open()\ndef check{BODY}") == [[], [12]]
+
+
+def test_a_tests_long_name_is_kept_up_to_a_limit():
+    assert gist_lengths("tests/shop.py", f"def {'_'.join(WORDS[:14])}{BODY}") == [[15]]
+    assert gist_lengths("tests/shop.py", f"def {'_'.join(WORDS[:25])}{BODY}") == [[18]]
+
+
+@pytest.mark.parametrize(
+    ("top", "has_gist"),
+    [
+        ("/*\n * Copyright the authors\n */\n\npackage shop;\n\nimport java.util.List;\n", False),
+        ("package shop;\n\nimport java.util.List;\n", False),
+        ("/* How orders are priced. */\npackage shop;\n", True),
+        ("/* Copyright the authors */\n@NonNullApi\npackage shop;\n", True),
+    ],
+)
+def test_a_licence_and_imports_are_not_embedded(top, has_gist):
+    assert bool(gist_lengths("Cart.java", f"{top}\nclass Cart {{}}\n")[0]) == has_gist

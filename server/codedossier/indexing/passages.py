@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from codedossier.languages import all_languages, language_named
+from codedossier.languages.language import Language
 from codedossier.model import CALLABLE_KINDS, Definition, FileFacts
 from codedossier.store.symbols import StoredSymbol
 from codedossier.syntax.words import first_telling_words, split_words, telling_words
@@ -16,13 +17,15 @@ S = TypeVar("S", Definition, StoredSymbol)
 
 # The model reads 48 tokens of a gist, and no word is less than one.
 _GIST_WORDS = 46
-# Embedding is the largest cost of an index, and tests are often half of it. A test's name says most.
-_TEST_GIST_WORDS = 18
+# Embedding is the largest cost of an index, and tests are often half of it. A test's name says most, so its gist has
+# the first number of words, or up to the second for a long name. More words found tests no better.
+_TEST_GIST_WORDS = 12, 18
 _FIRST_SENTENCE_LENGTH = 130
 # Fields are weighed before BM25 saturates a word's count, which ranks better than adding a score for each field.
 _NAME_WEIGHT = 3
 _LINES_PER_PART = 50
-_COMMENT_MARKUP = re.compile(r"[/*#\"`]+|@\w+|:\w+:|</?\w+>")
+_COMMENT_MARKUP = re.compile(r"[/*#\"`{}]+|@\w+|:\w+:|</?\w+>")
+_LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.。])\s")
 
 
@@ -69,26 +72,41 @@ def _first_sentence(comment: Sequence[str]) -> str:
     return _SENTENCE_END.split(prose, 1)[0][:_FIRST_SENTENCE_LENGTH]
 
 
+def _is_preamble(lines: Sequence[str], language: Language) -> bool:
+    """Whether they hold nothing but a licence notice and plain statements that open with a keyword, as imports do."""
+    markers, written = (*language.comments, "*"), list(filter(None, map(str.strip, lines)))
+    comments = [line for line in written if line.startswith(markers)]
+    statements = (line for line in written if not line.startswith(markers))
+    return (not comments or any(map(_LICENCE.search, comments[:3]))) and all(
+        line.split()[0] in language.keywords and "=" not in line and "(" not in line for line in statements
+    )
+
+
 def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
     """For each definition: the words of its name and its file's, its comment's first sentence, then its other words.
 
-    That embeds six times faster than the code itself and ranks about as well. Fields and generated code get none,
-    and neither do the blocks of a test file, which are mostly imports.
+    That embeds six times faster than the code itself and ranks about as well. Fields, generated code and a file's
+    preamble get none, and neither do the blocks of a test file, which are mostly imports.
     """
     children, language = _children(facts.definitions), language_named(facts.language)
     keywords, file_name = language.keywords if language else frozenset(), PurePosixPath(path).stem
-    is_test = facts.role == "test"
-    most_words, kinds_without = (_TEST_GIST_WORDS, ("field", "block")) if is_test else (_GIST_WORDS, ("field",))
+    is_test, (usual_test_words, most_test_words) = facts.role == "test", _TEST_GIST_WORDS
+
+    def has_gist(found: Definition) -> bool:
+        if found.kind != "block":
+            return found.kind != "field"
+        return not (is_test or (language and found.start_line == 1 and _is_preamble(lines[: found.end_line], language)))
 
     def of(position: int, found: Definition) -> list[str]:
         title = list(telling_words(file_name if found.kind == "block" else f"{found.qualified_name} {file_name}"))
         docstring = range(found.docstring[0], found.docstring[1] + 1) if found.docstring else range(0)
         text = _text(found, docstring, children.get(position, []), lines)
         parts = [text, *(_Text((), part) for part in text.later_parts(found))]
+        most_words = min(max(len(title), usual_test_words), most_test_words) if is_test else _GIST_WORDS
         return list(filter(None, dict.fromkeys(_gist(title, part, keywords, most_words) for part in parts)))
 
     return [
-        [] if found.kind in kinds_without or facts.role == "generated" else of(position, found)
+        of(position, found) if facts.role != "generated" and has_gist(found) else []
         for position, found in enumerate(facts.definitions)
     ]
 

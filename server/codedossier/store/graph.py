@@ -258,12 +258,6 @@ def exposure_of(db: Connection, key: int) -> Exposure | None:
 # Reading in bulk
 
 
-def import_pairs(db: Connection, include_deferred: bool = True) -> Iterator[tuple[int, int]]:
-    """The ids of the importing and the imported file."""
-    query = "SELECT file, id FROM imports JOIN files ON path = target WHERE ? OR NOT is_deferred"
-    return db.execute(query, [include_deferred])
-
-
 def call_counts(db: Connection) -> dict[str, dict[Status, int]]:
     """By language."""
     sums = ", ".join(f"SUM({status})" for status in STATUSES)

@@ -13,7 +13,8 @@ from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.dependants import reached
 from codedossier.operations.review.report import Finding, Location, Severity
 from codedossier.store.files import File, all_files
-from codedossier.store.graph import import_pairs, sites_in_file
+from codedossier.store.graph import sites_in_file
+from codedossier.store.graph_arrays import imports_at_load
 from codedossier.store.symbols import symbols_by_key
 from codedossier.wording import counted
 
@@ -112,7 +113,7 @@ def _import_cycles(comparison: Comparison) -> Iterator[Finding]:
     db = comparison.context.db
     files = {file.id: file for file in all_files(db) if file.role == "source"}
     ids = _ids_by_path(comparison, files.values())
-    pairs = (pair for pair in import_pairs(db, include_deferred=False) if pair[0] in files and pair[1] in files)
+    pairs = ((file, target) for file, target in imports_at_load(db).tolist() if file in files and target in files)
     imports, changed = _steps(pairs), {ids[path] for path in comparison.files if path in ids}
     # Where no order of loading is at stake, a project that lives with a large tangle does not mind one more strand.
     tangles = (group for group in _groups(imports, changed) if len(group) > _LARGEST_AVOIDED_TANGLE)
