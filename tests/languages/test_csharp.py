@@ -128,3 +128,33 @@ def test_extension_methods_and_inferred_types(shared_project):
         }
         """,
     )
+
+
+def test_every_branch_of_a_conditional_is_read(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Disk.cs
+        class Disk {
+        #if WINDOWS
+            void Lock() {}
+        #else
+            void Flock() {}
+        #endif
+        #if NET48
+            void Save(int retries) {
+        #else
+            void Save() {
+        #endif
+        #if WINDOWS
+                Lock();  // calls: Disk.Lock
+        #elif LINUX
+                Flock();  // calls: Disk.Flock
+        #else
+                Close();  // calls: Disk.Close
+        #endif
+            }
+            void Close() {}
+        }
+        """,
+    )

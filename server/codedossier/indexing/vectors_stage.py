@@ -22,7 +22,7 @@ from codedossier.store.vectors import Packed, VectorStore, pack
 Passages = NDArray[np.void]
 
 _STATE_KEY = "vectors.state"
-_LISTED_KEY = "vocabulary.generation"
+_LISTED_KEY = "vectors.words_listed_at"
 _VOCABULARY_SIZE = 12_000
 # Edits change only the rarest words of a full vocabulary. It is listed again once this share of files has changed.
 _VOCABULARY_DRIFT = 0.01

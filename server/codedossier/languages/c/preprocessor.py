@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
-from codedossier.languages.language import blank, blank_matches
+from codedossier.languages.conditionals import Span, conditionals
+from codedossier.languages.language import blank
 
 _MACRO = rb"([A-Z][A-Z0-9]*_[A-Z0-9_]+\b(?:\((?:[^()]|\([^()]*\))*\))?|[A-Z]{3,}\b)"
 _ATTRIBUTES = (
@@ -18,11 +18,6 @@ _ATTRIBUTES = (
     rb"(?m)^[ \t]+(?!return|else|case)\w[\w:<>,*& ]* [*&]?[a-z]\w*\s+([A-Z]+_[A-Z_]+\([^()\n]*\))\s*[;=]",
 )
 _LOOP_MACRO = re.compile(rb"(?mi)^[ \t]+\w*for_?each\w*\((?:[^()]|\([^()]*\))*\)( )\{")
-_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(\w+)(?:.*\\\n)*.*")
-_NOT_CODE = re.compile(rb"""//.*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
-_ELSE = re.compile(rb"\s*else\b")
-
-Span = tuple[int, int]
 
 
 def parsable(source: bytes) -> bytes:
@@ -38,26 +33,6 @@ def parsable(source: bytes) -> bytes:
 
 def _broken_conditionals(source: bytes) -> Iterator[Span]:
     """Of each `#if` that does not hold whole statements, all but its first branch."""
-    plain = blank_matches(_NOT_CODE, source)
-    code = blank_matches(_DIRECTIVE, plain)
-    unfinished: list[list[Span]] = []
-    for found in _DIRECTIVE.finditer(plain):
-        if found[1].startswith(b"if"):
-            unfinished.append([found.span()])
-        elif unfinished and found[1].startswith((b"el", b"endif")):
-            unfinished[-1].append(found.span())
-            if found[1] == b"endif" and not _holds_statements(code, directives := unfinished.pop()):
-                yield from (directives[0], (directives[1][0], directives[-1][1]))
-
-
-def _holds_statements(code: bytes, directives: list[Span]) -> bool:
-    branches = [code[start:end].strip() for (_, start), (end, _) in pairwise(directives)]
-    if not any(branches):
-        return True
-    before = code[max(directives[0][0] - 400, 0) : directives[0][0]].rstrip()
-    return (
-        (not before or before[-1] in b";{}")
-        and not _ELSE.match(code, directives[-1][1])
-        and all(each.count(b"{") == each.count(b"}") and not _ELSE.match(each) for each in branches)
-        and all(each[-1] in b";}" for each in branches if each)
-    )
+    for directives, holds_statements in conditionals(source):
+        if not holds_statements:
+            yield from (directives[0], (directives[1][0], directives[-1][1]))

@@ -5,14 +5,24 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.languages.conditionals import conditionals
 from codedossier.languages.csharp.reader import CSharpReader, written_parameters
 from codedossier.languages.csharp.rules import CSharpRules
-from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.language import Language, SetUp, blank, words
 from codedossier.languages.reader import text_of
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:
     return tuple(re.sub(r"\s", "", text_of(each.type)) for each in written_parameters(parameters))
+
+
+def _with_all_branches(source: bytes) -> bytes:
+    """The grammar passes over all that follows an `#else` or `#elif`."""
+    mended = bytearray(source)
+    for directives, holds_statements in conditionals(source) if b"#if" in source else ():
+        for start, end in directives if holds_statements else ():
+            mended[start:end] = blank(source[start:end])
+    return bytes(mended)
 
 
 LANGUAGES = (
@@ -31,6 +41,7 @@ LANGUAGES = (
         wrappers=words("variable_declaration field_declaration event_field_declaration"),
         parameters=_parameter_types,
         overloads=True,
+        unwrap=_with_all_branches,
         set_up=SetUp(always=r"\[(OneTime)?SetUp\b|\[(Test|Class)Initialize\b"),
         test_paths=r"(^|/)[\w.]+\.\w*Tests?/|[a-z0-9]Tests?\.cs$",
         migration_paths=r"(^|/)Migrations/",
