@@ -257,3 +257,23 @@ def test_what_was_never_committed_is_known_to_have_no_commits(repo):
     repo.commit("Write", {"a.py": TOTAL})
     repo.write({"a.py": module(TOTAL, WEIGHT), "b.py": "def new(): pass\n"})
     assert repo.story("a.py::weight") == repo.story("b.py::new") == repo.story("b.py") == []
+
+
+def test_of_minified_functions_only_the_line_is_followed(repo):
+    def bundle(version):
+        minified = "".join(f"function f{number}(t){{return t+{version}}}" for number in range(100))
+        return f"{minified}\n\nfunction start() {{\n  return {version};\n}}\n"
+
+    repo.commit("1", {"bundle-1.js": bundle(1)})
+    repo.commit("2", {"bundle-1.js": None, "bundle-2.js": bundle(2)})
+    assert repo.history("bundle-2.js::f7").extent == "lines"
+    assert repo.history("bundle-2.js::start").extent == "whole"
+
+
+def test_among_hundreds_that_a_file_lost_each_is_found_by_its_name_alone(repo):
+    steps = [f"def step{number}(order):\n    return order.advance_to({number})\n" for number in range(400)]
+    others = [f"def other{number}():\n    pass\n" for number in range(2000)]
+    repo.commit("1", {"a.py": module(*steps, TOTAL, *others)})
+    repo.commit("2", {"a.py": module(*others), "b.py": module(*steps, TOTAL.replace("def total", "def price"))})
+    assert repo.story("b.py::step399") == ["added: 1", "moved: 2 [move]"]
+    assert repo.story("b.py::price") == ["added: 2"]

@@ -8,9 +8,10 @@ from rapidfuzz.distance import Prefix
 
 from codedossier.history.diff import squeeze
 from codedossier.history.edits import Edit, Predecessor, Span, compare, span_of
-from codedossier.history.matching import family, least_likeness_to_move, likeness
+from codedossier.history.matching import MAX_CANDIDATES, family, least_likeness_to_move, likeness
 from codedossier.history.printed import Blob, FileChange
 from codedossier.history.texts import Text, Texts, Unreadable, words
+from codedossier.model import Definition
 from codedossier.syntax.extract import has_outline
 
 # Of a wider commit, only this many files are searched: those nearest to the code that arrived.
@@ -76,7 +77,7 @@ class Changeset:
             if not _may_have_lost(donor, span.name, squeezed):
                 continue
             with suppress(Unreadable):
-                for lost, rival_score in donor.lost_definitions:
+                for lost, rival_score in _candidates(donor.lost_definitions, span.name):
                     if family(lost.kind) == span.family:
                         score = likeness(donor.old.words_of(lost), new_words)
                         # The margin favours a namesake.
@@ -88,6 +89,10 @@ class Changeset:
 
 def _distance(old: Blob, new: Blob | None, receiver: Blob) -> tuple[bool, int]:
     return new is not None, -Prefix.similarity(old.path, receiver.path)
+
+
+def _candidates(lost: list[tuple[Definition, float]], name: str) -> list[tuple[Definition, float]]:
+    return lost if len(lost) <= MAX_CANDIDATES else [each for each in lost if each[0].name == name][:MAX_CANDIDATES]
 
 
 def _may_have_lost(donor: Edit, name: str, squeezed: list[str]) -> bool:

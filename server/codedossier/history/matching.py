@@ -14,6 +14,8 @@ _RESCOPED = 0.3
 _RENAMED = 0.55
 _MOVED = 0.5
 _MOVED_AND_RENAMED = 0.7
+# Comparing each with each takes hours in a generated bundle. Among more candidates than this, only a name counts.
+MAX_CANDIDATES = 300
 
 
 class Outline(NamedTuple):
@@ -63,7 +65,7 @@ def pair_definitions(old: Outline, new: Outline) -> dict[int, int]:
         for olds, news in groups.values():
             if not least and len(olds) == len(news) == 1:
                 pairs[news[0]] = olds[0]
-            elif olds and news:
+            elif olds and news and len(olds) * len(news) <= MAX_CANDIDATES**2:
                 pairs.update(_likeliest_pairs(_words_of(old, olds), _words_of(new, news), least))
     return pairs
 

@@ -17,7 +17,8 @@ from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, spli
 # Like `outline`, but None for a version that cannot be parsed.
 Outliner = Callable[[Blob, str], list[Definition] | None]
 
-
+# A longer line may hold hundreds of definitions, which comparing lines cannot tell apart.
+_MINIFIED_LINE_LENGTH = 1000
 _WORD = re.compile(r"\w+")
 
 
@@ -62,8 +63,9 @@ class Text:
 
     def learn(self, definitions: list[Definition]) -> list[Definition]:
         """Notes how they begin, and returns those that are followed. A group of tests is only a landmark."""
-        self.landmarks.learn(self.lines, definitions)
-        return [each for each in definitions if each.kind != "block"]
+        written = [each for each in definitions if len(self.lines[each.line - 1]) <= _MINIFIED_LINE_LENGTH]
+        self.landmarks.learn(self.lines, written)
+        return [each for each in written if each.kind != "block"]
 
     def definitions_outside(self, cuts: list[tuple[int, int]]) -> list[Definition]:
         """Parses the text without some stretches, each given by its start and size. Raises Unreadable."""
