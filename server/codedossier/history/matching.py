@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
 
 from codedossier.history.texts import Text
 from codedossier.model import Definition, Kind
@@ -75,8 +77,12 @@ def _words_of(outline: Outline, positions: list[int]) -> dict[int, list[str]]:
 
 
 def _likeliest_pairs(olds: dict[int, list[str]], news: dict[int, list[str]], least: float) -> Iterator[tuple[int, int]]:
-    scored = ((-score, new, old) for new in news for old in olds if (score := likeness(olds[old], news[new])) >= least)
-    for _, new, old in sorted(scored):
+    """The likeliest first, and of equals the earliest."""
+    # This is `likeness` for every pair, and reads each list of words once.
+    scores = cdist([*news.values()], [*olds.values()], scorer=Indel.normalized_similarity, dtype=np.float64)
+    rows, columns = np.nonzero(scores >= least)
+    order = np.argsort(-scores[rows, columns], kind="stable")
+    for new, old in zip(np.take([*news], rows[order]).tolist(), np.take([*olds], columns[order]).tolist(), strict=True):
         if new in news and old in olds:
             del news[new], olds[old]
             yield new, old
