@@ -46,6 +46,14 @@ def timed(label: str) -> Iterator[None]:
     say(label, f"{after.elapsed - before.elapsed:.2f} s" + f", {cpu:.1f} CPU s" * (cpu > 0.1))
 
 
+@contextmanager
+def _peak_memory(label: str, editor: Editor) -> Iterator[None]:
+    meter = Meter(editor.process.pid)
+    yield
+    meter.stop()
+    say(label, ", ".join(f"{name} {size / 1e6:,.0f}" for name, size in meter.peak_bytes.most_common()))
+
+
 def run(root: Path, *command: str) -> None:
     subprocess.run(command, cwd=root, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
@@ -175,14 +183,11 @@ def serve(root: Path, subjects: Sequence[str], pulled: str | None) -> Symbol:
             with timed(f"a pull of {git(root, 'rev-list', '--count', f'..{pulled}').strip()} commits, every stage"):
                 git(root, "merge", "--quiet", "--ff-only", pulled)
                 editor.ask("index")
-        functions, meter = long_functions(editor), Meter(editor.process.pid)
-        _time_requests(editor, subjects, functions)
-        _time_saves(editor, functions)
-        meter.stop()
-        say(
-            "memory while serving",
-            ", ".join(f"{name} {size / 1e6:,.0f}" for name, size in meter.peak_bytes.most_common()),
-        )
+        functions = long_functions(editor)
+        with _peak_memory("memory while serving requests", editor):
+            _time_requests(editor, subjects, functions)
+        with _peak_memory("memory while following saves", editor):
+            _time_saves(editor, functions)
         editor.ask("index")
         with closing(started(root)) as heir:
             heir.ask("status")

@@ -45,6 +45,8 @@ def update(run: StageRun) -> None:
         if not is_behind(db):
             return
     run.report(0, 1)
+    # Memory peaks during this stage, and the earlier ones have just freed some.
+    give_back_freed_memory()
     state, rewrites, roster = run.child.call(_measure, run.database.path)
     with run.database.write() as db:
         rewrites.save(db)

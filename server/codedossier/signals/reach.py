@@ -49,12 +49,16 @@ def page_ranks(callers: Matrix, has_a_say: Mask) -> NDArray[np.float64]:
 
 def dependants(callers: Matrix, hashes: Keys, *kinds: Mask) -> list[Keys]:
     """For each kind of node, how many others of that kind reach each node. `hashes` are uniform, and in order."""
-    size, labels = connected_components(callers.astype(np.float64), connection="strong")
-    groups = labels.astype(np.int64)
-    targets, sources = (groups[ends] for ends in callers.nonzero())
-    between = inbound(size, sources[sources != targets], targets[sources != targets])
+    groups, between = _without_cycles(callers)
     order = list(_callers_first(between, min(_GROUPS_PER_MERGE, 2**31 // (len(hashes) + 1))))
     return [_count_reaching(between, order, groups, hashes, kind)[groups] - kind for kind in kinds]
+
+
+def _without_cycles(callers: Matrix) -> tuple[Keys, Matrix]:
+    """Each node's group, in which all reach each other, and the edges between the groups."""
+    size, groups = connected_components(callers.astype(np.float64), connection="strong")
+    targets, sources = (groups[ends] for ends in callers.nonzero())
+    return groups.astype(np.int64), inbound(size, sources[sources != targets], targets[sources != targets])
 
 
 def _rows(matrix: Matrix, rows: Keys) -> Keys:

@@ -12,7 +12,7 @@ from codedossier.graph.walk import caller_counts
 from codedossier.model import text_key
 from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
-from codedossier.store.arrays import Keys, as_keys, locate, read_integers
+from codedossier.store.arrays import Keys, Mask, as_keys, locate, read_integers
 from codedossier.store.database import LISTED, listed
 from codedossier.store.graph import CALLING, USING, edges_from, pending_files, surveyed_generation, unreferenced_symbols
 from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports
@@ -102,13 +102,18 @@ def _direct_ties(db: Connection, keys: Keys) -> tuple["Matrix", dict[str, NDArra
     return users + bases, {"fanIn": reach.degrees(users + through_bases), "fanOut": reach.degrees(callees)}
 
 
+def _all_symbols(db: Connection) -> tuple[Keys, list[Mask]]:
+    """Their keys in order, and whether each is source, is a test, and has been linked."""
+    columns = ["key", "NOT is_test", "kind = 'test'", "file IN (SELECT +file FROM linked)"]
+    keys, *flags = read_integers(db, columns, "symbols")
+    order = np.argsort(keys)
+    return keys[order], [flag[order] > 0 for flag in flags]
+
+
 def _measure_all_symbols(db: Connection) -> Measures:
     from codedossier.signals import reach
 
-    columns = ["key", "NOT is_test", "kind = 'test'", "file IN (SELECT +file FROM linked)"]
-    symbols = np.array(read_integers(db, columns, "symbols"))
-    symbols = symbols[:, np.argsort(symbols[0])]
-    keys, (is_source, is_test, is_linked) = symbols[0].copy(), symbols[1:] > 0
+    keys, (is_source, is_test, is_linked) = _all_symbols(db)
     dependants, values = _direct_ties(db, keys)
     values["pageRank"] = reach.page_ranks(dependants, is_source)
     values["transitiveImpact"], values["testCount"] = reach.dependants(dependants, keys, is_source, is_test)
