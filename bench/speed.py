@@ -26,6 +26,7 @@ from clients import DOSSIER, Editor, Refused, git
 from codedossier.host.projects import folder_size
 from codedossier.languages import all_languages
 from codedossier.model import STAGES
+from codedossier.syntax.source import decode, size_refusal, text_refusal
 from workload import Meter, Symbol, clone, copy_function, long_functions, recent_subjects
 
 SAMPLES, SAVES, PULLED_COMMITS = 100, 10, 100
@@ -171,7 +172,10 @@ def _time_saves(editor: Editor, functions: Sequence[Symbol]) -> None:
     latencies, one_a_file = Latencies(), {each["path"]: each for each in functions if each["name"].isidentifier()}
     for number, symbol in enumerate(random.Random(0).sample(list(one_a_file.values()), min(SAVES, len(one_a_file)))):
         copy_function(editor.root, symbol, name := f"freshlyWritten{number}")
-        latencies.time("a save, until in search, graph and lenses", until_it_is_everywhere, symbol, name)
+        # A very large function, written twice, can take its file past a limit.
+        saved = (editor.root / symbol["path"]).read_bytes()
+        if not (size_refusal(len(saved)) or text_refusal(decode(saved, "utf-8"))):
+            latencies.time("a save, until in search, graph and lenses", until_it_is_everywhere, symbol, name)
         time.sleep(3)
     latencies.report()
 
