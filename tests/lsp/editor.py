@@ -9,8 +9,6 @@ from pygls.protocol import JsonRPCNotification, JsonRPCResponseMessage
 
 from project import DOSSIER, PATIENCE_SECONDS
 
-# Only a failing test waits this long.
-
 
 async def eventually(look, holds=bool):
     """What `look` returns, awaited if need be, as soon as `holds` is true of it."""

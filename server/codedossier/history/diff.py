@@ -18,7 +18,7 @@ _MAX_LINE_PAIRS = 200_000_000
 
 
 def squeeze(lines: list[str]) -> list[str]:
-    # Deleting bytes is several times quicker than replacing characters.
+    # Deleting bytes is twice as quick as replacing characters.
     return "\n".join(lines).encode().translate(None, b" \t").decode().split("\n") if lines else []
 
 

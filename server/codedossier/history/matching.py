@@ -16,7 +16,7 @@ _RESCOPED = 0.3
 _RENAMED = 0.55
 _MOVED = 0.5
 _MOVED_AND_RENAMED = 0.7
-# Comparing each with each takes hours in a generated bundle. Among more candidates than this, only a name counts.
+# Comparing each with each stalls on a generated bundle. Among more candidates than this, only a name counts.
 MAX_CANDIDATES = 300
 
 

@@ -49,9 +49,10 @@ def _find_moves(new: Text, added: dict[int, str], donors: Iterable[Edit]) -> Ite
     """Runs of `added` rows that one of the donors removed. `added` loses the rows that are accounted for."""
     telling = {line for line in added.values() if len(line) > 3}
     for donor in donors if telling else ():
-        if (removed_rows := donor.removed_rows).keys().isdisjoint(telling):
+        removed_rows = donor.removed_rows
+        if not (shared := removed_rows.keys() & telling):
             continue
-        for row in [row for row, line in added.items() if line in removed_rows and line in telling]:
+        for row in [row for row, line in added.items() if line in shared]:
             if row not in added:
                 continue
             runs = (_run_through(donor.old, start, new, row) for start in removed_rows[added[row]][:_MAX_STARTS])

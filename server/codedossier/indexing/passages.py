@@ -17,9 +17,10 @@ S = TypeVar("S", Definition, StoredSymbol)
 
 # The model reads 48 tokens of a gist, and no word is less than one.
 _GIST_WORDS = 46
-# Embedding is the largest cost of an index, and tests are often half of it. A test's name says most, so its gist has
-# the first number of words, or up to the second for a long name. More words found tests no better.
-_TEST_GIST_WORDS = 12, 18
+# Embedding is the largest cost of an index, and tests are often half of it. More words found tests no better.
+_TEST_GIST_WORDS = 12
+# A test's name says most, so a long one is kept up to this.
+_TEST_NAME_WORDS = 18
 _FIRST_SENTENCE_LENGTH = 130
 # Fields are weighed before BM25 saturates a word's count, which ranks better than adding a score for each field.
 _NAME_WEIGHT = 3
@@ -90,7 +91,7 @@ def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
     """
     children, language = _children(facts.definitions), language_named(facts.language)
     keywords, file_name = language.keywords if language else frozenset(), PurePosixPath(path).stem
-    is_test, (usual_test_words, most_test_words) = facts.role == "test", _TEST_GIST_WORDS
+    is_test = facts.role == "test"
 
     def has_gist(found: Definition) -> bool:
         if found.kind != "block":
@@ -102,7 +103,7 @@ def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
         docstring = range(found.docstring[0], found.docstring[1] + 1) if found.docstring else range(0)
         text = _text(found, docstring, children.get(position, []), lines)
         parts = [text, *(_Text((), part) for part in text.later_parts(found))]
-        most_words = min(max(len(title), usual_test_words), most_test_words) if is_test else _GIST_WORDS
+        most_words = min(max(len(title), _TEST_GIST_WORDS), _TEST_NAME_WORDS) if is_test else _GIST_WORDS
         return list(filter(None, dict.fromkeys(_gist(title, part, keywords, most_words) for part in parts)))
 
     return [
@@ -130,7 +131,6 @@ def searchable_words(
     for symbol in symbols:
         name, scope = split_words(symbol.name), split_words(symbol.qualified_name.removesuffix(symbol.name))
         title = path_words + (scope if symbol.name.startswith("(") else scope + name * _NAME_WEIGHT)
-        docstring = range(symbol.docstring_line, symbol.docstring_line + symbol.docstring_lines)
-        text = _text(symbol, docstring, children.get(symbol.key, []), lines)
+        text = _text(symbol, symbol.docstring, children.get(symbol.key, []), lines)
         for part in ([*text.comment, *text.body], *text.later_parts(symbol)):
             yield symbol.key, title + split_words("\n".join(part))

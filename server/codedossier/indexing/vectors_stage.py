@@ -112,21 +112,25 @@ def _prune(vectors: VectorIndex, roster: Roster) -> None:
         vectors.store.prune(distinct(np.concatenate([roster.gists, vectors.word_keys()])), spare)
 
 
+def _needs_new_words(run: StageRun, vectors: VectorIndex, roster: Roster) -> bool:
+    with run.database.read() as db:
+        listed_at = get_meta(db, _LISTED_KEY, 0)
+    changed = sum(file.generation > listed_at for file in roster.files.values())
+    return changed > _VOCABULARY_DRIFT * len(roster.files) or len(vectors.words()) < _VOCABULARY_SIZE
+
+
 def _catch_up(
     run: StageRun, embeddings: Embeddings, vectors: VectorIndex, keywords: KeywordIndex, roster: Roster
 ) -> None:
-    with run.database.read() as db:
-        listed_at = get_meta(db, _LISTED_KEY, 0)
-    words = vectors.words()
-    drift = sum(file.generation > listed_at for file in roster.files.values()) / max(len(roster.files), 1)
     # With a service, each query would pay for its words' vectors too.
-    if is_listed := vectors.is_local and (len(words) < _VOCABULARY_SIZE or drift > _VOCABULARY_DRIFT):
+    if vectors.is_local and _needs_new_words(run, vectors, roster):
         words = keywords.vocabulary(_VOCABULARY_SIZE)
-    _fill(run, embeddings, vectors, roster, {text_key(word): word for word in words if is_listed})
-    if is_listed:
+        _fill(run, embeddings, vectors, roster, {text_key(word): word for word in words})
         vectors.set_words(words)
         with run.database.write() as db:
             set_meta(db, _LISTED_KEY, roster.generation)
+    else:
+        _fill(run, embeddings, vectors, roster, {})
     _prune(vectors, roster)
 
 

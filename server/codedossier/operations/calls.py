@@ -193,7 +193,8 @@ def callees(context: Context, asked: CallParameters) -> Callees:
     notes: list[str] = []
     found, reached = _neighbours(context, keys, "callees", asked, notes)
     sites = [site for key in keys for site in reader.written_in(symbol.file, key) if site.is_call]
-    possible, possible_total = _possible_callees(context, symbol, sites, reached, asked.limit)
+    options, show = _possible_callees(context, symbol, sites, reached), partial(reader.show, symbol.path, symbol.file)
+    listed = list(options.items())[: asked.limit]
     for status, words in (("unresolved", "Unresolved"), ("external", "Outside the workspace")):
         if names := list(dict.fromkeys(site.name for site in sites if site.status == status)):
             notes.append(f"{words}: {first_few(names, _NAMES_SHOWN)}.")
@@ -201,22 +202,19 @@ def callees(context: Context, asked: CallParameters) -> Callees:
         symbol=Symbol.of(symbol),
         callees=found,
         total=len(reached),
-        possible=possible,
-        possible_total=possible_total,
+        possible=[Neighbour.of(each, is_test=each.is_test, sites=list(map(show, own))) for each, own in listed],
+        possible_total=len(options),
         notes=notes,
     )
 
 
 def _possible_callees(
-    context: Context, symbol: StoredSymbol, sites: list[LinkedSite], certain: set[int], limit: int
-) -> tuple[list[Neighbour], int]:
+    context: Context, symbol: StoredSymbol, sites: list[LinkedSite], certain: set[int]
+) -> dict[StoredSymbol, list[LinkedSite]]:
+    """Each with the ambiguous calls that may run it."""
     by_target: dict[StoredSymbol, list[LinkedSite]] = {}
     for site in (site for site in sites if site.status == "ambiguous"):
         for candidate in candidates(context.db, site, symbol.language):
             if candidate.key not in certain and (symbol.is_test or not candidate.is_test):
                 by_target.setdefault(candidate, []).append(site)
-    show = partial(SiteReader(context).show, symbol.path, symbol.file)
-    listed = list(by_target.items())[:limit]
-    return [Neighbour.of(each, is_test=each.is_test, sites=list(map(show, own))) for each, own in listed], len(
-        by_target
-    )
+    return by_target

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from codedossier.operations.declaration import Context
-from codedossier.operations.extents import docstring_lines
 from codedossier.operations.text import Code, numbered_code
 from codedossier.ranking.fingerprints import Fingerprint, make_fingerprint
 from codedossier.store.keywords import to_terms
@@ -37,7 +36,7 @@ def code_ranges(context: Context, symbol: StoredSymbol) -> Ranges:
 
 
 def prose_ranges(symbol: StoredSymbol) -> Ranges:
-    return as_ranges({*range(symbol.comment_line, symbol.start_line), *docstring_lines(symbol)} - {symbol.line})
+    return as_ranges({*range(symbol.comment_line, symbol.start_line), *symbol.docstring} - {symbol.line})
 
 
 def code_of(context: Context, file_id: int, ranges: Ranges) -> str:
@@ -71,6 +70,6 @@ def abridged(code: str, ranges: Ranges, language: str, wanted: Sequence[int], pr
 
 
 def fingerprint_of(context: Context, symbol: StoredSymbol) -> Fingerprint:
-    lines, docstring = context.lines(symbol.file), docstring_lines(symbol)
+    lines, docstring = context.lines(symbol.file), symbol.docstring
     kept = (lines[number - 1] for number in range(symbol.line, symbol.end_line + 1) if number not in docstring)
     return make_fingerprint(kept, symbol.language, symbol.name)

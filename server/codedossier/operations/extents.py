@@ -14,10 +14,6 @@ def are_overloads(left: StoredSymbol, right: StoredSymbol) -> bool:
     return (left.file, left.qualified_name) == (right.file, right.qualified_name)
 
 
-def docstring_lines(symbol: StoredSymbol) -> range:
-    return range(symbol.docstring_line, symbol.docstring_line + symbol.docstring_lines)
-
-
 def whole_words(*names: str) -> re.Pattern[str]:
     """Finds any of the names. A word boundary would miss one that starts or ends with a sign: `$el`, `valid?`."""
     return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names, reverse=True)))})(?!\w)")

@@ -92,7 +92,7 @@ class _Seal(Struct):
 
 class KeywordIndex:
     def __init__(self, folder: Path, has_phrases: bool = True) -> None:
-        """Phrases need each term's positions, which take half of the disk."""
+        """Phrases need each term's positions, which take about a third of the disk."""
         self._folder = folder
         self._schema = _schema(has_phrases)
         self._seal = self._intact_seal()

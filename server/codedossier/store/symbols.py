@@ -31,6 +31,11 @@ class StoredSymbol(NamedTuple):
     def id(self) -> str:
         return symbol_id(self.path, self.local_id)
 
+    @property
+    def docstring(self) -> range:
+        """The numbers of its lines."""
+        return range(self.docstring_line, self.docstring_line + self.docstring_lines)
+
 
 def _select(
     db: Connection, condition: str, parameters: Sequence[object], order: str = "path, ordinal"

@@ -11,7 +11,6 @@ from rapidfuzz.distance import LCSseq
 from codedossier.history.matching import family, likeness
 from codedossier.history.texts import words
 from codedossier.languages import language_named
-from codedossier.operations.extents import docstring_lines
 from codedossier.operations.review.report import ChangeKind
 from codedossier.operations.review.versions import FilePair, Version
 from codedossier.store.symbols import StoredSymbol
@@ -41,7 +40,7 @@ class Body:
     def code(self) -> list[str]:
         """Without comments and blank lines. Indentation can have a meaning, so only what all lines share is dropped."""
         symbol, language = self.symbol, language_named(self.symbol.language)
-        docstring = docstring_lines(symbol)
+        docstring = symbol.docstring
         lines = (self.version.lines[number - 1].rstrip() for number in self.numbers if number not in docstring)
         kept = [line for line in lines if line and not (language and line.lstrip().startswith(language.comments))]
         return textwrap.dedent("\n".join(kept)).split("\n")
