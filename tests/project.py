@@ -18,6 +18,8 @@ from codedossier.operations.export import export_rows
 from codedossier.operations.text import plain_lines
 
 DOSSIER = [sys.executable, "-P", "-m", "codedossier"]
+# Root reads anything, unless it gives that power up.
+AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.name != "nt" and not os.geteuid() else []
 # Only a failing test waits this long.
 PATIENCE_SECONDS = int(os.environ.get("DOSSIER_TEST_PATIENCE", 90))
 

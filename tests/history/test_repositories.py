@@ -12,7 +12,6 @@ from codedossier.history.printed import Blob
 from codedossier.indexing import parser_guard
 from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import CommitTree
-from codedossier.model import Interrupted
 from codedossier.syntax.source import MAX_FILE_BYTES
 
 WHOLE = ["added: 1", "edited: 2", "edited: 3"]
@@ -176,13 +175,21 @@ def test_a_copy_of_the_index_names_no_folder_and_goes_on_in_any_clone(repo, trac
             assert copy.everything() == trace(copy.root).everything()
 
 
-def killed_while_parsing(outliner):
-    parser_guard.outline = lambda path, text: os.kill(os.getpid(), signal.SIGKILL)
-    return outliner(Blob("a.py", bytes(20)), "")
+def outline_while_being_killed(outliner, deaths, times):
+    def die(path, text):
+        deaths.write_text(deaths.read_text() + "x")
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    if len(deaths.read_text()) < times:
+        parser_guard.outline = die
+    found = outliner(Blob("a.py", bytes(20)), "def rate(): ...")
+    return found and found[0].name
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="only a signal tells a kill from a crash")
-def test_a_kill_from_outside_is_not_blamed_on_the_version_being_parsed(monkeypatch):
+@pytest.mark.parametrize(("times", "outcome"), [(2, "rate"), (99, None)])
+def test_only_a_version_that_always_gets_its_parser_killed_is_passed_over(monkeypatch, tmp_path, times, outcome):
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
-    with closing(Child()) as child, pytest.raises(Interrupted, match="-9"):
-        parser_guard.ParserGuard(child).call(killed_while_parsing)
+    (deaths := tmp_path / "deaths").touch()
+    with closing(Child()) as child:
+        assert parser_guard.ParserGuard(child).call(outline_while_being_killed, deaths, times) == outcome

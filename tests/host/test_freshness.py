@@ -1,16 +1,20 @@
 """A server keeps up with the workspace, though nobody tells it of a change."""
 
+import os
+import shutil
+import subprocess
+import sys
 import time
 
 import psutil
 import pytest
 import watchfiles
 
-from codedossier.host import watcher
+from codedossier.host import patience, watcher
 from codedossier.indexing.discovery import WorkTree
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
-from project import eventually
+from project import AS_A_USER, DOSSIER, eventually
 from stores import everything
 
 
@@ -134,6 +138,48 @@ def test_where_files_cannot_be_watched_it_polls_and_says_so(new_project, monkeyp
         "DOSSIER_POLL_SECONDS is set" if cause == "setting" else "Files cannot be watched (OS file watch limit reached)"
     )
     assert server.ask("status")["notes"] == [f"{said}, so the workspace is looked over every 0.3 s."]
+
+
+def test_a_new_clone_in_the_roots_place_is_watched(new_project):
+    server, origin = new_project(is_server=True), new_project()
+    origin.commit("Start", {"a.py": function("first")})
+    for number, take_away in enumerate([os.rmdir, shutil.rmtree, lambda root: root.rename(f"{root}-old")]):
+        server.ask("index")
+        take_away(server.root)
+        origin.git("clone", "-q", ".", str(server.root))
+        eventually(lambda: paths(server) == {"a.py"})
+        settled(server)
+        server.write({f"new{number}.py": function("second")})
+        eventually(lambda number=number: paths(server) == {"a.py", f"new{number}.py"})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's permissions")
+def test_an_unreadable_folder_is_a_reason_to_poll(project):
+    project.write({"locked/a.py": "", "open/b.py": ""})
+    (project.root / "locked").chmod(0)
+    try:
+        report = subprocess.run([*AS_A_USER, *DOSSIER, "doctor"], cwd=project.root, capture_output=True, text=True)
+    finally:
+        (project.root / "locked").chmod(0o700)
+    assert "a server has to poll: Permission denied" in report.stdout
+
+
+def test_while_the_graph_is_linked_a_scan_goes_on_and_only_a_change_waits(new_project, monkeypatch):
+    monkeypatch.setenv("DOSSIER_POLL_SECONDS", "3600")
+    server = new_project(is_server=True).write({"a.py": function("first")})
+    server.ask("index")
+    with server.held_at("graph") as has_arrived:
+        server.write({"b.py": function("second", "first()")}).workspace.refresh_soon()
+        assert has_arrived.wait(60)
+        # With a wait counted from each request, this would never return.
+        monkeypatch.setattr(patience.time, "monotonic", lambda now=time.monotonic: now() + 3600)
+        monkeypatch.setattr(patience, "CATCH_UP_SECONDS", 3000)
+        server.workspace.refresh_soon()
+        assert server.ask("callers", symbol="first")["pending"] == ["graph"]
+        server.write({"c.py": function("third")}).workspace.refresh_soon()
+        monkeypatch.setattr(patience, "CATCH_UP_SECONDS", 0.5)
+        assert "symbols" in server.ask("search", query="third")["pending"]
+    eventually(lambda: server.found("third") == ["third"])
 
 
 def test_what_a_clone_ignores_starts_no_scan(new_project):

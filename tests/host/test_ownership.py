@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from codedossier.host import relay
 from codedossier.host.workspace import Workspace
 from codedossier.model import Cancelled, DossierError, UsageError
 from project import DOSSIER, eventually
@@ -93,6 +94,24 @@ def test_a_question_to_an_owner_that_hangs_can_be_cancelled(project, owner):
             project.workspace.ask("index", {}, cancelled)
     finally:
         os.kill(owner.pid, signal.SIGCONT)
+    assert project.ask("status")["files"] == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("is_connected", [False, True])
+def test_a_suspended_owner_is_named_and_answers_again_once_resumed(project, owner, monkeypatch, is_connected):
+    if is_connected:
+        project.ask("status")
+    os.kill(owner.pid, signal.SIGSTOP)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(relay, "MAX_SILENT_SECONDS", 0.3)
+            for _ in range(2):
+                with pytest.raises(DossierError, match=f"process {owner.pid} has this index open and does not answer"):
+                    project.ask("status")
+    finally:
+        os.kill(owner.pid, signal.SIGCONT)
+    eventually(lambda: not relay._silent)
     assert project.ask("status")["files"] == 1
 
 

@@ -1,14 +1,11 @@
 import json
-import os
 import subprocess
-import sys
 
 import pytest
 
-from codedossier.indexing import extraction
-from codedossier.indexing.child import Child, ChildCrashed, time_limit
 from codedossier.indexing.discovery import WorkTree
 from codedossier.model import DossierError
+from project import AS_A_USER, DOSSIER
 
 CALLER = "from greeting import greet\n# {word}\n\x0c\ndef {name}():\n    greet()\n"
 
@@ -36,38 +33,6 @@ def test_files_that_cannot_be_indexed_are_skipped_with_their_reasons(project):
     assert project.ask("symbol", symbol="whole")["path"] == "broken.py"
     with pytest.raises(DossierError, match=r"app\.js is not indexed: minified"):
         project.ask("risk_overlay", path="app.js")
-
-
-class _Fatal(bytes):
-    """Content that takes the worker down when it is decoded, as a grammar's segfault would."""
-
-    def startswith(self, *_):
-        import signal
-
-        os.kill(os.getpid(), signal.SIGKILL)
-
-
-def test_a_file_that_kills_its_worker_costs_no_other_file(monkeypatch, request):
-    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath), prepend=os.pathsep)
-    worker = Child()
-    files = [("a.py", b"def a(): ...\n"), ("b.py", _Fatal(b"x")), ("c.py", b"def c(): ...\n")]
-    first, second, third = extraction.extract_all(worker, files, "utf-8")
-    worker.close()
-    assert (first.symbols[0].name, second, third.symbols[0].name) == ("a", "crashed its parser", "c")
-
-
-def _stall():
-    with time_limit(0.05):
-        sum(range(10**12))
-
-
-def test_a_worker_that_stalls_in_native_code_is_ended(monkeypatch, request):
-    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath), prepend=os.pathsep)
-    worker = Child()
-    with pytest.raises(ChildCrashed, match="stalled"):
-        worker.call(_stall)
-    assert worker.call(len, "again") == 5
-    worker.close()
 
 
 def test_files_are_read_as_people_save_them(project):
@@ -102,14 +67,10 @@ def test_an_unreadable_folder_and_file_are_listed(project):
     project.commit("Start", {"a.py": "def a(): ...\n", "tracked/b.py": "def b(): ...\n", "locked.py": "x = 1\n"})
     project.write({"untracked/c.py": "def c(): ...\n"})
     locked = [project.root / name for name in ("tracked", "untracked", "locked.py")]
-    # Root reads anything, unless it gives that power up.
-    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     for path in locked:
         path.chmod(0)
     try:
-        done = subprocess.run(
-            [*as_a_user, sys.executable, "-Pm", "codedossier", "index", "--json"], cwd=project.root, capture_output=True
-        )
+        done = subprocess.run([*AS_A_USER, *DOSSIER, "index", "--json"], cwd=project.root, capture_output=True)
     finally:
         for path in locked:
             path.chmod(0o700)

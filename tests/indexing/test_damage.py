@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -28,6 +30,15 @@ def test_stores_that_were_damaged_while_closed_are_made_again(project, embedding
         assert (vector_blocks(project), chroma_ids(project)) == (vectors, held)
     (folder / VECTORS_FILE).unlink()
     assert is_right(project)
+
+
+def test_a_packed_value_with_a_changed_byte_is_made_again(project):
+    database = project.write(SHOP).database_file
+    project.close()
+    with closing(sqlite3.connect(database)) as db, db:
+        for file, packed in db.execute("SELECT file, text FROM contents").fetchall():
+            db.execute("UPDATE contents SET text = ? WHERE file = ?", [packed.replace(b"return", b"retire"), file])
+    assert project.ask("symbol", symbol="rate")["code"] == "def rate():\n    return 2"
 
 
 def test_chroma_without_its_stamp_is_not_believed(project, embedding):

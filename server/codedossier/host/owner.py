@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,7 +73,8 @@ class Owner:
             self._serve(request.changed)
             return {}
         try:
-            return self._answer_from_a_sound_build(request, cancelled).model_dump(mode="json", by_alias=True)
+            with self._builds.in_foreground() if request.is_command else nullcontext():
+                return self._answer_from_a_sound_build(request, cancelled).model_dump(mode="json", by_alias=True)
         except Exception as error:
             if self.is_gone():
                 raise OwnerGone from None

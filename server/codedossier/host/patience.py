@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Iterable
 
 from codedossier.indexing.builds import Builds
 from codedossier.indexing.index import Index
@@ -53,11 +54,17 @@ def wait_as_server(
         builds.refresh(())
     if index.was_finished:
         pipeline.wait(drawn_on, 1, opened_at + CATCH_UP_SECONDS, cancelled)
-    landed = [stage for stage in needs & {"symbols", "graph"} if pipeline.stages[stage].answered]
-    pipeline.wait(landed, request, requested_at + CATCH_UP_SECONDS, cancelled)
+
+    def wait_since_the_change(stages: Iterable[Stage], seconds: float) -> None:
+        """Not since this request, or each would be slow for as long as a long stage runs."""
+        for stage in stages:
+            since = max(pipeline.stages[stage].awaited_since, index.changed_at)
+            pipeline.wait([stage], request, min(since, requested_at) + seconds, cancelled)
+
+    # The scan comes first, since it finds out whether anything has changed.
+    awaited: list[Stage] = ["symbols", "graph"] if "graph" in needs else ["symbols"] if "symbols" in needs else []
+    wait_since_the_change([stage for stage in awaited if pipeline.stages[stage].answered], CATCH_UP_SECONDS)
     pipeline.wait(needs, request, arrived_at + SERVER_PATIENCE_SECONDS, cancelled)
-    # Counted from the change, not from this request, or every search would be slow while a long stage runs.
-    patience = _LARGE_WORKSPACE_PATIENCE_SECONDS if index.is_large else SERVER_PATIENCE_SECONDS
-    pipeline.wait(drawn_on, request, requested_at + patience, cancelled)
+    wait_since_the_change(drawn_on, _LARGE_WORKSPACE_PATIENCE_SECONDS if index.is_large else SERVER_PATIENCE_SECONDS)
     _check_unchanged(builds, changes)
     return index, index.pipeline.unanswered(drawn_on, request)

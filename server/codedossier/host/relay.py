@@ -11,7 +11,7 @@ import socket
 import sys
 import tempfile
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from itertools import count
 from multiprocessing import AuthenticationError, connection
@@ -26,12 +26,15 @@ from codedossier.model import Cancelled, DossierError, UsageError
 
 _CONTACT_FILE = "relay.json"
 _SOCKET_FOLDER_PREFIX = "dossier-relay-"
-_CANCEL_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.05
+# While a reply takes longer than the first, the owner is asked for signs of life. It has the second to give one.
+_SECONDS_BETWEEN_CHECKS, MAX_SILENT_SECONDS = 2, 10
 
 
 class _Contact(Struct):
     address: str
     key: bytes
+    pid: int | None = None
 
 
 class _Call(Struct, tag=True):
@@ -141,7 +144,7 @@ class RelayServer:
             channel.close()
 
     def _listen(self) -> None:
-        self._contact = _Contact(_new_address(), secrets.token_bytes(32))
+        self._contact = _Contact(_new_address(), secrets.token_bytes(32), os.getpid())
         self._listener = connection.Listener(self._contact.address, backlog=32)
         threading.Thread(target=self._accept, args=(self._listener,), name="relay", daemon=True).start()
 
@@ -182,19 +185,53 @@ class RelayServer:
             running.pop(call.number, None)
 
 
+# The addresses at which a handshake is overdue. Later requests fail at once, and do not wait all over again.
+_silent: set[str] = set()
+
+
+def _connect(contact: _Contact, cancelled: threading.Event) -> "connection.Connection[Any, Any]":
+    """Only an owner that is running completes the handshake, so this is also how its life is checked."""
+    attempt: Future[connection.Connection[Any, Any] | None] = Future()
+
+    def shake_hands() -> None:
+        try:
+            attempt.set_result(connection.Client(contact.address, authkey=contact.key))
+        except (AuthenticationError, EOFError, OSError):
+            attempt.set_result(None)
+
+    if contact.address not in _silent:
+        threading.Thread(target=shake_hands, daemon=True).start()
+        if _arrives(attempt, MAX_SILENT_SECONDS, cancelled):
+            if link := attempt.result():
+                return link
+            raise OwnerGone
+        _silent.add(contact.address)
+        attempt.add_done_callback(lambda _: _silent.discard(contact.address))
+    owner = f"process {contact.pid}" if contact.pid else "another process"
+    raise DossierError(f"{owner} has this index open and does not answer. If it is suspended, resume it or end it")
+
+
+def _arrives(future: Future[Any], seconds: float, cancelled: threading.Event) -> bool:
+    """Polls are counted, since the clock also runs while this process is the one that is suspended."""
+    for _ in range(round(seconds / _POLL_SECONDS)):
+        if cancelled.is_set():
+            raise Cancelled
+        if wait([future], _POLL_SECONDS).done:
+            return True
+    return False
+
+
 class Relay:
     """Another process's owner, as a host. Raises OwnerGone where there is none to reach."""
 
     def __init__(self, folder: Path, listener: Listener) -> None:
         if not (contact := _read_contact(folder)):
             raise OwnerGone
-        try:
-            self._channel = _Channel(connection.Client(contact.address, authkey=contact.key))
-        except (AuthenticationError, EOFError, OSError):
-            raise OwnerGone from None
+        self._contact = contact
+        self._channel = _Channel(_connect(contact, threading.Event()))
         self.gone = threading.Event()
         self._numbers = count()
-        self._waiting: dict[int, Future[_Result | _Failure]] = {}
+        self._waiting: dict[int, Future[_Result | _Failure | None]] = {}
         threading.Thread(target=self._receive, args=(listener,), name="relay", daemon=True).start()
 
     def handle(self, request: Request, cancelled: threading.Event) -> dict[str, Any]:
@@ -203,7 +240,7 @@ class Relay:
         self._channel.send(_Call(number, request))
         try:
             outcome = self._await(reply, cancelled)
-        except Cancelled:
+        except DossierError:
             self._channel.send(_Cancel(number))
             raise
         finally:
@@ -218,13 +255,16 @@ class Relay:
     def close(self) -> None:
         self._channel.close()
 
-    def _await(self, reply: Future[_Result | _Failure], cancelled: threading.Event) -> _Result | _Failure:
-        while not cancelled.is_set():
-            with suppress(TimeoutError):
-                return reply.result(_CANCEL_POLL_SECONDS)
-            if self.gone.is_set() and not reply.done():
-                raise OwnerGone
-        raise Cancelled
+    def _await(self, reply: Future[_Result | _Failure | None], cancelled: threading.Event) -> _Result | _Failure:
+        while not self.gone.is_set():
+            if self._contact.address not in _silent and _arrives(reply, _SECONDS_BETWEEN_CHECKS, cancelled):
+                break
+            # An owner whose socket has been deleted may answer all the same.
+            with suppress(OwnerGone):
+                _connect(self._contact, cancelled).close()
+        if reply.done() and (outcome := reply.result()):
+            return outcome
+        raise OwnerGone
 
     def _receive(self, listener: Listener) -> None:
         while message := self._channel.receive(_Result | _Failure | Event):
@@ -233,3 +273,6 @@ class Relay:
             elif reply := self._waiting.get(message.number):
                 reply.set_result(message)
         self.gone.set()
+        for reply in list(self._waiting.values()):
+            if not reply.done():
+                reply.set_result(None)

@@ -5,12 +5,13 @@ import os
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
 import watchfiles
+from watchfiles import Change
 
 from codedossier.history.git import CommandError, open_git
 from codedossier.history.objects import Objects
@@ -22,6 +23,7 @@ from codedossier.user_files import home
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 5
+_SECONDS_BEFORE_WATCHING_AGAIN = 1
 # A batch ends when the files have been quiet for the first, and at the latest after the second.
 _QUIET_MS, _LONGEST_BATCH_MS = 50, 1000
 # The system drops events without a word when too many come at once, so a batch this large may not be all.
@@ -42,8 +44,8 @@ def _outer_git_folder(root: Path) -> Path | None:
     return None if folder.is_relative_to(root) else folder
 
 
-def _watch(root: Path, stopped: threading.Event) -> Iterator[set[Path]]:
-    """Batches of paths, and an empty one each second that has none. Raises OSError or RuntimeError."""
+def _watch(root: Path, stopped: threading.Event) -> Generator[set[tuple[Change, Path]]]:
+    """Batches of changes, and an empty one each second that has none. Raises OSError or RuntimeError."""
     git_folder = _outer_git_folder(root)
     mounts = [mount for mount in psutil.disk_partitions(all=True) if root.is_relative_to(mount.mountpoint)]
     if mounts and (kind := max(mounts[::-1], key=lambda mount: len(mount.mountpoint)).fstype) in _SILENT_FILE_SYSTEMS:
@@ -59,9 +61,10 @@ def _watch(root: Path, stopped: threading.Event) -> Iterator[set[Path]]:
         yield_on_timeout=True,
         # Its own polling, which it would choose on WSL, goes through every ignored file three times a second.
         force_polling=False,
-        ignore_permission_denied=True,
+        # With this on, it would pass over every error in setting up, and leave folders unwatched without a word.
+        ignore_permission_denied=False,
     )
-    return ({Path(path) for _, path in batch} for batch in batches)
+    return ({(change, Path(path)) for change, path in batch} for batch in batches)
 
 
 def watching_trouble(root: Path) -> str | None:
@@ -111,14 +114,29 @@ class Watcher:
             self._poll(self._poll_seconds, "DOSSIER_POLL_SECONDS is set")
             return
         try:
-            for number, batch in enumerate(_watch(self._builds.root, self._stopped)):
-                # What changed while the watches were being set up is in no batch.
-                changed = self._changed_files(batch) if number and len(batch) < _FLOOD else None
-                if changed is None or changed:
-                    self._builds.refresh(changed)
+            while not self._stopped.is_set():
+                # The root or a folder in it went while the watches were being set up.
+                with suppress(FileNotFoundError):
+                    self._follow_until_replaced()
+                if not self._stopped.wait(_SECONDS_BEFORE_WATCHING_AGAIN) and self._builds.root.is_dir():
+                    self._builds.refresh()
         except (OSError, RuntimeError) as error:
             log.warning("Cannot watch %s: %s", self._builds.root, error)
             self._poll(POLL_SECONDS, f"Files cannot be watched ({error})")
+
+    def _follow_until_replaced(self) -> None:
+        """Watches belong to a folder and not to its path, so a new clone in the root's place has none."""
+        root = self._builds.root
+        watched = root.stat()
+        with closing(_watch(root, self._stopped)) as batches:
+            for number, batch in enumerate(batches):
+                # A new folder may get the inode of the one just deleted, which only the event tells.
+                if (Change.deleted, root) in batch or not os.path.samestat(watched, root.stat()):
+                    return
+                # What changed while the watches were being set up is in no batch.
+                changed = self._changed_files({path for _, path in batch}) if number and len(batch) < _FLOOD else None
+                if changed is None or changed:
+                    self._builds.refresh(changed)
 
     def _poll(self, seconds: float, cause: str) -> None:
         self._builds.watching_note = f"{cause}, so the workspace is looked over every {seconds:g} s."

@@ -61,6 +61,7 @@ class Builds:
         self._on_change = on_change
         self._holds_lock = holds_lock
         self._is_serving = self._is_closed = False
+        self._waiting_commands: set[object] = set()
         self._changing = threading.RLock()
         for leftover in folder.glob(f"{_SCRAP}*"):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -88,6 +89,15 @@ class Builds:
             self._is_serving = self.embeddings.keeps_chroma = True
             for index in self._open:
                 index.is_serving = True
+
+    @contextmanager
+    def in_foreground(self) -> Iterator[None]:
+        """While somebody waits for a command, the jobs that start do not yield to other programs."""
+        self._waiting_commands.add(command := object())
+        try:
+            yield
+        finally:
+            self._waiting_commands.remove(command)
 
     def refresh(self, changed: Collection[str] | None = None) -> None:
         for index in self._open:
@@ -206,7 +216,11 @@ class Builds:
                 # This thread is the build's own, and cannot wait for it to close.
                 threading.Thread(target=self._settle_quietly, daemon=True).start()
 
-        index = Index(self.root, folder, WorkTree(self.root), self._check_settings, on_change, self.embeddings)
+        def is_background() -> bool:
+            return self._is_serving and not self._waiting_commands
+
+        tree = WorkTree(self.root)
+        index = Index(self.root, folder, tree, self._check_settings, on_change, self.embeddings, is_background)
         index.is_serving = self._is_serving
         return index
 

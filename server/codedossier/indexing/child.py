@@ -4,7 +4,7 @@ Parsers and Chroma may crash, and long Python loops would starve requests of the
 run here. `multiprocessing` would put the current folder, which is the user's repository, on the child's import path.
 """
 
-import faulthandler
+import logging
 import os
 import pickle
 import queue
@@ -13,9 +13,9 @@ import subprocess
 import sys
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import suppress
 from importlib import import_module
 from subprocess import PIPE
 from types import ModuleType
@@ -28,38 +28,66 @@ from codedossier.store.database import Damaged
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_STALLED_STATUS = 1  # What faulthandler's watchdog exits with.
+log = logging.getLogger(__name__)
+
 _KILLED_STATUS = -9
-# Background work yields to the editor and to requests. Embedding can use every core, so it takes what history leaves.
-_NICENESS = {"symbols": 3, "graph": 3, "history": 5, "signals": 5, "vectors": 10}
 
 
 class ChildCrashed(Interrupted):
-    """The process died during a job. The next job starts a new one."""
+    """The process died during a job, or could not start. The next job starts a new one."""
 
-    def __init__(self, status: int) -> None:
-        self.stalled = status == _STALLED_STATUS
+    def __init__(self, status: int, last_words: str) -> None:
         # By a person, or by the system when memory ran out.
         self.was_killed = status == _KILLED_STATUS
-        super().__init__("a worker process stalled" if self.stalled else f"a worker process died with status {status}")
+        super().__init__(f"a worker process died with status {status}" + (last_words and f": {last_words}"))
+
+
+class _Process(subprocess.Popen[bytes]):
+    def __init__(self, name: str, niceness: int, first_modules: Iterable[str]) -> None:
+        python = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({niceness})"]
+        super().__init__([*python, *first_modules, name], stdin=PIPE, stdout=PIPE, stderr=PIPE)
+        self.niceness = niceness
+        self._last_lines: deque[str] = deque(maxlen=20)
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    def crash(self) -> ChildCrashed:
+        status = self.wait()
+        # A git that it started may hold the pipe open.
+        self._listener.join(1)
+        if lines := list(self._last_lines):
+            log.warning("A worker process printed before it died:\n%s", "\n".join(lines))
+        return ChildCrashed(status, "".join(lines[-1:]))
+
+    def _listen(self) -> None:
+        assert self.stderr
+        with self.stderr:
+            for line in filter(bytes.strip, self.stderr):
+                self._last_lines.append(line.decode(errors="replace").rstrip())
 
 
 class Child:
     """Starts on its first job and takes one job at a time. What a job caches in its module stays for the next."""
 
-    def __init__(self, name: str = "worker") -> None:
+    def __init__(self, name: str = "worker", niceness: Callable[[], int] = lambda: 0) -> None:
         # It ends the command line, where `ps` and the benchmarks find it.
-        self.name = name
-        self._process: subprocess.Popen[bytes] | None = None
+        self._name = name
+        # Asked before each job.
+        self._niceness = niceness
+        self._process: _Process | None = None
         self._starting = threading.Lock()
         self.is_closed = False
+
+    @property
+    def pid(self) -> int | None:
+        return process.pid if (process := self._process) else None
+
+    def twin(self) -> "Child":
+        return Child(self._name, self._niceness)
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         results: list[T] = list(self._run(False, function, args, kwargs))
         return results[0]
-
-    def call_within(self, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return self.call(_within, seconds, partial(function, *args, **kwargs))
 
     def stream(self, function: Callable[P, Iterable[T]], *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
         """Yields items as the function makes them. Leaving early ends the process."""
@@ -83,16 +111,18 @@ class Child:
         self.is_closed = True
         self.stop()
 
-    def _start(self, *first_modules: str) -> subprocess.Popen[bytes]:
+    def _start(self, *first_modules: str) -> _Process:
         with self._starting:
             if self.is_closed:
                 raise DossierError("the index is closing")
             if not self._process or self._process.poll() is not None:
-                python = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-                self._process = subprocess.Popen([*python, *first_modules, self.name], stdin=PIPE, stdout=PIPE)
+                self._process = _Process(self._name, self._niceness(), first_modules)
             return self._process
 
     def _run(self, *job: object) -> Iterator[Any]:
+        # Only an administrator may raise the priority of a process.
+        if (running := self._process) and running.niceness != self._niceness():
+            self.stop()
         process = self._start()
         assert process.stdin and process.stdout
         outcome = "item"
@@ -103,28 +133,12 @@ class Child:
                 if outcome == "item":
                     yield value
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise ChildCrashed(process.wait()) from None
+            raise process.crash() from None
         finally:
             if outcome == "item":
                 self.stop()
         if outcome == "failed":
             raise value
-
-
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """In a child: ends the process if the block overruns, even while native code holds the interpreter lock."""
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
-
-
-def _within(seconds: float, job: Callable[[], T]) -> T:
-    with time_limit(seconds):
-        return job()
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -159,16 +173,15 @@ def _lower_priority(niceness: int) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
 
 
-def serve() -> None:
-    *first_modules, name = sys.argv[1:]
+def serve(niceness: int) -> None:
     # With two heaps, two native threads can work without waiting for each other.
     limit_heaps(2)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     incoming, outgoing = take_standard_streams()
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_receive_jobs, args=(incoming, jobs), daemon=True).start()
-    _lower_priority(_NICENESS.get(name, 0))
-    for module in first_modules:
+    _lower_priority(niceness)
+    for module in sys.argv[1:-1]:
         import_module(module)
     while True:
         job = jobs.get()

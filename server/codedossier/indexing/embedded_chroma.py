@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Struct
 
 from codedossier.indexing.child import Child
+from codedossier.indexing.watchdog import wait_limit
 from codedossier.model import DossierError
 from codedossier.store import chroma
 from codedossier.store.arrays import Keys, locate
@@ -114,7 +115,8 @@ class EmbeddedChroma:
             return False
 
     def _ask(self, query: Vectors, limit: int) -> Keys:
-        return self._child.call_within(_QUERY_SECONDS, chroma.nearest, self._shortened(query), limit)
+        with wait_limit(self._child, _QUERY_SECONDS):
+            return self._child.call(chroma.nearest, self._shortened(query), limit)
 
     def _shortened(self, vectors: Vectors) -> Vectors:
         return vectors if self._axes is None else vectors @ self._axes

@@ -1,8 +1,6 @@
 """Turning files into rows, in worker processes that may crash."""
 
 import queue
-import time
-from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
@@ -10,7 +8,8 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from codedossier.indexing.child import Child, ChildCrashed, time_limit
+from codedossier.indexing.child import Child
+from codedossier.indexing.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
 from codedossier.indexing.passages import gists
 from codedossier.languages import language_of
 from codedossier.model import FileFacts, symbol_key, text_key
@@ -24,11 +23,6 @@ from codedossier.user_files import tuning
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-MAX_SECONDS_PER_FILE = 20
-# Something else may have ended the worker. A kill is the file's fault only where the system ran out of memory.
-_CRASHES_TO_BLAME = 2
-_KILLS_TO_BLAME = 4
 
 
 def worker_count() -> int:
@@ -99,41 +93,27 @@ def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     )
 
 
-def _extract_files(files: Sequence[tuple[str, bytes]], encoding: str) -> Iterator[Extracted | str]:
-    waiting = deque(files)
-    while waiting:
-        # A timer is a thread, which costs as much as a small file. So the files that start within a second share one.
-        with time_limit(MAX_SECONDS_PER_FILE + 1):
-            renewal = time.monotonic() + 1
-            while waiting and time.monotonic() < renewal:
-                try:
-                    yield extract_file(*waiting.popleft(), encoding)
-                except Exception as error:
-                    yield f"its parser failed: {error!r}"
+def _extract_files(marker: CrashMarker, files: Sequence[tuple[str, bytes]], encoding: str) -> list[Extracted | str]:
+    outcomes: list[Extracted | str] = []
+    for number, (path, data) in enumerate(files, 1):
+        try:
+            with marker.parsing(number.to_bytes(KEY_BYTES)):
+                outcomes.append(extract_file(path, data, encoding))
+        except Unparsable as reason:
+            outcomes.append(str(reason))
+    return outcomes
 
 
 def extract_all(worker: Child, files: Sequence[tuple[str, bytes]], encoding: str) -> list[Extracted | str]:
     """Each file's rows, or the reason why it is skipped."""
-    outcomes: list[Extracted | str] = []
-    crashes: Counter[int] = Counter()
-    while len(outcomes) < len(files):
-        try:
-            for outcome in worker.stream(_extract_files, files[len(outcomes) :], encoding):
-                outcomes.append(outcome)
-        except ChildCrashed as crash:
-            crashes[len(outcomes)] += 1
-            if crash.stalled:
-                outcomes.append(f"stalled its parser for {MAX_SECONDS_PER_FILE} s")
-            elif crashes[len(outcomes)] >= (_KILLS_TO_BLAME if crash.was_killed else _CRASHES_TO_BLAME):
-                outcomes.append("crashed its parser")
-    return outcomes[: len(files)]
+    return guarded_call(worker, _extract_files, files, encoding) if files else []
 
 
 def across_workers(
     first: Child, job: Callable[[Child, T], R], batches: Sequence[T], most: int | None = None
 ) -> Iterator[R]:
     """Runs the batches on `first` and on short-lived workers: `most` in all, or else one for every two batches."""
-    extra = [Child(first.name) for _ in range(min(worker_count(), len(batches) // 2 if most is None else most) - 1)]
+    extra = [first.twin() for _ in range(min(worker_count(), len(batches) // 2 if most is None else most) - 1)]
     idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
     for worker in (first, *extra):
         idle.put(worker)

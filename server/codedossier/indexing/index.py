@@ -36,6 +36,8 @@ log = logging.getLogger(__name__)
 KEYWORD_FOLDERS = _CODE_FOLDER, _SUBJECTS_FOLDER = "keywords", "subjects"
 # After this long a child holds much memory, which it would never give back. Those that a save needs get longer.
 _LONG_RUN_SECONDS = {"symbols": 3, "graph": 3, "history": 3, "vectors": 0.7, "signals": 1.5}
+# Background work yields to the editor and to requests. Embedding can use every core, so it takes what history leaves.
+_NICENESS = {"symbols": 3, "graph": 3, "history": 5, "signals": 5, "vectors": 10}
 _RETRIES = 4
 _MANY_FILES = 1000
 
@@ -49,6 +51,7 @@ class Index:
         check_settings: Check,
         on_change: Callable[[Stage, StageProgress], None],
         embeddings: Embeddings | None = None,
+        is_background: Callable[[], bool] = lambda: False,
     ) -> None:
         self.root = root
         self.folder = folder
@@ -62,6 +65,8 @@ class Index:
         self.is_superseded = False
         # The store that a stage found damaged.
         self.damaged: Path | None = None
+        # When the last scan that found a change was asked for, on the monotonic clock.
+        self.changed_at = 0.0
         self._tree = tree
         self._check_settings = check_settings
         self.hints = Hints()
@@ -75,7 +80,10 @@ class Index:
             self.is_outdated = not has_present_rules(db)
             self._finished = {stage for stage in STAGES if read_outcome(db, stage).basis}
         self.was_finished = self._finished == set(STAGES)
-        self._children: dict[str, Child] = {stage: Child(stage) for stage in STAGES}
+        self._is_background = is_background
+        self._children: dict[str, Child] = {stage: Child(stage, partial(self._niceness, stage)) for stage in STAGES}
+        # The graph stage reads all that the symbols stage writes, and must see it hold still.
+        self._files_lock = threading.Lock()
         self._roster = Roster()
         self._standings = Standings()
         self._reading_roster = threading.Lock()
@@ -118,6 +126,9 @@ class Index:
         self.database.close()
         # tantivy has no way to close, and Windows removes no folder whose files are still mapped.
         del self.keywords, self.subjects
+
+    def _niceness(self, stage: Stage) -> int:
+        return _NICENESS[stage] if self._is_background() else 0
 
     def _run_stage(self, stage: Stage, report: Callable[[int, int], None]) -> str | None:
         child, started_at = self._children[stage], time.monotonic()
@@ -164,7 +175,8 @@ class Index:
             case "symbols":
                 self._update_symbols(run)
             case "graph":
-                return graph_stage.update(run)
+                with self._files_lock:
+                    return graph_stage.update(run)
             case "history":
                 note = history_stage.update(run)
                 keyword_sync.sync_subjects(run, self.subjects)
@@ -188,5 +200,7 @@ class Index:
             with self.database.write() as db:
                 set_meta(db, "encoding", encoding := self.settings.encoding)
         self.is_outdated |= encoding != self.settings.encoding
-        symbols_stage.update(replace(run, settings=self.settings), self._tree, self.hints.take_changed())
+        run, requested_at = replace(run, settings=self.settings), self.pipeline.requested_at
+        if symbols_stage.update(run, self._tree, self.hints.take_changed(), self._files_lock):
+            self.changed_at = requested_at
         keyword_sync.sync_code(run, self.keywords)

@@ -29,8 +29,6 @@ _FIRST_FOLLOWS: Mapping[Stage, tuple[Stage, ...]] = {
     "history": ("symbols", "graph"),
     "vectors": ("symbols", "graph"),
 }
-# The graph stage reads all that the symbols stage writes, and must see it hold still.
-_NEVER_WITH: Mapping[Stage, Stage] = {"symbols": "graph", "graph": "symbols"}
 _CANCEL_POLL_SECONDS = 0.05
 _SELF_EXPLAINING = (DossierError, OSError, sqlite3.OperationalError)
 
@@ -45,6 +43,8 @@ class StageProgress:
     # Requests are numbered. These are the newest that wants this stage, and the newest that it has answered.
     wanted: int = 0
     answered: int = 0
+    # Since when a request has waited for its present or next run, on the monotonic clock.
+    awaited_since: float = 0.0
     is_running: bool = False
     done: int = 0
     total: int = 0
@@ -84,7 +84,10 @@ class Pipeline:
             self.newest_request += 1
             self.requested_at = time.monotonic()
             for stage in {needed for asked in stages for needed in (asked, *_NEEDS[asked])}:
-                self.stages[stage].wanted = self.newest_request
+                progress = self.stages[stage]
+                if not progress.is_behind:
+                    progress.awaited_since = self.requested_at
+                progress.wanted = self.newest_request
             self._changed.notify_all()
             return self.newest_request
 
@@ -110,7 +113,7 @@ class Pipeline:
 
     def _answerable(self, stage: Stage) -> int:
         """The newest request that a run starting now would answer, or 0 where it must not start."""
-        if (rival := _NEVER_WITH.get(stage)) and self.stages[rival].is_running:
+        if stage == "graph" and self.stages["symbols"].is_running:
             return 0
         followed = (_NEEDS if self.stages["graph"].answered else _FIRST_FOLLOWS)[stage]
         behind = [self.stages[earlier].answered for earlier in followed if self.stages[earlier].is_behind]
@@ -124,7 +127,7 @@ class Pipeline:
             if self.is_closed:
                 raise Cancelled
             progress.done, progress.total = done, total
-            self._on_change(stage, progress)
+            self._announce(stage)
 
         while True:
             with self._changed:
@@ -142,6 +145,13 @@ class Pipeline:
                 note, has_failed = str(error) if isinstance(error, _SELF_EXPLAINING) else repr(error), True
             with self._changed:
                 progress.note, progress.has_failed = note, has_failed
-                progress.answered, progress.is_running = request, False
-                self._on_change(stage, progress)
+                progress.answered, progress.is_running, progress.awaited_since = request, False, time.monotonic()
+            self._announce(stage)
+            with self._changed:
                 self._changed.notify_all()
+
+    def _announce(self, stage: Stage) -> None:
+        try:
+            self._on_change(stage, self.stages[stage])
+        except Exception:
+            log.exception("The progress of the %s stage could not be reported", stage)

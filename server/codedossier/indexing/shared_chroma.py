@@ -14,7 +14,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from codedossier.indexing.child import Child, ChildCrashed
+from codedossier.indexing.child import Child
+from codedossier.indexing.watchdog import Overrun, wait_limit
 from codedossier.model import DossierError, UsageError, text_key
 from codedossier.store import chroma
 from codedossier.store.arrays import Keys, as_keys, locate
@@ -136,11 +137,12 @@ class SharedChroma:
         if time.monotonic() < self._rests_until:
             raise _Failed
         try:
-            return self._child.call_within(seconds, function, *args, **kwargs)
+            with wait_limit(self._child, seconds):
+                return self._child.call(function, *args, **kwargs)
         except DossierError as error:
             cause = str(error).replace(self._server.token, "***") if self._server.token else str(error)
-            if isinstance(error, ChildCrashed) and error.stalled:
-                cause, self._rests_until = f"it did not answer in {seconds} s", time.monotonic() + _REST_SECONDS
+            if isinstance(error, Overrun):
+                self._rests_until = time.monotonic() + _REST_SECONDS
             # An address may hold a password.
             host = urlsplit(self._server.url).netloc.rpartition("@")[2]
             self.trouble = f"The Chroma server at {host} is not being used: {' '.join(cause.split())[:300]}"

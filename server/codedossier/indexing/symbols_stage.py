@@ -1,6 +1,7 @@
 """The first stage: files and their symbols. A file is written whole or not at all, and an ordinary change at once."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from hashlib import sha1
 from sqlite3 import Connection
@@ -65,9 +66,13 @@ def _read_all(run: StageRun, tree: Tree, entries: list[Entry]) -> Iterator[list[
             yield group
             group = []
         done += len(reads)
-        if has_changed := has_changed or any(isinstance(read.outcome, Extracted) for read in reads):
+        if has_changed := has_changed or _changes_files(reads, ()):
             run.report(done, len(entries))
     yield group
+
+
+def _changes_files(reads: Sequence[_Read], gone: Collection[str]) -> bool:
+    return bool(gone) or any(isinstance(read.outcome, Extracted) for read in reads)
 
 
 def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None:
@@ -78,11 +83,14 @@ def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None
             writing.save_file(db, path, version, next_generation, outcome)
         elif outcome is None:
             writing.restamp_file(db, path, version.stamp)
-    if gone or any(isinstance(read.outcome, Extracted) for read in reads):
+    if _changes_files(reads, gone):
         set_meta(db, "generation", next_generation)
 
 
-def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) -> None:
+def update(
+    run: StageRun, tree: Tree, changed: Collection[str] | None, files_lock: AbstractContextManager[object]
+) -> bool:
+    """Returns whether a file or a head has changed. Only a changed file has to wait for the lock."""
     listing = tree.scan(changed)
     with run.database.read() as db:
         stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
@@ -96,15 +104,19 @@ def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) ->
         if not entry.stamp or stored.get(entry.path) != (entry.repository, entry.stamp):
             to_read.append(entry)
 
+    has_changed = listing.heads != heads
     for reads in _read_all(run, tree, to_read):
         refused = {path: (version.stamp, outcome) for path, version, outcome in reads if isinstance(outcome, str)}
         skips |= refused
         gone.update(path for path in refused if path in stored)
         if reads or gone:
-            with run.database.write() as db:
+            changes_files = _changes_files(reads, gone)
+            with files_lock if changes_files else nullcontext(), run.database.write() as db:
                 _save(db, reads, gone)
+            has_changed |= changes_files
             gone.clear()
     if skips != stored_skips or listing.heads != heads:
         with run.database.write() as db:
             writing.save_skips(db, skips)
             writing.save_heads(db, listing.heads)
+    return has_changed

@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 
 from codedossier.history.objects import Objects
 from codedossier.history.repository import Repository
-from codedossier.indexing.child import Child, time_limit
+from codedossier.indexing.child import Child
+from codedossier.indexing.watchdog import cpu_limit
 from codedossier.languages import language_of
 from codedossier.model import DossierError
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
@@ -23,7 +24,7 @@ from codedossier.syntax.extract import extract
 from codedossier.syntax.secrets import mask_secrets
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
 
-_MAX_SECONDS = 20
+_MAX_CPU_SECONDS = 20
 
 
 class RevisionParameters(Parameters):
@@ -95,7 +96,7 @@ def _earlier_path(objects: Objects, repository: Repository, hop: _Hop, parent: s
 
 def _follow(repository: Repository, version: _Version, hops: list[_Hop]) -> tuple[_Version | None, _Version]:
     """Runs in a child process, since it parses. Goes back through each rename and move to the last hop."""
-    with time_limit(_MAX_SECONDS), repository.open() as objects:
+    with repository.open() as objects:
         prefix = objects.output("rev_parse", "--show-prefix")[0].decode(errors="replace").removesuffix("\n")
         repository = repository._replace(prefix=prefix)
         for hop in hops:
@@ -135,7 +136,7 @@ def revision(context: Context, asked: RevisionParameters) -> Revision:
     history = history_of(db, symbol, file)
     hops = _hops(history.changes if history else [], asked.sha)
     repository = Repository(index.database.path, index.root, file.repository or "", "HEAD", index.settings.encoding)
-    with closing(Child()) as child:
+    with closing(Child()) as child, cpu_limit(child, _MAX_CPU_SECONDS):
         before, after = child.call(_follow, repository, present, hops)
     return Revision(
         before=before and Side(path=before.path, text=before.text), after=Side(path=after.path, text=after.text)

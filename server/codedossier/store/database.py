@@ -3,13 +3,14 @@
 import json
 import sqlite3
 import threading
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
+
+from zstandard import ZstdError
 
 from codedossier.model import text_key
 
@@ -48,7 +49,7 @@ def _connect(path: Path, mode: str) -> Connection:
 def _noticing_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except zlib.error as error:
+    except ZstdError as error:
         raise Damaged(path) from error
     except sqlite3.Error as error:
         # An emptied file is a sound database to SQLite, which only misses the tables.

@@ -4,8 +4,11 @@ import zstandard
 
 
 def compress(data: bytes) -> bytes:
-    """Nothing stays nothing, so that SQL and callers can tell an empty value without unpacking it."""
-    return data and zstandard.compress(data, 2)
+    """Nothing stays nothing, so that SQL and callers can tell an empty value without unpacking it.
+
+    Without the checksum, most damage would unpack to other content and raise nothing.
+    """
+    return data and zstandard.ZstdCompressor(level=2, write_checksum=True).compress(data)
 
 
 def decompress(packed: bytes) -> bytes:
