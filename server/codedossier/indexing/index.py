@@ -82,7 +82,6 @@ class Index:
         self.was_finished = self._finished == set(STAGES)
         self._is_background = is_background
         self._children: dict[str, Child] = {stage: Child(stage, partial(self._niceness, stage)) for stage in STAGES}
-        # The graph stage reads all that the symbols stage writes, and must see it hold still.
         self._files_lock = threading.Lock()
         self._roster = Roster()
         self._standings = Standings()
@@ -135,7 +134,8 @@ class Index:
         try:
             with self.database.read() as db:
                 basis = present_basis(db)
-            run = StageRun(self.root, self.settings, self.database, child, report, self.hints.open_files())
+            open_files = self.hints.open_files()
+            run = StageRun(self.root, self.settings, self.database, child, report, open_files, self._files_lock)
             note = self._update_despite_deaths(stage, run)
             save_outcome(self.database, stage, Outcome(basis, note))
         except Damaged as damage:
@@ -175,7 +175,7 @@ class Index:
             case "symbols":
                 self._update_symbols(run)
             case "graph":
-                with self._files_lock:
+                with run.files_lock:
                     return graph_stage.update(run)
             case "history":
                 note = history_stage.update(run)
@@ -201,6 +201,6 @@ class Index:
                 set_meta(db, "encoding", encoding := self.settings.encoding)
         self.is_outdated |= encoding != self.settings.encoding
         run, requested_at = replace(run, settings=self.settings), self.pipeline.requested_at
-        if symbols_stage.update(run, self._tree, self.hints.take_changed(), self._files_lock):
+        if symbols_stage.update(run, self._tree, self.hints.take_changed()):
             self.changed_at = requested_at
         keyword_sync.sync_code(run, self.keywords)

@@ -1,7 +1,8 @@
 """What the pipeline hands to a stage."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from codedossier.indexing.child import Child
@@ -27,3 +28,5 @@ class StageRun:
     report: Callable[[int, int], None]
     # The paths that editors have open. In a long run they are done and written first.
     open_files: frozenset[str] = frozenset()
+    # Held while a file's rows change, and by the graph stage, which must see them all hold still.
+    files_lock: AbstractContextManager[object] = field(default_factory=nullcontext)

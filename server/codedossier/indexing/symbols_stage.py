@@ -87,10 +87,8 @@ def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None
         set_meta(db, "generation", next_generation)
 
 
-def update(
-    run: StageRun, tree: Tree, changed: Collection[str] | None, files_lock: AbstractContextManager[object]
-) -> bool:
-    """Returns whether a file or a head has changed. Only a changed file has to wait for the lock."""
+def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) -> bool:
+    """Returns whether a file or a head has changed."""
     listing = tree.scan(changed)
     with run.database.read() as db:
         stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
@@ -111,7 +109,7 @@ def update(
         gone.update(path for path in refused if path in stored)
         if reads or gone:
             changes_files = _changes_files(reads, gone)
-            with files_lock if changes_files else nullcontext(), run.database.write() as db:
+            with run.files_lock if changes_files else nullcontext(), run.database.write() as db:
                 _save(db, reads, gone)
             has_changed |= changes_files
             gone.clear()
