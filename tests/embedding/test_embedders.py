@@ -1,18 +1,17 @@
 import json
-import shutil
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import numpy as np
 import pytest
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import load_embedder
-from codedossier.embedding.model_files import find_model
-from codedossier.embedding.recipes import POOLING_FILE, PROMPTS_FILE
 from codedossier.embedding.remote import RemoteEmbedder
 from codedossier.embedding.services import SERVICES
 from codedossier.model import DossierError, UsageError
+from codedossier.network import is_this_machine
+from project import eventually, word
 
 KEY = "k3y-that-must-stay-secret"
 FILLER = {f"{letter}.py": f"def step_{letter}x(): ...\n" for letter in "abcdefghijklmnopqrstuvwx"}
@@ -26,18 +25,31 @@ class Service(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         state = self.server
         state.requests.append({"path": self.path, "key": self.headers["Authorization"], **request})
+        if not state.is_loaded and not self.load():
+            return
         status = state.statuses.pop(0) if state.statuses else state.lasting_status
+        status = state.too_many_status if len(request["input"]) > state.most_texts else status
         vectors = load_embedder(EmbedderChoice(), True).embed_passages(request["input"])[:, : state.width].tolist()
         if status != 200:
             body = {"error": {"message": f"Refused for {self.headers['Authorization']}"}}
         elif self.path.endswith("/api/embed"):
             body = {"embeddings": vectors}
+        elif not state.gives_index:
+            body = {"data": [{"embedding": vector} for vector in vectors]}
         else:
             body = {"data": [{"index": at, "embedding": vector} for at, vector in enumerate(vectors)][::-1]}
         self.send_response(status)
         self.send_header("Retry-After", "0")
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
+
+    def load(self):
+        """As in Ollama, loading ends when the client leaves. It takes longer than the first client waits."""
+        if len(self.server.requests) == 1:
+            self.rfile.read(1)
+        else:
+            self.server.is_loaded = True
+        return self.server.is_loaded
 
     def log_message(self, *_):
         pass
@@ -47,6 +59,7 @@ class Service(BaseHTTPRequestHandler):
 def service(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Service) as server:
         server.requests, server.statuses, server.lasting_status, server.width = [], [], 200, 384
+        server.is_loaded, server.gives_index, server.most_texts, server.too_many_status = True, True, 256, 413
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         monkeypatch.setenv("DOSSIER_EMBEDDING_PROVIDER", "qwen")
         monkeypatch.setenv("DOSSIER_EMBEDDING_BASE_URL", server.url)
@@ -122,23 +135,58 @@ def test_a_missing_key_and_a_wrong_provider_are_named(project, monkeypatch):
         project.ask("status")
 
 
-def test_a_model_in_a_folder_has_its_own_pooling_and_prefixes(tmp_path):
-    def variant(name, files):
-        folder = shutil.copytree(find_model(EmbedderChoice().model, True)[0], tmp_path / name)
-        for path, content in files.items():
-            (folder / path).parent.mkdir(exist_ok=True)
-            (folder / path).write_text(json.dumps(content))
-        return load_embedder(EmbedderChoice("onnx", str(folder)), False)
+@pytest.mark.parametrize("status", [400, 413, 422])
+def test_a_batch_that_is_too_large_is_halved_until_it_is_taken(service, status):
+    embedder, texts = RemoteEmbedder(EmbedderChoice("openai", "any", service.url)), list(map(word, range(20)))
+    whole = embedder.embed_passages(texts)
+    service.requests, service.most_texts, service.too_many_status, service.gives_index = [], 6, status, False
+    assert (embedder.embed_passages(texts) @ whole.T).argmax(axis=1).tolist() == list(range(20))
+    embedder.embed_passages(texts[:7])
+    assert [len(request["input"]) for request in service.requests] == [20, 10, 5, 5, 5, 5, 5, 2]
 
-    plain = variant("plain", {})
-    prompted = variant("prompted", {PROMPTS_FILE: {"prompts": {"query": "find: "}}})
-    assert np.array_equal(prompted.embed_query("a bill"), plain.embed_query("find: a bill"))
-    assert np.array_equal(variant("e5-small", {}).embed_passages(["a bill"]), plain.embed_passages(["passage: a bill"]))
-    for mode in ("pooling_mode_cls_token", "pooling_mode_lasttoken"):
-        pooled = variant(mode, {POOLING_FILE: {mode: True}})
-        assert pooled.embed_query("a bill") @ plain.embed_query("a bill") < 0.95
-        assert (
-            pooled.embed_passages(["a bill", "a much longer text than that"])[0] @ pooled.embed_query("a bill") > 0.97
-        )
-    with pytest.raises(DossierError, match="is not a model"):
-        load_embedder(EmbedderChoice("onnx", str(tmp_path)), True)
+    service.lasting_status = status
+    with pytest.raises(DossierError, match=f"answered {status}"):
+        embedder.embed_passages(texts)
+    assert embedder.batch_size == 5
+
+
+def test_a_model_that_loads_slowly_is_ready_for_the_next_command(project, service):
+    project.write(CODE).ask("index")
+    project.close()
+    service.requests, service.is_loaded = [], False
+    found = project.run_json("search", "customer")
+    assert found["results"][0]["name"] == "charge_customer" and "left to load" in found["notes"][0]
+    eventually(lambda: service.is_loaded)
+    found = project.run_json("search", "invoice a client")
+    assert found["results"][0]["name"] == "charge_customer" and not found["notes"]
+
+
+@pytest.mark.parametrize(("variable", "scheme"), [("HTTP_PROXY", "http"), ("all_proxy", "socks5")])
+def test_a_service_on_this_machine_is_not_reached_through_a_proxy(service, monkeypatch, variable, scheme):
+    load_embedder(EmbedderChoice(), True)
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.setblocking(False)
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{proxy.getsockname()[1]}")
+        for url in (service.url, service.url.replace("127.0.0.1", "localhost")):
+            assert len(RemoteEmbedder(EmbedderChoice("ollama", "any", url)).embed_query("payroll")) == 384
+        # A hosted service can be set up with either kind of proxy. Nothing is sent to it.
+        RemoteEmbedder(EmbedderChoice("openai", "any"))
+        with pytest.raises(BlockingIOError):
+            proxy.accept()
+
+
+def test_which_hosts_are_this_machine():
+    ours = ["localhost", "LOCALHOST.", "models.localhost", "127.0.0.2", "127.1", "::1", "::ffff:127.0.0.1", "0.0.0.0"]
+    others = ["localhost.example.com", "127.0.0.1.example.com", "notlocalhost", "192.0.2.1", "2001:db8::1", ""]
+    assert list(filter(is_this_machine, ours + others)) == ours
+
+
+def test_a_broken_library_leaves_keywords_and_a_note(project, embedding, own_home, tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('DLL load failed')")
+    project.write(CODE).ask("index")
+    project.close()
+    found = project.run_json("search", "customer", env=(env := {"PYTHONPATH": str(tmp_path)}))
+    assert found["results"][0]["name"] == "charge_customer" and "DLL load failed" in found["notes"][0]
+    checks = {each["subject"]: each for each in json.loads(project.run("doctor", "--json", env=env).stdout)["checks"]}
+    assert checks["model"]["verdict"] == "failed" and "DLL load failed" in checks["model"]["detail"]

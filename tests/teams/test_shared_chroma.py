@@ -14,6 +14,7 @@ import pytest
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.model_files import find_model
+from codedossier.store.chroma import UNPREFIXED_SETTINGS
 from codedossier.store.database import snapshot
 from codedossier.store.vectors import VECTORS_FILE
 from project import eventually, word
@@ -118,6 +119,34 @@ def shared_gists_embedded(project):
     with snapshot(project.workspace.folder / VECTORS_FILE) as db:
         (words,) = db.execute("SELECT value FROM meta WHERE key LIKE 'words %'").fetchone()
     return embedded(project) - len(words.split())
+
+
+def test_proxies_and_the_users_own_chroma_settings_do_not_steer_it(teammate, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as elsewhere:
+        elsewhere.setblocking(False)
+        port = str(elsewhere.getsockname()[1])
+        settings = {
+            "no_proxy": "",
+            "ALL_PROXY": f"http://127.0.0.1:{port}",
+            "CHROMA_API_IMPL": "chromadb.api.fastapi.FastAPI",
+            "CHROMA_SERVER_HOST": "localhost",
+            "chroma_server_http_port": port,
+            "ALLOW_RESET": "perhaps",
+        }
+        for name, value in settings.items():
+            monkeypatch.setenv(name, value)
+        assert vectors_note(teammate(CODE)) is None
+        monkeypatch.delenv("DOSSIER_CHROMA_URL")
+        assert vectors_note(alone := teammate(CODE)) is None
+        assert alone.ask("search", query="mail a bill")["vectorSource"] == "chroma"
+        with pytest.raises(BlockingIOError):
+            elsewhere.accept()
+
+
+def test_every_setting_that_chroma_reads_from_the_environment_is_known():
+    from chromadb.config import Settings
+
+    assert {name for name in Settings.model_fields if not name.startswith("chroma_")} <= UNPREFIXED_SETTINGS
 
 
 def test_teammates_reuse_vectors_and_get_only_their_own_hits(gate, teammate):

@@ -2,9 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
-from hashlib import blake2b
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +10,6 @@ from codedossier.model import UsageError
 from codedossier.wording import unknown_name
 
 DEFAULT_MODELS = {"onnx": "Xenova/all-MiniLM-L6-v2", **{name: row.model for name, row in SERVICES.items()}, "none": ""}
-_MODEL_FILES = ("*.onnx*", "onnx/*.onnx*", "*.json", "*/config.json")
-_SAMPLE_BYTES = 2**18
 
 
 class EmbedderChoice(NamedTuple):
@@ -28,18 +23,6 @@ class EmbedderChoice(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}" if self.model else self.provider
-
-    def identity(self) -> str:
-        """What its vectors are kept under. A model in a folder is known by its content, wherever that lies."""
-        if not (self.provider == "onnx" and (folder := Path(self.model)).is_absolute()):
-            return self.name
-        digest = blake2b(digest_size=8)
-        for file in sorted(chain.from_iterable(map(folder.glob, _MODEL_FILES)), key=Path.as_posix):
-            with suppress(OSError), file.open("rb") as content:
-                # Any training changes every weight, and reading them all would slow each start.
-                content.seek(max(file.stat().st_size // 2 - _SAMPLE_BYTES, 0))
-                digest.update(content.read(2 * _SAMPLE_BYTES))
-        return f"onnx:{folder.name}:{digest.hexdigest()}"
 
 
 def _setting(name: str) -> str:

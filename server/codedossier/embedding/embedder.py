@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codedossier.embedding.choice import EmbedderChoice
+from codedossier.model import DossierError
 from codedossier.user_files import tuning
 
 
@@ -22,8 +23,7 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> NDArray[np.float32]: ...
 
 
-@cache
-def load_embedder(choice: EmbedderChoice, may_download: bool) -> Embedder:
+def _load(choice: EmbedderChoice, may_download: bool) -> Embedder:
     # onnxruntime and httpx are both slow to import, and nobody needs the two.
     if choice.provider == "onnx":
         from codedossier.embedding.onnx import OnnxEmbedder
@@ -32,3 +32,14 @@ def load_embedder(choice: EmbedderChoice, may_download: bool) -> Embedder:
     from codedossier.embedding.remote import RemoteEmbedder
 
     return RemoteEmbedder(choice)
+
+
+@cache
+def load_embedder(choice: EmbedderChoice, may_download: bool) -> Embedder:
+    try:
+        return _load(choice, may_download)
+    except DossierError:
+        raise
+    except Exception as error:
+        # A native library that does not load, a damaged file, a proxy of an unknown kind: keywords still answer.
+        raise DossierError(f"the model {choice.model} could not be loaded: {error}") from None

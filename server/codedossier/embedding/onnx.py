@@ -12,12 +12,11 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from codedossier.embedding.model_files import TOKENIZER_FILE, find_model
+from codedossier.embedding.model_files import TOKENIZER_FILE, ModelFiles, find_model
 from codedossier.embedding.recipes import model_recipe
 from codedossier.model import DossierError
 from codedossier.user_files import Tuning
 
-PASSAGE_TOKENS = 48
 QUERY_TOKENS = 256
 # Each is there only if the user has installed a build of onnxruntime for it.
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
@@ -29,33 +28,61 @@ def providers() -> list[str]:
     return [*(name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()), "CPUExecutionProvider"]
 
 
+def _open_session(files: ModelFiles) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # Each thread has runs of its own. Threads that share a run wait for whichever has lost its core.
+    options.intra_op_num_threads = 1
+    # onnxruntime follows no link out of the model's folder, and the hub's cache is made of such links.
+    linked = {file.name: np.memmap(file, mode="r") for file in files.external_weights() if file.is_symlink()}
+    if linked:
+        contents = list(linked.values())
+        options.add_external_initializers_from_files_in_memory(list(linked), contents, list(map(len, contents)))
+    return onnxruntime.InferenceSession(files.weights, options, providers=providers())
+
+
+def _pool(states: NDArray[np.float32], mask: NDArray[np.int64], mode: str) -> NDArray[np.float32]:
+    """A vector for each text, from those of its tokens."""
+    match mode:
+        case "cls":
+            pooled: NDArray[np.floating] = states[:, 0]
+        case "lasttoken":
+            pooled = states[np.arange(len(states)), mask.sum(axis=1) - 1]
+        case "max":
+            pooled = states.max(axis=1, where=mask[..., None] > 0, initial=-np.inf)
+        case _:
+            weights = mask * mask.cumsum(axis=1) if mode == "weightedmean" else mask
+            totals = weights.sum(axis=1, keepdims=True)
+            shares = weights / (np.sqrt(totals) if mode == "mean_sqrt_len_tokens" else totals)
+            pooled = np.einsum("btd,bt->bd", states, shares.astype(np.float32))
+    return pooled.astype(np.float32)
+
+
 class OnnxEmbedder:
     def __init__(self, model: str, may_download: bool, tuning: Tuning) -> None:
         self.batch_size = _RUNS_PER_THREAD * tuning.threads * tuning.batch_size
         self._texts_per_run = tuning.batch_size
-        # Each thread has runs of its own. Threads that share a run wait for whichever has lost its core.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
         # DirectML allows one run at a time, and any GPU is kept busy by that.
         self._threads = ThreadPoolExecutor(tuning.threads if len(providers()) == 1 else 1)
-        try:
-            folder, weights = find_model(model, may_download)
-            self._recipe = model_recipe(model, folder)
-            self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
-            self._session = onnxruntime.InferenceSession(weights, options, providers=providers())
-        except DossierError:
-            raise
-        except Exception as error:
-            raise DossierError(f"the model {model} could not be loaded: {error}") from None
+        files = find_model(model, may_download)
+        self._recipe = model_recipe(model, files.folder)
+        self._tokenizer = Tokenizer.from_file(files.folder / TOKENIZER_FILE).compile()
+        self._session = _open_session(files)
         self._inputs = [expected.name for expected in self._session.get_inputs()]
 
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._embed([self._recipe.passage_prefix + text for text in texts], PASSAGE_TOKENS)
+        return self._embed([self._recipe.passage_prefix + text for text in texts], self._recipe.passage_tokens)
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
         return self._embed([self._recipe.query_prefix + text], QUERY_TOKENS).reshape(-1)
 
     def _embed(self, texts: Sequence[str], max_tokens: int) -> NDArray[np.float32]:
+        try:
+            return self._run_all(texts, max_tokens)
+        except Exception as error:
+            # onnxruntime's errors have no class in common.
+            raise DossierError(f"the model could not be run: {error!r}") from None
+
+    def _run_all(self, texts: Sequence[str], max_tokens: int) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch(texts, padding=None, truncation=Truncation(max_length=max_tokens))
         tokens = [encoding.ids for encoding in encodings]
         # Texts of like length share a run, so that little of it is padding.
@@ -77,16 +104,8 @@ class OnnxEmbedder:
             "token_type_ids": np.zeros_like(ids),
             "position_ids": mask.cumsum(axis=1) - 1,
         }
-        pooled = self._pool(self._session.run(None, {name: inputs[name] for name in self._inputs})[0], mask)
+        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        # Some models pool by themselves.
+        pooled = states if states.ndim == 2 else np.hstack([_pool(states, mask, mode) for mode in self._recipe.pooling])
         vectors: NDArray[np.float32] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return vectors
-
-    def _pool(self, states: NDArray[np.float32], mask: NDArray[np.int64]) -> NDArray[np.float32]:
-        if states.ndim == 2:
-            return states
-        if self._recipe.pooling == "first":
-            return states[:, 0]
-        # The last token of a text is the one that padding follows.
-        shares = mask if self._recipe.pooling == "mean" else -np.diff(mask, append=0)
-        pooled: NDArray[np.float32] = np.einsum("btd,bt->bd", states, shares.astype(np.float32))
-        return pooled

@@ -1,7 +1,12 @@
 """A model behind HTTP: Ollama, or any service that speaks OpenAI's format."""
 
+import json
+import subprocess
+import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
 from typing import Literal
 
 import httpx
@@ -12,6 +17,7 @@ from codedossier.embedding.choice import EmbedderChoice, api_key
 from codedossier.embedding.recipes import family_recipe
 from codedossier.embedding.services import SERVICES
 from codedossier.model import DossierError
+from codedossier.network import is_this_machine
 
 Purpose = Literal["query", "document"]
 
@@ -20,6 +26,17 @@ _TIMEOUT_SECONDS: dict[Purpose, float] = {"query": 5, "document": 120}
 _PAUSES_SECONDS: dict[Purpose, tuple[float, ...]] = {"query": (), "document": (0.5, 1, 2, 4, 8, 16, 30)}
 _MAX_RETRY_AFTER_SECONDS = 120
 _WORTH_RETRYING = {408, 409, 429, 500, 502, 503, 504}
+# Services differ in which of these they give for a request that holds too much.
+_MAY_MEAN_TOO_MANY = {400, 413, 422}
+
+
+class _BatchRefused(DossierError):
+    """Fewer texts may be taken."""
+
+
+def load_for_next_query() -> None:
+    """The whole job of a process, which is given its embedder on stdin."""
+    RemoteEmbedder(EmbedderChoice(*json.load(sys.stdin))).embed_passages(["ready"])
 
 
 class RemoteEmbedder:
@@ -33,12 +50,26 @@ class RemoteEmbedder:
             raise DossierError("DOSSIER_EMBEDDING_API_KEY holds a character that no key has")
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         try:
-            self._client = httpx.Client(base_url=choice.base_url or self._service.base_url, headers=headers)
+            url = httpx.URL(choice.base_url or self._service.base_url)
         except httpx.InvalidURL as error:
             raise DossierError(f"DOSSIER_EMBEDDING_BASE_URL: {error}") from None
+        is_here = is_this_machine(url.host)
+        # A client that is given a transport uses no proxy, and still trusts the user's certificates.
+        self._client = httpx.Client(base_url=url, headers=headers, transport=httpx.HTTPTransport() if is_here else None)
+        self._loads_on_demand = is_here or choice.provider == "ollama"
+        self._loader: subprocess.Popen[bytes] | None = None
 
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._embed([self._recipe.passage_prefix + text for text in texts], "document")
+        """Many services speak one format, each with a limit of its own. So a refused batch is halved, for good."""
+        prefixed, parts, done = [self._recipe.passage_prefix + text for text in texts], [], 0
+        size = self.batch_size
+        while batch := prefixed[done : done + size]:
+            try:
+                parts.append(self._embed(batch, "document"))
+                done, self.batch_size = done + len(batch), size
+            except _BatchRefused:
+                size = len(batch) // 2
+        return np.concatenate(parts)
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
         return self._embed([self._recipe.query_prefix + text], "query").reshape(-1)
@@ -46,10 +77,18 @@ class RemoteEmbedder:
     def _embed(self, texts: Sequence[str], purpose: Purpose) -> NDArray[np.float32]:
         request = {"model": self._choice.model, "input": [text[: self._service.characters_per_text] for text in texts]}
         response = self._post(request | ({"input_type": purpose} if self._service.has_input_type else {}), purpose)
+        if not response.is_success:
+            failure = self._failure(f"answered {response.status_code} {response.reason_phrase}: {response.text}")
+            raise (
+                _BatchRefused(str(failure))
+                if len(texts) > 1 and response.status_code in _MAY_MEAN_TOO_MANY
+                else failure
+            )
         try:
             body = response.json()
+            # Gemini leaves `index` out where it is 0, and others always do. The sort keeps those rows in order.
             rows = body.get("embeddings") or [
-                row["embedding"] for row in sorted(body["data"], key=lambda row: row["index"])
+                row["embedding"] for row in sorted(body["data"], key=lambda row: row.get("index") or 0)
             ]
             vectors = np.array(rows, np.float32)
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -64,18 +103,32 @@ class RemoteEmbedder:
         while True:
             try:
                 response = self._client.post(self._service.path, json=request, timeout=_TIMEOUT_SECONDS[purpose])
-            except httpx.HTTPError as error:
+            except Exception as error:
+                # Not all are httpx's own: a SOCKS proxy's library has errors too.
+                if isinstance(error, httpx.ReadTimeout) and purpose == "query" and self._loads_on_demand:
+                    self._load_in_background()
+                    seconds = _TIMEOUT_SECONDS[purpose]
+                    raise self._failure(f"did not answer in {seconds} s, and is left to load its model") from None
                 # A connection that broke may work again. A service that is not there will not be in a minute either.
                 if not pauses or not isinstance(error, httpx.ReadError | httpx.RemoteProtocolError):
-                    raise self._failure(f"could not be reached: {error or type(error).__name__}") from None
+                    raise self._failure(f"could not be reached: {str(error) or type(error).__name__}") from None
                 time.sleep(pauses.pop(0))
                 continue
-            if response.is_success:
-                return response
             if not pauses or response.status_code not in _WORTH_RETRYING:
-                raise self._failure(f"answered {response.status_code} {response.reason_phrase}: {response.text}")
+                return response
             pause, asked_for = pauses.pop(0), response.headers.get("Retry-After", "")
             time.sleep(min(int(asked_for), _MAX_RETRY_AFTER_SECONDS) if asked_for.isdecimal() else pause)
+
+    def _load_in_background(self) -> None:
+        """Ollama stops loading a model when its client leaves. This client outlives a command, by one request."""
+        if self._loader and self._loader.poll() is None:
+            return
+        python = [sys.executable, "-P", "-c", f"from {__name__} import load_for_next_query; load_for_next_query()"]
+        with suppress(OSError):
+            self._loader = subprocess.Popen(python, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)
+            assert self._loader.stdin
+            with self._loader.stdin as pipe:
+                pipe.write(json.dumps(self._choice).encode())
 
     def _failure(self, what: str) -> DossierError:
         """Services quote a key that they refuse, and an address may hold a password."""

@@ -5,7 +5,7 @@ import platform
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -37,10 +37,18 @@ class Finding(NamedTuple):
     detail: str
 
 
+def _with_version(library: str) -> str:
+    try:
+        return f"{library} {version(library)}"
+    except PackageNotFoundError:
+        # A GPU build of onnxruntime goes by another name.
+        return f"no {library}"
+
+
 def _about(root: Path) -> Iterator[Finding]:
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     yield Finding("dossier", "ok", f"{version('codedossier')}, Python {platform.python_version()}, {system}")
-    yield Finding("libraries", "ok", ", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
+    yield Finding("libraries", "ok", ", ".join(map(_with_version, _LIBRARIES)))
 
 
 def _settings(root: Path) -> Iterator[Finding]:
@@ -71,7 +79,8 @@ def _model(root: Path) -> Iterator[Finding]:
     if choice.provider == "none":
         yield Finding("model", "ok", "none, so search goes by keywords")
     else:
-        width = len(load_embedder(choice, True).embed_query("a test of the model"))
+        # A passage is waited for while a service loads its model, and a query is not.
+        width = load_embedder(choice, True).embed_passages(["a test of the model"]).shape[1]
         yield Finding("model", "ok", f"{choice.name} answers with {width} dimensions")
 
 

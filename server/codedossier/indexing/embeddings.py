@@ -9,6 +9,8 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from codedossier.embedding.choice import EmbedderChoice, choose_embedder, embedding_settings
+from codedossier.embedding.model_files import find_model
+from codedossier.indexing.child import Child
 from codedossier.indexing.vector_index import VectorIndex
 from codedossier.store.arrays import Keys
 from codedossier.store.database import Damaged, get_meta, set_meta, snapshot
@@ -38,6 +40,7 @@ class Embeddings:
         # Held by the build that is embedding.
         self.updating = threading.Lock()
         self._folder = folder
+        self._identifying, self._downloader = threading.Lock(), Child("download")
         with self.database.read() as db:
             complete = _stored_choice(db, _COMPLETE)
         self._remember(_CHOSEN)
@@ -47,6 +50,17 @@ class Embeddings:
         self.is_complete = not self.chosen or complete == self.choice
         if self.chosen and complete and complete.provider == "onnx" and complete != self.choice:
             self.answering = VectorIndex(folder, self.database, complete)
+
+    def identified(self) -> VectorIndex | None:
+        """The chosen one. A model that is known by its content is downloaded first, which can take long."""
+        with self._identifying:
+            if self.chosen and not self.chosen.identity.is_known:
+                self._downloader.call(find_model, self.choice.model, True)
+                self._downloader.stop()
+                unknown, self.chosen = self.chosen, VectorIndex(self._folder, self.database, self.choice)
+                if self.answering is unknown:
+                    self.answering = self.chosen
+            return self.chosen
 
     def switch_to_chosen(self) -> None:
         self._remember(_COMPLETE)
@@ -69,6 +83,7 @@ class Embeddings:
             self.chosen.store.forget()
 
     def stop(self) -> None:
+        self._downloader.close()
         if self.chosen:
             self.chosen.chroma.close()
 

@@ -146,11 +146,14 @@ def _load_vectors(archive: ZipFile, store: VectorStore) -> None:
 
 def load_snapshot(file: Path, builds: Builds) -> list[str]:
     """Starts a build from it. Returns notes on what could not be used."""
+    # Where the model cannot be downloaded, the vectors stage says why.
+    with suppress(DossierError):
+        builds.embeddings.identified()
     chosen, notes = builds.embeddings.chosen, []
     with _opened(file) as archive:
         manifest = _read_manifest(archive)
         _check_fit(archive, builds.root, builds.folder)
-        has_our_vectors = chosen and chosen.store.model == manifest.model
+        has_our_vectors = chosen and manifest.model in chosen.identity.keys
 
         def take_vectors() -> None:
             if chosen and has_our_vectors:

@@ -10,13 +10,14 @@ import numpy as np
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import Embedder, load_embedder
+from codedossier.embedding.identity import identify
 from codedossier.embedding.vocabulary import Vocabulary
 from codedossier.indexing.embedded_chroma import EmbeddedChroma
 from codedossier.indexing.shared_chroma import SharedChroma, named_server
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.database import Database, get_meta, set_meta
-from codedossier.store.vectors import Vectors, VectorStore
+from codedossier.store.vectors import Vectors, VectorStore, rename_model
 from codedossier.syntax.secrets import mask_tokens
 
 _MULTILINGUAL = re.compile(r"multilingual|-m3|labse|-zh|chinese|qwen|gemma", re.IGNORECASE)
@@ -25,7 +26,10 @@ _MULTILINGUAL = re.compile(r"multilingual|-m3|labse|-zh|chinese|qwen|gemma", re.
 class VectorIndex:
     def __init__(self, folder: Path, database: Database, choice: EmbedderChoice) -> None:
         self.choice = choice
-        self.store = VectorStore(database, choice.identity())
+        self.identity = identify(choice)
+        if self.identity.former_key:
+            rename_model(database, self.identity.former_key, self.identity.key)
+        self.store = VectorStore(database, self.identity.key)
         server = named_server()
         self.chroma = SharedChroma(folder, self.store, server) if server else EmbeddedChroma(folder, self.store)
         self.is_local = choice.provider == "onnx"

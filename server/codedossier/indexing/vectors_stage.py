@@ -90,7 +90,8 @@ def _fill(run: StageRun, embeddings: Embeddings, vectors: VectorIndex, roster: R
     passages, word_keys = _without_vectors(store, roster.passages), _lacking(store, as_keys(words))
     if not len(passages) + len(word_keys):
         return
-    _save_all(store, embeddings.borrow(store.model, np.union1d(passages["gist"], word_keys)))
+    for key in vectors.identity.keys:
+        _save_all(store, embeddings.borrow(key, np.union1d(passages["gist"], word_keys)))
     _save_all(store, vectors.chroma.lend(*_source_and_tests(_without_vectors(store, passages)), run.report))
 
     open_files = [file.id for file in roster.files.values() if file.path in run.open_files]
@@ -137,7 +138,7 @@ def _catch_up(
 def update(
     run: StageRun, embeddings: Embeddings, keywords: KeywordIndex, read_roster: Callable[[], Roster], is_serving: bool
 ) -> str | None:
-    if not (vectors := embeddings.chosen):
+    if not (vectors := embeddings.identified()):
         return "the embedding provider is set to none, so search goes by keywords alone"
     store, chroma = vectors.store, vectors.chroma
     with run.database.read() as db:

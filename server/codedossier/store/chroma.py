@@ -4,11 +4,13 @@ import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
 
 import numpy as np
 from filelock import FileLock
 
 from codedossier.model import DossierError
+from codedossier.network import is_this_machine
 from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.vectors import Packed, Vectors, pack
 
@@ -20,6 +22,11 @@ if TYPE_CHECKING:
 # Tests are kept apart, where they are kept at all, so that they cannot crowd source out of the nearest.
 SOURCE, TESTS = "source", "tests"
 _IDS_PER_PAGE = 20_000
+# Chroma takes each of its settings from a variable of that name, in either case. The rest start with `chroma_`.
+UNPREFIXED_SETTINGS = {
+    *("allow_reset", "anonymized_telemetry", "environment", "is_persistent", "migrations"),
+    *("migrations_hash_algorithm", "persist_directory", "tenant_id", "topic_namespace", "worker_memberlist_name"),
+}
 
 _collections: "dict[str, Collection]" = {}
 _locks: list[FileLock] = []
@@ -34,7 +41,13 @@ class Server(NamedTuple):
     prefix: str
 
 
-def _settings() -> "Settings":
+def _settings(may_use_proxy: bool) -> "Settings":
+    """What the user has set for their own work with Chroma must not steer this one."""
+    for name in list(os.environ):
+        if name.lower().startswith("chroma_") or name.lower() in UNPREFIXED_SETTINGS:
+            del os.environ[name]
+    if not may_use_proxy:
+        os.environ["no_proxy"] = "*"
     # Chroma takes endpoints and classes to load from a `.env` in the current folder, which is the user's repository.
     os.chdir(Path(__file__).parent)
     from chromadb.config import Settings  # Half a second that only this process should pay.
@@ -48,7 +61,7 @@ def _open(client: "ClientAPI", name: str) -> "Collection":
 
 def open_embedded(folder: Path, is_trusted: bool) -> Keys:
     """Returns the gists that it holds. A second writer corrupts it silently, so a dead owner's child is kept out."""
-    settings = _settings()
+    settings = _settings(may_use_proxy=False)
     from chromadb import PersistentClient
 
     _locks.append(lock := FileLock(folder.with_suffix(".lock")))
@@ -63,7 +76,7 @@ def open_embedded(folder: Path, is_trusted: bool) -> Keys:
 
 def open_shared(server: Server, model: int) -> str:
     """Returns what tells these collections from later ones of the same names."""
-    settings = _settings()
+    settings = _settings(may_use_proxy=not is_this_machine(urlsplit(server.url).hostname or ""))
     from chromadb import HttpClient
 
     # Chroma's own service reads the first header, and most proxies the second.

@@ -76,6 +76,15 @@ def read_vectors(db: Connection, model: str, gists: Keys) -> Iterator[tuple[Keys
             yield keys[is_wanted], _block(db, block)[1][is_wanted]
 
 
+def rename_model(database: Database, old: str, new: str) -> None:
+    """Unless the new name has vectors already, since a gist must not get two."""
+    with database.read() as db:
+        present = {model for (model,) in db.execute("SELECT DISTINCT model FROM blocks")}
+    if text_key(old) in present and text_key(new) not in present:
+        with database.write() as db:
+            db.execute("UPDATE blocks SET model = ? WHERE model = ?", [text_key(new), text_key(old)])
+
+
 def _prune(db: Connection, model: int, used: Keys, spare: int) -> None:
     survivors = []
     for block, keys in reversed(_listing(db, model)):
