@@ -27,6 +27,10 @@ class UsageError(DossierError):
     """The request itself is wrong, and would be on any workspace."""
 
 
+class NotFound(DossierError):
+    """No symbol or file of the index is what the request names."""
+
+
 class Cancelled(DossierError):
     def __init__(self) -> None:
         super().__init__("the request was cancelled")

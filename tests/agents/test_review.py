@@ -239,13 +239,30 @@ def test_a_branch_a_commit_and_a_range(shop):
     assert changes(shop.ask("review", commit="main..feature")).keys() == {"shop/tax.py::rate", "shop/tax.py::with_tax"}
 
 
+def sarif_place(location):
+    place = location["physicalLocation"]
+    return place["artifactLocation"]["uri"], place["region"]["startLine"]
+
+
+@pytest.mark.parametrize(
+    ("levy", "line"), [("@cached\ndef levy(amount, day):\n    pass\n", 4), ("def other():\n    return 2\n", 3), ("", 2)]
+)
+def test_a_sarif_result_stands_on_a_line_of_the_change(shop, levy, line):
+    first = "def first():\n    pass\n"
+    shop.commit("Add", {"a.py": f"{first}@cached\ndef levy(amount):\n    pass\n", "b.py": "import a\na.levy(1)\n"})
+    (run,) = json.loads(shop.write({"a.py": first + levy}).run("review", "--format", "sarif").stdout)["runs"]
+    assert [sarif_place(result["locations"][0]) for result in run["results"]] == [("a.py", line)]
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+
+
 def test_formats_and_exit_status(shop):
     shop.commit("Add", {"a [b] @c.py": "from shop.tax import rate\nrate('`@all` <img src=x> {0}')\n"})
     edit(shop, "shop/tax.py", "rate(country):", "rate(country, day):")
     done = shop.run("review", "--format", "sarif", "--fail-on", "error")
     (result,) = json.loads(done.stdout)["runs"][0]["results"]
     assert done.returncode == 1 and (result["ruleId"], result["level"]) == ("leftBehind", "error")
-    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%20%5Bb%5D%20%40c.py"
+    assert sarif_place(result["relatedLocations"][0]) == ("a%20%5Bb%5D%20%40c.py", 2)
+    assert "[a \\[b\\] @c.py:2](1)" in result["message"]["text"]
     done = shop.run("review", "--format", "markdown")
     assert done.returncode == 0 and "`a [b] @c.py:2` `` rate('`@all` <img src=x> {0}') ``" in done.stdout
 

@@ -11,7 +11,7 @@ import pytest
 from codedossier.history.printed import Blob
 from codedossier.indexing import parser_guard
 from codedossier.indexing.child import Child
-from codedossier.indexing.discovery import CommitTree
+from codedossier.indexing.commit_tree import CommitTree
 from codedossier.syntax.source import MAX_FILE_BYTES
 
 WHOLE = ["added: 1", "edited: 2", "edited: 3"]

@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from codedossier.indexing.discovery import CommitTree, WorkTree
+from codedossier.indexing.commit_tree import CommitTree
+from codedossier.indexing.discovery import WorkTree
 
 IGNORE_RULES = """
     #- .gitignore
@@ -97,3 +98,17 @@ def test_a_commits_tree_is_read_as_it_was(project):
     project.commit("Later", {"a.py": "new\n", "b.py": "new\n"})
     tree = CommitTree(project.root, first)
     assert [(entry.path, tree.read(entry)) for entry in tree.scan().entries] == [("a.py", b"old\n")]
+
+
+@pytest.mark.parametrize("layout", ["beside work trees", "in a work tree"])
+def test_a_bare_repositorys_own_files_are_no_source(new_project, layout):
+    origin, project = new_project(), new_project()
+    origin.commit("Start", {"a.py": "x = 1\n"})
+    project.git("clone", "-q", "--bare", str(origin.root), "store")
+    if layout == "beside work trees":
+        project.write({".git": "gitdir: ./store\n"}).git("worktree", "add", "-q", "main")
+    else:
+        project.write({"main/a.py": "x = 1\n"}).git("init", "-q")
+    listing = WorkTree(project.root).scan()
+    assert [entry.path for entry in listing.entries] == ["main/a.py"]
+    assert listing.skipped["store"] == "kept by a tool" and not listing.gaps.refusals

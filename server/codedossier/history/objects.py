@@ -1,5 +1,6 @@
 """Reading a repository's objects. Only plumbing is run, which the user's configuration does not reshape."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import IO, Any
 from codedossier.history import printed
 from codedossier.history.git import open_git
 from codedossier.history.printed import Blob, FileChange, Message, NewBlobs
-from codedossier.model import Interrupted
+from codedossier.model import DossierError, Interrupted
 
 _RAW_DIFF = ["--stdin", "-z", "-r", "--raw", "--always", "--ignore-submodules=all"]
 # diff-tree echoes a line that names no object, which shows where an answer ends. No path starts with a slash.
@@ -30,10 +31,10 @@ class Objects:
     def close(self) -> None:
         self._servers.clear()
 
-    def output(self, command: str, *arguments: str, lines: Iterable[str] = ()) -> tuple[bytes, bool]:
+    def output(self, command: str, *arguments: str, lines: Iterable[str] = (), end: str = "\n") -> tuple[bytes, bool]:
         """What a command printed, and whether it succeeded. Git may fail after valid output."""
         handle = getattr(self._git, command)(*arguments, istream=PIPE, as_process=True)
-        output, _ = handle.proc.communicate("".join(f"{line}\n" for line in lines).encode())
+        output, _ = handle.proc.communicate("".join(f"{line}{end}" for line in lines).encode())
         return output, _has_succeeded(handle.proc.returncode)
 
     def parents(self, *revisions: str) -> tuple[dict[str, list[str]], bool]:
@@ -62,6 +63,14 @@ class Objects:
     def files(self, sha: str) -> list[Blob]:
         """Those of a commit that lie in or below the folder."""
         return printed.tree_files(self.output("ls_tree", "-rz", "--full-name", sha)[0])
+
+    def tree(self, sha: str) -> dict[str, tuple[str, str]]:
+        """The mode and id of all that a commit has below the folder, by its path from there."""
+        output, is_whole = self.output("ls_tree", "-rz", sha)
+        if not is_whole:
+            raise DossierError(f"this clone lacks folders of {sha[:10]}. `git ls-tree -r {sha[:10]}` fetches them")
+        rows = (row.partition("\t") for row in os.fsdecode(output).split("\0") if row)
+        return {path: (fields.partition(" ")[0], fields.rpartition(" ")[2]) for fields, _, path in rows}
 
     def changes(self, sha: str, parent_sha: str) -> list[FileChange] | None:
         """What a commit changed against one parent, with renames paired."""

@@ -21,7 +21,8 @@ from codedossier.indexing.index import Index
 from codedossier.indexing.memory import limit_heaps
 from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.siblings import copy_build, sibling_roots
-from codedossier.model import STAGES, Cancelled, DossierError, Stage
+from codedossier.model import STAGES, Cancelled, DossierError, NotFound, Stage, UsageError
+from codedossier.operations.blind_spots import blind_spots
 from codedossier.operations.catalog import find_operation
 from codedossier.operations.declaration import Answer, OwnerContext
 from codedossier.ranking.presets import check_names
@@ -42,10 +43,9 @@ def _copy_a_siblings_build(root: Path, target: Path) -> None:
     copy_build(map(index_folder, sibling_roots(root)), target)
 
 
-def _troubles(index: Index, stages: Collection[Stage], pending: Collection[Stage]) -> list[str]:
-    progress = index.pipeline.stages
-    failed = [f"The {stage} stage failed: {progress[stage].note}" for stage in stages if progress[stage].has_failed]
-    return failed + [f"The {stage} stage is still being indexed." for stage in stages if stage in pending]
+def _failures(index: Index, stages: Collection[Stage]) -> list[str]:
+    progress = index.pipeline.stages.items()
+    return [f"The {stage} stage failed: {each.note}" for stage, each in progress if stage in stages and each.has_failed]
 
 
 class Owner:
@@ -150,11 +150,16 @@ class Owner:
             try:
                 answer = operation.run(OwnerContext(index, db, cancelled, self._builds, steps_taken), asked)
             except DossierError as error:
-                if troubles := _troubles(index, needs, pending):
-                    error.args = ("\n".join([str(error), *troubles]),)
+                more = [f"The {stage} stage is still being indexed." for stage in pending if stage in needs]
+                if not isinstance(error, UsageError):
+                    more += blind_spots(db, operation, is_empty=isinstance(error, NotFound))
+                error.args = ("\n".join([str(error), *_failures(index, needs), *more]),)
                 raise
+            answer.notes += blind_spots(db, operation, answer.is_empty())
         answer.pending = pending
-        answer.notes += [*_troubles(index, drawn_on, ()), *self._setting_notes(ask, index)]
+        for sentence in _failures(index, ["symbols", *drawn_on] if drawn_on else ()):
+            answer.note_failure(sentence)
+        answer.notes += self._setting_notes(ask, index)
         return answer
 
     def _setting_notes(self, ask: Ask, index: Index) -> Iterator[str]:

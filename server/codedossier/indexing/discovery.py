@@ -1,9 +1,8 @@
-"""Which files a workspace has: in its work tree, or in a commit's tree."""
+"""Which files a workspace has."""
 
 import os
 import re
 import stat
-import threading
 import time
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,8 +13,8 @@ from typing import NamedTuple, Protocol
 
 from pathspec import GitIgnoreSpec
 
-from codedossier.history.git import CommandError, open_git
-from codedossier.model import Interrupted
+from codedossier.indexing.git_listing import GitListing, Refusal, excluded_patterns, is_git_folder, list_files
+from codedossier.store.files import Gaps
 from codedossier.syntax.source import decode, size_refusal
 from codedossier.user_files import home
 
@@ -40,6 +39,7 @@ class Listing:
     heads: dict[str, str | None] = field(default_factory=dict)
     # Paths that need not be read to be ruled out, and why.
     skipped: dict[str, str] = field(default_factory=dict)
+    gaps: Gaps = field(default_factory=Gaps)
 
     def add(self, entry: Entry, size_bytes: int) -> None:
         if not entry.path.isascii() and (printable := _printable(entry.path)) != entry.path:
@@ -73,27 +73,6 @@ def unreadable(error: OSError) -> str:
     return "deleted during the scan" if isinstance(error, FileNotFoundError) else f"unreadable: {error.strerror}"
 
 
-def _ask_git(folder: Path, command: str, *arguments: str) -> tuple[str, str] | None:
-    """What it printed, and its warnings. None where git is missing or says no, but not where it was killed."""
-    try:
-        _, printed, warnings = getattr(open_git(folder), command)(
-            *arguments, with_extended_output=True, stdout_as_string=False
-        )
-    except CommandError as error:
-        if isinstance(error.status, int) and error.status < 0:
-            raise Interrupted("git was killed") from None
-        return None
-    return os.fsdecode(printed), warnings
-
-
-def _ask_for_files(folder: Path) -> tuple[str, str, str | None] | None:
-    """A repository's paths, git's warnings about them, and its head."""
-    if not (listed := _ask_git(folder, "ls_files", "-zco", "--exclude-standard")):
-        return None
-    head = _ask_git(folder, "rev_parse", "-q", "--verify", "HEAD")
-    return *listed, head[0] if head else None
-
-
 class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -103,7 +82,7 @@ class WorkTree:
         indexes = home().resolve()
         self._indexes = f"{indexes.relative_to(root).as_posix()}/" if indexes.is_relative_to(root) else "/"
         self._last: Listing | None = None
-        self._asked_ahead: dict[str, Future[tuple[str, str, str | None] | None]] = {}
+        self._asked_ahead: dict[str, Future[GitListing | Refusal | None]] = {}
 
     def read(self, entry: Entry) -> bytes:
         return (self.root / entry.path).read_bytes()
@@ -118,7 +97,7 @@ class WorkTree:
         listing, clones = Listing(), [marker.parent for marker in markers if not marker.parent.is_symlink()]
         # In a folder of clones, git lists the next one while the files of this one are looked at.
         with ThreadPoolExecutor(1) as ahead:
-            self._asked_ahead = {clone.name: ahead.submit(_ask_for_files, clone) for clone in clones}
+            self._asked_ahead = {clone.name: ahead.submit(list_files, clone) for clone in clones}
             if not self._list_repository(listing, ""):
                 self._walk(listing, "", [])
             ahead.shutdown(cancel_futures=True)
@@ -126,7 +105,7 @@ class WorkTree:
 
     def _amended(self, last: Listing, changed: Collection[str]) -> Listing | None:
         """The last listing with some files looked at again. None where files may have come or gone."""
-        listing, others = Listing([], last.heads, dict(last.skipped)), set(changed)
+        listing, others = Listing([], last.heads, dict(last.skipped), last.gaps), set(changed)
         if len(others) > _FEW_CHANGES or any(path.rpartition("/")[2] == ".gitignore" for path in others):
             return None
         for entry in last.entries:
@@ -147,27 +126,39 @@ class WorkTree:
     def _list_repository(self, listing: Listing, folder: str) -> bool:
         """False where git is missing, or has nothing to say about this folder."""
         asked = self._asked_ahead.pop(folder, None)
-        if not (tracked := asked.result() if asked else _ask_for_files(self.root / folder)):
+        listed = asked.result() if asked else list_files(self.root / folder)
+        if isinstance(listed, Refusal):
+            listing.gaps.refusals[_printable(folder)] = listed.reason
+        if not isinstance(listed, GitListing):
             return False
-        names, warnings, head = tracked
-        if not names and not (self.root / folder / ".git").exists():
+        if not listed.tags and not (self.root / folder / ".git").exists():
             # The enclosing repository ignores the whole folder, yet the user asked for it.
             return False
-        listing.heads[folder] = head
-        for name, cause in re.findall(r"could not open directory '(.*)/': (.*)", warnings):
+        listing.heads[folder] = listed.head
+        for name, cause in listed.unreadable_folders:
             listing.skip(_join(folder, name), f"unreadable: {cause}")
+        with_heads = (_join(folder, name.removesuffix("HEAD")) for name in listed.tags if name.endswith("/HEAD"))
+        git_folders = tuple(path for path in with_heads if is_git_folder(self.root / path))
+        for path in git_folders:
+            listing.skip(path.removesuffix("/"), "kept by a tool")
 
         @cache
         def is_linked(parent: str) -> bool:
             return bool(parent) and (os.path.islink(self._prefix + parent) or is_linked(parent.rpartition("/")[0]))  # noqa: PTH114
 
-        # A file in conflict is listed once for each side.
-        for name in dict.fromkeys(filter(None, names.split("\0"))):
+        for name, tag in listed.tags.items():
             path = _join(folder, name.removesuffix("/"))
-            if is_linked(path.rpartition("/")[0]):
+            if path.startswith(git_folders):
+                continue
+            if tag == "S" and not os.path.lexists(self._prefix + path):
+                listing.gaps.left_out += 1
+            elif is_linked(path.rpartition("/")[0]):
                 listing.skip(path, "behind a symbolic link")
-            elif self._list_path(listing, path, folder) and (self.root / path / ".git").exists():
-                self._list_folder(listing, path, [])
+            elif self._list_path(listing, path, folder):
+                if (self.root / path / ".git").exists():
+                    self._list_folder(listing, path, [])
+                elif not any((self.root / path).glob("*")):
+                    listing.skip(path, "a submodule that is not checked out")
         return True
 
     def _list_folder(self, listing: Listing, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> None:
@@ -180,6 +171,8 @@ class WorkTree:
     def _walk(self, listing: Listing, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> None:
         try:
             children = sorted(os.scandir(self.root / folder), key=lambda child: child.name)
+            if _printable(folder) in listing.gaps.refusals:
+                rules = [(_join(folder, ""), GitIgnoreSpec.from_lines(excluded_patterns(self.root / folder)))]
             if (ignore_file := self.root / folder / ".gitignore").is_file():
                 patterns = decode(ignore_file.read_bytes(), "utf-8").split("\n")
                 rules = [(_join(folder, ""), GitIgnoreSpec.from_lines(patterns)), *rules]
@@ -190,7 +183,7 @@ class WorkTree:
             path = _join(folder, child.name)
             if _is_ignored(f"{path}/" if child.is_dir(follow_symlinks=False) else path, rules):
                 continue
-            if child.name in NEVER_SOURCE:
+            if child.name in NEVER_SOURCE or (child.is_dir(follow_symlinks=False) and is_git_folder(Path(child))):
                 listing.skip(path, "kept by a tool")
             elif self._list_path(listing, path, None):
                 self._list_folder(listing, path, rules)
@@ -222,31 +215,3 @@ def _is_ignored(path: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
         if (verdict := spec.check_file(path.removeprefix(prefix)).include) is not None:
             return verdict
     return False
-
-
-class CommitTree:
-    """The root's repository as of one commit, without its submodules."""
-
-    def __init__(self, root: Path, commit: str) -> None:
-        self._git = open_git(root)
-        self._commit = commit
-        self._reading = threading.Lock()
-
-    def read(self, entry: Entry) -> bytes:
-        try:
-            with self._reading:
-                return self._git.get_object_data(entry.stamp)[3]
-        except ValueError:
-            raise OSError(0, "git does not have its content") from None
-
-    def scan(self, changed: Collection[str] | None = None) -> Listing:
-        listing = Listing(heads={"": self._commit})
-        rows = os.fsdecode(self._git.ls_tree("-rlz", self._commit, stdout_as_string=False))
-        for row in filter(None, rows.split("\0")):
-            fields, _, path = row.partition("\t")
-            mode, _, blob, size = fields.split()
-            if mode.startswith("100"):
-                listing.add(Entry(path, "", blob), int(size) if size.isdigit() else 0)
-            else:
-                listing.skip(path, "a symbolic link" if mode == "120000" else "a submodule")
-        return listing

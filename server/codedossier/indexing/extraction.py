@@ -18,7 +18,7 @@ from codedossier.store.symbols import StoredSymbol
 from codedossier.store.writing import NO_FILE, Extracted, Shape
 from codedossier.syntax.extract import extract
 from codedossier.syntax.secrets import mask_secrets
-from codedossier.syntax.source import decode, split_lines, text_refusal
+from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
 from codedossier.user_files import tuning
 
 T = TypeVar("T")
@@ -66,6 +66,8 @@ def _shapes(facts: FileFacts, lines: list[str]) -> list[Shape]:
 
 def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     """Its rows, or the reason why it is skipped."""
+    if len(data) > MAX_FILE_BYTES:
+        return f"too large: over the limit of {MAX_FILE_BYTES:,} bytes"
     decoded = decode(data, encoding)
     if refusal := text_refusal(decoded):
         return refusal

@@ -22,7 +22,7 @@ from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.stage import StageRun
 from codedossier.model import text_key
 from codedossier.store.database import get_meta, set_meta
-from codedossier.store.files import file_at, generation, repository_heads
+from codedossier.store.files import file_at, generation, read_gaps, repository_heads
 from codedossier.store.history import BURST_KEY, caveats
 
 # Bounds the memory of a walk, and the work that a crash loses.
@@ -106,6 +106,8 @@ def _changed_at(path: Path) -> int:
 
 def _note(db: Connection) -> str | None:
     if not repository_heads(db):
+        if read_gaps(db).refusals:
+            return "History is missing: git refuses the repository."
         cause = "this folder is not in a git repository" if shutil.which("git") else "git is not installed"
         return f"History is missing: {cause}."
     return " ".join(f"{path}: {caveat}" if path else caveat for path, caveat in caveats(db).items()) or None

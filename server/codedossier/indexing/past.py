@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from codedossier.history.future import LaterCommit, follow_forwards
 from codedossier.history.repository import Repository
 from codedossier.indexing.child import Child
-from codedossier.indexing.discovery import CommitTree
+from codedossier.indexing.commit_tree import CommitTree
 from codedossier.indexing.embeddings import Embeddings
 from codedossier.indexing.index import Index
 from codedossier.indexing.parser_guard import ParserGuard

@@ -43,7 +43,7 @@ _LEAST_SHARED_PATHS = 0.25
 _SCRUB = """
     UPDATE files SET stamp = '';
     DELETE FROM skipped;
-    DELETE FROM meta WHERE key IN ('identity', 'settings') OR key LIKE '%.stamp' OR key LIKE 'vectors.%';
+    DELETE FROM meta WHERE key IN ('identity', 'settings', 'gaps') OR key LIKE '%.stamp' OR key LIKE 'vectors.%';
     PRAGMA journal_mode = DELETE;
     VACUUM;
 """

@@ -13,7 +13,7 @@ from codedossier.indexing.extraction import across_workers, extract_all
 from codedossier.indexing.stage import StageRun
 from codedossier.store import writing
 from codedossier.store.database import set_meta
-from codedossier.store.files import generation, repository_heads
+from codedossier.store.files import generation, read_gaps, repository_heads, save_gaps
 from codedossier.store.writing import Extracted, Version
 
 _FILES_PER_BATCH = 24
@@ -92,6 +92,7 @@ def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) ->
     listing = tree.scan(changed)
     with run.database.read() as db:
         stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
+        gaps = read_gaps(db)
     skips = {path: ("", reason) for path, reason in listing.skipped.items()}
     to_read, gone = [], set(stored)
     for entry in listing.entries:
@@ -113,8 +114,9 @@ def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) ->
                 _save(db, reads, gone)
             has_changed |= changes_files
             gone.clear()
-    if skips != stored_skips or listing.heads != heads:
+    if (skips, listing.heads, listing.gaps) != (stored_skips, heads, gaps):
         with run.database.write() as db:
             writing.save_skips(db, skips)
             writing.save_heads(db, listing.heads)
+            save_gaps(db, listing.gaps)
     return has_changed

@@ -8,6 +8,7 @@ from pydantic import Field
 from codedossier.history.period import Moment, choose_period
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.model import DossierError
+from codedossier.operations.blind_spots import no_repository
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.parts import GitRevision
 from codedossier.operations.risk_overlay import LEVEL_STYLES
@@ -94,8 +95,9 @@ def backtest(context: Context, asked: BacktestParameters) -> Backtest:
     long as the first index did, without vectors.
     """
     root = context.index.root
-    if not repository_heads(context.db).get(""):
-        raise DossierError(f"a backtest needs commits, and {root} is not in a git repository that has any")
+    if not (heads := repository_heads(context.db)).get(""):
+        cause = "its branch has none" if "" in heads else no_repository(context.db)
+        raise DossierError(f"a backtest needs commits of {root}, and {cause}")
     start, end = choose_period(root, asked.commit, asked.until)
     with past_index(root, start.sha, context.index.on_change, context.cancelled) as past, past.database.read() as db:
         later, view = later_commits(past, end.sha), View(db, past.roster(db), past.standings(db))

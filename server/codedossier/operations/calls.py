@@ -59,6 +59,9 @@ class Neighbours(Answer):
 class Callers(Neighbours):
     callers: list[Neighbour]
 
+    def is_empty(self) -> bool:
+        return not self.callers
+
 
 class Callees(Neighbours):
     callees: list[Neighbour]

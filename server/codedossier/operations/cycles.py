@@ -42,6 +42,9 @@ class Cycles(Answer):
     # The number of groups at each level that was asked for.
     totals: dict[Literal["file", "function"], int] = {}
 
+    def is_empty(self) -> bool:
+        return not any(self.totals.values())
+
 
 def _render(cycles: Cycles) -> Text:
     if "file" in cycles.totals:

@@ -51,6 +51,14 @@ class Answer(Part):
     # The answer's blind spots, and what it cut, as whole sentences.
     notes: list[str] = []
 
+    def is_empty(self) -> bool:
+        """Whether it found nothing, so that it has to say what was not looked at."""
+        return False
+
+    def note_failure(self, sentence: str) -> None:
+        """For a stage that it draws on."""
+        self.notes.append(sentence)
+
 
 def _render_notes(answer: Answer) -> Text:
     notes = list(answer.notes)

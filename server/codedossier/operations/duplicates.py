@@ -63,6 +63,9 @@ class Duplicates(Answer):
     total: int
     groups: list[DuplicateGroup]
 
+    def is_empty(self) -> bool:
+        return not self.groups
+
 
 def _render(found: Duplicates) -> Text:
     if not found.groups:

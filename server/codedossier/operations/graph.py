@@ -68,6 +68,9 @@ class Graph(Answer):
     edges: list[Edge]
     format: Literal["tree", "mermaid"]
 
+    def is_empty(self) -> bool:
+        return not self.edges
+
 
 def _title(node: Node) -> tuple[Span, ...]:
     if node.kind == "file":

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from pydantic import Field
 
+from codedossier.operations.blind_spots import no_repository
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.extents import overlap
 from codedossier.operations.lookup import find_symbol_or_file
@@ -199,7 +200,7 @@ def owners_of(found: History) -> list[Owner]:
 
 def history_caveats(db: Connection, file: File) -> list[str]:
     if file.repository is None:
-        return ["History is missing: this file is not in a git repository."]
+        return [f"History is missing: {no_repository(db, file.path)}."]
     return [caveat] if (caveat := caveats(db).get(file.repository)) else []
 
 

@@ -46,6 +46,9 @@ class Impact(Answer):
     # The number of tests that reach it in each file, the nearest first. 0 where only shared set-up does.
     test_files: dict[str, int]
 
+    def is_empty(self) -> bool:
+        return not self.total
+
 
 def _render(impact: Impact) -> Text:
     reach = f"{counted(impact.total, 'dependant')} in {counted(impact.files, 'file')}"

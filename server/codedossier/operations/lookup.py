@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from sqlite3 import Connection
+from typing import Any
 
 from rapidfuzz import fuzz, process
 
-from codedossier.model import DossierError, UsageError, text_key
+from codedossier.model import DossierError, NotFound, UsageError, text_key
 from codedossier.operations.declaration import Context
 from codedossier.operations.parts import Symbol
 from codedossier.operations.text import printable
@@ -51,7 +52,7 @@ def find_file(context: Context, path: str) -> File:
         return files[ending_so[0]]
     near = ending_so or [known for known, _, _ in process.extract(path, list(files), scorer=fuzz.ratio, limit=5)]
     listing = "".join(f"\n  {printable(known)}" for known in near[:MAX_CANDIDATES])
-    raise DossierError(
+    raise NotFound(
         f"no indexed file is at {path or '.'}" + (f". The nearest paths:{listing}" if near else ""),
         {"candidates": near[:MAX_CANDIDATES]},
     )
@@ -107,10 +108,10 @@ def find_symbol(context: Context, reference: str) -> StoredSymbol:
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        raise _with_candidates(f"{reference!r} fits {len(fitting):,} symbols. Pass one of these ids", fitting)
+        raise DossierError(*_listing(f"{reference!r} fits {len(fitting):,} symbols. Pass one of these ids", fitting))
     if near := _nearest(db, reference):
-        raise _with_candidates(f"no symbol is named {reference!r}. {_SEARCH_INSTEAD}. The nearest names", near)
-    raise DossierError(f"no symbol is named {reference!r}, or anything like it. {_SEARCH_INSTEAD}", {"candidates": []})
+        raise NotFound(*_listing(f"no symbol is named {reference!r}. {_SEARCH_INSTEAD}. The nearest names", near))
+    raise NotFound(f"no symbol is named {reference!r}, or anything like it. {_SEARCH_INSTEAD}", {"candidates": []})
 
 
 def _nearest(db: Connection, reference: str) -> list[StoredSymbol]:
@@ -125,10 +126,11 @@ def _nearest(db: Connection, reference: str) -> list[StoredSymbol]:
     )[:5]
 
 
-def _with_candidates(message: str, symbols: Sequence[StoredSymbol]) -> DossierError:
+def _listing(message: str, symbols: Sequence[StoredSymbol]) -> tuple[str, dict[str, Any]]:
+    """An error's message and data."""
     shown = sorted(symbols, key=lambda symbol: symbol.is_test)[:MAX_CANDIDATES]
     lines = [f"  {printable(symbol.id)}  ({symbol.kind}, line {symbol.line})" for symbol in shown]
     if len(symbols) > len(shown):
         lines.append(f"  and {len(symbols) - len(shown):,} more")
     candidates = [Symbol.of(symbol).model_dump(by_alias=True) for symbol in shown]
-    return DossierError("\n".join([f"{message}:", *lines]), {"candidates": candidates})
+    return "\n".join([f"{message}:", *lines]), {"candidates": candidates}

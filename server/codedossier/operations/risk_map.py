@@ -50,6 +50,9 @@ class RiskMap(Answer):
     structural_debt: list[AssessedSymbol]
     knowledge_silos: list[Silo]
 
+    def is_empty(self) -> bool:
+        return not any(self.levels.values())
+
 
 def _render_functions(title: str, functions: list[AssessedSymbol]) -> Text:
     if functions:

@@ -48,6 +48,9 @@ class Overlay(Answer):
     file_signals: Signals
     symbols: list[AssessedSymbol]
 
+    def is_empty(self) -> bool:
+        return not self.symbols
+
 
 def _number(signals: Signals, name: str) -> int:
     value = signals[name].value

@@ -94,6 +94,9 @@ class SearchResults(Answer):
     summary: Summary | None
     results: list[Hit]
 
+    def is_empty(self) -> bool:
+        return not self.total
+
 
 def _render(found: SearchResults) -> Text:
     if not found.results:

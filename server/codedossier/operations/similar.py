@@ -64,6 +64,9 @@ class Similar(Answer):
     detail: Detail
     results: list[Hit]
 
+    def is_empty(self) -> bool:
+        return not self.results
+
 
 class _Example(NamedTuple):
     symbol: StoredSymbol | None

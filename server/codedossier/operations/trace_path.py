@@ -67,6 +67,9 @@ class Trace(Answer):
     paths: list[CallPath]
     bridges: list[Bridge]
 
+    def is_empty(self) -> bool:
+        return not self.paths
+
 
 def _render(trace: Trace) -> Text:
     ends = f"from {trace.source.qualified_name} to {trace.target.qualified_name}"

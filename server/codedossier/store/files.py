@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import Struct, json, msgpack
 
 from codedossier.model import Role
-from codedossier.store.database import LISTED, get_meta, listed
+from codedossier.store.database import LISTED, get_meta, listed, set_meta
 from codedossier.store.packing import decompress
 
 
@@ -20,6 +20,15 @@ class File(NamedTuple):
     language: str
     role: Role
     lines: int
+
+
+class Gaps(Struct):
+    """What keeps a part of the workspace out of the index, beside the files that are skipped."""
+
+    # By the folder of each repository that git refuses, its reason.
+    refusals: dict[str, str] = {}
+    # The number of tracked files that sparse checkouts keep off the disk.
+    left_out: int = 0
 
 
 _SELECT = f"SELECT {', '.join(File._fields)} FROM files"
@@ -45,6 +54,26 @@ def file_at(db: Connection, path: str) -> File | None:
 
 def repository_heads(db: Connection) -> dict[str, str | None]:
     return dict(db.execute("SELECT path, head FROM repositories"))
+
+
+def count_by_language(db: Connection, languages: Iterable[str]) -> dict[str, int]:
+    """The files that the project's own people wrote as code, the commonest language first."""
+    query = f"""SELECT language, count() FROM files WHERE language IN {LISTED} AND role IN ('source', 'test')
+                GROUP BY 1 ORDER BY 2 DESC, 1"""
+    return dict(db.execute(query, [listed(languages)]))
+
+
+def skipped_files(db: Connection) -> dict[str, str]:
+    """Each path with the reason."""
+    return dict(db.execute("SELECT path, reason FROM skipped"))
+
+
+def read_gaps(db: Connection) -> Gaps:
+    return json.decode(get_meta(db, "gaps", b"{}"), type=Gaps)
+
+
+def save_gaps(db: Connection, gaps: Gaps) -> None:
+    set_meta(db, "gaps", json.encode(gaps))
 
 
 def _content(db: Connection, file_id: int, column: str) -> bytes:

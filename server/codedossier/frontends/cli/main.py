@@ -133,7 +133,7 @@ def _run_review(options: argparse.Namespace) -> int:
         print(FORMATS[options.format](review))
     else:
         print_result(options.operation, result, options.json or options.format == "json")
-    return fails(review, options.fail_on)
+    return fails(review, options)
 
 
 def _run_operation(options: argparse.Namespace) -> int:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
@@ -12,6 +13,8 @@ from codedossier.frontends.markdown import literal
 from codedossier.operations.parts import Symbol
 from codedossier.operations.review.report import RULES, SEVERITIES, Finding, Location, Review
 from codedossier.operations.text import printable
+
+_SARIF_LINKS = 10
 
 
 def _prose(text: str) -> str:
@@ -62,29 +65,38 @@ def _sarif_location(place: Finding | Location) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": place.line}}}
 
 
-def _sarif_message(text: str) -> dict[str, str]:
+def _sarif_text(text: str) -> str:
     """In SARIF, square brackets make a link and braces a placeholder."""
-    return {"text": re.sub(r"[\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}
+    return re.sub(r"[\[\]\\]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")
+
+
+def _sarif_rule(rule: str, meaning: str, remedy: str) -> dict[str, Any]:
+    texts = {"shortDescription": meaning, "fullDescription": f"{meaning} {remedy}", "help": remedy}
+    return {"id": rule, **{field: {"text": text} for field, text in texts.items()}}
+
+
+def _sarif_result(finding: Finding) -> dict[str, Any]:
+    """GitHub shows a result only on a line that the pull request changed, and other places only through links."""
+    links = [f"[{_sarif_text(f'{each.path}:{each.line}')}]({number})" for number, each in enumerate(finding.related, 1)]
+    return {
+        "ruleId": finding.rule,
+        "level": finding.severity,
+        "message": {"text": " ".join([_sarif_text(finding.message), *links[:_SARIF_LINKS]])},
+        "locations": [_sarif_location(finding.cause or finding)],
+        "relatedLocations": [
+            {"id": number, "message": {"text": _sarif_text(each.text)}, **_sarif_location(each)}
+            for number, each in enumerate(finding.related, 1)
+        ],
+    }
 
 
 def sarif(review: Review) -> str:
-    rules = [{"id": rule, "shortDescription": {"text": meaning}} for rule, meaning in RULES.items()]
-    results = [
-        {
-            "ruleId": finding.rule,
-            "level": finding.severity,
-            "message": _sarif_message(finding.message),
-            "locations": [_sarif_location(finding)],
-            "relatedLocations": [
-                {"id": number, "message": _sarif_message(each.text), **_sarif_location(each)}
-                for number, each in enumerate(finding.related)
-            ],
-        }
-        for finding in review.findings
-    ]
+    rules = [_sarif_rule(rule, *texts) for rule, texts in RULES.items()]
+    unseen = [{"level": "warning", "message": {"text": _sarif_text(sentence)}} for sentence in review.unseen]
     run = {
         "tool": {"driver": {"name": "Dossier", "version": version("codedossier"), "rules": rules}},
-        "results": results,
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": unseen}],
+        "results": list(map(_sarif_result, review.findings)),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, ensure_ascii=False, indent=2)
@@ -95,11 +107,15 @@ FORMATS = {"markdown": markdown, "sarif": sarif}
 
 def add_review_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "json", *FORMATS), default="text", help="Default: text.")
-    explanation = "Exit with status 1 if a finding is at least this severe."
+    explanation = "Exit with status 1 if a finding is at least this severe, or a part of the change could not be seen."
     parser.add_argument("--fail-on", choices=SEVERITIES, help=explanation)
+    parser.add_argument("--allow-unseen", action="store_true", help="With --fail-on, go by the findings alone.")
 
 
-def fails(review: Review, least_severity: str | None) -> bool:
-    if least_severity not in SEVERITIES:
+def fails(review: Review, options: argparse.Namespace) -> bool:
+    if not options.fail_on:
         return False
-    return any(SEVERITIES.index(each.severity) <= SEVERITIES.index(least_severity) for each in review.findings)
+    if review.unseen and not options.allow_unseen:
+        print("dossier: the review could not see all that it had to. --allow-unseen passes that.", file=sys.stderr)
+        return True
+    return any(SEVERITIES.index(each.severity) <= SEVERITIES.index(options.fail_on) for each in review.findings)

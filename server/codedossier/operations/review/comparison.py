@@ -9,8 +9,10 @@ from codedossier.indexing.child import Child
 from codedossier.operations.declaration import Context
 from codedossier.operations.review.changes import Body, Change, find_changes
 from codedossier.operations.review.dependants import Dependants, find_dependants
+from codedossier.operations.review.report import Location
 from codedossier.operations.review.revisions import Sides
 from codedossier.operations.review.versions import FilePair
+from codedossier.operations.sites import MAX_SITE_TEXT
 from codedossier.store.graph import LinkedFile
 from codedossier.store.history import Commit, History
 
@@ -37,6 +39,17 @@ class Comparison:
     @cached_property
     def dependants(self) -> Dependants:
         return find_dependants(self.context, [change.body.symbol.key for change in self.changes if change.new])
+
+    def changed_line(self, path: str, line: int, is_in_base: bool = False) -> Location | None:
+        """The line that the change wrote nearest to a place, or where it wrote none, what stands there now."""
+        if not (pair := self.files.get(path)) or not pair.new or not pair.new.lines:
+            return None
+        surviving, lines = pair.surviving_lines(), pair.new.lines
+        if is_in_base:
+            line = min(1 + max((now for then, now in surviving.items() if then < line), default=0), len(lines))
+        written = set(range(1, len(lines) + 1)) - set(surviving.values())
+        nearest = min(written, key=lambda number: (number < line, abs(number - line)), default=line)
+        return Location(path=path, line=nearest, text=lines[nearest - 1].strip()[:MAX_SITE_TEXT])
 
     def earlier_commits(self, history: History) -> list[Commit]:
         """The counted ones that are no part of the change itself."""

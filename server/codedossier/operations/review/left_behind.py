@@ -7,8 +7,6 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq
-
 from codedossier.graph.possible import written_name
 from codedossier.graph.walk import steps_to
 from codedossier.languages import language_named
@@ -68,14 +66,11 @@ def _suspects(comparison: Comparison, gone: Collection[Body]) -> Iterator[File]:
 
 def _surviving_lines(comparison: Comparison, file: File) -> Mapping[int, int]:
     """From a line of the base to the same line now."""
-    old, new = comparison.files.get(file.path, (None, None))
-    if not (old and new):
-        return {number: number for number in range(1, file.lines + 1)}
-    runs = LCSseq.opcodes(*([line.strip() for line in each.lines] for each in (old, new))).as_matching_blocks()
-    return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
+    pair = comparison.files.get(file.path)
+    return pair.surviving_lines() if pair and pair.old else {number: number for number in range(1, file.lines + 1)}
 
 
-def _gone(comparison: Comparison) -> dict[int, Change]:
+def breaking_changes(comparison: Comparison) -> dict[int, Change]:
     """The changes that can unbind a use, by the symbol's key in the base."""
     # Once a class is gone, what held one holds something else, which may well have members of the same names.
     removed = {change.body.symbol.key for change in comparison.changes if change.kind == "removed"}
@@ -103,14 +98,14 @@ def _lost_in_file(
     yield from _lost_imports(comparison, file, [change for change in gone.values() if change not in used])
 
 
-def _lost_uses(comparison: Comparison, notes: list[str]) -> Iterator[_Use]:
+def _lost_uses(comparison: Comparison, unseen: list[str]) -> Iterator[_Use]:
     """Lines that were bound to a symbol, are still there, and are now bound to nothing."""
-    if not (gone := _gone(comparison)):
+    if not (gone := breaking_changes(comparison)):
         return
     olds = [change.old for change in gone.values() if change.old]
     suspects = list(islice(_suspects(comparison, olds), MAX_SUSPECT_FILES))
     if len(suspects) == MAX_SUSPECT_FILES:
-        notes.append(f"Uses of what was removed were looked for in the first {MAX_SUSPECT_FILES} files that name it.")
+        unseen.append(f"Uses of what was removed were looked for in the first {MAX_SUSPECT_FILES} files that name it.")
     before = comparison.linked_before(file.path for file in suspects)
     for file in suspects:
         yield from _lost_in_file(comparison, file, before[file.path].sites if file.path in before else [], gone)
@@ -215,7 +210,7 @@ def _stale_overrides(comparison: Comparison) -> Iterator[_Use]:
                 yield _Use(change, _location(comparison, files[edge.file], symbol.line), is_certain=False)
 
 
-def _finding(change: Change, uses: list[_Use]) -> Finding:
+def _finding(comparison: Comparison, change: Change, uses: list[_Use]) -> Finding:
     assert change.old
     new = change.body.symbol
     fate = {
@@ -230,14 +225,20 @@ def _finding(change: Change, uses: list[_Use]) -> Finding:
     verdict = "left behind" if severity == "error" else "that may be left behind"
     message = f"{change.old.symbol.qualified_name} {fate}, with {counted(len(places), 'use')} {verdict}."
     return Finding(
-        rule="leftBehind", severity=severity, message=message, path=places[0].path, line=places[0].line, related=places
+        rule="leftBehind",
+        severity=severity,
+        message=message,
+        path=places[0].path,
+        line=places[0].line,
+        related=places,
+        cause=comparison.changed_line(new.path, new.line, is_in_base=not change.new),
     )
 
 
-def find_left_behind(comparison: Comparison, notes: list[str]) -> list[Finding]:
+def find_left_behind(comparison: Comparison, unseen: list[str]) -> list[Finding]:
     by_change = defaultdict(list)
-    for use in (*_lost_uses(comparison, notes), *_misfit_calls(comparison), *_stale_overrides(comparison)):
+    for use in (*_lost_uses(comparison, unseen), *_misfit_calls(comparison), *_stale_overrides(comparison)):
         by_change[use.change].append(use)
     # Mending the uses of a class that has moved mends those of its members.
     lost = {change.old.symbol.key for change in by_change if change.old and change.kind != "edited"}
-    return [_finding(c, uses) for c, uses in by_change.items() if c.old and c.old.symbol.parent not in lost]
+    return [_finding(comparison, c, uses) for c, uses in by_change.items() if c.old and c.old.symbol.parent not in lost]

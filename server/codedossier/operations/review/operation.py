@@ -8,6 +8,7 @@ from pydantic import Field
 from codedossier.indexing.child import Child
 from codedossier.indexing.past import past_index
 from codedossier.model import DossierError
+from codedossier.operations.blind_spots import is_own_code, no_repository
 from codedossier.operations.declaration import Context, Parameters, operation
 from codedossier.operations.parts import GitRevision
 from codedossier.operations.review.companions import find_companions
@@ -20,9 +21,12 @@ from codedossier.operations.review.reading import reading_order
 from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
 from codedossier.operations.review.reviewers import find_reviewers
 from codedossier.operations.review.revisions import choose_sides
+from codedossier.operations.review.unseen import find_unseen
 from codedossier.operations.review.versions import changed_files
+from codedossier.operations.text import printable
 from codedossier.store.files import repository_heads
 from codedossier.store.history import caveats
+from codedossier.wording import first_few
 
 
 class ReviewParameters(Parameters):
@@ -47,11 +51,13 @@ def _as_of(context: Context, commit: str | None) -> Iterator[Context]:
 def _examine(comparison: Comparison, present: Context, answer: Review) -> None:
     notes = answer.notes
     findings = [
-        *find_left_behind(comparison, notes),
+        *find_left_behind(comparison, answer.unseen),
         *find_copies(comparison, present.index.vectors, notes),
         *find_cycles(comparison),
         *find_companions(comparison),
     ]
+    for finding in findings:
+        finding.cause = finding.cause or comparison.changed_line(finding.path, finding.line)
     answer.files = [
         ChangedFile(path=path, change="edited" if old and new else "added" if new else "removed")
         for path, (old, new) in comparison.files.items()
@@ -72,14 +78,18 @@ def review(context: Context, asked: ReviewParameters) -> Review:
     """
     root, heads = context.index.root, repository_heads(context.db)
     if "" not in heads:
-        raise DossierError(f"a review compares with a commit, and {root} is not in a git repository")
+        raise DossierError(f"a review compares {root} with a commit, and {no_repository(context.db)}")
     sides = choose_sides(root, heads[""], asked.base, asked.commit)
     answer = Review(base=sides.base, commit=sides.commit, limit=asked.limit)
     with _as_of(context, sides.commit) as after, closing(Child()) as child:
-        if files := changed_files(after, child, sides):
-            _examine(Comparison(after, child, sides, files), context, answer)
-        elif not (asked.base or asked.commit):
-            answer.notes.append("For committed work, give `base` (such as main) or `commit`.")
-    if nested := sorted(heads.keys() - {""}):
-        answer.notes.append(f"Changes inside nested repositories are not reviewed: {', '.join(nested[:5])}.")
+        files, converted = changed_files(after, child, sides)
+        comparison = Comparison(after, child, sides, files)
+        if files:
+            _examine(comparison, context, answer)
+        answer.unseen += find_unseen(comparison, converted)
+    answer.notes += answer.unseen
+    if others := [path for path in converted if not is_own_code(path)]:
+        answer.notes.append(f"Not compared, since git stores them through a filter: {printable(first_few(others, 5))}.")
+    if not (files or converted or answer.unseen or asked.base or asked.commit):
+        answer.notes.append("For committed work, give `base` (such as main) or `commit`.")
     return answer

@@ -14,11 +14,24 @@ Rule = Literal["leftBehind", "duplicate", "cycle", "companion"]
 Severity = Literal["error", "warning", "note"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
-RULES: dict[Rule, str] = {
-    "leftBehind": "Code still uses something that was removed, or calls it as its old signature allowed.",
-    "duplicate": "A new function does what an existing one does.",
-    "cycle": "Files now import each other, or functions now call each other.",
-    "companion": "What nearly always changes along with this code did not.",
+# What each means, and what to do about it.
+RULES: dict[Rule, tuple[str, str]] = {
+    "leftBehind": (
+        "Code still uses something that was removed, or calls it as its old signature allowed.",
+        "Update each use that is listed, or keep the old name or parameters working.",
+    ),
+    "duplicate": (
+        "A new function does what an existing one does.",
+        "Call the existing function, or have one serve both.",
+    ),
+    "cycle": (
+        "Files now import each other, or functions now call each other.",
+        "Move what both need into a place of its own, or pass it in.",
+    ),
+    "companion": (
+        "What nearly always changes along with this code did not.",
+        "Check whether it needs the same change.",
+    ),
 }
 _SEVERITY_STYLES: dict[Severity, Style] = {"error": "danger", "warning": "warning", "note": "faint"}
 _LISTED = 8
@@ -39,6 +52,8 @@ class Finding(Part):
     path: str
     line: int
     related: list[Location] = []
+    # The line of the change that brought it about. None where that file is gone.
+    cause: Location | None = None
 
 
 class ChangedSymbol(Symbol):
@@ -89,13 +104,19 @@ class Review(Answer):
     # Changed functions that no test reaches through resolved calls.
     untested: list[Symbol] = []
     reviewers: list[Reviewer] = []
+    # What could not be examined, though a finding might lie in it. The notes have these sentences too.
+    unseen: list[str] = []
     # How many entries of each list the text shows.
     limit: int = _LISTED
+
+    def note_failure(self, sentence: str) -> None:
+        super().note_failure(sentence)
+        self.unseen.append(sentence)
 
     def title(self) -> str:
         sides = f"{(self.commit or '')[:10] or 'The working tree'} against {(self.base or '')[:10] or 'nothing'}"
         counts = [(len(self.files), "file"), (len(self.changes), "symbol"), (len(self.findings), "finding")]
-        return f"{sides}: {', '.join(counted(*each) for each in counts) if self.files else 'no change'}"
+        return f"{sides}: {', '.join(counted(*each) for each in counts) if self.files or self.unseen else 'no change'}"
 
 
 def _section(title: str, entries: Sequence[object], limit: int | None) -> Text:

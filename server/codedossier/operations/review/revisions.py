@@ -1,23 +1,61 @@
 """The two sides of a review, as git knows them."""
 
-import os
 import re
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
+from codedossier.history.checkout import Staged, present_id, staged_files
 from codedossier.history.objects import Objects
 from codedossier.model import DossierError, UsageError
 
 
-class Sides(NamedTuple):
+@dataclass(frozen=True)
+class Sides:
+    root: Path
     # None before the first commit.
     base: str | None
     # None for the working tree.
-    commit: str | None
+    commit: str | None = None
     # The commits between the two. They are the change, so they say nothing about how the code used to be treated.
-    own_commits: frozenset[str]
+    own_commits: frozenset[str] = frozenset()
     # Who is making the uncommitted part.
-    user: str
+    user: str = ""
+
+    @cached_property
+    def base_ids(self) -> dict[str, str]:
+        return {path: blob for path, (_, blob) in self._base_tree.items()}
+
+    @cached_property
+    def submodules(self) -> set[str]:
+        """Those that the base has."""
+        return {path for path, (mode, _) in self._base_tree.items() if mode == "160000"}
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The paths that a sparse checkout keeps off the disk. They are not deleted."""
+        return set() if self.commit else {path for path, staged in self._staged.items() if staged.is_left_out}
+
+    def id_after(self, path: str) -> str | None:
+        if self.commit:
+            return self._commit_tree[path][1] if path in self._commit_tree else None
+        return present_id(self.root, path, self._staged.get(path))
+
+    def differ_at(self, path: str) -> bool:
+        """By git's own account, for a path whose text the index cannot vouch for."""
+        return self.base_ids.get(path) != self.id_after(path)
+
+    @cached_property
+    def _base_tree(self) -> dict[str, tuple[str, str]]:
+        return Objects(self.root).tree(self.base) if self.base else {}
+
+    @cached_property
+    def _commit_tree(self) -> dict[str, tuple[str, str]]:
+        return Objects(self.root).tree(self.commit) if self.commit else {}
+
+    @cached_property
+    def _staged(self) -> dict[str, Staged]:
+        return staged_files(self.root)
 
 
 def _printed(objects: Objects, command: str, *arguments: str) -> str:
@@ -58,10 +96,5 @@ def choose_sides(root: Path, head: str | None, base: str | None, commit: str | N
         start = _parent(objects, target) if target else head
     tip = target or head
     between = _printed(objects, "rev_list", tip, *([f"^{start}"] if start else []), "--").split() if tip else []
-    return Sides(start, target, frozenset(between), "" if target else _printed(objects, "config", "user.name"))
-
-
-def paths_left_out(root: Path) -> set[str]:
-    """Those that a sparse checkout keeps off the disk. They are not deleted."""
-    entries = os.fsdecode(Objects(root).output("ls_files", "-zt")[0]).split("\0")
-    return {entry[2:] for entry in entries if entry.startswith("S ")}
+    user = "" if target else _printed(objects, "config", "user.name")
+    return Sides(root, start, target, frozenset(between), user)

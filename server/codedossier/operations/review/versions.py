@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from rapidfuzz.distance import LCSseq
+
+from codedossier.history.checkout import converted_paths
 from codedossier.indexing.child import Child
-from codedossier.indexing.discovery import CommitTree, Entry
+from codedossier.indexing.commit_tree import CommitTree
+from codedossier.indexing.discovery import Entry
 from codedossier.indexing.extraction import extract_all
 from codedossier.languages import all_languages, language_of
 from codedossier.languages.links import decode_links
 from codedossier.languages.values import Entity, Unit
-from codedossier.model import DossierError, Role
+from codedossier.model import Role
 from codedossier.operations.declaration import Context
-from codedossier.operations.review.revisions import Sides, paths_left_out
-from codedossier.store.files import File, all_files, read_links, read_text
+from codedossier.operations.review.revisions import Sides
+from codedossier.store.files import File, all_files, read_links, read_text, skipped_files
 from codedossier.store.packing import decompress
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.store.writing import Extracted
@@ -57,6 +62,16 @@ class FilePair(NamedTuple):
     old: Version | None
     new: Version | None
 
+    @property
+    def is_same(self) -> bool:
+        return bool(self.old and self.new and self.old.lines == self.new.lines)
+
+    def surviving_lines(self) -> dict[int, int]:
+        """From a line of the base to the same line now."""
+        old, new = ([line.strip() for line in each.lines] if each else [] for each in self)
+        runs = LCSseq.opcodes(old, new).as_matching_blocks()
+        return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
+
 
 def indexed_version(context: Context, file: File) -> Version:
     symbols = symbols_in_file(context.db, file.id)
@@ -72,13 +87,11 @@ def _differing(
     context: Context, tree: CommitTree, entries: list[Entry], files: dict[str, File]
 ) -> Iterator[tuple[str, bytes]]:
     for entry in entries:
-        if (file := files.get(entry.path)) and file.blob == entry.stamp:
-            continue
         context.stop_if_cancelled()
-        try:
+        file, data = files.get(entry.path), b""
+        # Of a file that is no code, it is enough to know that it differs.
+        with suppress(OSError):
             data = tree.read(entry)
-        except OSError:
-            raise DossierError(f"this partial clone lacks the base's version of {entry.path}") from None
         # A checkout may have converted the line endings of every file.
         if not file or decode(data, context.index.settings.encoding) != read_text(context.db, file.id):
             yield entry.path, data
@@ -94,22 +107,22 @@ def _extract(context: Context, child: Child, files: list[tuple[str, bytes]]) -> 
         return extracting.result()
 
 
-def changed_files(context: Context, child: Child, sides: Sides) -> dict[str, FilePair]:
-    """By path. `git diff` is not asked: it runs the repository's filters, and sees a later state than the index."""
-    root, db = context.index.root, context.db
-    files = {file.path: file for file in all_files(db) if file.repository == ""}
-    unseen = {path for (path,) in db.execute("SELECT path FROM skipped")}
-    unseen |= set() if sides.commit else paths_left_out(root) - files.keys()
-    entries, differing = [], []
-    if sides.base:
-        tree = CommitTree(root, sides.base)
-        entries = [entry for entry in tree.scan().entries if entry.path not in unseen]
-        differing = list(_differing(context, tree, entries, files))
+def changed_files(context: Context, child: Child, sides: Sides) -> tuple[dict[str, FilePair], list[str]]:
+    """By path; then the changed paths that git stores through a filter, whose versions cannot be compared.
+
+    `git diff` is not asked: it runs the repository's filters, and sees a later state than the index.
+    """
+    files = {file.path: file for file in all_files(context.db) if file.repository == ""}
+    unseen = skipped_files(context.db).keys() | sides.left_out
+    tree = CommitTree(sides.root, sides.base or "")
+    entries = [entry for entry in tree.scan().entries if entry.path not in unseen] if sides.base else []
+    suspects = [entry for entry in entries if entry.path not in files or files[entry.path].blob != entry.stamp]
+    converted = converted_paths(sides.root, [entry.path for entry in suspects])
+    differing = list(_differing(context, tree, [entry for entry in suspects if entry.path not in converted], files))
     extracted = zip(differing, _extract(context, child, differing), strict=True)
     olds = {path: _base_version(path, file) for (path, _), file in extracted if isinstance(file, Extracted)}
     same = {entry.path for entry in entries} - {path for path, _ in differing}
     news = {path: indexed_version(context, file) for path, file in files.items() if path not in same}
     pairs = {path: FilePair(olds.get(path), news.get(path)) for path in sorted(olds.keys() | news.keys())}
-    return {
-        path: pair for path, pair in pairs.items() if not (pair.old and pair.new and pair.old.lines == pair.new.lines)
-    }
+    changed = {path: pair for path, pair in pairs.items() if not pair.is_same}
+    return changed, sorted(filter(sides.differ_at, converted))
