@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from codedossier.frontends import guidance
-from codedossier.frontends.manifest import language_model_tools
+from codedossier.frontends.manifest import language_model_tools, mcp_tools
 from protocol_types import operation_types
 from reference import reference
 
@@ -42,6 +42,7 @@ def manifest() -> str:
 
 GENERATED: dict[str, Callable[[], str]] = {
     "package.json": manifest,
+    "server/codedossier/frontends/mcp/tools.json": lambda: compact_json(mcp_tools()) + "\n",
     "docs/reference.md": reference,
     "extension/src/server/operations.ts": operation_types,
 }

@@ -1,4 +1,6 @@
-import { basename, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as vscode from "vscode";
 
 export interface Place {
@@ -16,8 +18,37 @@ export function folderLabel(root: string): string {
   return hasSeveralFolders() ? basename(root) : "";
 }
 
+function resolved(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+/** The path from a folder to what lies in it, or nothing. */
+function pathWithin(folder: string, file: string): string | undefined {
+  const path = relative(resolved(folder), file);
+  return isAbsolute(path) || path.split(sep)[0] === ".." ? undefined : path;
+}
+
+export function holdsHome(folder: vscode.Uri): boolean {
+  return pathWithin(folder.fsPath, resolved(homedir())) !== undefined;
+}
+
+/** An index resolves links. In a folder that was opened through one, the resolved path is another document. */
 export function fileUri(root: string, path: string): vscode.Uri {
-  return vscode.Uri.file(resolve(root, path));
+  const file = resolve(root, path);
+  let folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+  // The index may reach above the open folders.
+  while (folders.length) {
+    for (const folder of folders) {
+      const within = pathWithin(folder, file);
+      if (within !== undefined) return vscode.Uri.file(join(folder, within));
+    }
+    folders = folders.filter((folder) => dirname(folder) !== folder).map(dirname);
+  }
+  return vscode.Uri.file(file);
 }
 
 export function locationOf(root: string, { path, line }: Place): vscode.Location {

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { holdsHome } from "./places";
 import type { Server } from "./server/client";
 
 interface Input {
@@ -36,7 +37,9 @@ export function registerMcpServers(server: Server): vscode.Disposable {
       provideMcpServerDefinitions() {
         const [command, ...words] = server.command;
         if (!command || !vscode.workspace.getConfiguration().get("dossier.mcp")) return [];
-        return vscode.workspace.workspaceFolders?.map(({ name, uri }) => {
+        // `--root` would have the server index a home folder, which it otherwise declines.
+        const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => !holdsHome(uri));
+        return folders?.map(({ name, uri }) => {
           const definition = new vscode.McpStdioServerDefinition(`Dossier (${name})`, command, [
             ...words,
             "mcp",

@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 from contextlib import asynccontextmanager
 
 import pytest
@@ -48,6 +50,9 @@ async def test_what_the_server_offers(shop):
         assert sorted(tool.name for tool in listing.tools) == sorted(TOOLS)
         assert all(tool.annotations.read_only_hint for tool in listing.tools)
         assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 14_000
+        always_loaded = {tool.name for tool in listing.tools if tool.meta == {"anthropic/alwaysLoad": True}}
+        assert always_loaded == {"search", "symbol", "callers", "impact", "review"}
+        assert (await client.list_resource_templates()).resource_templates == []
         assert "a literal string" in client.instructions
 
         prompts = {prompt.name for prompt in (await client.list_prompts()).prompts}
@@ -94,6 +99,28 @@ async def test_answers_and_errors_lead_to_the_next_call(shop):
         assert "unknown tool" in await call(client, "index", force=True, fails=True)
 
 
+async def test_arguments_are_taken_as_a_model_means_them(shop):
+    async with connect(shop.root) as client:
+        wanted = await call(client, "search", query="total", paths=["shop/cart.py"], limit=2, budget=1000)
+        assert "shop/cart.py" in wanted and "shop/invoice.py" not in wanted
+        for paths, budget in (("shop/cart.py", "1000"), ('["shop/cart.py"]', 1000.0)):
+            assert await call(client, "search", query="total", paths=paths, limit="2", budget=budget) == wanted
+        for tool in (await client.list_tools()).tools:
+            required = dict.fromkeys(tool.input_schema.get("required", ()), "shop/tax.py:5")
+            required |= {"risk_overlay": {"path": "shop/tax.py"}, "search": {"query": "tax"}}.get(tool.name, {})
+            plain = await call(client, tool.name, **required)
+            for blank in ("", None):
+                filled = dict.fromkeys(tool.input_schema["properties"], blank) | required
+                assert await call(client, tool.name, **filled) == plain or tool.name == "status"
+        assert "symbol is required" in await call(client, "callers", symbol=" ", fails=True)
+
+
+def test_the_tool_list_waits_for_no_operation_to_be_imported():
+    listing = "from codedossier.frontends.mcp import server; import sys; server._tools(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", listing], text=True).split()
+    assert "mcp" in loaded and not {"numpy", "scipy", "networkx", "git"} & set(loaded)
+
+
 async def test_a_file_just_written_is_in_the_next_answer_which_fits_its_budget(project):
     project.write({"a.py": "def helper(): ...\n"}).ask("index")
     project.close()
@@ -120,6 +147,24 @@ async def test_the_clients_root_is_the_workspace(shop, tmp_path, mode):
 
     async with connect(tmp_path, mode=mode, list_roots_callback=list_roots) as client:
         assert "shop/tax.py" in await call(client, "symbol", symbol="with_tax")
+
+
+def test_a_root_may_be_a_bare_path(shop, tmp_path):
+    """The library's client cannot send one."""
+    with subprocess.Popen([*DOSSIER, "mcp"], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+
+        def send(**message):
+            server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            server.stdin.flush()
+
+        client = {"capabilities": {"roots": {}}, "clientInfo": {"name": "editor", "version": "1"}}
+        send(id=1, method="initialize", params={"protocolVersion": "2025-06-18", **client})
+        server.stdout.readline()
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params={"name": "symbol", "arguments": {"symbol": "with_tax"}})
+        roots = [{"uri": "untitled:notes"}, {"uri": str(shop.root)}]
+        send(id=json.loads(server.stdout.readline())["id"], result={"roots": roots})
+        assert "shop/tax.py" in json.loads(server.stdout.readline())["result"]["content"][0]["text"]
 
 
 async def test_a_home_folder_is_indexed_only_by_name(project, tmp_path):

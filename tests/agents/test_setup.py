@@ -1,7 +1,9 @@
 import json
+import re
 import shlex
 import subprocess
 import tomllib
+from pathlib import Path
 
 import json5
 import pytest
@@ -40,6 +42,15 @@ def test_it_writes_server_skills_and_hook_once(project, agent):
     before = contents(project)
     install(project, agent)
     assert contents(project) == before
+
+
+def test_codex_is_told_to_pass_on_every_variable_of_dossiers(project):
+    project.write({".codex/config.toml": '[mcp_servers.dossier]\ncommand = "git"\n'})
+    install(project, "codex")
+    entry = read(project, ".codex/config.toml")["mcp_servers"]["dossier"]
+    public = set(re.findall(r"DOSSIER_\w+", (Path(__file__).parents[1] / "public_names.txt").read_text("utf-8")))
+    assert entry["command"] == "git" and {*public, "HTTPS_PROXY", "XDG_CACHE_HOME"} <= set(entry["env_vars"])
+    assert "DOSSIER_HOME" in public
 
 
 def test_the_installed_hooks_deliver_the_overview(project):

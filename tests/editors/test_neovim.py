@@ -33,6 +33,23 @@ for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, { ... - 1, 0 }, { ...
 end
 return vim.trim(table.concat(texts))
 """
+# One that offers lenses, and notes what it is asked.
+OTHER_SERVER = """
+_G.asked = {}
+local function start(dispatchers)
+  return {
+    request = function(method, _, reply)
+      table.insert(asked, method)
+      reply(nil, method == "initialize" and { capabilities = { codeLensProvider = {} } } or {})
+      return true, #asked
+    end,
+    notify = function() return true end,
+    is_closing = function() return false end,
+    terminate = function() dispatchers.on_exit(0, 0) end,
+  }
+end
+return vim.lsp.start({ name = "other", cmd = start })
+"""
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +116,15 @@ def test_a_lens_shows_and_each_part_opens_what_it_counts(nvim):
     nvim.exec_lua("picks = { 'commits', 'Round prices' }; vim.lsp.codelens.run()")
     assert window_showing(nvim, "return amount * (1").options["diff"]
     assert window_showing(nvim, "return round(amount").buffer[0] == "def with_tax(amount, country):"
+
+
+def test_the_lenses_of_another_server_stay_off(nvim):
+    nvim.command("edit shop/mail.py")
+    other = nvim.exec_lua(OTHER_SERVER)
+    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 1), lambda text: "commit" in text)
+    assert nvim.exec_lua("return vim.lsp.get_client_by_id(...).attached_buffers[vim.fn.bufnr()] ~= nil", other)
+    asked = nvim.exec_lua("vim.lsp.get_client_by_id(...):stop(true); return asked", other)
+    assert "initialize" in asked and "textDocument/codeLens" not in asked
 
 
 def test_the_float_has_the_dossier_of_the_function_around_the_cursor(nvim):

@@ -291,6 +291,16 @@ def test_the_first_run_offers_an_install_and_takes_only_a_fitting_dossier(window
     window.probe("setting", "dossier.serverCommand", server_command)
 
 
+def test_a_folder_that_is_opened_through_a_link_keeps_its_spelling(window, shop, tmp_path):
+    (link := tmp_path / "link").symlink_to(shop.root)
+    window.load(link)
+    window.palette("Dossier: Search")
+    window.page.keyboard.type("with_tax")
+    window.pick("shop/tax.py:5")
+    window.wait_for_cursor("shop/tax.py", 5)
+    assert "Cart.total" in window.probe("invoke", "dossier_callers", {"symbol": "with_tax", "root": ""})
+
+
 def test_the_folders_of_a_workspace_are_searched_together(window, shop, new_project, tmp_path):
     other = new_project()
     other.commit("Start", {"shop/tax.py": "def levy():\n    pass\n"})

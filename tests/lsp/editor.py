@@ -48,7 +48,8 @@ class Editor:
         def progressed(parameters):
             self.progress.append(parameters)
 
-    async def start(self, roots, profile="visual-studio-code", encoding=None, options=None):
+    async def start(self, roots, profile="visual-studio-code", encoding=None, options=None, adjust=None):
+        """`adjust` may change the parameters of `initialize`."""
         self.root = roots[0] if roots else None
         capabilities = pytest_lsp.client_capabilities(profile)
         if encoding:
@@ -59,6 +60,8 @@ class Editor:
         parameters = types.InitializeParams(
             capabilities=capabilities, workspace_folders=folders, initialization_options=options
         )
+        if adjust:
+            adjust(parameters)
         self.capabilities = (await self.client.initialize_session(parameters)).capabilities
 
     async def close(self):

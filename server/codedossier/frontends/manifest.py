@@ -1,4 +1,4 @@
-"""The operations as tools for a language model, in the form of the VS Code extension's manifest."""
+"""The operations as tools for a language model, in the forms of MCP and of the VS Code extension's manifest."""
 
 from typing import Any
 
@@ -14,6 +14,8 @@ _LEFT_OUT = {"title", "minLength", "maxLength", "minItems", "maxItems", "minimum
 # Their names, types and defaults say all that their descriptions do.
 _SELF_EXPLAINING = {"limit", "offset", "depth", "maxPaths", "languages", "roles", "tests", "documentation", "format"}
 BUDGET_PARAMETER = {"budget": {"type": "integer", "description": "Max tokens."}}
+# Claude Code shows a model only the names of the others, until it searches for them.
+_ALWAYS_LOADED = {"search", "symbol", "callers", "impact", "review"}
 _ROOT_PARAMETER = {"root": {"type": "string", "description": "One workspace folder's absolute path, to ask only that."}}
 
 
@@ -54,6 +56,20 @@ def _tool(operation: Operation) -> dict[str, Any]:
         "modelDescription": description_for_model(operation),
         "inputSchema": input_schema(operation, BUDGET_PARAMETER | _ROOT_PARAMETER),
     }
+
+
+def _mcp_tool(operation: Operation) -> dict[str, Any]:
+    """It has no output schema: a client that is given JSON shows the model all of it, whatever the budget."""
+    return {
+        "name": operation.name,
+        "description": description_for_model(operation),
+        "inputSchema": input_schema(operation, BUDGET_PARAMETER),
+        "annotations": {"readOnlyHint": True},
+    } | ({"_meta": {"anthropic/alwaysLoad": True}} if operation.name in _ALWAYS_LOADED else {})
+
+
+def mcp_tools() -> list[dict[str, Any]]:
+    return [_mcp_tool(operation) for operation in public_operations() if operation.is_tool]
 
 
 def language_model_tools() -> list[dict[str, Any]]:

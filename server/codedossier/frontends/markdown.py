@@ -22,6 +22,19 @@ def prose(text: str) -> str:
     return text if _HARMLESS.fullmatch(text) and not _AUTOLINK.search(text) else literal(text)
 
 
+def plain_text(markdown: str) -> str:
+    """Of paragraphs with inline markup."""
+    from markdown_it import MarkdownIt  # Few clients need it.
+
+    parser = MarkdownIt()
+    # By default it takes no `file:` link for a link.
+    vars(parser)["validateLink"] = lambda link: True
+    paragraphs = (block.children for block in parser.parse(markdown) if block.children)
+    return "\n\n".join(
+        "".join("\n" if token.type.endswith("break") else token.content for token in tokens) for tokens in paragraphs
+    )
+
+
 def command_link(label: str, command: str, argument: dict[str, str]) -> str:
     # VS Code decodes the link twice.
     arguments = json.dumps([argument]).replace("%", "\\u0025")

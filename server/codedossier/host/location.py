@@ -22,12 +22,12 @@ def enclosing_root(folder: Path) -> Path:
 
 
 def guessed_root(folder: Path) -> Path:
-    """For a program that an agent starts wherever it happens to be. A home folder is never what was meant."""
+    """An agent or an editor starts a server wherever it happens to be. A home folder is never what was meant."""
     for root in (enclosing_root(folder), folder.resolve()):
         if not Path.home().resolve().is_relative_to(root):
             return root
     raise DossierError(
-        f"{folder} is no project, so it is not indexed. Start in a project's folder, or pass --root PATH"
+        f"{folder} is not indexed, since it holds all of your home folder. Open a project's folder, or pass --root PATH"
     )
 
 

@@ -47,22 +47,8 @@ local function lens_commands()
   }
 end
 
---- Neovim 0.11 asks for lenses only when it is told to.
-local function keep_lenses_fresh(buffer)
-  local function refresh()
-    vim.lsp.codelens.refresh({ bufnr = buffer })
-  end
-  local group = vim.api.nvim_create_augroup("dossier.lenses." .. buffer, {})
-  vim.api.nvim_create_autocmd({ "TextChanged", "InsertLeave" }, { group = group, buffer = buffer, callback = refresh })
-  refresh()
-end
-
-local function on_attach(_, buffer)
-  if vim.lsp.codelens.enable then
-    vim.lsp.codelens.enable(true, { bufnr = buffer })
-  else
-    keep_lenses_fresh(buffer)
-  end
+local function on_attach(client, buffer)
+  require("dossier.lenses").show(client, buffer)
   require("dossier.signs").draw(buffer)
   require("dossier.sidebar").follow()
 end
@@ -73,9 +59,7 @@ local function on_progress(_, progress, context)
   end
   local client = vim.lsp.get_client_by_id(context.client_id)
   for buffer in pairs(client and client.attached_buffers or {}) do
-    if not vim.lsp.codelens.enable then
-      vim.lsp.codelens.refresh({ bufnr = buffer })
-    end
+    require("dossier.lenses").refresh(client, buffer)
     require("dossier.signs").draw(buffer)
   end
   require("dossier.sidebar").reload()

@@ -55,8 +55,11 @@ class DossierServer(LanguageServer):
         )
         self.fixed_root = fixed_root
         self.roots: dict[Path, Workspace] = {}
+        # Why each of the editor's other folders is not indexed.
+        self.declined: dict[Path, DossierError] = {}
         self.plugin: Plugin | None = None
         self.settings = EditorSettings()
+        self._spellings: dict[Path, Path] = {}
         # Called on the event loop.
         self.event_listeners: list[Callable[[Path, Event], None]] = []
         self.settings_listeners: list[Callable[[], None]] = []
@@ -65,6 +68,24 @@ class DossierServer(LanguageServer):
         """The client has the error in its response. pygls would also pop it up."""
         if not isinstance(error, JsonRpcException):
             log.error("%s", error)
+
+    def open_folders(self) -> list[Path]:
+        """As the editor spells them."""
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri]
+        return [folder for uri in uris if uri and (folder := local_path(uri)) and folder.is_dir()]
+
+    def follow_spellings(self) -> None:
+        around = [each for folder in self.open_folders() for each in (folder, *folder.parents)]
+        # Of two spellings of one folder, that which is open wins.
+        self._spellings = {each.resolve(): each for each in (*reversed(around), *reversed(self.open_folders()))}
+
+    def spelled(self, path: Path) -> Path:
+        """An index resolves links. To an editor that came through one, the resolved path is another document."""
+        known = next((each for each in (path, *path.parents) if each in self._spellings), None)
+        return self._spellings[known] / path.relative_to(known) if known else path
+
+    def uri_of(self, file: Path) -> str:
+        return self.spelled(file).as_uri()
 
     async def open_root(self, root: Path) -> None:
         if root in self.roots:

@@ -41,11 +41,13 @@ class Replies(NamedTuple):
 def workspace_at(server: DossierServer, root: object) -> Workspace:
     """The first one for None."""
     if not server.roots:
-        raise DossierError("no folder is open, so there is nothing to index")
+        raise DossierError(str(next(iter(server.declined.values()), "no folder is open, so there is nothing to index")))
     if root is None:
         return next(iter(server.roots.values()))
     if isinstance(root, str) and (found := server.locate(local_path(root) or Path(root))):
         return found[0]
+    if isinstance(root, str) and (refusal := server.declined.get(local_path(root) or Path(root))):
+        raise DossierError(str(refusal))
     raise UsageError(f"root: should be one of {', '.join(map(str, server.roots))}")
 
 

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from lsprotocol import types
 from codedossier.frontends.lsp.buffers import ask_about, to_range
 from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.frontends.lsp.editor_settings import Plugin
-from codedossier.frontends.markdown import command_link, literal, prose
+from codedossier.frontends.markdown import command_link, literal, plain_text, prose
 from codedossier.operations.cursor import Activity, Card, Hover
 from codedossier.operations.history import Commit
 from codedossier.operations.lenses import RISK_SIGNS
@@ -47,9 +47,10 @@ class _Links:
     plugin: Plugin | None
     root: str
     symbol: str
+    uri_of: Callable[[Path], str]
 
     def to_symbol(self, symbol: Symbol) -> str:
-        name, uri = literal(symbol.qualified_name), (Path(self.root) / symbol.path).as_uri()
+        name, uri = literal(symbol.qualified_name), self.uri_of(Path(self.root, symbol.path))
         return name if self.plugin == "neovim" else f"[{name}]({uri}#L{symbol.line})"
 
     def to_command(self, label: str, command: str, **more: str) -> str:
@@ -110,19 +111,28 @@ def _commit_line(commit: Commit, links: _Links) -> str:
     return f"{day} {prose(subject)} · {prose(commit.author)}"
 
 
-def card_markdown(card: Card, root: str, plugin: Plugin | None) -> str:
+def card_markdown(card: Card, root: str, server: DossierServer) -> str:
     dossier, symbol = card.dossier, card.dossier.symbol
     assert symbol
-    links = _Links(plugin, root, symbol.id)
+    links = _Links(server.plugin, root, symbol.id, server.uri_of)
     paragraphs = [
         _heading(card, symbol),
         "  \n".join(f"**{title}** {words}" for title, words in _facts(card, symbol, links) if words),
         "  \n".join(_commit_line(commit, links) for commit in dossier.commits[:_COMMITS_SHOWN]),
         *(f"Note: {prose(note)}" for note in dossier.notes),
     ]
-    if plugin == "vscode":
+    if server.plugin == "vscode":
         paragraphs.append(" · ".join(links.to_command(label, command) for label, command in _ONWARD.items()))
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _in_clients_format(server: DossierServer, markdown: str) -> types.MarkupContent:
+    """A client lists its formats by preference."""
+    documents = server.client_capabilities.text_document
+    formats = documents.hover.content_format if documents and documents.hover else None
+    if formats and formats[0] == types.MarkupKind.PlainText:
+        return types.MarkupContent(kind=types.MarkupKind.PlainText, value=plain_text(markdown))
+    return types.MarkupContent(kind=types.MarkupKind.Markdown, value=markdown)
 
 
 def register_hover(server: DossierServer) -> None:
@@ -134,6 +144,5 @@ def register_hover(server: DossierServer) -> None:
         found = Hover.model_validate(result)
         if not found.card or not found.range:
             return None
-        text = card_markdown(found.card, root, server.plugin)
-        markdown = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
-        return types.Hover(contents=markdown, range=to_range(server, found.range))
+        contents = _in_clients_format(server, card_markdown(found.card, root, server))
+        return types.Hover(contents=contents, range=to_range(server, found.range))

@@ -30,7 +30,7 @@ def _item(server: DossierServer, root: Path, symbol: Located) -> types.CallHiera
         name=symbol.qualified_name,
         kind=_KINDS.get(symbol.kind, types.SymbolKind.Function),
         detail=symbol.path,
-        uri=(root / symbol.path).as_uri(),
+        uri=server.uri_of(root / symbol.path),
         range=types.Range(start=start, end=end),
         selection_range=name,
         data=symbol.id,

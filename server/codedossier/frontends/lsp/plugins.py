@@ -52,7 +52,7 @@ async def _risk_marks(server: DossierServer, parameters: object) -> dict[str, An
 
 async def _card(server: DossierServer, parameters: object) -> dict[str, Any]:
     result = await answer_operation(server, "card", parameters)
-    return {"markdown": card_markdown(Card.model_validate(result), result["root"], server.plugin)}
+    return {"markdown": card_markdown(Card.model_validate(result), result["root"], server)}
 
 
 async def _treemap_page(server: DossierServer, parameters: object) -> dict[str, Any]:

@@ -4,15 +4,16 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic.alias_generators import to_camel
 
 from codedossier.frontends.lsp.connection import DossierServer, as_response_error
 from codedossier.frontends.lsp.folders import SUBJECTS, Json, ask_folder, ask_holder, workspace_at
 from codedossier.frontends.lsp.merging import search_everywhere, symbols_everywhere, with_whole_paths
+from codedossier.frontends.tool_calls import meant_arguments, meant_budget
 from codedossier.model import DossierError, UsageError
 from codedossier.operations.catalog import PLUGIN_NAMES, PUBLIC_NAMES, find_operation
-from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, LEAST_TOKEN_BUDGET
+from codedossier.operations.declaration import Operation
 from codedossier.settings import Table, describe_problem
 from codedossier.wording import unknown_name
 
@@ -29,7 +30,10 @@ class Question(Table):
 
 
 class _TextQuestion(Question):
-    budget: int = Field(DEFAULT_TOKEN_BUDGET, ge=LEAST_TOKEN_BUDGET)
+    """A model may have written these two."""
+
+    arguments: Any = None
+    budget: Any = None
 
 
 def parse_parameters(model: type[Model], parameters: object) -> Model:
@@ -52,11 +56,15 @@ async def answer_operation(server: DossierServer, operation: str, given: Any, ac
     return await ask_folder(server, workspace_at(server, active_root if root is None else root), operation, arguments)
 
 
+def _public_operation(name: str) -> Operation:
+    if name not in PUBLIC_NAMES:
+        raise UsageError(unknown_name("operation", name, PUBLIC_NAMES))
+    return find_operation(name)
+
+
 async def answer_for_reading(server: DossierServer, asked: Question) -> Json:
     """The result, made ready for its text, which has no place for a Symbol's `root`."""
-    if asked.operation not in PUBLIC_NAMES:
-        raise UsageError(unknown_name("operation", asked.operation, PUBLIC_NAMES))
-    result = await answer_operation(server, asked.operation, asked.arguments, asked.active_root)
+    result = await answer_operation(server, _public_operation(asked.operation).name, asked.arguments, asked.active_root)
     if len(server.roots) > 1 and asked.arguments.get("root") is None:
         if asked.operation in _MERGED:
             return with_whole_paths(result)
@@ -66,11 +74,13 @@ async def answer_for_reading(server: DossierServer, asked: Question) -> Json:
 
 async def _answer_as_text(server: DossierServer, parameters: Any) -> Json:
     asked = parse_parameters(_TextQuestion, parameters)
+    operation, budget = _public_operation(asked.operation), meant_budget(asked.budget)
+    asked = asked.model_copy(update={"arguments": meant_arguments(operation, asked.arguments)})
     # An agent writes files with no save to tell of it, and asks before the watcher has seen them.
     for workspace in server.roots.values():
         workspace.refresh_soon()
     result = await answer_for_reading(server, asked)
-    return {"text": find_operation(asked.operation).text_within(result, asked.budget)}
+    return {"text": operation.text_within(result, budget)}
 
 
 def register_request(server: DossierServer, name: str, answer: Callable[[Any], Awaitable[Json]]) -> None:

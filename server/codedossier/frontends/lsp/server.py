@@ -2,21 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from lsprotocol import types
 
-from codedossier.frontends.lsp.annotations import register_annotations
+from codedossier.frontends.lsp.annotations import COMMANDS, register_annotations
 from codedossier.frontends.lsp.connection import DossierServer, local_path
 from codedossier.frontends.lsp.editor_settings import read_plugin, read_settings
 from codedossier.frontends.lsp.hover import register_hover
+from codedossier.frontends.lsp.lens_command import register_lens_command
 from codedossier.frontends.lsp.navigation import Navigation
 from codedossier.frontends.lsp.plugins import register_plugin_requests
 from codedossier.frontends.lsp.progress import ProgressReporter
 from codedossier.frontends.lsp.requests import register_requests
-from codedossier.host.location import enclosing_root
+from codedossier.host.location import guessed_root
 from codedossier.indexing.child import take_standard_streams
 from codedossier.model import DossierError
 
@@ -24,9 +24,15 @@ from codedossier.model import DossierError
 def _wanted_roots(server: DossierServer) -> list[Path]:
     if server.fixed_root:
         return [server.fixed_root]
-    uris: Iterable[str | None] = list(server.workspace.folders) or [server.workspace.root_uri]
-    folders = [folder for uri in uris if uri and (folder := local_path(uri)) and folder.is_dir()]
-    return list(dict.fromkeys(map(enclosing_root, folders)))
+    roots, told, server.declined = [], server.declined, {}
+    for folder in server.open_folders():
+        try:
+            roots.append(guessed_root(folder))
+        except DossierError as error:
+            server.declined[folder] = error
+            if folder not in told:
+                server.show_error(error)
+    return list(dict.fromkeys(roots))
 
 
 def _take_settings(server: DossierServer, options: object) -> bool:
@@ -43,6 +49,7 @@ def _register_lifecycle(server: DossierServer) -> None:
     navigation = Navigation(server)
 
     async def follow_folders() -> None:
+        server.follow_spellings()
         wanted = _wanted_roots(server)
         closing = [server.roots.pop(root) for root in list(server.roots) if root not in wanted]
         await asyncio.gather(*map(server.open_root, wanted), *(asyncio.to_thread(old.close) for old in closing))
@@ -52,6 +59,8 @@ def _register_lifecycle(server: DossierServer) -> None:
         server.plugin = read_plugin(parameters.initialization_options)
         _take_settings(server, parameters.initialization_options)
         navigation.advertise()
+        if not server.plugin:
+            register_lens_command(server, COMMANDS["callers"])
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def settings_changed(parameters: types.DidChangeConfigurationParams) -> None:

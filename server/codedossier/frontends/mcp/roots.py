@@ -1,7 +1,6 @@
 """Which workspace a client means."""
 
 import asyncio
-import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,8 @@ from urllib.request import url2pathname
 
 from mcp import types
 from mcp.server.session import ServerSession
-from mcp.shared.exceptions import MCPDeprecationWarning, MCPError
+from mcp.shared.exceptions import MCPError
+from pydantic import BaseModel, ValidationError
 
 from codedossier.host.location import guessed_root
 from codedossier.host.workspace import Workspace
@@ -20,22 +20,38 @@ ASK_FOR_ROOTS = types.InputRequiredResult(input_requests={"roots": types.ListRoo
 _SECONDS_TO_LIST_ROOTS = 5
 
 
-def _folder_among(roots: Sequence[types.Root]) -> Path:
+class _Root(BaseModel):
+    # Cursor sends a bare path, which the library's own type refuses.
+    uri: str
+
+
+class _Roots(BaseModel):
+    roots: list[_Root]
+
+
+def _local_path(root: str) -> Path:
+    if (uri := urlparse(root)).scheme != "file":
+        return Path(root)
+    return Path(url2pathname(uri.path if uri.netloc in ("", "localhost") else f"//{uri.netloc}{uri.path}"))
+
+
+def _folder_among(roots: Sequence[str]) -> Path:
     """Of several, the one in which the server was started, else the first."""
-    uris = (urlparse(str(root.uri)) for root in roots)
-    paths = (url2pathname(f"//{uri.netloc}{uri.path}" if uri.netloc else uri.path) for uri in uris)
-    here, folders = Path.cwd().resolve(), [path.resolve() for path in map(Path, paths) if path.is_dir()]
+    here = Path.cwd().resolve()
+    folders = [path.resolve() for path in map(_local_path, roots) if path.is_absolute() and path.is_dir()]
     return min(folders, key=lambda folder: not here.is_relative_to(folder), default=here)
 
 
-async def _listed_roots(session: ServerSession, responses: types.InputResponses | None) -> Sequence[types.Root] | None:
+async def _listed_roots(session: ServerSession, responses: types.InputResponses | None) -> Sequence[str] | None:
     if not (session.client_capabilities and session.client_capabilities.roots):
         return []
     if not session.can_send_request:
-        listed = (responses or {}).get("roots")
-        return listed.roots if isinstance(listed, types.ListRootsResult) else None if responses is None else []
-    with suppress(MCPError, TimeoutError), warnings.catch_warnings(action="ignore", category=MCPDeprecationWarning):
-        return (await asyncio.wait_for(session.list_roots(), _SECONDS_TO_LIST_ROOTS)).roots
+        if isinstance(given := (responses or {}).get("roots"), types.ListRootsResult):
+            return [str(root.uri) for root in given.roots]
+        return None if responses is None else []
+    with suppress(MCPError, TimeoutError, ValidationError):
+        listed = await asyncio.wait_for(session.send_request(types.ListRootsRequest(), _Roots), _SECONDS_TO_LIST_ROOTS)
+        return [root.uri for root in listed.roots]
     return []
 
 

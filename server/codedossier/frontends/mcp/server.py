@@ -1,8 +1,10 @@
 """Serves the operations as tools, the skills as prompts and the catalogs as resources."""
 
 import asyncio
+import json
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,25 +15,26 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from codedossier.frontends import guidance
-from codedossier.frontends.manifest import BUDGET_PARAMETER, description_for_model, input_schema
 from codedossier.frontends.mcp.roots import ASK_FOR_ROOTS, WorkspaceFinder
 from codedossier.frontends.threads import in_thread
+from codedossier.frontends.tool_calls import meant_arguments, meant_budget
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
-from codedossier.operations.catalog import public_operations
-from codedossier.operations.declaration import Operation
-from codedossier.operations.glossary import CATALOGS
-from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, LEAST_TOKEN_BUDGET, printable, row, within_budget
+from codedossier.operations.catalog import find_operation
+from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, printable, row, within_budget
 from codedossier.wording import unknown_name
 
 Request = ServerRequestContext[Any]
 
+# Generated, so that a client has its tools without waiting for every operation to be imported.
+TOOLS_FILE = Path(__file__).with_name("tools.json")
 _SCHEME = "dossier://"
 _TASK = types.PromptArgument(name="task", description="What to apply it to.", required=False)
 
 
-def _tools() -> dict[str, Operation]:
-    return {operation.name: operation for operation in public_operations() if operation.is_tool}
+@cache
+def _tools() -> dict[str, types.Tool]:
+    return {tool["name"]: types.Tool.model_validate(tool) for tool in json.loads(TOOLS_FILE.read_bytes())}
 
 
 def _skills() -> dict[str, guidance.Guide]:
@@ -39,24 +42,18 @@ def _skills() -> dict[str, guidance.Guide]:
     return {skill.name.removeprefix("dossier-"): skill for skill in guidance.skills()}
 
 
-def _describe(operation: Operation) -> types.Tool:
-    """It has no output schema: a client that is given JSON shows the model all of it, whatever the budget."""
-    return types.Tool(
-        name=operation.name,
-        description=description_for_model(operation),
-        input_schema=input_schema(operation, BUDGET_PARAMETER),
-        annotations=types.ToolAnnotations(read_only_hint=True),
-    )
+def _catalogs() -> Mapping[str, Callable[..., object]]:
+    from codedossier.operations.glossary import CATALOGS  # The tool list need not wait for the ranking code.
+
+    return CATALOGS
 
 
-async def _answer(workspace: Workspace, name: str, arguments: dict[str, Any]) -> str:
-    if not (operation := _tools().get(name)):
+async def _answer(workspace: Workspace, name: str, given: dict[str, Any]) -> str:
+    if name not in _tools():
         raise UsageError(unknown_name("tool", name, _tools()))
-    # Some models fill in every parameter, with null for those that they do not mean.
-    arguments = {key: value for key, value in arguments.items() if value is not None}
-    budget = arguments.pop("budget", DEFAULT_TOKEN_BUDGET)
-    if not isinstance(budget, int) or budget < LEAST_TOKEN_BUDGET:
-        raise UsageError(f"budget: should be a whole number of tokens, at least {LEAST_TOKEN_BUDGET}")
+    operation = find_operation(name)
+    arguments = meant_arguments(operation, given)
+    budget = meant_budget(arguments.pop("budget", None))
     # The agent may have written a file too recently for the watcher to have told.
     workspace.refresh_soon()
     return operation.text_within(await in_thread(partial(workspace.ask, name, arguments)), budget)
@@ -66,7 +63,7 @@ async def _list_tools(finder: WorkspaceFinder, request: Request, _: object) -> t
     # Every client asks this first, so indexing starts before the first question. That question gets any error.
     with suppress(DossierError):
         await finder.find(request.session)
-    return types.ListToolsResult(tools=list(map(_describe, _tools().values())))
+    return types.ListToolsResult(tools=list(_tools().values()))
 
 
 async def _call_tool(
@@ -102,16 +99,23 @@ async def _get_prompt(request: Request, asked: types.GetPromptRequestParams) -> 
 async def _list_resources(request: Request, _: object) -> types.ListResourcesResult:
     resources = [
         types.Resource(uri=_SCHEME + name, name=name, description=catalog.__doc__, mime_type="text/markdown")
-        for name, catalog in CATALOGS.items()
+        for name, catalog in _catalogs().items()
     ]
     return types.ListResourcesResult(resources=resources)
+
+
+async def _list_resource_templates(request: Request, _: object) -> types.ListResourceTemplatesResult:
+    """A client asks this of any server that has resources."""
+    return types.ListResourceTemplatesResult(resource_templates=[])
 
 
 async def _read_resource(
     finder: WorkspaceFinder, request: Request, asked: types.ReadResourceRequestParams
 ) -> types.ReadResourceResult | types.InputRequiredResult:
-    if not (catalog := CATALOGS.get(asked.uri.removeprefix(_SCHEME))):
-        raise MCPError(types.INVALID_PARAMS, unknown_name("resource", asked.uri, (_SCHEME + name for name in CATALOGS)))
+    if not (catalog := _catalogs().get(asked.uri.removeprefix(_SCHEME))):
+        raise MCPError(
+            types.INVALID_PARAMS, unknown_name("resource", asked.uri, (_SCHEME + name for name in _catalogs()))
+        )
     try:
         if not (workspace := await finder.find(request.session, asked.input_responses)):
             return ASK_FOR_ROOTS
@@ -138,6 +142,7 @@ async def _serve(finder: WorkspaceFinder) -> None:
         on_list_prompts=_list_prompts,
         on_get_prompt=_get_prompt,
         on_list_resources=_list_resources,
+        on_list_resource_templates=_list_resource_templates,
         on_read_resource=partial(_read_resource, finder),
     )
     server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, roots_changed)

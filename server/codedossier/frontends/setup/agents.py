@@ -6,6 +6,15 @@ from typing import Any
 
 Json = dict[str, Any]
 
+# All that decides which index and model a server uses, and how it reaches them.
+VARIABLES = (
+    *("DOSSIER_HOME", "DOSSIER_POLL_SECONDS", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
+    *(f"DOSSIER_EMBEDDING_{name}" for name in ("PROVIDER", "MODEL", "BASE_URL", "API_KEY")),
+    *(f"DOSSIER_CHROMA_{name}" for name in ("URL", "TOKEN", "TENANT", "DATABASE", "COLLECTION")),
+    *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+)
+
 
 def _grouped_hook(command: str) -> Json:
     return {"hooks": [{"type": "command", "command": command}]}
@@ -21,6 +30,8 @@ class ServersFile:
     key: str
     # An editor does not start its servers in the project's folder, and wants to be told their type.
     is_for_editor: bool = False
+    # Where it must be told which variables to pass on, as it gives a server only a few of its own choice.
+    variables_key: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +56,7 @@ AGENTS = {
         last_step="Start Claude Code here, and approve the server when it asks.",
     ),
     "codex": Agent(
-        servers=(ServersFile(".codex/config.toml", "mcp_servers"),),
+        servers=(ServersFile(".codex/config.toml", "mcp_servers", variables_key="env_vars"),),
         skills_folder=".agents/skills",
         hooks_file=".codex/hooks.json",
         last_step="Start Codex here. It reads these settings once you trust the project and its hook.",

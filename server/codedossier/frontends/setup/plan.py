@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from codedossier.frontends import guidance
-from codedossier.frontends.setup.agents import AGENTS, ServersFile
+from codedossier.frontends.setup.agents import AGENTS, VARIABLES, ServersFile
 from codedossier.frontends.setup.documents import Document, Keys
 from codedossier.model import DossierError
 
@@ -38,7 +38,7 @@ def _launcher() -> list[str]:
 
 
 def _add_server(file: ServersFile, document: Document) -> None:
-    """An entry whose program exists is left as the user has it."""
+    """An entry whose program exists keeps it. A list of variables that the user has made is theirs too."""
     keys, (program, *arguments) = [file.key, "dossier"], _launcher()
     root = ["--root", "${workspaceFolder}"] if file.is_for_editor else []
     launch = {"command": program, "args": [*arguments, "mcp", *root]}
@@ -47,6 +47,8 @@ def _add_server(file: ServersFile, document: Document) -> None:
     elif _is_gone(document.get(*keys, "command")) and "url" not in entry:
         for field, value in launch.items():
             document.set([*keys, field], value)
+    if file.variables_key and not {"url", file.variables_key} & document.get(*keys).keys():
+        document.set([*keys, file.variables_key], list(VARIABLES))
 
 
 def _is_gone(program: object) -> bool:
