@@ -2,7 +2,7 @@
 
 import re
 
-from codedossier.syntax.secrets import mask_tokens
+from codedossier.syntax.secrets import mask_text
 
 _MAX_SUBJECT_LENGTH = 300
 
@@ -29,7 +29,7 @@ _SWEEPING = 50
 
 
 def shown_subject(subject: str) -> str:
-    return mask_tokens(subject)[:_MAX_SUBJECT_LENGTH]
+    return mask_text(subject)[:_MAX_SUBJECT_LENGTH]
 
 
 def ticket_ids(message: str) -> list[str]:

@@ -125,16 +125,16 @@ def _tasks(
         blob = Blob(file.path, bytes.fromhex(file.blob_id))
         # Bytes may differ where the text does not, as with `core.autocrlf`.
         is_clean = committed is not None and (
-            is_current or committed == blob or _has_text(db, texts, file.id, committed)
+            is_current or committed == blob or _has_text(texts, committed, repository.written_text(db, file.id))
         )
         origin = ancestry.origin(committed) if committed else None
         origin_id = origin.commit.id if origin else None
         yield Task(file.id, file.generation, file.lines, blob, committed, origin_id, is_clean, basis)
 
 
-def _has_text(db: Connection, texts: Texts, file: int, blob: Blob) -> bool:
+def _has_text(texts: Texts, blob: Blob, text: str) -> bool:
     with suppress(Unreadable):
-        return texts.read(blob).lines == split_lines(read_text(db, file))
+        return texts.read(blob).lines == split_lines(text)
     return False
 
 

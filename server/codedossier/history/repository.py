@@ -4,12 +4,14 @@ import os
 import posixpath
 from contextlib import closing, suppress
 from pathlib import Path
+from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.history.objects import Objects
 from codedossier.model import DossierError
 from codedossier.store.database import snapshot
-from codedossier.store.files import file_at, read_text
+from codedossier.store.files import file_at, files_by_id, is_masked, read_text
+from codedossier.syntax.secrets import mask_file
 from codedossier.syntax.source import MAX_FILE_BYTES, decode
 
 MAILMAP = ".mailmap"
@@ -34,6 +36,16 @@ class Repository(NamedTuple):
 
     def open(self) -> closing[Objects]:
         return closing(Objects(self.folder))
+
+    def written_text(self, db: Connection, file_id: int) -> str:
+        """An indexed file's text with its secrets, so that a masked line is not taken for an edited one."""
+        stored = read_text(db, file_id)
+        if is_masked(db, file_id):
+            path = files_by_id(db, [file_id])[file_id].path
+            with suppress(OSError), (self.root / path).open("rb") as file:
+                if mask_file(path, text := decode(file.read(MAX_FILE_BYTES), self.encoding)) == stored:
+                    return text
+        return stored
 
     def git_path(self, workspace_path: str) -> str:
         return self.prefix + workspace_path.removeprefix(f"{self.path}/" if self.path else "")

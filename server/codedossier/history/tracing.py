@@ -21,7 +21,7 @@ from codedossier.history.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.walk import Walk
 from codedossier.model import Definition
 from codedossier.store.database import snapshot
-from codedossier.store.files import files_by_id, read_text
+from codedossier.store.files import files_by_id
 from codedossier.store.history import CHANGE, CHANGE_KINDS, UNKNOWN_COMMIT, WRITER, Extent, HistoryTable
 from codedossier.syntax.extract import has_outline
 
@@ -119,7 +119,7 @@ def trace_uncommitted(
             return Traced([], [])
         is_searched = len(changes) <= MAX_DONORS
         needed = files if is_searched else {task.blob: task.file for task in tasks}
-        indexed = {blob: texts.provide(blob, read_text(db, file)) for blob, file in needed.items()}
+        indexed = {blob: texts.provide(blob, repository.written_text(db, file)) for blob, file in needed.items()}
         work_tree = Changeset(texts, lambda: changes, has_donors=is_searched)
         lineages = [
             walk.follow_uncommitted(indexed[task.blob], work_tree, indexed_definitions(db, task.file)) for task in tasks

@@ -21,7 +21,7 @@ from codedossier.indexing.embeddings import embedder_for
 from codedossier.model import DossierError
 from codedossier.operations.upkeep import Examination
 from codedossier.settings import poll_seconds
-from codedossier.syntax.secrets import mask_tokens
+from codedossier.syntax.secrets import mask_text
 from codedossier.user_files import home, tuning
 from codedossier.wording import counted, in_bytes
 
@@ -129,7 +129,7 @@ def _anonymous(text: str, root: Path) -> str:
     for folder, stand_in in ((index_folder(root), "INDEX"), (root, "WORKSPACE"), (Path.home(), "~")):
         text = re.sub(rf"{re.escape(str(folder))}[^\s'\",:]*", stand_in, text)
     text = re.sub(r"""(\w+(?:Error|Exception))\(.*""", r"\1", text, flags=re.DOTALL)
-    return mask_tokens(re.sub(r"\b(at|https?:/)[ /][\w.-]+[.:]\w[^\s,]*", r"\1 HOST", text))
+    return mask_text(re.sub(r"\b(at|https?:/)[ /][\w.-]+[.:]\w[^\s,]*", r"\1 HOST", text))
 
 
 def examine(root: Path, listener: Listener) -> list[Finding]:

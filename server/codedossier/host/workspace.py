@@ -27,6 +27,15 @@ _SECONDS_BETWEEN_LOOKS = 1
 _MAX_SECONDS_TO_REACH_OWNER = 30
 
 
+class _MaskingFormatter(logging.Formatter):
+    """An error may quote a query, a file or a service's address."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        from codedossier.syntax.secrets import mask_text  # A command that only relays has no other use for it.
+
+        return mask_text(super().format(record))
+
+
 class Workspace:
     def __init__(self, root: Path, listener: Listener, is_server: bool) -> None:
         self.root = root
@@ -36,7 +45,7 @@ class Workspace:
         self._is_server = is_server
         self._lock = FileLock(self.folder / LOCK_FILE, thread_local=False)
         self._log = RotatingFileHandler(self.folder / LOG_FILE, "a", 1_000_000, 1, "utf-8", delay=True)
-        self._log.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
+        self._log.setFormatter(_MaskingFormatter("%(asctime)s %(name)s: %(message)s"))
         self._host: Host | None = None
         self._connecting = threading.Lock()
         self._refreshing = threading.Lock()

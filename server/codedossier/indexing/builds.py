@@ -17,6 +17,7 @@ from codedossier.indexing.discovery import WorkTree
 from codedossier.indexing.embeddings import Embeddings
 from codedossier.indexing.index import Index
 from codedossier.indexing.pipeline import Closed, StageProgress
+from codedossier.indexing.scrubbing import scrub
 from codedossier.indexing.workspace_settings import Check
 from codedossier.model import STAGES, Stage
 
@@ -67,6 +68,9 @@ class Builds:
             shutil.rmtree(leftover, ignore_errors=True)
         self._open: list[Index] = []
         try:
+            for unmasked in scrub(build_folders(folder), self.embeddings):
+                with self._scrap_folder() as scrap:
+                    unmasked.rename(scrap)
             self._open.extend(map(self._open_build, build_folders(folder)))
             if not self._open:
                 self.start(first_seed)

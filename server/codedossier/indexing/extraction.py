@@ -11,13 +11,11 @@ from msgspec import msgpack
 from codedossier.indexing.child import Child
 from codedossier.indexing.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
 from codedossier.indexing.passages import gists
-from codedossier.languages import language_of
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
 from codedossier.store.symbols import StoredSymbol
 from codedossier.store.writing import NO_FILE, Extracted, Shape
-from codedossier.syntax.extract import extract
-from codedossier.syntax.secrets import mask_secrets
+from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
 from codedossier.user_files import tuning
 
@@ -71,8 +69,8 @@ def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     decoded = decode(data, encoding)
     if refusal := text_refusal(decoded):
         return refusal
-    text = mask_secrets(path, decoded, is_code=language_of(path) is not None)
-    facts, lines = extract(path, text), split_lines(text)
+    text, facts = extract_masked(path, decoded)
+    lines = split_lines(text)
     symbols = _symbols(path, facts)
     keyed_gists = {
         (symbol.key, part, text_key(gist)): gist

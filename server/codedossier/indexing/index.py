@@ -21,6 +21,7 @@ from codedossier.indexing.memory import give_back_freed_memory
 from codedossier.indexing.outcomes import Outcome, present_basis, read_outcome, save_outcome
 from codedossier.indexing.pipeline import Pipeline, StageProgress
 from codedossier.indexing.rules import RULES_KEY, fingerprint, has_present_rules
+from codedossier.indexing.scrubbing import MASKING_KEY
 from codedossier.indexing.stage import StageRun
 from codedossier.indexing.vector_index import VectorIndex
 from codedossier.indexing.workspace_settings import Check, load_settings
@@ -30,6 +31,7 @@ from codedossier.signals.standings import Standings
 from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, index_schema, set_meta
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.roster import Roster
+from codedossier.syntax.secrets import MASKING_EDITION
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +78,7 @@ class Index:
         with self.database.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", [uuid.uuid4().hex])
             db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [RULES_KEY, fingerprint()])
+            db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [MASKING_KEY, MASKING_EDITION])
             # What it holds was made by other rules, or read in another encoding.
             self.is_outdated = not has_present_rules(db)
             self._finished = {stage for stage in STAGES if read_outcome(db, stage).basis}

@@ -24,6 +24,7 @@ from codedossier.indexing.builds import Builds
 from codedossier.indexing.discovery import WorkTree
 from codedossier.indexing.index import Index
 from codedossier.indexing.rules import fingerprint, has_present_rules
+from codedossier.indexing.scrubbing import doubt_vectors, has_present_masking
 from codedossier.model import DossierError
 from codedossier.store.arrays import distinct
 from codedossier.store.database import DATABASE_FILE, copy_database, has_schema, index_schema, is_sound, snapshot
@@ -132,7 +133,7 @@ def _unpack_database(archive: ZipFile, target: Path) -> None:
             with snapshot(target) as db:
                 # A trigger or a view would be a program.
                 is_ours = db.execute(_SCHEMA_QUERY).fetchall() == model.execute(_SCHEMA_QUERY).fetchall()
-                if is_ours and has_present_rules(db) and is_sound(target):
+                if is_ours and has_present_rules(db) and has_present_masking(db) and is_sound(target):
                     return
     raise DossierError(f"{archive.filename} is damaged: its database is not one that Dossier wrote")
 
@@ -167,6 +168,8 @@ def load_snapshot(file: Path, builds: Builds) -> list[str]:
             builds.start(seed)
         else:
             take_vectors()
+            if has_our_vectors:
+                doubt_vectors(builds.embeddings.database, np.frombuffer(archive.read(_GISTS), "<i8"))
             notes.append(f"The snapshot is from Dossier {manifest.release}, whose rules differ. Only its vectors fit.")
     if chosen and not has_our_vectors:
         notes.append(f"The snapshot has no vectors of {builds.embeddings.choice.name}, so they are made here.")

@@ -18,7 +18,7 @@ from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.database import Database, get_meta, set_meta
 from codedossier.store.vectors import Vectors, VectorStore, rename_model
-from codedossier.syntax.secrets import mask_tokens
+from codedossier.syntax.secrets import mask_pasted
 
 _MULTILINGUAL = re.compile(r"multilingual|-m3|labse|-zh|chinese|qwen|gemma", re.IGNORECASE)
 
@@ -41,7 +41,7 @@ class VectorIndex:
 
     def embed_query(self, text: str) -> Vectors:
         """A pasted log may hold a token, and the embedder may be remote."""
-        return self._checked(self.embedder().embed_query(mask_tokens(text)))
+        return self._checked(self.embedder().embed_query(mask_pasted(text)))
 
     def embed_passage(self, text: str) -> Vectors:
         return self._checked(self.embedder().embed_passages([text]).reshape(-1))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import Embedder, load_embedder
 from codedossier.indexing.embeddings import Embeddings
+from codedossier.indexing.scrubbing import drop_doubtful_vectors
 from codedossier.indexing.stage import StageRun
 from codedossier.indexing.vector_index import VectorIndex
 from codedossier.model import DossierError, text_key
@@ -106,11 +107,15 @@ def _fill(run: StageRun, embeddings: Embeddings, vectors: VectorIndex, roster: R
         run.report(done := done + len(made), total)
 
 
+def _in_use(vectors: VectorIndex, roster: Roster) -> Keys:
+    return distinct(np.concatenate([roster.gists, vectors.word_keys()]))
+
+
 def _prune(vectors: VectorIndex, roster: Roster) -> None:
     spare = max(_LEAST_SPARE_VECTORS, len(roster.passages) // 4)
     # Pruning reads the whole store, so it waits until there is as much to remove as to keep spare.
     if len(vectors.store.gists()) > len(roster.passages) + _VOCABULARY_SIZE + 2 * spare:
-        vectors.store.prune(distinct(np.concatenate([roster.gists, vectors.word_keys()])), spare)
+        vectors.store.prune(_in_use(vectors, roster), spare)
 
 
 def _needs_new_words(run: StageRun, vectors: VectorIndex, roster: Roster) -> bool:
@@ -132,6 +137,7 @@ def _catch_up(
             set_meta(db, _LISTED_KEY, roster.generation)
     else:
         _fill(run, embeddings, vectors, roster, {})
+    drop_doubtful_vectors(embeddings.database, vectors.store, lambda: _in_use(vectors, roster))
     _prune(vectors, roster)
 
 

@@ -12,16 +12,14 @@ from codedossier.history.objects import Objects
 from codedossier.history.repository import Repository
 from codedossier.indexing.child import Child
 from codedossier.indexing.watchdog import cpu_limit
-from codedossier.languages import language_of
-from codedossier.model import DossierError
+from codedossier.model import DossierError, FileFacts
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.excerpts import code_of
 from codedossier.operations.history import history_of
 from codedossier.operations.lookup import find_symbol_or_file
 from codedossier.operations.parts import SymbolOrPath
 from codedossier.store.history import Change, ChangeKind
-from codedossier.syntax.extract import extract
-from codedossier.syntax.secrets import mask_secrets
+from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
 
 _MAX_CPU_SECONDS = 20
@@ -58,29 +56,36 @@ class _Version(NamedTuple):
     name: str = ""
 
 
-def _read(objects: Objects, repository: Repository, commit: str, path: str) -> _Version:
+class _File(NamedTuple):
+    path: str
+    text: str
+    facts: FileFacts
+
+
+def _read(objects: Objects, repository: Repository, commit: str, path: str) -> _File:
     content = objects.read(f"{commit}:{repository.git_path(path)}", MAX_FILE_BYTES)
     if content is None or len(content) > MAX_FILE_BYTES:
         raise DossierError(f"{path} at that commit is " + ("too large to show" if content else "not in this clone"))
-    return _Version(path, mask_secrets(path, decode(content, repository.encoding), bool(language_of(path))))
+    return _File(path, *extract_masked(path, decode(content, repository.encoding)))
 
 
-def _definitions(file: _Version) -> list[_Version]:
+def _definitions(file: _File) -> list[_Version]:
     lines = split_lines(file.text)
     return [
         _Version(file.path, "\n".join([*lines[each.start_line - 1 : each.end_line], ""]), each.local_id, each.name)
-        for each in extract(file.path, file.text).definitions
+        for each in file.facts.definitions
     ]
 
 
-def _counterpart(later: _Version, candidates: Sequence[_Version], file: _Version) -> _Version:
+def _counterpart(later: _Version, candidates: Sequence[_Version], file: _File) -> _Version:
     """Namesakes are numbered in source order, which a commit may change, so their text tells them apart."""
 
     def likeness(other: _Version) -> tuple[bool, bool, float]:
         is_same = other.local_id.partition("~")[0] == later.local_id.partition("~")[0]
         return is_same, other.name == later.name, fuzz.ratio(other.text, later.text)
 
-    return max(candidates, key=likeness, default=file) if later.local_id else file
+    whole = _Version(file.path, file.text)
+    return max(candidates, key=likeness, default=whole) if later.local_id else whole
 
 
 def _earlier_path(objects: Objects, repository: Repository, hop: _Hop, parent: str) -> str:

@@ -27,7 +27,7 @@ from codedossier.settings import Filter, Inclusion
 from codedossier.signals.standings import Numbers
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.store.vectors import Vectors
-from codedossier.syntax.secrets import mask_secrets
+from codedossier.syntax.secrets import mask_pasted
 from codedossier.syntax.source import split_lines, with_line_feeds
 
 MAX_EXAMPLES = 10
@@ -96,7 +96,7 @@ def _example(context: Context, given: str, notes: list[str]) -> _Example:
     if symbol:
         text = code_of(context, symbol.file, code_ranges(context, symbol))
     else:
-        text = mask_secrets("", with_line_feeds(given), is_code=True)
+        text = mask_pasted(with_line_feeds(given))
     if not context.index.vectors:
         return _Example(symbol, text, None)
     try:

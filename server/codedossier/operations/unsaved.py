@@ -10,6 +10,7 @@ from codedossier.operations.declaration import Context, Parameters, Part
 from codedossier.operations.parts import ShortText
 from codedossier.store.files import File, file_at
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
+from codedossier.syntax.secrets import mask_file
 from codedossier.syntax.source import split_lines, with_line_feeds
 
 MAX_BUFFER_LENGTH = 20_000_000
@@ -82,7 +83,9 @@ class Buffer:
         indexed = context.lines(file.id)
         self.file = file
         self.symbols = symbols_in_file(context.db, file.id)
-        self.lines = indexed if text is None else split_lines(with_line_feeds(text.removeprefix("\ufeff")))
+        self.lines = indexed
+        if text is not None:
+            self.lines = split_lines(mask_file(file.path, with_line_feeds(text.removeprefix("\ufeff"))))
         self.map = LineMap(indexed, self.lines)
 
     def name_range(self, symbol: StoredSymbol) -> NameRange | None:

@@ -121,6 +121,11 @@ class Database:
         with self._writing:
             self._writer.execute("PRAGMA shrink_memory")
 
+    def erase_deleted(self) -> None:
+        """What was deleted lingers in free pages and in the log until both are written anew."""
+        with self._writing, _noticing_damage(self.path):
+            self._writer.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
     def start_afresh(self) -> None:
         with self._writing:
             self._writer.close()

@@ -84,6 +84,10 @@ def read_text(db: Connection, file_id: int) -> str:
     return _content(db, file_id, "text").decode()
 
 
+def is_masked(db: Connection, file_id: int) -> bool:
+    return bool(db.execute("SELECT masked FROM files WHERE id = ?", [file_id]).fetchone()[0])
+
+
 def read_links(db: Connection, file_id: int) -> bytes:
     return _content(db, file_id, "links")
 

@@ -211,6 +211,13 @@ class VectorStore:
                 _prune(db, model, used, spare)
             self._loaded = None
 
+    def remove(self, unwanted: Keys) -> None:
+        """Every model's vectors of some ordered gists."""
+        with self._changing, self._database.write() as db:
+            for (model,) in db.execute("SELECT DISTINCT model FROM blocks").fetchall():
+                _prune(db, model, np.setdiff1d(np.concatenate([keys for _, keys in _listing(db, model)]), unwanted), 0)
+            self._loaded = None
+
     def fetch(self, gists: Keys) -> tuple[Keys, Packed]:
         """Those of the gists that have a vector, and their vectors."""
         table = self._table()

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from codedossier.languages.language import Language
 from codedossier.languages.reader import Matches, text_of
 from codedossier.model import Definition, Kind
+from codedossier.syntax.secrets import mask_text
 
 MAX_NAME_LENGTH = 120
 # Each level lengthens every name inside it. What lies deeper is part of the definition around it.
@@ -108,7 +109,12 @@ def _is_alone(node: Node, wrapper: Node) -> bool:
 def _plain_name(written: str) -> str:
     if written.isidentifier():
         return written
-    return " ".join(written.removeprefix(":").strip("'\"`").split())[:MAX_NAME_LENGTH]
+    return title_name(" ".join(written.removeprefix(":").strip("'\"`").split()))
+
+
+def title_name(title: str) -> str:
+    """A test's or a section's title is free text, which may hold a secret."""
+    return mask_text(title)[:MAX_NAME_LENGTH]
 
 
 def _nest(found: Iterable[Found]) -> list[Found]:

@@ -22,8 +22,12 @@ from codedossier.syntax.definitions import (
 from codedossier.syntax.parsing import parse, parser_for, parser_input, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_test_path, language_name, role_of
+from codedossier.syntax.secrets import find_secrets, masked
 from codedossier.syntax.source import split_lines
 from codedossier.syntax.symbol_map import SymbolMap
+
+# Fewer bytes might match packed numbers by chance.
+_SHORTEST_IN_LINKS = 6
 
 
 def extract(path: str, text: str) -> FileFacts:
@@ -53,6 +57,17 @@ def extract(path: str, text: str) -> FileFacts:
         reader.take_matches(matches)
         facts.links = encode_links(reader.links(tree.root_node))
     return facts
+
+
+def extract_masked(path: str, text: str) -> tuple[str, FileFacts]:
+    """The text without its secrets, and the facts of the text as it was written."""
+    facts, secrets = extract(path, text), find_secrets(path, text)
+    shown = masked(text, secrets)
+    # Links spell out some strings, such as what is imported. One that is also a name stays in sight anyway.
+    for secret in {text[start:end] for start, end in secrets} if facts.links else ():
+        if len(spelled := secret.encode()) >= _SHORTEST_IN_LINKS and spelled in facts.links and secret not in shown:
+            facts.links = facts.links.replace(spelled, b"*" * len(spelled))
+    return shown, facts
 
 
 def read_prelude(path: Path) -> Links:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codedossier.model import Definition, Kind
-from codedossier.syntax.definitions import MAX_NAME_LENGTH
+from codedossier.syntax.definitions import title_name
 
 WINDOW_LINES = 40
 
@@ -57,7 +57,7 @@ def sections(lines: list[str]) -> list[Definition]:
     for (line, column, level, title), end in zip(headings, ends[1:], strict=True):
         while enclosing and enclosing[-1][0] >= level:
             enclosing.pop()
-        section = stretch(title[:MAX_NAME_LENGTH], "section", line, _last_written(lines, end))
+        section = stretch(title_name(title), "section", line, _last_written(lines, end))
         section.column = column
         if enclosing:
             section.parent = enclosing[-1][1]

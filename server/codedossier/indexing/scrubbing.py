@@ -1,0 +1,79 @@
+"""Clearing an index of what an earlier release left unmasked.
+
+Such a build never answers, not even until its successor is complete. Its vectors stay, but for those whose text is
+gone once the workspace has been read again.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Connection
+
+import numpy as np
+
+from codedossier.indexing.embeddings import Embeddings
+from codedossier.model import text_key
+from codedossier.store.arrays import Keys, as_keys
+from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, set_meta, snapshot
+from codedossier.store.vectors import VectorStore
+from codedossier.syntax.secrets import MASKING_EDITION
+
+MASKING_KEY = "masking"
+# In the vectors' database: the keys of texts that may have held a secret.
+_DOUBTFUL_KEY = "doubtful"
+
+
+def has_present_masking(db: Connection) -> bool:
+    return bool(get_meta(db, MASKING_KEY, 0) >= MASKING_EDITION)
+
+
+def _doubtful(db: Connection) -> Keys:
+    return np.frombuffer(get_meta(db, _DOUBTFUL_KEY, b""), "<i8")
+
+
+def doubt_vectors(vectors: Database, gists: Keys) -> None:
+    with vectors.write() as db:
+        set_meta(db, _DOUBTFUL_KEY, np.union1d(_doubtful(db), gists).astype("<i8").tobytes())
+
+
+def _forget_words(vectors: Database, gists: list[int]) -> None:
+    with vectors.read() as db:
+        lists = [words for (words,) in db.execute("SELECT value FROM meta WHERE key LIKE 'words %'")]
+    doubt_vectors(vectors, as_keys([*gists, *(text_key(word) for words in lists for word in words.split())]))
+    with vectors.write() as db:
+        db.execute("DELETE FROM meta WHERE key LIKE 'words %'")
+        has_held_words = len(_doubtful(db)) > 0
+    if has_held_words:
+        vectors.erase_deleted()
+
+
+def scrub(builds: list[Path], embeddings: Embeddings) -> list[Path]:
+    """Forgets the words that were listed with less masking. Returns the builds that are to be deleted."""
+    unmasked, gists = [], list[int]()
+    for build in builds:
+        # One that cannot be read is started afresh anyway.
+        with suppress(Damaged, sqlite3.Error), snapshot(build / DATABASE_FILE) as db:
+            if not has_present_masking(db):
+                unmasked.append(build)
+                gists += (key for (key,) in db.execute("SELECT key FROM gists"))
+    with embeddings.database.read() as db:
+        if has_present_masking(db) and not unmasked:
+            return []
+    try:
+        _forget_words(embeddings.database, gists)
+    except Damaged:
+        embeddings.start_afresh()
+    with embeddings.database.write() as db:
+        set_meta(db, MASKING_KEY, MASKING_EDITION)
+    return unmasked
+
+
+def drop_doubtful_vectors(vectors: Database, store: VectorStore, in_use: Callable[[], Keys]) -> None:
+    """For when every file has been read with the present masking."""
+    with vectors.read() as db:
+        doubtful = _doubtful(db)
+    if len(doubtful):
+        store.remove(np.setdiff1d(doubtful, in_use()))
+        with vectors.write() as db:
+            db.execute("DELETE FROM meta WHERE key = ?", [_DOUBTFUL_KEY])
