@@ -63,7 +63,8 @@ function signalTexts(signals: Signals, isOfFile: boolean): string[] {
     });
 }
 
-export function valueText({ value }: Signals[string]): string {
+export function valueText({ value, isEstimate }: Signals[string]): string {
+  if (isEstimate) return `about ${value?.toLocaleString("en")}`;
   if (typeof value === "boolean") return value ? "yes" : "no";
   return Array.isArray(value) ? value.join(" ") || "none" : (value?.toLocaleString("en") ?? "unknown");
 }

@@ -130,7 +130,7 @@ def test_the_lenses_of_another_server_stay_off(nvim):
 def test_the_float_has_the_dossier_of_the_function_around_the_cursor(nvim):
     edit(nvim, "shop/checkout.py", 30)
     nvim.command("Dossier")
-    assert nvim.api.win_get_config(window_showing(nvim, "Keeps needing fixes"))["relative"]
+    assert nvim.api.win_get_config(window_showing(nvim, "Needed more fixes than most"))["relative"]
 
 
 def test_risk_signs_follow_unsaved_text_and_can_be_turned_off(nvim):

@@ -23,7 +23,7 @@ TOOL_CASES = {
     "search": ({"query": "retry with backoff"}, "shop/mail.py:1"),
     "trace_path": ({"source": "handle_order", "target": "rate"}, "Cart.total"),
     "cycles": ({}, "shop/web.py"),
-    "risk_overlay": ({"path": "shop/checkout.py"}, "Keeps needing fixes"),
+    "risk_overlay": ({"path": "shop/checkout.py"}, "Needed more fixes than most"),
     "risk_map": ({}, "shop/checkout.py:5"),
     "similar": ({"examples": ["shop/mail.py:1"]}, "shop/payments.py:1"),
     "duplicates": ({}, "shop/payments.py:1"),
@@ -117,7 +117,7 @@ def test_the_symbol_view_follows_the_cursor_and_expands_in_place(window):
     window.item("Symbol", "Round prices").click()
     window.wait_for_text("return round(amount * (1 + rate(country)))\n")
     window.open("shop/checkout.py", 20)
-    expect(window.item("Symbol", "Keeps needing fixes")).to_be_visible()
+    expect(window.item("Symbol", "Needed more fixes than most")).to_be_visible()
 
 
 def test_search_previews_as_one_types_and_keeps_the_hits_in_the_sidebar(window):
@@ -238,7 +238,7 @@ def test_the_palette_runs_any_operation_and_has_a_tour(window):
     window.palette("Dossier: Run Any Operation")
     window.type_in_picker("Pick an operation", "Risk overlay")
     window.pick("Risk overlay")
-    window.wait_for_text("Keeps needing fixes")
+    window.wait_for_text("Needed more fixes than most")
     # With no welcome page at the start, VS Code reads the extensions' tours only once it has been asked for one.
     step = window.page.locator(".getting-started-step", has_text="Search by meaning")
     eventually(lambda: step.is_visible() or window.run("getStarted"))

@@ -1,5 +1,7 @@
 """Risk levels, their reasons, and the map."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 
@@ -28,17 +30,17 @@ def shop(shared_project):
 def test_one_signal_alone_is_no_verdict(shop):
     symbols = shop.ask("risk_overlay", path="core/a.py")["symbols"]
     assert {each["name"]: (each["level"], each["reasons"][0]) for each in symbols} == {
-        "troubled": ("high", "Bigger than most: 70 lines."),
-        "long": ("low", "Bigger than most: 110 lines."),
-        "calm": ("low", "Nothing stands out."),
+        "troubled": ("high", "Longer than most: 70 lines."),
+        "long": ("low", "Longer than most: 110 lines."),
+        "calm": ("low", "No signal raises a concern."),
     }
 
 
 def test_reasons_and_remedies(shop):
     troubled = shop.ask("risk_overlay", path="core/a.py")["symbols"][0]
-    assert troubled["reasons"][1].startswith("Changes often: 7 commits, most recently ")
+    assert troubled["reasons"][1].startswith("Used to change more than most: 7 commits, the last ")
     assert troubled["reasons"][2:] == [
-        "Keeps needing fixes: 6 of 7 commits.",
+        "Needed more fixes than most: 6 of 7 commits.",
         "One person knows it: Ada wrote 99% of it.",
     ]
     assert troubled["remedies"] == [
@@ -54,3 +56,20 @@ def test_a_busy_corner_hides_nothing_on_the_map(shop):
     lists = ("hotspots", "elsewhere", "structuralDebt")
     assert [[each["name"] for each in found[name]] for name in lists] == [["troubled"], ["awkward"], ["long"]]
     assert [(silo["path"], silo["owner"]) for silo in found["knowledgeSilos"]] == [("lib/c.py", "Bob")]
+
+
+def test_a_reason_names_the_signal_whose_label_raised_it_in_the_tense_that_fits(project):
+    def tangled(value):
+        return f"def tangled(a):\n    return {' or '.join(f'a == {value + step}' for step in range(20))}\n"
+
+    project.clock = datetime.now(UTC) - timedelta(days=30)
+    project.commit("Start", {"b.py": "".join(function(f"plain{number}", 9) for number in range(80))})
+    for value in range(20):
+        project.commit("Fix it" if value % 6 == 5 else "Extend it", {"a.py": tangled(value)})
+    (found,) = project.ask("risk_overlay", path="a.py")["symbols"]
+    assert (found["signals"]["lines"]["label"], found["signals"]["bugFixRate"]["label"]) == ("small", "healthy")
+    assert found["reasons"] == [
+        "More branches than most: complexity 20.",
+        "Changes more than most: 20 commits, the last 9 days ago.",
+        "Needed more fixes than most: 3 of 20 commits.",
+    ]

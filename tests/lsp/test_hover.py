@@ -27,8 +27,8 @@ async def test_a_definitions_hover_is_its_dossier(start, shop):
     text = await hover_text(await start(shop), "shop/checkout.py", 5, 6)
     for expected in (
         "▲ high risk",
-        "Keeps needing fixes: 5 of 11 commits.",
-        "11 commits *(extreme)*",
+        "Needed more fixes than most: 5 of 11 commits.",
+        "11 commits *(extreme)* · 5 fixes *(extreme)*",
         "**Owners** Ada 100%",
         f"[`handle_order`]({(shop.root / 'shop/web.py').as_uri()}#L4)",
         "**Tests** none",

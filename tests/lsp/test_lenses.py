@@ -54,7 +54,7 @@ async def test_risk_hints_follow_the_text_and_the_setting(start, shop):
     text, uri = editor.open("shop/checkout.py"), editor.document("shop/checkout.py").uri
     (hint,) = await eventually(lambda: editor.client.diagnostics.get(uri))
     assert (hint.range.start.line, hint.severity) == (4, types.DiagnosticSeverity.Hint)
-    assert hint.message.startswith("High risk. Bigger than most")
+    assert hint.message.startswith("High risk. Longer than most")
     editor.edit("shop/checkout.py", "\n\n" + text)
     await eventually(lambda: editor.client.diagnostics[uri][0].range.start.line == 6)
     editor.configure(riskDiagnostics=False)

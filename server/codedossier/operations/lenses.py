@@ -10,6 +10,7 @@ from codedossier.operations.risk_overlay import assess_symbols
 from codedossier.operations.text import printable
 from codedossier.operations.unsaved import BufferParameters, NameRange, open_buffer
 from codedossier.ranking.risk import RiskLevel, risk_levels
+from codedossier.signals import all_signals
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Value
 from codedossier.store.symbols import StoredSymbol
 from codedossier.wording import counted, span_of_days
@@ -85,7 +86,7 @@ def _titles(symbol: StoredSymbol, values: Mapping[str, Value], parts: Sequence[L
     if isinstance(callers, int) and (callers or symbol.kind != "test"):
         titles["callers"] = counted(callers, "user" if symbol.kind == "class" else "caller")
     if isinstance(tests, int) and not symbol.is_test:
-        titles["tests"] = counted(tests, "test")
+        titles["tests"] = "about " * all_signals()["testCount"].is_estimate(tests) + counted(tests, "test")
     if level in ("high", "medium"):
         titles["risk"] = f"{RISK_SIGNS['high' if level == 'high' else 'medium']} {level} risk"
     return {part: titles[part] for part in parts if part in titles}

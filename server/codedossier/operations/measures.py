@@ -1,16 +1,18 @@
 """Signals in an answer."""
 
+import operator
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
+from pydantic import Field
 
 from codedossier.indexing import signals_stage
 from codedossier.operations.declaration import Context, Part
 from codedossier.operations.text import Span, Style, faint
 from codedossier.ranking.view import Rows, View
 from codedossier.settings import Level
-from codedossier.signals import FILE_PREFIX, find_signal, readings
+from codedossier.signals import FILE_PREFIX, all_signals, find_signal, readings
 from codedossier.signals.signal import TOO_FEW_COMMITS, Value
 from codedossier.signals.standings import peer_group
 from codedossier.store.files import File, files_by_id
@@ -28,6 +30,7 @@ class Reading(Part):
     # None is unknown.
     value: bool | int | float | str | list[str] | None
     label: str | None
+    is_estimate: bool = Field(False, exclude_if=operator.not_)
 
 
 Signals: TypeAlias = dict[str, Reading]
@@ -69,11 +72,11 @@ def plain_values(
 
 
 def _read(context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]) -> dict[int, Signals]:
+    def shown(name: str, value: Value, label: str | None) -> Reading:
+        return Reading(value=value, label=label, is_estimate=all_signals()[name].is_estimate(value))
+
     found = _readings(context, level, groups, names)
-    return {
-        key: {name: Reading(value=value, label=label) for name, (value, label) in each.items()}
-        for key, each in found.items()
-    }
+    return {key: {name: shown(name, *reading) for name, reading in each.items()} for key, each in found.items()}
 
 
 def symbol_signals(context: Context, symbols: Iterable[StoredSymbol], names: Collection[str]) -> dict[int, Signals]:
@@ -107,7 +110,7 @@ def value_text(reading: Reading) -> str:
         case str(name):
             return name
         case number:
-            return f"{number:,}"
+            return f"{'about ' * reading.is_estimate}{number:,}"
 
 
 def signal_spans(signals: Signals) -> list[Span]:

@@ -11,7 +11,7 @@ from codedossier.operations.lookup import find_file
 from codedossier.operations.measures import Signals, file_signals, symbol_signals, view_of
 from codedossier.operations.parts import ShortText, Symbol
 from codedossier.operations.text import Span, Style, Text, faint, row
-from codedossier.ranking.risk import Concern, Risk, RiskLevel, assess
+from codedossier.ranking.risk import CONCERNS, Concern, Risk, RiskLevel, assess
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.wording import counted, span_of_days
 
@@ -21,6 +21,7 @@ RISK_SIGNALS = (
 )
 FILE_SIGNALS = ("lines", "commitCount", "recentChurn", "bugFixRate", "fanIn", "owner", "ownerShare")
 LEVEL_STYLES: dict[RiskLevel, Style] = {"high": "danger", "medium": "warning", "low": "good", "unknown": "faint"}
+_DAYS_OF_THE_PRESENT = 180
 
 
 class OverlayParameters(Parameters):
@@ -57,22 +58,34 @@ def _number(signals: Signals, name: str) -> int:
     return round(value) if isinstance(value, int | float) else 0
 
 
-def _reason(concern: Concern, signals: Signals) -> str:
-    commits = counted(_number(signals, "commitCount"), "commit")
-    match concern:
-        case "size":
-            lines, branches = counted(_number(signals, "lines"), "line"), _number(signals, "complexity") - 1
-            branching = f" with {counted(branches, 'branch', 'branches')}" if branches else ""
-            return f"Bigger than most: {lines}{branching}."
-        case "churn":
+def _reason(signal: str, signals: Signals) -> str:
+    """For the signal whose label raised a concern, so that it cannot contradict the labels shown beside it."""
+    value, commits = _number(signals, signal), counted(_number(signals, "commitCount"), "commit")
+    match signal:
+        case "lines":
+            return f"Longer than most: {counted(value, 'line')}."
+        case "complexity":
+            return f"More branches than most: complexity {value}."
+        case "recentChurn":
             days = _number(signals, "ageDays")
-            return f"Changes often: {commits}, most recently {f'{span_of_days(days)} ago' if days else 'today'}."
-        case "fixes":
-            return f"Keeps needing fixes: {_number(signals, 'fixCount')} of {commits}."
-        case "reach":
-            return f"Much depends on it: {counted(_number(signals, 'fanIn'), 'caller')}."
-        case "silo":
-            return f"One person knows it: {signals['owner'].value} wrote {_number(signals, 'ownerShare')}% of it."
+            verb = "Changes" if days <= _DAYS_OF_THE_PRESENT else "Used to change"
+            return f"{verb} more than most: {commits}, the last {f'{span_of_days(days)} ago' if days else 'today'}."
+        case "fixCount":
+            return f"Needed more fixes than most: {value} of {commits}."
+        case "bugFixRate":
+            return f"Needed fixes unusually often: {_number(signals, 'fixCount')} of {commits}."
+        case "fanIn":
+            return f"Much depends on it: {counted(value, 'caller')}."
+        case _:
+            return f"One person knows it: {signals['owner'].value} wrote {value}% of it."
+
+
+def _reasons(concerns: Sequence[Concern], signals: Signals) -> Iterator[str]:
+    for concern in concerns:
+        raising = (name for name, labels in CONCERNS[concern].items() if signals[name].label in labels)
+        # There is none where the concern dates from before an edit.
+        if signal := next(raising, None):
+            yield _reason(signal, signals)
 
 
 def _remedies(concerns: Sequence[Concern], signals: Signals) -> Iterator[str]:
@@ -89,11 +102,11 @@ def _remedies(concerns: Sequence[Concern], signals: Signals) -> Iterator[str]:
 
 
 def _describe(symbol: StoredSymbol, risk: Risk, signals: Signals) -> AssessedSymbol:
-    reasons = [_reason(concern, signals) for concern in risk.concerns]
+    reasons = list(_reasons(risk.concerns, signals))
     if risk.level == "unknown":
         reasons.insert(0, "Its history is not known.")
     elif not reasons:
-        reasons = ["Nothing stands out." if signals["commitCount"].value else "It has no counted commit yet."]
+        reasons = ["No signal raises a concern." if signals["commitCount"].value else "It has no counted commit yet."]
     remedies = list(_remedies(risk.concerns, signals)) if risk.level in ("medium", "high") else []
     return AssessedSymbol.of(
         symbol, level=risk.level, percentile=risk.percentile, reasons=reasons, remedies=remedies, signals=signals

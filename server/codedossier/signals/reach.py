@@ -47,11 +47,29 @@ def page_ranks(callers: Matrix, has_a_say: Mask) -> NDArray[np.float64]:
     return ranks
 
 
+def with_wholes(callers: Matrix, holders: Keys, members: Keys) -> tuple[Keys, Matrix]:
+    """Adds a node for each holder with its members, which is reached by all that reaches one of them.
+
+    Returns that node for each holder, and itself for any other. A holder's own node would pass on to what it uses.
+    """
+    size, listed = callers.shape[0], distinct(holders)
+    wholes = np.arange(size)
+    wholes[listed] = size + np.arange(len(listed))
+    called, calling = callers.nonzero()
+    sources = np.concatenate([calling, listed, wholes[members]])
+    targets = np.concatenate([called, wholes[listed], wholes[holders]])
+    return wholes, inbound(size + len(listed), sources, targets)
+
+
 def dependants(callers: Matrix, hashes: Keys, *kinds: Mask) -> list[Keys]:
-    """For each kind of node, how many others of that kind reach each node. `hashes` are uniform, and in order."""
+    """For each kind of node, how many others of that kind reach each node.
+
+    `hashes` are uniform, and in order. The nodes past them are of no kind.
+    """
     groups, between = _without_cycles(callers)
     order = list(_callers_first(between, min(_GROUPS_PER_MERGE, 2**31 // (len(hashes) + 1))))
-    return [_count_reaching(between, order, groups, hashes, kind)[groups] - kind for kind in kinds]
+    padded = (np.pad(kind, (0, len(groups) - len(kind))) for kind in kinds)
+    return [_count_reaching(between, order, groups, hashes, kind)[groups] - kind for kind in padded]
 
 
 def _without_cycles(callers: Matrix) -> tuple[Keys, Matrix]:
@@ -78,7 +96,7 @@ def _callers_first(callers: Matrix, batch_size: int) -> Iterator[Keys]:
 
 def _count_reaching(callers: Matrix, order: list[Keys], groups: Keys, hashes: Keys, is_counted: Mask) -> Keys:
     """For each group, its own members included. A group's sketch is the first counted nodes that reach it."""
-    members = inbound(len(hashes), np.flatnonzero(is_counted), groups[is_counted])
+    members = inbound(len(groups), np.flatnonzero(is_counted), groups[is_counted])
     caller_counts, member_counts = degrees(callers), degrees(members)
     is_calling = np.bincount(callers.indices, minlength=callers.shape[0]) > 0
     starts, sizes, counts = np.zeros((3, callers.shape[0]), np.int64)

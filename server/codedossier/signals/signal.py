@@ -74,6 +74,11 @@ class Signal:
     needs_commits: bool = False
     # Depends on the whole workspace, so it is measured only when all subjects are.
     is_workspace_wide: bool = False
+    # From this value on it is an estimate, and is shown as one.
+    estimated_from: float = float("inf")
+
+    def is_estimate(self, value: Value) -> bool:
+        return isinstance(value, int | float) and value >= self.estimated_from
 
     @property
     def is_numeric(self) -> bool:

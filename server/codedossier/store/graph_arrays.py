@@ -96,3 +96,14 @@ def graph_checksum(db: Connection) -> int:
         "SELECT group_concat(id || role), (SELECT count(*) FROM linked) FROM files",
     )
     return text_key(" ".join(str(value) for query in queries for value in db.execute(query).fetchone()))
+
+
+def read_members(db: Connection, keys: Keys) -> tuple[Keys, Keys]:
+    """Each class and each of its members, as positions among `keys`. A method may be written outside its class."""
+    inside = "symbols AS member CROSS JOIN symbols AS holder ON holder.key = member.parent WHERE holder.kind = 'class'"
+    outside = """symbols AS member CROSS JOIN symbols AS holder USING (file)
+                 WHERE member.kind = 'method' AND member.parent ISNULL AND holder.kind = 'class'
+                 AND member.qualified_name = holder.qualified_name || '.' || member.name"""
+    pairs = [read_integers(db, ["holder.key", "member.key"], source) for source in (inside, outside)]
+    holders, members = np.searchsorted(keys, np.concatenate(pairs, axis=1))
+    return holders, members

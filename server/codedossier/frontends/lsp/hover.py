@@ -15,8 +15,9 @@ from codedossier.frontends.markdown import command_link, literal, plain_text, pr
 from codedossier.operations.cursor import Activity, Card, Hover
 from codedossier.operations.history import Commit
 from codedossier.operations.lenses import RISK_SIGNS
-from codedossier.operations.measures import Signals
+from codedossier.operations.measures import Reading, Signals, value_text
 from codedossier.operations.parts import Symbol
+from codedossier.ranking.risk import CONCERNS
 from codedossier.signals.signal import TOO_FEW_COMMITS
 from codedossier.wording import counted, span_of_days
 
@@ -34,6 +35,7 @@ _ONWARD = {
 }
 _SIGNAL_WORDS = {
     "commitCount": lambda value: counted(value, "commit"),
+    "fixCount": lambda value: counted(value, "fix", "fixes"),
     "bugFixRate": lambda value: f"{value}% fixes",
     "lines": lambda value: counted(value, "line"),
     "complexity": lambda value: f"complexity {value}",
@@ -81,27 +83,30 @@ def _heading(card: Card, symbol: Symbol) -> str:
     return f"{title} · **{RISK_SIGNS[risk.level]} {risk.level} risk**  \n{' '.join(map(prose, risk.reasons))}"
 
 
-def _listing(names: list[str], total: object) -> str:
-    rest = round(total) - len(names) if isinstance(total, int | float) else 0
-    return ", ".join(names) + (f" and {rest:,} more" if rest > 0 else "")
+def _listing(names: list[str], total: Reading) -> str:
+    rest = round(total.value) - len(names) if isinstance(total.value, int | float) else 0
+    return ", ".join(names) + (f" and {value_text(total.model_copy(update={'value': rest}))} more" if rest > 0 else "")
 
 
 def _facts(card: Card, symbol: Symbol, links: _Links) -> Iterator[tuple[str, str]]:
     dossier, signals = card.dossier, card.dossier.signals
     yield "Size", " · ".join(_signal_words(signals, "lines", "complexity"))
-    history = " · ".join(_signal_words(signals, "commitCount", "bugFixRate"))
+    # Many fixes among very many commits are a concern, which a healthy rate beside it would seem to deny.
+    fixes = "fixCount" if signals["fixCount"].label in CONCERNS["fixes"]["fixCount"] else "bugFixRate"
+    history = " · ".join(_signal_words(signals, "commitCount", fixes))
     if activity := card.activity:
         history += f" · `{sparkline(activity)}` over {span_of_days(max(activity.days, 1))}"
     yield "History", history
     yield "Owners", ", ".join(f"{prose(owner.name)} {owner.share:.0%}" for owner in dossier.owners)
     callers, tests = signals["fanIn"].value, signals["testCount"].value
     if callers is not None and (callers or symbol.kind != "test"):
-        listed = _listing(list(map(links.to_symbol, dossier.callers[:_CALLERS_SHOWN])), callers)
+        listed = _listing(list(map(links.to_symbol, dossier.callers[:_CALLERS_SHOWN])), signals["fanIn"])
         yield "Used by" if symbol.kind == "class" else "Callers", listed or "none that is resolved"
     if card.nearest_tests:
-        yield "Tests", _listing(list(map(links.to_symbol, card.nearest_tests)), tests)
+        yield "Tests", _listing(list(map(links.to_symbol, card.nearest_tests)), signals["testCount"])
     elif isinstance(tests, int) and symbol.kind != "test":
-        yield "Tests", f"{tests:,} reach it from afar" if tests else "none reaches it through a resolved call"
+        count = value_text(signals["testCount"])
+        yield "Tests", f"{count} reach it from afar" if tests else "none reaches it through a resolved call"
 
 
 def _commit_line(commit: Commit, links: _Links) -> str:

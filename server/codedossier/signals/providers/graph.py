@@ -15,13 +15,15 @@ from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Pro
 from codedossier.store.arrays import Keys, Mask, as_keys, locate, read_integers
 from codedossier.store.database import LISTED, listed
 from codedossier.store.graph import CALLING, USING, edges_from, pending_files, surveyed_generation, unreferenced_symbols
-from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports
+from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports, read_members
 
 if TYPE_CHECKING:
     from codedossier.signals.reach import Matrix
 
 _HUB_PERCENTILE = 95
 _HUB_FLOOR = 8
+# The sketches of `reach` hold 128 nodes, and a symbol that counts itself takes one of those places.
+_ESTIMATED_FROM = 127
 
 _SIGNALS = (
     Signal(
@@ -33,7 +35,7 @@ _SIGNALS = (
     Signal(
         "fanOut",
         BOTH,
-        "Distinct callees; for a file, the files that it imports.",
+        "Distinct callees that its own code names, without their overrides; for a file, the files that it imports.",
         (Band("leaf"), Band("typical", floor=1), Band("orchestrator", 75, 5), Band("god-method", 95, 12)),
         file_bands=(Band("leaf"), Band("typical", floor=1), Band("orchestrator", 75, 8)),
     ),
@@ -47,15 +49,17 @@ _SIGNALS = (
     Signal(
         "transitiveImpact",
         BOTH,
-        "Source that depends on it at any depth. Estimated above 128.",
+        f"Source that depends on it at any depth. Estimated from {_ESTIMATED_FROM} on.",
         (Band("local"), Band("regional", 75, 5), Band("systemic", 95, 25)),
+        estimated_from=_ESTIMATED_FROM,
         is_workspace_wide=True,
     ),
     Signal(
         "testCount",
         SYMBOLS,
-        "Tests that reach it through resolved calls. Estimated above 128.",
+        f"Tests that reach it, or a member, through resolved calls. Estimated from {_ESTIMATED_FROM} on.",
         (Band("unreached"), Band("tested", floor=1)),
+        estimated_from=_ESTIMATED_FROM,
         is_workspace_wide=True,
     ),
     Signal(
@@ -116,7 +120,9 @@ def _measure_all_symbols(db: Connection) -> Measures:
     keys, (is_source, is_test, is_linked) = _all_symbols(db)
     dependants, values = _direct_ties(db, keys)
     values["pageRank"] = reach.page_ranks(dependants, is_source)
-    values["transitiveImpact"], values["testCount"] = reach.dependants(dependants, keys, is_source, is_test)
+    wholes, with_wholes = reach.with_wholes(dependants, *read_members(db, keys))
+    impact, tests = reach.dependants(with_wholes, keys, is_source, is_test)
+    values["transitiveImpact"], values["testCount"] = impact[: len(keys)], tests[wholes]
     values["isUnused"] = locate(np.sort(as_keys(unreferenced_symbols(db))), keys)[1]
     return Measures(keys[is_linked], {name: column[is_linked] for name, column in values.items()})
 
