@@ -7,6 +7,7 @@ from codedossier.model import UsageError
 from codedossier.operations.excerpts import abridged, whole
 from codedossier.ranking import evidence
 from codedossier.ranking.inline import split_query
+from project import word
 
 pytestmark = pytest.mark.usefixtures("embedding")
 
@@ -210,6 +211,49 @@ def test_a_class_comes_as_its_skeleton_and_a_test_with_its_set_up(shop):
 
 def test_pages_follow_on(shop):
     assert found(shop, "refund", limit=3) + found(shop, "refund", limit=3, offset=3) == found(shop, "refund", limit=6)
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "semantic", "keyword"])
+def test_all_pages_come_from_one_ranking_which_says_where_it_ends(new_project, mode):
+    def function(number):
+        return f"def invoice_{word(number)}(total):\n" + f"    total += {word(number % 8)}(invoice)\n" * (
+            1 + number % 7
+        )
+
+    project = new_project().write({f"m{n}.py": "".join(map(function, range(n, 600, 100))) for n in range(100)})
+    project.ask("index")
+    asked = {"query": "invoice total", "mode": mode, "detail": "locations"}
+    pages = [project.ask("search", **asked, limit=60, offset=offset) for offset in range(0, 600, 60)]
+    hits = [hit for page in pages for hit in page["results"]]
+    assert hits[:500] == project.ask("search", **asked, limit=500)["results"]
+    assert {page["total"] for page in pages} == {len({hit["id"] for hit in hits})} and len(hits) >= 500
+    assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
+    assert pages[0]["notes"] == [] and "The ranking ends here" in pages[-1]["notes"][0]
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "keyword"])
+def test_hits_for_a_query_of_another_field_are_called_weak(shop, mode):
+    answer = shop.ask("search", query="kubernetes pod autoscaling and its rollback", mode=mode)
+    assert answer["results"] and "weak" in answer["notes"][0]
+    assert shop.ask("search", query="what the customer owes", mode=mode)["notes"] == []
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["mode:w", "path:C", "level:debug", "tests:3", "lang:en", "is:open", "preset:fast", "after:login", "owner:root",
+     "kind:Pod", "commit:abc123", "calls:12", "min:width=5", "task:cleanup"],
+)  # fmt: skip
+def test_what_fits_no_filter_is_text(shop, written):
+    answer = shop.ask("search", query=f"amount due {written} path:billing")
+    assert (answer["query"], answer["results"][0]["name"]) == (f"amount due {written}", "amount_due")
+    assert answer["notes"][0].startswith(f"{written} was searched for as text")
+
+
+def test_a_filter_by_itself_is_checked_and_one_that_nothing_passes_says_so(shop):
+    with pytest.raises(UsageError, match="did you mean hubs"):
+        shop.ask("search", query="is:hubz")
+    answer = shop.ask("search", query="amount due path:nowhere/**")
+    assert (answer["results"], answer["notes"]) == ([], ["Nothing passes the filters, whatever the query."])
 
 
 def test_any_text_is_a_query(shop):

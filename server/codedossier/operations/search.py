@@ -1,21 +1,23 @@
 """Finding code by words, by meaning, or by its signals alone."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, ValidationInfo, field_validator
+from pydantic.alias_generators import to_camel
 
-from codedossier.model import Stage
+from codedossier.model import NotFound, Stage, UsageError
 from codedossier.operations.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.hits import Detail, Hit, make_page, render_hits
 from codedossier.operations.lookup import find_symbol
 from codedossier.operations.measures import view_of
 from codedossier.operations.parts import MAX_ENTRIES, ShortText
-from codedossier.operations.text import Span, Text, faint, row
+from codedossier.operations.text import Span, Text, faint, printable, row
 from codedossier.ranking.evidence import Mode, Sources
 from codedossier.ranking.filters import select, with_defaults
-from codedossier.ranking.inline import split_query
+from codedossier.ranking.inline import combined, split_query
 from codedossier.ranking.lexical import query_words
 from codedossier.ranking.order import best_first, count_hits
 from codedossier.ranking.presets import DEFAULT_PRESET, find_preset
@@ -24,12 +26,15 @@ from codedossier.ranking.search import rank_by_query, rank_by_signals
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import View
 from codedossier.settings import Filter, Level, Preset, describe_problem
+from codedossier.store.arrays import Mask
 from codedossier.wording import counted
 
 MAX_QUERY_LENGTH = 50_000
 MAX_RESULTS = 500
 _SHORT_TEXT = TypeAdapter(ShortText)
 _FILES_IN_SUMMARY = 3
+_GLOB = re.compile(r"[*/!]")
+_FILTERS = set(map(to_camel, Filter.model_fields))
 _PLAIN_FILTERS = {"paths", "languages", "kinds", "roles", "tests", "documentation"}
 
 
@@ -45,19 +50,6 @@ class _Ranking(Parameters):
 
 
 class SearchParameters(Filter, _Ranking):
-    @model_validator(mode="before")
-    @classmethod
-    def _take_inline_filters(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if not isinstance(query := given.get("query"), str) or len(query) > MAX_QUERY_LENGTH:
-            return given
-        text, inline = split_query(query)
-        for name, value in inline.items():
-            if isinstance(value, list) and isinstance(given.get(name), list):
-                inline[name] = given[name] + value
-            elif isinstance(value, dict) and isinstance(given.get(name), dict):
-                inline[name] = given[name] | value
-        return {**given, **inline, "query": text}
-
     @field_validator("*")
     @classmethod
     def _within_limits(cls, value: object, field: ValidationInfo) -> object:
@@ -72,8 +64,9 @@ class SearchParameters(Filter, _Ranking):
         return value
 
     def needs(self) -> tuple[Stage, ...]:
-        has_signal_filter = self.model_fields_set & Filter.model_fields.keys() - _PLAIN_FILTERS
-        return ("graph", "history", "signals") if has_signal_filter or not self.query else ()
+        text, inline = split_query(self.query)
+        has_signal_filter = {*map(to_camel, self.model_fields_set), *inline} & _FILTERS - _PLAIN_FILTERS
+        return ("graph", "history", "signals") if has_signal_filter or not text else ()
 
 
 class Summary(Part):
@@ -129,14 +122,51 @@ def _summary(hits: list[Hit], stems: Mapping[str, str], matched: set[str]) -> Su
     )
 
 
+def _passing(context: Context, view: View, asked: SearchParameters, preset: Preset) -> Mask:
+    filters = with_defaults(context.index.settings, asked, preset.filter)
+    return select(view, filters, lambda reference: find_symbol(context, reference).key)
+
+
+def _misfit(context: Context, parameters: dict[str, Any]) -> str | None:
+    """Why what reads like a filter is none. A glob or a date is meant as one, whether or not anything passes it."""
+    try:
+        alone = search.parse(parameters)
+        assert isinstance(alone, SearchParameters)
+        find_preset(context.index.settings, alone.preset)
+        passing = _passing(context, view_of(context), alone, Preset())
+    except (NotFound, UsageError) as error:
+        return str(error).removeprefix("search: ").partition("\n")[0].rstrip(".:?")
+    is_any_word = alone.author or alone.owner or alone.task_id or any(not _GLOB.search(each) for each in alone.paths)
+    return "nothing passes it" if is_any_word and not passing.any() else None
+
+
+def _with_inline_filters(context: Context, asked: SearchParameters, notes: list[str]) -> SearchParameters:
+    """Among other words, what fits no filter is text too. By itself it is an error, as a wrong parameter is."""
+    has_words = bool(split_query(asked.query)[0])
+
+    def fits(written: str, parameters: dict[str, Any]) -> bool:
+        if cause := has_words and _misfit(context, parameters):
+            notes.append(f"{printable(written)} was searched for as text, since it is no filter here: {cause}.")
+        return not cause
+
+    text, inline = split_query(asked.query, fits)
+    found = search.parse(combined(asked.model_dump(by_alias=True, exclude_unset=True), inline) | {"query": text})
+    assert isinstance(found, SearchParameters)
+    return found
+
+
 def _rank(context: Context, view: View, asked: SearchParameters, preset: Preset) -> Scored:
     index, weights = context.index, asked.weights or preset.weights
-    filters = with_defaults(index.settings, asked, preset.filter)
-    allowed = select(view, filters, lambda reference: find_symbol(context, reference).key)
-    if asked.query:
-        sources, depth = Sources(index.keywords, index.subjects, index.vectors), asked.offset + asked.limit
-        return rank_by_query(view, sources, asked.query, allowed, asked.mode, weights, preset.strength, depth)
-    return rank_by_signals(view, allowed, weights)
+    allowed = _passing(context, view, asked, preset)
+    if not asked.query:
+        return rank_by_signals(view, allowed, weights)
+    sources = Sources(index.keywords, index.subjects, index.vectors)
+    scored = rank_by_query(view, sources, asked.query, allowed, asked.mode, weights, preset.strength)
+    if len(allowed) and not allowed.any():
+        scored.notes.append("Nothing passes the filters, whatever the query.")
+    elif scored.is_cut and asked.offset + asked.limit >= count_hits(view, scored):
+        scored.notes.append("The ranking ends here, though more code matches. Add words or a filter to see other hits.")
+    return scored
 
 
 @operation(needs=["symbols"], uses=["graph", "history", "vectors", "signals"], render=_render)
@@ -146,6 +176,8 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
     Give it a question, a ticket as written or a stack trace. For a name that you know use symbol, and for a literal
     string use grep.
     """
+    notes: list[str] = []
+    asked = _with_inline_filters(context, asked, notes)
     preset = find_preset(context.index.settings, asked.preset)
     view = view_of(context, asked.level or preset.level)
     scored = _rank(context, view, asked, preset)
@@ -162,5 +194,5 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
         vector_source=scored.vector_source,
         summary=_summary(results, stems, matched) if results else None,
         results=results,
-        notes=scored.notes,
+        notes=[*notes, *scored.notes],
     )

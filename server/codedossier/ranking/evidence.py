@@ -26,6 +26,8 @@ Mode = Literal["hybrid", "semantic", "keyword"]
 _CANDIDATES = 70
 # Source is looked for this many times further down.
 _DEPTH = 4
+# How many matches a ranking has room for, those that are only listed behind the candidates included.
+MAX_MATCHES = 500
 # What the best few call may be the answer, in words that the query does not have.
 _CALLERS_FOLLOWED = 12
 # A synonym's weight grows from nothing at the first cosine to that of the word itself at the second.
@@ -34,6 +36,9 @@ _SYNONYM_COSINES = (0.15, 0.6)
 _MAX_TESTS_SCANNED = 40_000
 _WORDS_OF_A_SENTENCE = 11
 _RELATED_COSINE, _RELATED_COVERAGE = 0.25, 0.2
+# The best cosine, and half the share of the query's words that the workspace has. docs/search.md says how it was set.
+_LEAST_FIT = 0.77
+_COSINE_WITHOUT_VECTORS = 0.5
 _MARKED_AS_CODE = re.compile(r"[.#`](\w+)|\b(\w+)\(")
 
 
@@ -54,6 +59,10 @@ class Evidence:
     callees: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     # Even the best candidate has nothing to do with the query.
     is_unrelated: bool = False
+    # It has little to do with it.
+    is_weak: bool = False
+    # All that matches, the best first, by words or else by meaning. The candidates come from its start.
+    matches: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     vector_source: VectorSource | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -148,9 +157,9 @@ class _Wording:
         }
 
 
-def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, named: Rows, depth: int) -> Evidence:
+def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, named: Rows) -> Evidence:
     """`named` are rows that the query points at by other means. They are candidates whether or not they match."""
-    limit, words, evidence = max(_CANDIDATES, depth), query_words(query), Evidence(named)
+    limit, words, evidence = _CANDIDATES, query_words(query), Evidence(named)
     vectors = sources.vectors if mode != "keyword" else None
     found, scanned, wording = [], allowed, None
     # The model runs without the interpreter lock, so on another core it costs the search by words no time.
@@ -158,14 +167,18 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
         embedding = beside.submit(lambda: _embed(vectors, query, words, evidence) if vectors else None)
         if mode != "semantic" or embedding.result() is None:
             wording = _Wording(sources, query, words, vectors if mode == "hybrid" else None)
-            by_words = wording.code.best(view, wording.in_code, allowed, _DEPTH * limit)
+            evidence.matches = wording.code.best(view, wording.in_code, allowed, MAX_MATCHES)
+            by_words = evidence.matches[: _DEPTH * limit]
             by_commits = wording.subjects.best(view, wording.in_subjects, allowed & ~view.roster.is_test, limit // 3)
             found = [_some_of_each(view, by_words, limit), by_commits]
             scanned = _worth_scanning(view, allowed, by_words)
     vector = embedding.result()
     if vector is not None and vectors:
-        near, evidence.vector_source = nearest_rows(view, vectors, vector, scanned, _DEPTH * limit)
-        found.insert(0, _some_of_each(view, near, limit))
+        near, evidence.vector_source = nearest_rows(
+            view, vectors, vector, scanned, _DEPTH * limit if wording else MAX_MATCHES
+        )
+        found.insert(0, _some_of_each(view, near[: _DEPTH * limit], limit))
+        evidence.matches = evidence.matches if wording else near
     evidence.rows = distinct(np.concatenate([named, *found]))
     _add_calls(view, evidence, np.concatenate([rows[:_CALLERS_FOLLOWED] for rows in found[:2]]), allowed)
 
@@ -179,4 +192,8 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
             evidence.is_unrelated = wording.code.coverage(list(words), best) < _RELATED_COVERAGE
     elif keys:
         evidence.is_unrelated = measures["meaning"].max() < _RELATED_COSINE
+    if keys:
+        known = (wording.code if wording else Lexicon(sources.code)).known_share(list(words))
+        cosine = measures["meaning"].max() if "meaning" in measures else _COSINE_WITHOUT_VECTORS
+        evidence.is_weak = bool(cosine + known / 2 < _LEAST_FIT)
     return evidence

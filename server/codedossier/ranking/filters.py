@@ -9,7 +9,7 @@ import numpy as np
 from pathspec import GitIgnoreSpec
 
 from codedossier.graph.walk import all_reached, neighbours
-from codedossier.model import DossierError, UsageError
+from codedossier.model import DossierError, NotFound, UsageError
 from codedossier.ranking.presets import check_labels, expand
 from codedossier.ranking.view import Rows, View
 from codedossier.settings import Filter, Inclusion, Settings
@@ -133,7 +133,7 @@ def _by_commits(view: View, conditions: Filter) -> Iterator[Mask]:
         commits = commits_with_prefix(view.db, conditions.commit.lower())
         if len({commit.sha for commit in commits}) != 1:
             how_many = "several commits in the history start" if commits else "no commit in the history starts"
-            raise DossierError(f"commit: {how_many} with {conditions.commit}")
+            raise (DossierError if commits else NotFound)(f"commit: {how_many} with {conditions.commit}")
         yield changed_rows(view, [commit.id for commit in commits])
 
 

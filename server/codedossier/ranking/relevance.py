@@ -45,6 +45,8 @@ class Scored:
     parts: dict[str, Numbers] = field(default_factory=dict)
     vector_source: VectorSource | None = None
     notes: list[str] = field(default_factory=list)
+    # More matches than the ranking has room for.
+    is_cut: bool = False
 
     @property
     def total(self) -> Numbers:

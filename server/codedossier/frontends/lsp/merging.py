@@ -76,7 +76,7 @@ async def search_everywhere(server: DossierServer, arguments: Json) -> Json:
     ranked = merge(*(answer["results"] for answer in answers), key=lambda hit: -hit["score"])
     hits = list(islice(ranked, asked.offset, end))
     del found["wordsMatched"]
-    if not asked.query:
+    if not found["query"]:
         found["notes"].append("Each hit's signals are weighed against its own folder's.")
     total = sum(answer["total"] for answer in answers)
     return found | {"results": hits, "offset": asked.offset, "total": total, "summary": _summary(hits, replies.answers)}
