@@ -140,6 +140,15 @@ def test_where_files_cannot_be_watched_it_polls_and_says_so(new_project, monkeyp
     assert server.ask("status")["notes"] == [f"{said}, so the workspace is looked over every 0.3 s."]
 
 
+def test_a_change_that_nothing_reported_is_found_by_a_later_request(new_project, monkeypatch):
+    monkeypatch.setenv("DOSSIER_POLL_SECONDS", "3600")
+    server = new_project(is_server=True).write({"a.py": function("first")})
+    server.ask("index")
+    assert server.write({"b.py": function("second")}).found("second") == []
+    monkeypatch.setattr(patience, "_SECONDS_BETWEEN_WHOLE_SCANS", 0.5)
+    eventually(lambda: server.found("second") == ["second"])
+
+
 def test_a_new_clone_in_the_roots_place_is_watched(new_project):
     server, origin = new_project(is_server=True), new_project()
     origin.commit("Start", {"a.py": function("first")})

@@ -18,6 +18,8 @@ _LARGE_WORKSPACE_PATIENCE_SECONDS = 0.5
 CATCH_UP_SECONDS = 10
 # A disk gets cleared and a service comes back, with no file changing to show it.
 _SECONDS_BEFORE_RETRYING = 30
+# A mount may report no changes, and the system may run out of watches for new folders, both without a word.
+_SECONDS_BETWEEN_WHOLE_SCANS = 60
 
 
 def _check_unchanged(builds: Builds, changes: int) -> None:
@@ -52,6 +54,8 @@ def wait_as_server(
     has_failures = any(stage.has_failed for stage in builds.newest.pipeline.stages.values())
     if has_failures and arrived_at > requested_at + _SECONDS_BEFORE_RETRYING:
         builds.refresh(())
+    elif arrived_at > index.whole_scan_at + _SECONDS_BETWEEN_WHOLE_SCANS:
+        builds.refresh()
     if index.was_finished:
         pipeline.wait(drawn_on, 1, opened_at + CATCH_UP_SECONDS, cancelled)
 

@@ -28,7 +28,10 @@ _SECONDS_BEFORE_WATCHING_AGAIN = 1
 _QUIET_MS, _LONGEST_BATCH_MS = 50, 1000
 # The system drops events without a word when too many come at once, so a batch this large may not be all.
 _FLOOD = 4000
-_SILENT_FILE_SYSTEMS = {"nfs", "nfs4", "cifs", "smb3", "smbfs", "9p", "drvfs", "vboxsf", "fuse.sshfs"}
+_SILENT_FILE_SYSTEMS = {
+    *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "ceph", "lustre", "fuse.sshfs", "fuse.rclone"),
+    *("9p", "drvfs", "vboxsf", "prl_fs", "fuse.vmhgfs-fuse"),
+}
 # What git writes that changes the head, or the list of files.
 _TELLING_IN_GIT = re.compile(
     r"(^|/)(HEAD|index|config|packed-refs|shallow|tables\.list|info/exclude|refs/heads/.*)(?<!\.lock)$"

@@ -67,8 +67,8 @@ class Index:
         self.is_superseded = False
         # The store that a stage found damaged.
         self.damaged: Path | None = None
-        # When the last scan that found a change was asked for, on the monotonic clock.
-        self.changed_at = 0.0
+        # When the last scan that found a change was asked for, and the last of every file, on the monotonic clock.
+        self.changed_at, self.whole_scan_at = 0.0, time.monotonic()
         self._tree = tree
         self._check_settings = check_settings
         self.hints = Hints()
@@ -118,6 +118,8 @@ class Index:
     def request(self, stages: Iterable[Stage], changed: Collection[str] | None = None) -> int:
         """Asks for the stages to catch up. `changed` has all the paths that they lack, where that is known."""
         self.hints.note_changed(changed)
+        if changed is None:
+            self.whole_scan_at = time.monotonic()
         return self.pipeline.request(stages)
 
     def close(self) -> None:
