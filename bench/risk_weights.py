@@ -17,6 +17,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from codedossier.history.objects import Objects
+from codedossier.history.period import first_parent_line
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.ranking.foresight import Outcomes
 from codedossier.ranking.risk import WEIGHTS
@@ -39,10 +40,9 @@ class Sample(NamedTuple):
 
 
 def take_sample(clone: Path) -> Sample:
-    printed, _ = Objects(clone).output("rev_list", "--first-parent", "--timestamp", "HEAD")
-    line = [(int(time), sha) for time, sha in map(str.split, printed.decode().splitlines())]
-    start_time, start = line[len(line) // 2]
-    until = next(sha for time, sha in line if time <= start_time + HORIZON_SECONDS)
+    line = first_parent_line(Objects(clone), "HEAD")
+    start, start_time = line[len(line) // 2]
+    until = next(sha for sha, time in line if time <= start_time + HORIZON_SECONDS)
     with past_index(clone, start, lambda *_: None, threading.Event()) as past, past.database.read() as db:
         view = View(db, past.roster(db), past.standings(db))
         outcomes = Outcomes(view, later_commits(past, until))

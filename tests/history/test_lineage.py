@@ -118,7 +118,7 @@ CASES = {
                 "a.ts": "export function total(a: N, b: N) {\n  const sum = a + b\n  log(sum)\n  return sum\n}\n",
             },
         ],
-        {"a.ts::total": ["added: 1", "moved: 2"]},
+        {"a.ts::total": ["added: 1", "moved: 2 [cosmetic]"]},
     ),
     "a method's receiver": (
         [

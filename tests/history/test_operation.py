@@ -29,6 +29,8 @@ def test_json(shop):
         "author": "Bob",
         "date": "2024-01-03T00:00:00+00:00",
         "subject": "Fix rounding",
+        "coAuthors": [],
+        "extractedFrom": None,
         "isFix": True,
         "counted": True,
         "notCountedBecause": None,
@@ -75,7 +77,7 @@ def test_new_code_says_that_it_is_new(shop):
 def test_outside_git_history_is_unknown(project):
     answer = project.write({"a.py": "def a(): ...\n"}).ask("history", symbol="a")
     assert not answer["isKnown"]
-    assert answer["notes"] == ["History is missing: this file is not in a git repository."]
+    assert answer["notes"] == ["History is missing: it is not in a git repository."]
 
 
 def test_the_file_that_it_came_from_is_no_companion(project):

@@ -12,6 +12,7 @@ from codedossier.history.printed import Blob
 from codedossier.indexing import parser_guard
 from codedossier.indexing.child import Child
 from codedossier.indexing.commit_tree import CommitTree
+from codedossier.syntax.extract import outline
 from codedossier.syntax.source import MAX_FILE_BYTES
 
 WHOLE = ["added: 1", "edited: 2", "edited: 3"]
@@ -180,9 +181,8 @@ def outline_while_being_killed(outliner, deaths, times):
         deaths.write_text(deaths.read_text() + "x")
         os.kill(os.getpid(), signal.SIGKILL)
 
-    if len(deaths.read_text()) < times:
-        parser_guard.outline = die
-    found = outliner(Blob("a.py", bytes(20)), "def rate(): ...")
+    read = die if len(deaths.read_text()) < times else outline
+    found = outliner(Blob("a.py", bytes(20)), "def rate(): ...", read)
     return found and found[0].name
 
 

@@ -16,6 +16,13 @@ fix(parser)!: reject an empty key
 Fixed: bulk edit broken by r2726 (#3347).
 Fix rounding when running tests of a discount
 Bugfix for nested routes
+🐛 Handle totals below zero
+🚑️Keep the port
+:bug: Keep the port
+[SHOP-12] :ambulance: keep the port
+:zap: fix(parser): reject an empty key
+Fix TypeError in the exporter
+Fix the typing indicator
 Prevent deadlock on shutdown
 Handle empty carts correctly
 Revert "Cache the totals"
@@ -38,6 +45,14 @@ fix(docs): link to the guide
 fix: lint
 Fix flaky test
 fix pyright type errors
+Fix type annotations
+fix typing
+Fix TypeScript errors
+🐛 Fix mypy errors
+✨ Show what is broken
+:memo: Fix the install steps
+:sparkles:feat: keep the port correctly
+🏷️ Fix the return of `get`
 Fix CI on Windows
 Fix OrderTest
 Update fixtures

@@ -1,6 +1,7 @@
 """The stored graph of commits, and which commit made a given version of a file."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from sqlite3 import Connection
@@ -8,11 +9,17 @@ from typing import NamedTuple
 
 from msgspec import Struct, json
 
+from codedossier.history.messages import reverted_title, title
 from codedossier.history.printed import Blob
 from codedossier.model import text_key
 from codedossier.store.database import LISTED, listed
+from codedossier.store.history import commits_with_prefix
 
 _COMMITS_REMEMBERED = 16
+# How far back a reverted commit is looked for by its subject.
+_MAX_COMMITS_TO_REVERTED = 1000
+_SELECT_NODE = """SELECT depth, sha, parents, subject, commit_time, discounted, author_time, email, picked_from, reverts
+                  FROM commits WHERE id = ?"""
 
 
 class Node(Struct, frozen=True, order=True, gc=False):
@@ -23,8 +30,13 @@ class Node(Struct, frozen=True, order=True, gc=False):
     id: int
     # 0 for a parent that git lacks.
     parents: tuple[int, ...]
-    commit_time: int
-    discounted: str | None
+    title: str = ""
+    commit_time: int = 0
+    discounted: str | None = None
+    author_time: int = 0
+    email: str = ""
+    picked_from: bytes | None = None
+    reverts: str = ""
 
 
 class Origin(NamedTuple):
@@ -47,9 +59,8 @@ class Ancestry:
 
     def node(self, commit_id: int) -> Node:
         if commit_id not in self._nodes:
-            query = "SELECT depth, sha, parents, commit_time, discounted FROM commits WHERE id = ?"
-            depth, sha, parents, commit_time, discounted = self._db.execute(query, [commit_id]).fetchone()
-            self._nodes[commit_id] = Node(depth, sha, commit_id, tuple(json.decode(parents)), commit_time, discounted)
+            depth, sha, parents, subject, *facts = self._db.execute(_SELECT_NODE, [commit_id]).fetchone()
+            self._nodes[commit_id] = Node(depth, sha, commit_id, tuple(json.decode(parents)), title(subject), *facts)
         return self._nodes[commit_id]
 
     def origin(self, blob: Blob, seen_from: Node | None = None) -> Origin | None:
@@ -73,21 +84,38 @@ class Ancestry:
             found.setdefault(by_key[key], {})[commit_id] = sha
         return found
 
+    def reverted_by(self, commit: Node) -> list[Node]:
+        """Its message names them. A rebase makes that stale and a squash drops it, which leaves the subject."""
+        ids = (
+            each.id for sha in commit.reverts.split() for each in commits_with_prefix(self._db, sha, self._repository)
+        )
+        named = [other for other in map(self.node, ids) if other < commit and self.descends(commit, other)]
+        if named or not (wanted := reverted_title(commit.title)):
+            return named
+        waiting, seen = deque(commit.parents), {0}
+        while waiting and len(seen) < _MAX_COMMITS_TO_REVERTED:
+            if (commit_id := waiting.popleft()) not in seen:
+                seen.add(commit_id)
+                if (other := self.node(commit_id)).title == title(wanted):
+                    return [other]
+                waiting += other.parents
+        return []
+
     def _choose(self, makers: list[Node], seen_from: Node | None) -> Node:
         """A revert makes a version again, and is the one that counts. So does a cherry-pick, and is not."""
         makers = sorted(makers, reverse=True)
         # One of them is an ancestor, so the last needs no test.
-        while seen_from and len(makers) > 1 and not self._descends(seen_from, makers[0]):
+        while seen_from and len(makers) > 1 and not self.descends(seen_from, makers[0]):
             del makers[0]
         chosen = makers[0]
         for rival in makers[1:]:
-            if self._descends(chosen, rival):
+            if self.descends(chosen, rival):
                 break
-            if rival.commit_time < chosen.commit_time and (not seen_from or self._descends(seen_from, rival)):
+            if rival.commit_time < chosen.commit_time and (not seen_from or self.descends(seen_from, rival)):
                 chosen = rival
         return chosen
 
-    def _descends(self, commit: Node, ancestor: Node) -> bool:
+    def descends(self, commit: Node, ancestor: Node) -> bool:
         stack, seen, nodes, strangers = [commit.id], set(), self._nodes, self._strangers_to(ancestor.id)
         while stack:
             commit_id = stack.pop()

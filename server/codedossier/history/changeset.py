@@ -1,10 +1,11 @@
 """What a commit did to all of its files, which is where moved code is found."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz.distance import Indel, Prefix
 
 from codedossier.history.diff import squeeze
 from codedossier.history.edits import Edit, Predecessor, Span, compare, span_of
@@ -18,6 +19,12 @@ from codedossier.syntax.extract import has_outline
 MAX_DONORS = 200
 # A donor is parsed if it lost this share of a definition's characters, or a line with its name.
 _LEAST_SHARED = 0.3
+# Between a source and its copy, the one in the nearer folder is the origin, even if it is this much less alike.
+_NEARNESS_WEIGHT = 0.2
+# How alike the lines of two files must be for one to be a copy of the other.
+_COPY = 0.7
+# More files of one name than this, such as `index.ts`, are no copies of each other.
+_MAX_COPIES = 20
 
 
 class Changeset:
@@ -30,6 +37,8 @@ class Changeset:
         self._list_changes = list_changes
         self._has_donors = has_donors
         self._edits: dict[FileChange, Edit] = {}
+        # Those of the last file that asked.
+        self._donors: dict[Blob, list[tuple[Blob, Blob | None]]] = {}
 
     @cached_property
     def _changes(self) -> list[FileChange] | None:
@@ -42,8 +51,35 @@ class Changeset:
         return {new: old for old, new in self._changes}
 
     def earlier_version(self, blob: Blob) -> Blob | None:
-        """Raises Unreadable."""
-        return self._old_by_new.get(blob)
+        """Git pairs a renamed file with any of its copies, and the nearest is the right one. Raises Unreadable."""
+        paired = self._old_by_new.get(blob)
+        if paired and paired.path == blob.path:
+            return paired
+        namesakes = self._changes_by_name[_name(paired or blob)]
+        rivals = [(old, new) for old, new in namesakes if old != paired] if len(namesakes) <= _MAX_COPIES else []
+        for old, new in sorted(rivals, key=lambda change: -nearness(change[0], blob)):
+            if paired and nearness(old, blob) <= nearness(paired, blob):
+                break
+            with suppress(Unreadable):
+                if new and new.path == old.path:
+                    # That file stays, so this one is new, and its definitions are each looked for.
+                    if paired and self._are_copies(old, paired) and not self._are_copies(old, new):
+                        return None
+                elif nearness(old, blob) > (nearness(old, new) if new else 0) and self._are_copies(old, paired or blob):
+                    return old
+        return paired
+
+    @cached_property
+    def _changes_by_name(self) -> defaultdict[str, list[tuple[Blob, Blob | None]]]:
+        found: defaultdict[str, list[tuple[Blob, Blob | None]]] = defaultdict(list)
+        for old, new in self._changes or []:
+            if old:
+                for name in {_name(old), _name(new or old)}:
+                    found[name].append((old, new))
+        return found
+
+    def _are_copies(self, one: Blob, other: Blob) -> bool:
+        return likeness(squeeze(self._texts.read(one).lines), squeeze(self._texts.read(other).lines)) >= _COPY
 
     def edit(self, old: Blob, new: Blob | None) -> Edit:
         """Raises Unreadable."""
@@ -54,11 +90,13 @@ class Changeset:
         return self._edits[change]
 
     def donors(self, receiver: Blob) -> Iterator[Edit]:
-        """The other source files that lost lines."""
-        changes = self._source_changes if self._has_donors else []
-        if len(changes) > MAX_DONORS:
-            changes = sorted(changes, key=lambda change: _distance(change[0], change[1], receiver))[:MAX_DONORS]
-        for old, new in changes:
+        """The other source files that lost lines, the nearest first."""
+        if receiver not in self._donors:
+            changes = self._source_changes if self._has_donors else []
+            if len(changes) > MAX_DONORS:
+                changes = sorted(changes, key=lambda change: _distance(change[0], change[1], receiver))[:MAX_DONORS]
+            self._donors = {receiver: sorted(changes, key=lambda change: -nearness(change[0], receiver))}
+        for old, new in self._donors[receiver]:
             with suppress(Unreadable):
                 if new != receiver and (edit := self.edit(old, new)).diff.removed:
                     yield edit
@@ -82,9 +120,21 @@ class Changeset:
                         score = likeness(donor.old.words_of(lost), new_words)
                         # The margin favours a namesake.
                         margin = score - least_likeness_to_move(lost.name, span.name)
-                        if margin >= 0 and score > rival_score and (not best or margin > best_score):
-                            best, best_score = (donor.old, span_of(lost)), margin
+                        merit = margin + _NEARNESS_WEIGHT * nearness(donor.old.blob, text.blob)
+                        if margin >= 0 and score > rival_score and (not best or merit > best_score):
+                            best, best_score = (donor.old, span_of(lost)), merit
         return compare(*best, text, span) if best else None
+
+
+def nearness(one: Blob, other: Blob) -> float:
+    """How alike their folders are, from 0 to 1. The first counts twice, since a copy of a tree differs in that."""
+    folders, others = one.path.split("/")[:-1], other.path.split("/")[:-1]
+    return Indel.normalized_similarity(folders[:1] + folders, others[:1] + others)
+
+
+def _name(blob: Blob) -> str:
+    """Without its ending, which a built copy need not share."""
+    return blob.path.rpartition("/")[2].partition(".")[0]
 
 
 def _distance(old: Blob, new: Blob | None, receiver: Blob) -> tuple[bool, int]:

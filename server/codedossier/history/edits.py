@@ -83,20 +83,30 @@ class Edit:
         return lost
 
     @cached_property
+    def edited_definitions(self) -> list[tuple[Definition, Definition]]:
+        """Each whose words the commit changed, before and after."""
+        pairs = ((self._old_definitions[old], self._new_definitions[new]) for new, old in sorted(self._pairs.items()))
+        return [(old, new) for old, new in pairs if self.old.words_of(old) != self.new.words_of(new)]
+
+    @cached_property
+    def added_text(self) -> str:
+        return "\n".join(self.diff.added.values())
+
+    @cached_property
     def _pairs(self) -> dict[int, int]:
         return pair_definitions(Outline(self.old, self._old_definitions), Outline(self.new, self._new_definitions))
 
     @cached_property
-    def _cuts(self) -> list[Cut]:
+    def cuts(self) -> list[Cut]:
         return find_cuts(self.old.lines, self.new.lines, self.diff, self.new.landmarks)
 
     @cached_property
     def _old_definitions(self) -> list[Definition]:
-        return self.old.definitions_outside([(cut.old_start, cut.size) for cut in self._cuts])
+        return self.old.definitions_outside([(cut.old_start, cut.size) for cut in self.cuts])
 
     @cached_property
     def _new_definitions(self) -> list[Definition]:
-        return self.new.definitions_outside([(cut.new_start, cut.size) for cut in self._cuts])
+        return self.new.definitions_outside([(cut.new_start, cut.size) for cut in self.cuts])
 
     def split_untouched(self, spans: list[tuple[T, Span]]) -> tuple[list[tuple[T, Span]], list[tuple[T, Span]]]:
         """Those that the commit plainly left alone, at their old rows, and the others."""
@@ -196,11 +206,11 @@ class Edit:
     def _may_be_renamed(self, span: Span) -> bool:
         """Whether the lines that it kept and all that the file lost have enough of its words."""
         lines, added = self.new.lines, self.diff.added_between(span.start, span.end)
-        unaccounted = sum(word not in self._removed_words for word in words([lines[row] for row in added]))
+        unaccounted = sum(word not in self.removed_words for word in words([lines[row] for row in added]))
         return could_be_renamed(len(words(lines[span.start : span.end])), unaccounted)
 
     @cached_property
-    def _removed_words(self) -> set[str]:
+    def removed_words(self) -> set[str]:
         return set(words(list(map(self.old.lines.__getitem__, self.diff.removed))))
 
     def _find_untouched(self, span: Span) -> Span | None:
@@ -246,7 +256,7 @@ class Edit:
         return span.family != "section" and _indentation(below) <= _indentation(old[old_span.name_row])
 
     def _find_by_pairing(self, span: Span) -> Predecessor | None:
-        for old_start, new_start, size in self._cuts:
+        for old_start, new_start, size in self.cuts:
             if new_start <= span.name_row < new_start + size:
                 return compare(self.old, span.shifted(old_start - new_start), self.new, span)
         position = _position_of(self._new_definitions, span, span.name_row)
@@ -268,10 +278,13 @@ def _declare_alike(old: str, new: str, name: str) -> bool:
 
 
 def _position_of(definitions: list[Definition], span: Span, name_row: int) -> int | None:
-    for position, definition in enumerate(definitions):
-        if definition.line == name_row + 1 and definition.name == span.name:
-            return position
-    return None
+    """A function with overloads has its name on several rows, and a commit may change which of them is the last."""
+    around = [
+        (abs(each.line - 1 - name_row), position)
+        for position, each in enumerate(definitions)
+        if each.name == span.name and each.start_line <= name_row + 1 <= each.end_line
+    ]
+    return min(around)[1] if around else None
 
 
 def _indentation(line: str) -> int:

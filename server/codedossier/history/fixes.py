@@ -15,7 +15,14 @@ def _in_any_script(words: re.Pattern[str], unspaced: str) -> re.Pattern[str]:
 
 
 # As in `[JIRA-12] :bug: fix(parser)!: …`.
-_TAGS = re.compile(r"^(?:\s*(?:\[[A-Z]+-\d+\]|[A-Z]+-\d+:?|#\d+:?|[^\w\s\[]+\s))*\s*")
+_TAGS = re.compile(r"(?:\s|\[[A-Z]+-\d+\]|[A-Z]+-\d+:?|#\d+:?|:[a-z\d_+-]+:|[^\w\s\[\x00-\x7f]|[^\w\s\[]+\s)*")
+# What gitmoji and its kin mean by them.
+_FIX_EMOJI = re.compile(r"[🐛🐞🪲🚑🩹🔒⏪]|:(?:bug|(?:lady_)?beetle|ambulance|adhesive_bandage|lock|rewind):")
+_OTHER_EMOJI = re.compile(
+    r"[✨🎉📝📚📖✏💡🎨♻✅🧪💚👷🚨🏷🔖⬆⬇📌🌐📄]|:(?:sparkles|tada|memo|books?|pencil2?|bulb|art|recycle|white_check_mark"
+    r"|test_tube|green_heart|construction_worker|rotating_light|label|bookmark|arrow_(?:up|down)|pushpin"
+    r"|globe_with_meridians|page_facing_up):"
+)
 _CONVENTIONAL = re.compile(r"\[?(?P<type>\w+)(?:\s?[(（](?P<scope>[^)）]*)[)）])?!?\s?[:：\]]\s*(?P<rest>.*)")
 _FIX_TYPES = {"fix", "fixed", "fixes", "bug", "bugfix", "hotfix", "security", "revert"}
 _OTHER_TYPES = re.compile(r"feat(ure)?|docs?|tests?|style|refactor(ing)?|perf|ci|build|chore|deps|release|bump")
@@ -62,6 +69,9 @@ _CHORE = _in_any_script(
         r"(?:java|js|go|r|k)docs? document(?:ed)?_that",
         r"readme changelog comments?(?=\W*$|_(?:in|on|for|of)_) guides? examples? (?:broken|dead|doc)_links? copyright",
         r"lint\w* \w+lint rubocop flake8 pep_?8 mypy pyright ruff prettier gofmt checkstyle offenses? warnings?",
+        r"typings?(?!_(?:indicator|event|status|in|into|speed)) type_?(?:hint|annotation|check|stub|ignore)\w*",
+        r"type_errors (?:ts|typescript|flow)_(?:errors?|types?|issues?|complaints?) tsc pyre pytype sorbet",
+        r"phpstan psalm clippy ^fix\w*_(?:(?:the|some|return)_)?types\b(?=\W*$|_(?:in|of|for)_|_\()",
         r"indent\w* white_?spaces? (?<!date_)(?<!time_)(?<!number_)formatting(?!_of) merge_conflicts? license",
         r"(?:unit)?tests? testing specs? fixtures? flak(?:y|e|es|iness) coverage benchmarks? devcontainer code_?style",
         r"ci travis appveyor github_actions? pipelines?(?=\W*$) gradle maven pom dev_?dependencies deps gitignore",
@@ -80,12 +90,17 @@ _FIX_BRANCH = _any_word(r"(?:bug|hot)?fix(?:e?s)? bugs?")
 
 
 def is_fix(subject: str, *, is_from_fix_branch: bool = False) -> bool:
-    subject = _TAGS.sub("", subject)
+    untagged = _TAGS.sub("", subject, count=1)
+    tags, subject = subject[: len(subject) - len(untagged)], untagged
     if typed := _CONVENTIONAL.match(subject):
         if _OTHER_TYPES.fullmatch(typed["type"].lower()):
             return False
         if typed["type"].lower() in _FIX_TYPES:
             return not _is_chore(typed["scope"] or "") and not _is_chore(typed["rest"])
+    if _FIX_EMOJI.search(tags):
+        return not _is_chore(subject)
+    if _OTHER_EMOJI.search(tags):
+        return False
     # Telling a chore costs most, so it is asked last.
     return _reads_as_fix(subject, is_from_fix_branch) and not _is_chore(subject)
 

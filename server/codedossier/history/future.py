@@ -16,6 +16,7 @@ from codedossier.history.messages import shown_subject
 from codedossier.history.objects import Objects
 from codedossier.history.printed import Blob, FileChange, Message
 from codedossier.history.repository import Repository, survey
+from codedossier.history.steps import definition_step
 from codedossier.history.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.tracing import indexed_definitions
 from codedossier.history.verdicts import MAX_FIX_BRANCH_COMMITS, Judge
@@ -31,7 +32,7 @@ class LaterCommit(NamedTuple):
     subject: str
     is_fix: bool
     discounted: Discount | None
-    # The keys, in the past index, of the symbols that it edited or deleted. Whitespace and pure moves are no edits.
+    # The keys, in the past index, of the symbols that it edited or deleted. Cosmetic changes and moves are no edits.
     symbols: list[int]
 
 
@@ -54,15 +55,22 @@ def follow_forwards(
         parents, _ = objects.parents(until, f"^{past.head}")
         messages = objects.messages(list(parents)) if parents else {}
         from_fix_branches = set(_from_fix_branches(objects, parents, messages))
-        commits = []
+        commits: list[LaterCommit] = []
+        made: dict[tuple[str, int, str], int] = {}
         for sha in oldest_first(parents):
             if len(parents[sha]) != 1:
                 continue
             changes, message = objects.changes(sha, parents[sha][0]) or [], messages[sha]
             breadth = sum(bool(old and new and old.path == new.path and has_outline(new.path)) for old, new in changes)
             discounted = judge.discount(sha, message.name, message.email, message.subject, breadth)
+            # A pick or a rebase keeps all of these but the date of the commit.
+            if (
+                made.setdefault((message.email, message.time, message.subject), message.commit_time)
+                != message.commit_time
+            ):
+                discounted = discounted or "picked"
             is_fix = judge.is_fix(message.subject, sha in from_fix_branches)
-            edited = sorted(_apply(files, texts, changes))
+            edited = sorted(_apply(files, texts, changes, message.subject))
             commits.append(LaterCommit(sha, shown_subject(message.subject), is_fix, discounted, edited))
     return commits
 
@@ -85,7 +93,7 @@ def _from_fix_branches(objects: Objects, parents: dict[str, list[str]], messages
                 yield from merged
 
 
-def _apply(files: dict[str, _Followed], texts: Texts, changes: list[FileChange]) -> set[int]:
+def _apply(files: dict[str, _Followed], texts: Texts, changes: list[FileChange], subject: str) -> set[int]:
     """Moves the symbols past one commit, and returns those that it edited."""
     undoing = Changeset(texts, lambda: [FileChange(new, old) for old, new in changes])
     edited: set[int] = set()
@@ -103,7 +111,9 @@ def _apply(files: dict[str, _Followed], texts: Texts, changes: list[FileChange])
                 successor = (edit.find(span) if edit else None) or undoing.find_moved(text, span)
                 if successor:
                     arrivals.append((successor.text, [(key, successor.span)]))
-                if not successor or successor.added or successor.deleted:
+                if not successor or (
+                    (step := definition_step(text, span, successor, edit, subject)) and not step.discount
+                ):
                     edited.add(key)
     for text, spans in arrivals:
         followed = files[text.blob.path] = _carry(files.get(text.blob.path, _Followed(text, [])), text)

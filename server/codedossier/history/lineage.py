@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct, field, msgpack
 
 from codedossier.history.diff import Positions
-from codedossier.store.history import ChangeKind
+from codedossier.store.history import ChangeKind, Discount
 from codedossier.store.packing import compress, decompress
 
 # Stands for the work tree where a commit's id is expected, and as the writer of a blank line.
@@ -16,6 +16,17 @@ class Step(Struct, array_like=True, gc=False):
     path: str
     added: int
     deleted: int
+    is_cosmetic: bool = False
+    # The path and name of the function that the code was taken out of.
+    source: tuple[str, str] | None = None
+
+    @property
+    def discount(self) -> Discount | None:
+        if self.kind == "reformatted":
+            return "whitespace"
+        if self.kind == "moved" and not self.added and not self.deleted:
+            return "move"
+        return "cosmetic" if self.is_cosmetic else None
 
 
 class Trail(Struct, array_like=True, eq=False):

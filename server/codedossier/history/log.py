@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.history.ancestry import version_key
-from codedossier.history.messages import shown_subject, ticket_ids
+from codedossier.history.messages import co_authors, picked_from, reverted_shas, shown_subject, ticket_ids
 from codedossier.history.objects import Objects
 from codedossier.history.printed import Message
 from codedossier.history.repository import Repository
@@ -23,11 +23,16 @@ class CommitRow(NamedTuple):
     sha: bytes
     parents: str
     depth: int
-    time: int
+    author_time: int
     commit_time: int
+    time: int
+    order_time: int
     name: str
     email: str
+    co_authors: str
     subject: str
+    picked_from: bytes | None
+    reverts: str
     tickets: str
     breadth: int
 
@@ -66,10 +71,15 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
                     sha=bytes.fromhex(sha),
                     parents=json.dumps([places[parent][0] for parent in parents[sha]]),
                     depth=depth,
-                    time=time,
+                    author_time=time,
                     commit_time=commit_time,
+                    time=time,
+                    order_time=time,
                     name=name,
                     email=email,
+                    co_authors="\n".join(f"{other} <{address}>" for other, address in co_authors(body)),
+                    picked_from=picked_from(body),
+                    reverts=" ".join(reverted_shas(body)),
                     subject=shown_subject(subject),
                     tickets=" ".join(ticket_ids(f"{subject}\n{body}")),
                     breadth=sum(any(earlier[0]) and has_outline(blob.path) for blob, earlier in files),

@@ -18,10 +18,24 @@ _BOT = re.compile(
     r"\[bot\]|(^|[\s._-])(ro)?bot($|[\s@])|^(dependabot|renovate|greenkeeper|github[ -]actions?|weblate|transifex)\b",
     re.IGNORECASE,
 )
+# Tools that sign as co-authors under a plain name.
+_ASSISTANT = re.compile(
+    r"^noreply@(anthropic\.com|openai\.com|aider\.chat)$|^(\d+\+)?(copilot|cursoragent|codex|openhands)@", re.IGNORECASE
+)
+_CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:[ \t]*([^<\n]+)(?:<([^>\n]*)>)?", re.IGNORECASE | re.MULTILINE)
+_MAX_CO_AUTHORS = 50
+_PICKED = re.compile(r"\(cherry[ -]picked from commit ([0-9a-f]{40}(?:[0-9a-f]{24})?)\)")
+_REVERTS = re.compile(r"\breverts?\s+commit\s+([0-9a-f]{7,64})\b", re.IGNORECASE)
+_REVERTED_SUBJECT = re.compile(r'\b(?:revert|reapply)\b[^"]{0,30}"(.+)"', re.IGNORECASE)
+# As in `[2.x] Keep the port (#12) (#15)`.
+_BRANCH_AND_REQUESTS = re.compile(r"^\[[^\]]*\]\s*|\s*\((?:backport )?[#!]\d+\)")
 _MECHANICAL = re.compile(
-    r"^style\b|\b(re-?format\w*|formatt(ing|er)|lint\w*|\w+fmt|prettier|black|ruff|eslint|rubocop|spotless|checkstyle"
+    r"^(?:style\b|:art:|:rotating_light:|[🎨🚨])|\b(re-?format\w*|formatt(ing|er)|lint\w*|\w+fmt|prettier|black|ruff|eslint|rubocop|spotless|checkstyle"
     r"|pyupgrade|codemod|copyright|licen[cs]e headers?|code ?style|typos|spelling)\b",
     re.IGNORECASE,
+)
+_FOR_TYPE_CHECKER = re.compile(
+    r"\b(mypy|pyright|pyre|pytype|tsc|type[ -]?(hints?|hinting|annotations?|check\w*))\b", re.IGNORECASE
 )
 # How many source files a commit must modify to be sweeping: with a subject that says so, and with any.
 _SWEEPING_IF_MECHANICAL = 10
@@ -39,6 +53,36 @@ def ticket_ids(message: str) -> list[str]:
 
 def is_bot(name: str, email: str) -> bool:
     return bool(_BOT.search(name) or _BOT.search(email.partition("@")[0]))
+
+
+def co_authors(body: str) -> list[tuple[str, str]]:
+    """The name and address of each that is a person."""
+    found = ((name.strip()[:_MAX_SUBJECT_LENGTH], email.strip()) for name, email in _CO_AUTHOR.findall(body))
+    people = (person for person in dict.fromkeys(found) if person[0] and not is_bot(*person))
+    return [(name, email) for name, email in people if not _ASSISTANT.search(email)][:_MAX_CO_AUTHORS]
+
+
+def picked_from(body: str) -> bytes | None:
+    """A pick of a pick names both, and the original first."""
+    return bytes.fromhex(found[1]) if (found := _PICKED.search(body)) else None
+
+
+def reverted_shas(body: str) -> list[str]:
+    """They may be abbreviated."""
+    return [sha.lower() for sha in _REVERTS.findall(body)]
+
+
+def title(subject: str) -> str:
+    """Without what a backport or the merge of a pull request adds to it."""
+    return _BRANCH_AND_REQUESTS.sub("", subject)
+
+
+def reverted_title(commit_title: str) -> str | None:
+    return found[1] if (found := _REVERTED_SUBJECT.match(commit_title)) else None
+
+
+def is_for_type_checker(subject: str) -> bool:
+    return bool(_FOR_TYPE_CHECKER.search(subject))
 
 
 def is_sweeping(subject: str, breadth: int) -> bool:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from codedossier.history.clocks import Dated, mend_dates
 from codedossier.history.objects import Objects
 from codedossier.model import DossierError, UsageError
 
@@ -19,16 +20,23 @@ def choose_period(folder: Path, start: str | None, end: str) -> tuple[Moment, Mo
     objects = Objects(folder)
     last = _resolve(objects, end)
     if start is None:
-        printed = objects.output("rev_list", "--first-parent", "--timestamp", last.sha, "--")[0].decode()
-        line = [Moment(sha, int(time)) for time, sha in map(str.split, printed.splitlines())]
+        line = first_parent_line(objects, last.sha)
         if len(line) < 2:
             raise DossierError(f"{end} has no earlier commit to test from")
         *_, earliest = candidates = line[1 : len(line) // 2 + 1]
-        return next((each for each in candidates if each.time <= last.time - _DEFAULT_SECONDS), earliest), last
+        return next((each for each in candidates if each.time <= line[0].time - _DEFAULT_SECONDS), earliest), line[0]
     first = _resolve(objects, start)
     if first == last or not objects.output("merge_base", "--is-ancestor", first.sha, last.sha)[1]:
         raise UsageError(f"{start} does not come before {end}")
     return first, last
+
+
+def first_parent_line(objects: Objects, sha: str) -> list[Moment]:
+    """Newest first."""
+    printed = objects.output("rev_list", "--first-parent", "--reverse", "--timestamp", sha, "--")[0].decode()
+    line = [Moment(each, int(time)) for time, each in map(str.split, printed.splitlines())]
+    dates = mend_dates({number: Dated([number - 1], each.time, each.time) for number, each in enumerate(line, 1)})
+    return [Moment(each.sha, dates[number].commit_time) for number, each in enumerate(line, 1)][::-1]
 
 
 def _resolve(objects: Objects, revision: str) -> Moment:

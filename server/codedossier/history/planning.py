@@ -10,7 +10,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.history.ancestry import Ancestry
-from codedossier.history.changeset import MAX_DONORS
+from codedossier.history.changeset import MAX_DONORS, nearness
 from codedossier.history.diff import squeeze
 from codedossier.history.printed import Blob, FileChange
 from codedossier.history.repository import Repository
@@ -63,7 +63,7 @@ class _File(NamedTuple):
 
 def make_plan(repository: Repository) -> Plan:
     with repository.open() as objects, snapshot(repository.database) as db:
-        texts = Texts(objects, repository.encoding, lambda blob, text: None)
+        texts = Texts(objects, repository.encoding, lambda blob, text, read: None)
         head = {blob.path: blob for blob in objects.files(repository.head)}
         stored = set(db.execute("SELECT path, origin FROM lineages WHERE repository = ?", [repository.path]))
         files = _indexed_files(db, repository)
@@ -172,7 +172,7 @@ def _renames(db: Connection, texts: Texts, new: list[Task], gone: list[Blob]) ->
             for blob in candidates:
                 common = (lines & old_lines(blob)).total() / max(lines.total(), old_lines(blob).total(), 1)
                 if common >= _RENAMED:
-                    scored.append((-common, blob not in same_name, task.blob, blob))
+                    scored.append((-common, blob not in same_name, -nearness(blob, task.blob), task.blob, blob))
     paired: set[Blob] = set()
     for *_, after, before in sorted(scored):
         if paired.isdisjoint((after, before)):

@@ -59,7 +59,6 @@ class Repository(NamedTuple):
 
 class Survey(NamedTuple):
     prefix: str
-    head_time: int | None
     mailmap: str
     ignored: frozenset[str]
     # The commits at which a shallow clone ends.
@@ -85,9 +84,7 @@ def survey(repository: Repository) -> Survey:
             boundary = (repository.folder / shallow_file).read_text().split()
         mailmap, ignored = (_top_file(repository, objects, prefix, name) for name in (MAILMAP, IGNORE_REVS))
         shas = frozenset(line.partition("#")[0].strip().lower() for line in ignored.split("\n"))
-        head = objects.messages([repository.head]).get(repository.head)
-    head_time = head.commit_time if head else None
-    return Survey(prefix, head_time, mailmap, shas, frozenset(boundary), shallow_file, fetch_marks)
+    return Survey(prefix, mailmap, shas, frozenset(boundary), shallow_file, fetch_marks)
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -2,6 +2,7 @@
 
 from sqlite3 import Connection
 
+from codedossier.history.clocks import Redating
 from codedossier.history.log import CommitRow, LogBatch
 from codedossier.history.tracing import Traced
 from codedossier.history.verdicts import Judgement
@@ -80,13 +81,23 @@ def drop_verdicts(db: Connection, repository: str) -> None:
 
 
 def save_verdicts(db: Connection, repository: str, judgement: Judgement) -> None:
-    query = "UPDATE commits SET author = ?, is_fix = ?, discounted = ?, is_judged = 1 WHERE id = ?"
+    query = "UPDATE commits SET author = ?, people = ?, is_fix = ?, discounted = ?, is_judged = 1 WHERE id = ?"
     db.executemany(query, judgement.verdicts)
     db.executemany("INSERT OR IGNORE INTO fix_branches VALUES (?, ?)", judgement.fix_branches)
     if judgement.upset_depth is not None:
         _drop_lineages(db, repository, judgement.upset_depth)
-    if judgement.verdicts:
-        touched = listed(files_changed_by(db, (verdict.commit_id for verdict in judgement.verdicts)))
+    _revise_histories(db, [verdict.commit_id for verdict in judgement.verdicts])
+
+
+def save_dates(db: Connection, repository: str, redating: Redating) -> None:
+    db.execute("UPDATE traced_repositories SET head_time = ? WHERE path = ?", [redating.head_time, repository])
+    db.executemany("UPDATE commits SET time = ?, order_time = ? WHERE id = ?", redating.rows)
+    _revise_histories(db, [commit_id for *_, commit_id in redating.rows])
+
+
+def _revise_histories(db: Connection, commit_ids: list[int]) -> None:
+    if commit_ids:
+        touched = listed(files_changed_by(db, commit_ids))
         db.execute(f"UPDATE traced_files SET revision = ? WHERE file IN {LISTED}", [next_revision(db), touched])
 
 

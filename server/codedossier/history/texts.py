@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
+from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from codedossier.history.diff import Diff
@@ -12,10 +13,11 @@ from codedossier.history.objects import Objects
 from codedossier.history.printed import Blob
 from codedossier.history.stretches import differing_stretches, rebuild_old_lines
 from codedossier.model import Definition
+from codedossier.syntax.behaviour import Behaviour, behaviour
+from codedossier.syntax.extract import outline
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, split_lines, text_refusal
 
-# Like `outline`, but None for a version that cannot be parsed.
-Outliner = Callable[[Blob, str], list[Definition] | None]
+T = TypeVar("T")
 
 # A longer line may hold hundreds of definitions, which comparing lines cannot tell apart.
 _MINIFIED_LINE_LENGTH = 1000
@@ -24,6 +26,11 @@ _WORD = re.compile(r"\w+")
 
 def words(lines: list[str]) -> list[str]:
     return _WORD.findall("\n".join(lines))
+
+
+class Outliner(Protocol):
+    def __call__(self, blob: Blob, text: str, read: Callable[[str, str], T], /) -> T | None:
+        """What `read` makes of the path and the text, or None for a version that cannot be parsed."""
 
 
 class Unreadable(Exception):
@@ -42,6 +49,7 @@ class Text:
         self.landmarks = landmarks
         self._outliner = outliner
         self._lines: list[str] | None = None
+        self._behaviour: tuple[tuple[tuple[int, int], ...], Behaviour] | None = None
         self._words: dict[tuple[int, int], list[str]] = {}
 
     @property
@@ -79,13 +87,24 @@ class Text:
         return self.learn(definitions)
 
     def _outline(self, lines: list[str]) -> list[Definition]:
-        if not lines:
-            return []
+        return self._parse(lines, outline) if lines else []
+
+    def _parse(self, lines: list[str], read: Callable[[str, str], T]) -> T:
         text = "\n".join(lines) + "\n"
-        definitions = None if text_refusal(text) else self._outliner(self.blob, text)
-        if definitions is None:
+        found = None if text_refusal(text) else self._outliner(self.blob, text, read)
+        if found is None:
             raise Unreadable(is_missing=False)
-        return definitions
+        return found
+
+    def behaviour_outside(self, cuts: tuple[tuple[int, int], ...]) -> Behaviour:
+        """The stretches that are cut are left as they stand. Raises Unreadable."""
+        if not self._behaviour or self._behaviour[0] != cuts:
+            rows, lines = kept_rows(len(self.lines), cuts), self.lines.copy()
+            found = self._parse(list(map(lines.__getitem__, rows)), behaviour)
+            for row, line in zip(rows, found.lines, strict=False):
+                lines[row] = line
+            self._behaviour = cuts, Behaviour(lines, {rows[row]: column for row, column in found.margins.items()})
+        return self._behaviour[1]
 
     def words_of(self, definition: Definition) -> list[str]:
         rows = definition.start_line - 1, definition.end_line

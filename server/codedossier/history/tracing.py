@@ -9,20 +9,20 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import astuple
 
 from codedossier.history.ancestry import Ancestry
 from codedossier.history.changeset import MAX_DONORS, Changeset
 from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Trail, pack, unpack
+from codedossier.history.picks import repeated_commits
 from codedossier.history.planning import Task
 from codedossier.history.printed import Blob, FileChange
 from codedossier.history.repository import Repository
 from codedossier.history.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.walk import Walk
-from codedossier.model import Definition
+from codedossier.model import Definition, symbol_id
 from codedossier.store.database import snapshot
 from codedossier.store.files import files_by_id
-from codedossier.store.history import CHANGE, CHANGE_KINDS, UNKNOWN_COMMIT, WRITER, Extent, HistoryTable
+from codedossier.store.history import CHANGE, CHANGE_KINDS, OWN_DISCOUNTS, UNKNOWN_COMMIT, WRITER, Extent, HistoryTable
 from codedossier.syntax.extract import has_outline
 
 # Kinds that are not followed from version to version. Only their lines are.
@@ -158,17 +158,21 @@ def _history_row(
 ) -> HistoryRow:
     histories = [each for each in _histories(db, ancestry, task, lineage) if each.is_known] if lineage else []
     places = {task.blob.path: 0}
-    changes = [
-        (position, commit, CHANGE_KINDS.index(kind), places.setdefault(path, len(places)), added, deleted)
-        for position, each in enumerate(histories)
-        for commit, step in sorted(each.steps.items())
-        for kind, path, added, deleted in [astuple(step)]
-    ]
+    sources: dict[tuple[str, str] | None, int] = {None: 0}
+    changes = []
+    for position, each in enumerate(histories):
+        repeated = repeated_commits(ancestry, each.steps)
+        for commit, step in sorted(each.steps.items()):
+            kind, place = CHANGE_KINDS.index(step.kind), places.setdefault(step.path, len(places))
+            discount = OWN_DISCOUNTS.index(step.discount or ("picked" if commit in repeated else None))
+            source = sources.setdefault(step.source, len(sources))
+            changes.append((position, commit, kind, place, step.added, step.deleted, discount, source))
     writers = [(position, *written) for position, each in enumerate(histories) for written in each.lines.items()]
     table = HistoryTable(
         symbols=[each.symbol for each in histories],
         extents=[each.extent for each in histories],
         paths=["", *map(repository.workspace_path, list(places)[1:])],
+        sources=[source and symbol_id(repository.workspace_path(source[0]), source[1]) for source in sources],
         changes=np.array(changes, CHANGE),
         writers=np.array(writers, WRITER),
     )

@@ -23,6 +23,7 @@ _UNJUDGED = "FROM commits WHERE repository = ? AND NOT is_judged AND NOT is_drop
 
 class Verdict(NamedTuple):
     author: str
+    people: str
     is_fix: bool
     discounted: Discount | None
     commit_id: int
@@ -41,6 +42,16 @@ class Judge:
         self._found = found
         self._patterns = [re.compile(pattern) for pattern in fix_patterns]
         self._is_bot = cache(is_bot)
+        self.mailmap = Mailmap(found.mailmap)
+
+    def people(self, name: str, email: str, co_authors: str) -> list[str]:
+        """The author first. One person may have signed under several names."""
+        signers = [] if self._is_bot(name, email) else [(name, email)]
+        signers += (line.removesuffix(">").partition(" <")[::2] for line in co_authors.split("\n") if line)
+        by_address: dict[str, str] = {}
+        for signer, address in signers:
+            by_address.setdefault(address.lower() or signer, self.mailmap.name_of(signer, address))
+        return list(dict.fromkeys(by_address.values()))
 
     def is_fix(self, subject: str, is_from_fix_branch: bool) -> bool:
         by_rule = is_fix(subject, is_from_fix_branch=is_from_fix_branch)
@@ -58,21 +69,22 @@ class Judge:
 
 def judge_stored(repository: Repository, found: Survey, fix_patterns: tuple[str, ...]) -> Judgement:
     """Judges the commits that have no verdict, and those that a merge among them shows to be from a fix branch."""
-    judge, mailmap = Judge(found, fix_patterns), Mailmap(found.mailmap)
+    judge = Judge(found, fix_patterns)
     with snapshot(repository.database) as db:
         branches = list(_fix_branches(db, repository.path))
         newly_merged = {commit_id for commit_id, _ in branches}
         rows = db.execute(
-            "SELECT id, sha, depth, name, email, subject, breadth, discounted,"
+            "SELECT id, sha, depth, name, email, co_authors, subject, breadth, discounted,"
             " id IN (SELECT commit_id FROM fix_branches)"
             f" FROM commits WHERE id IN (SELECT id {_UNJUDGED}) OR id IN {LISTED}",
             [repository.path, listed(newly_merged)],
         )
         verdicts, upset_depths = [], []
-        for commit_id, sha, depth, name, email, subject, breadth, earlier, was_merged in rows:
+        for commit_id, sha, depth, name, email, co_authors, subject, breadth, earlier, was_merged in rows:
             fixes = judge.is_fix(subject, was_merged or commit_id in newly_merged)
             discounted = judge.discount(sha.hex(), name, email, subject, breadth)
-            verdicts.append(Verdict(mailmap.name_of(name, email), fixes, discounted, commit_id))
+            people = "\n".join(judge.people(name, email, co_authors))
+            verdicts.append(Verdict(judge.mailmap.name_of(name, email), people, fixes, discounted, commit_id))
             if (earlier == "ignored") != (discounted == "ignored"):
                 upset_depths.append(depth)
     return Judgement(verdicts, branches, min(upset_depths, default=None))

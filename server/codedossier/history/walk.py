@@ -19,11 +19,13 @@ from codedossier.history.ancestry import Ancestry, Node, Origin
 from codedossier.history.changeset import Changeset
 from codedossier.history.diff import NOWHERE, Positions
 from codedossier.history.edits import Edit, Predecessor, Span, span_of
+from codedossier.history.extractions import find_extraction
 from codedossier.history.lineage import NO_COMMIT, DefinitionTrail, Lineage, Step, Trail
 from codedossier.history.moves import look_through, moved_lines
 from codedossier.history.objects import Objects
 from codedossier.history.printed import Blob
-from codedossier.history.steps import definition_step, file_step
+from codedossier.history.reverts import Reverts
+from codedossier.history.steps import definition_step, extraction_step, file_step, whole_step
 from codedossier.history.texts import Text, Texts, Unreadable
 from codedossier.model import Definition
 from codedossier.store.history import UNKNOWN_COMMIT
@@ -32,7 +34,8 @@ from codedossier.store.history import UNKNOWN_COMMIT
 StoredLineages = Callable[[str, int], Lineage | None]
 
 _VERSIONS_PER_REPORT = 1000
-_WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=(), commit_time=0, discounted=None)
+_WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=())
+_OWN_NO_LINES = ("ignored", "bot")
 _NO_ROWS: Positions = np.zeros(0, np.intp)
 
 
@@ -77,6 +80,7 @@ class _Parent:
 class Walk:
     def __init__(self, objects: Objects, texts: Texts, ancestry: Ancestry, stored: StoredLineages) -> None:
         self._objects, self._texts, self._ancestry, self._stored = objects, texts, ancestry, stored
+        self._reverts = Reverts(objects, ancestry)
         self._waiting: dict[tuple[int, str], _Waiting] = {}
         self._queue: list[tuple[int, int, str]] = []
         self._changesets: dict[int, list[Changeset]] = {}
@@ -159,19 +163,20 @@ class Walk:
 
     def _step_back(self, waiting: _Waiting) -> None:
         if waiting.origin.commit.discounted == "boundary":
-            self._step_files(waiting, [])
-            self._step_definitions(waiting, [])
+            self._step_files(waiting, [], [])
+            self._step_definitions(waiting, [], [])
             self._cut_short(waiting, is_missing=False)
             return
         try:
             parents = self._parents(waiting)
+            restored = self._restored(waiting) if len(parents) == 1 else []
         except Unreadable as error:
             self._follow_files_unread(waiting)
             self._cut_short(waiting, is_missing=error.is_missing)
         else:
-            self._step_files(waiting, parents)
-            self._step_definitions(waiting, parents)
-            self._step_lines(waiting, parents)
+            self._step_files(waiting, parents, restored)
+            self._step_definitions(waiting, parents, restored)
+            self._step_lines(waiting, parents, restored)
 
     def _follow_files_unread(self, waiting: _Waiting) -> None:
         """Without a file's old texts, as in a partial clone, it is still known which commits changed it."""
@@ -219,17 +224,27 @@ class Walk:
             self._wait_before(parent, parent.edit.old)
         return parent
 
-    def _step_files(self, waiting: _Waiting, parents: list[_Parent]) -> None:
+    def _restored(self, waiting: _Waiting) -> list[_Parent]:
+        """For a revert, the versions that it goes back to. What its parent lacks comes from them. Raises Unreadable."""
+        blob, nothing_else = waiting.text.blob, Changeset(self._texts, list)
+        versions = self._reverts.restored_versions(waiting.origin.commit, blob.path)
+        return [self._parent(commit, nothing_else, blob, old.id) for commit, old in versions]
+
+    def _step_files(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
         if not waiting.files:
             return
-        step = file_step(waiting.text, parents[0].edit if parents else None)
+        step = None
+        if restored and not parents[0].edit:
+            step, parents = whole_step("restored", waiting.text), restored[:1]
+        elif _is_listed(waiting.origin.commit):
+            step = file_step(waiting.text, parents[0].edit if parents else None, waiting.origin.commit.title)
         for trail in waiting.files:
             waiting.record(trail, step)
         for parent in parents:
             if parent.edit:
                 self._wait_before(parent, parent.edit.old).files |= waiting.files
 
-    def _step_definitions(self, waiting: _Waiting, parents: list[_Parent]) -> None:
+    def _step_definitions(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
         # What was edited on both sides of a merge comes to their common past twice.
         pending = list(dict.fromkeys(waiting.definitions))
         # At a merge a definition follows the first parent that has it unchanged.
@@ -242,20 +257,21 @@ class Walk:
                         waiting.record(trail, Step("moved", waiting.text.blob.path, 0, 0))
         for trail, span in [each for each in pending if not waiting.is_passed_by(each[0])]:
             try:
-                found = _predecessors(waiting.text, span, parents)
-                for parent, predecessor in found:
-                    self._wait_before(parent, predecessor.text).definitions.append((trail, predecessor.span))
+                step, earlier = _look_back(waiting, span, parents, restored)
+                for parent, text, old_span in earlier:
+                    self._wait_before(parent, text).definitions.append((trail, old_span))
             except Unreadable as error:
                 self._cut_trail(trail, is_missing=error.is_missing)
             else:
-                waiting.record(trail, definition_step(waiting.text, span, found[0][1] if found else None))
+                waiting.record(trail, step)
 
-    def _step_lines(self, waiting: _Waiting, parents: list[_Parent]) -> None:
+    def _step_lines(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
         commit = waiting.origin.commit
         rows, places = waiting.all_lines()
-        for parent in parents:
+        for parent in (*parents, *restored):
             if parent.edit and len(rows):
-                sources = look_through(parent.edit) if commit.discounted == "ignored" else parent.edit.diff.sources
+                is_mechanical = commit.discounted in _OWN_NO_LINES and not restored
+                sources = look_through(parent.edit) if is_mechanical else parent.edit.diff.sources
                 rows, places = self._pass_lines(parent, parent.edit.old, sources, rows, places)
         if len(rows) and len(parents) == 1:
             for source, sources in moved_lines(waiting.text, parents[0].edit, parents[0].changeset).items():
@@ -279,10 +295,30 @@ class Walk:
         return rows[is_new], places[is_new]
 
 
-def _record(commit: Node, trail: Trail, step: Step | None) -> None:
+def _is_listed(commit: Node) -> bool:
     """A merge is no change of its own, and neither is what has not been committed."""
-    if step and len(commit.parents) <= 1 and commit is not _WORK_TREE:
+    return len(commit.parents) <= 1 and commit is not _WORK_TREE
+
+
+def _record(commit: Node, trail: Trail, step: Step | None) -> None:
+    if step and _is_listed(commit):
         trail.steps[commit.id] = step
+
+
+def _look_back(
+    waiting: _Waiting, span: Span, parents: list[_Parent], restored: list[_Parent]
+) -> tuple[Step | None, list[tuple[_Parent, Text, Span]]]:
+    """What the commit did to a definition, and where that goes on. Raises Unreadable."""
+    text, commit = waiting.text, waiting.origin.commit
+    if found := _predecessors(text, span, parents):
+        step = definition_step(text, span, found[0][1], found[0][0].edit, commit.title) if _is_listed(commit) else None
+        return step, [(parent, each.text, each.span) for parent, each in found]
+    for parent, each in _predecessors(text, span, restored):
+        return whole_step("restored", text, span), [(parent, each.text, each.span)]
+    if len(parents) == 1 and (taken := find_extraction(text, span, parents[0].edit, parents[0].changeset)):
+        earlier = [(parents[0], taken.text, span_of(taken.source))] if taken.is_whole else []
+        return extraction_step(text, span, taken), earlier
+    return whole_step("added", text, span), []
 
 
 def _predecessors(text: Text, span: Span, parents: list[_Parent]) -> list[tuple[_Parent, Predecessor]]:

@@ -10,6 +10,7 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from codedossier.history import tables
+from codedossier.history.clocks import Redating, redate_stored
 from codedossier.history.log import read_log
 from codedossier.history.planning import Plan, Task, make_plan
 from codedossier.history.repository import Repository, Survey, survey
@@ -113,16 +114,18 @@ def _note(db: Connection) -> str | None:
     return " ".join(f"{path}: {caveat}" if path else caveat for path, caveat in caveats(db).items()) or None
 
 
-def _save_state(db: Connection, path: str, state: _State, head_time: int | None, caveat: str | None) -> None:
-    row = [path, msgpack.encode(state), head_time, caveat]
-    db.execute("INSERT OR REPLACE INTO traced_repositories VALUES (?, ?, ?, ?)", row)
+def _save_state(db: Connection, path: str, state: _State, caveat: str | None) -> None:
+    query = """INSERT INTO traced_repositories (path, state, caveat) VALUES (?, ?, ?)
+               ON CONFLICT DO UPDATE SET state = excluded.state, caveat = excluded.caveat"""
+    db.execute(query, [path, msgpack.encode(state), caveat])
 
 
 def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> None:
     if not inputs.head:
         with run.database.write() as db:
             tables.drop_all(db, path)
-            _save_state(db, path, _State(inputs), None, "History is missing: the branch has no commits yet.")
+            _save_state(db, path, _State(inputs), "History is missing: the branch has no commits yet.")
+            tables.save_dates(db, path, Redating(None, []))
         return
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
     found = run.child.call(survey, repository)
@@ -135,7 +138,7 @@ def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State
         if is_whole:
             watched = {found.shallow_file: watched[found.shallow_file]}
         caveat = _caveat(db, path, found, is_whole)
-        _save_state(db, path, replace(state, inputs=inputs, watched=watched), found.head_time, caveat)
+        _save_state(db, path, replace(state, inputs=inputs, watched=watched), caveat)
 
 
 def _caveat(db: Connection, path: str, found: Survey, is_whole: bool) -> str | None:
@@ -163,19 +166,22 @@ def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs
         if rules != stored.rules:
             tables.drop_verdicts(db, path)
         # With no head in the state, a run that follows a crash compares every commit.
-        _save_state(db, path, state, found.head_time, caveats(db).get(path))
+        _save_state(db, path, state, caveats(db).get(path))
     stored_head, done = None if starts_afresh else stored.inputs.head, 0
     for batch in run.child.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
         with run.database.write() as db:
             tables.save_log(db, batch)
             if not batch.is_whole:
                 state = replace(state, has_all_commits=False)
-                _save_state(db, path, state, found.head_time, None)
+                _save_state(db, path, state, None)
         done += len(batch.commits)
         # Reading the log is about a fifth of the work.
         run.report(done, 5 * batch.total)
+    redating = run.child.call(redate_stored, repository) if stored_head != inputs.head else None
     judgement = run.child.call(judge_stored, repository, found, inputs.fix_patterns)
     with run.database.write() as db:
+        if redating:
+            tables.save_dates(db, path, redating)
         tables.save_verdicts(db, path, judgement)
     return state
 

@@ -8,8 +8,7 @@ from codedossier.history.printed import Blob
 from codedossier.history.texts import Outliner
 from codedossier.indexing.child import Child
 from codedossier.indexing.crash_guard import CrashMarker, Unparsable, guarded_call, guarded_stream
-from codedossier.model import Definition, text_key
-from codedossier.syntax.extract import outline
+from codedossier.model import text_key
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,12 +34,12 @@ def _with_outliner(marker: CrashMarker, job: Callable[..., T], args: Any, kwargs
     return job(partial(_outline, marker), *args, **kwargs)
 
 
-def _outline(marker: CrashMarker, blob: Blob, text: str) -> list[Definition] | None:
+def _outline(marker: CrashMarker, blob: Blob, text: str, read: Callable[[str, str], T]) -> T | None:
     path_key = text_key(blob.path).to_bytes(8)
     if sum(key.startswith(path_key) for key in marker.culprits) >= _MAX_CULPRITS_PER_PATH:
         return None
     try:
         with marker.parsing(path_key + blob.id[:8]):
-            return outline(blob.path, text)
+            return read(blob.path, text)
     except Unparsable:
         return None

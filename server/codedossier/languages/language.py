@@ -66,6 +66,14 @@ class Language:
     rules: Rules | None = None
     # How a comment's lines begin.
     comments: tuple[str, ...] = ("//", "/*")
+    # How a comment or a docstring of several lines opens and closes.
+    block_comments: tuple[tuple[str, str], ...] = (("/*", "*/"),)
+    # Set where types have no effect at run time, and `types.scm` then finds them. It is a verbose regular expression
+    # for the earliest place in a line where one may start. A commit that changes code before that is spared a parse.
+    type_start: str = ""
+    # How a top-level declaration that is nothing but a type begins. An edit to its types is a change to it.
+    type_declarations: tuple[str, ...] = ()
+    indents_blocks: bool = False
     # Types of node that belong to the definition inside them, such as `export`.
     wrappers: frozenset[str] = frozenset()
     # Types of node that belong to the definition after them, such as a decorator.

@@ -33,12 +33,15 @@ _LEAST_SHARE_TOGETHER = 0.2
 _MAX_FILES_TOGETHER = 30
 _MAX_CO_CHANGES = 8
 _OWNERS_SHOWN = 5
+_CO_AUTHORS_SHOWN = 2
 _TICKETS_SHOWN = 12
 _MAX_AUTHOR_WIDTH = 22
 
 _DISCOUNT_WORDS: dict[Discount, str] = {
     "whitespace": "whitespace only",
     "move": "moved unchanged",
+    "cosmetic": "only comments or types",
+    "picked": "a copy of another commit",
     "ignored": "in .git-blame-ignore-revs",
     "bot": "by a bot",
     "sweeping": "a sweeping change",
@@ -55,6 +58,7 @@ class HistoryParameters(Parameters):
 class Commit(Part):
     sha: str
     author: str
+    co_authors: list[str]
     date: str
     subject: str
     is_fix: bool
@@ -62,6 +66,8 @@ class Commit(Part):
     not_counted_because: Discount | None
     change: ChangeKind
     path: str
+    # The function that the commit took this one's code out of, as `path::name`.
+    extracted_from: str | None
     lines_added: int
     lines_deleted: int
     task_ids: list[str]
@@ -72,6 +78,7 @@ class Commit(Part):
         return cls(
             sha=commit.sha,
             author=commit.author,
+            co_authors=[person for person in commit.people if person != commit.author],
             date=datetime.fromtimestamp(commit.time, UTC).isoformat(),
             subject=commit.subject,
             is_fix=commit.is_fix,
@@ -79,6 +86,7 @@ class Commit(Part):
             not_counted_because=change.discounted,
             change=change.kind,
             path=change.path,
+            extracted_from=change.source,
             lines_added=change.added,
             lines_deleted=change.deleted,
             task_ids=list(commit.tickets),
@@ -155,8 +163,11 @@ def _render_commits(commits: list[Commit], path: str) -> Text:
             Span(f"{label:<11} ", "warning" if is_counted_fix else "faint"),
             faint("│ "),
             Span(commit.subject, "plain" if commit.counted else "faint"),
+            faint(f"  (with {_first(commit.co_authors, _CO_AUTHORS_SHOWN)})" if commit.co_authors else ""),
             faint(f"  (not counted: {_DISCOUNT_WORDS[why]})" if why else ""),
         )
+        if commit.extracted_from:
+            yield row(faint("taken out of "), Span(commit.extracted_from, "place"))
 
 
 @operation(needs=["history"], render=_render)

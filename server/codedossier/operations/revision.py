@@ -109,7 +109,7 @@ def _follow(repository: Repository, version: _Version, hops: list[_Hop]) -> tupl
             peers = _definitions(file) if version.local_id else []
             after = _counterpart(version, peers, file)
             parents = objects.parents("--max-count=1", hop.sha)[0].get(hop.sha)
-            if hop.kind == "added" or not parents:
+            if hop.kind in ("added", "restored") or not parents:
                 return None, after
             file = _read(objects, repository, parents[0], _earlier_path(objects, repository, hop, parents[0]))
             staying = {peer.local_id for peer in peers if hop.kind == "renamed"} - {after.local_id}

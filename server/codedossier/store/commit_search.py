@@ -5,8 +5,10 @@ from sqlite3 import Connection
 
 def commits_by(db: Connection, part_of_name: str) -> list[int]:
     wanted = part_of_name.casefold()
-    rows = db.execute("SELECT id, author FROM commits WHERE discounted IS NULL OR discounted != 'boundary'")
-    return [commit for commit, author in rows if wanted in author.casefold()]
+    rows = db.execute(
+        "SELECT id, author || char(10) || people FROM commits WHERE discounted IS NULL OR discounted != 'boundary'"
+    )
+    return [commit for commit, names in rows if wanted in names.casefold()]
 
 
 def commits_for_ticket(db: Connection, ticket: str) -> list[int]:

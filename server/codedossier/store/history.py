@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from sqlite3 import Connection
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -14,17 +14,22 @@ from numpy.typing import NDArray
 from codedossier.store.database import LISTED, get_meta, listed
 from codedossier.store.packing import compress, decompress
 
-ChangeKind = Literal["added", "edited", "renamed", "moved", "reformatted"]
+ChangeKind = Literal["added", "edited", "renamed", "moved", "reformatted", "restored"]
 # Why the signals leave a change out.
-Discount = Literal["whitespace", "move", "ignored", "bot", "sweeping", "boundary", "burst"]
+Discount = Literal["whitespace", "move", "cosmetic", "picked", "ignored", "bot", "sweeping", "boundary", "burst"]
 # `cutShort` lacks its oldest commits. `lines` has only the commits that wrote the present lines: fields, blocks of
 # text and the like are not followed further.
 Extent = Literal["whole", "cutShort", "lines"]
 
 CHANGE_KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
+# Those that follow from what a commit did to one symbol or file, and not from the commit as a whole.
+OWN_DISCOUNTS: tuple[Discount | None, ...] = (None, "whitespace", "move", "cosmetic", "picked")
 
-# The records of a `HistoryTable`. `history`, `kind` and `path` are positions in its lists and in CHANGE_KINDS.
-CHANGE = np.dtype([(field, "<i4") for field in ("history", "commit", "kind", "path", "added", "deleted")])
+# The records of a `HistoryTable`. `kind` and `discount` are positions in the tuples above, and `history`, `path` and
+# `source` in the table's lists.
+CHANGE = np.dtype(
+    [(field, "<i4") for field in ("history", "commit", "kind", "path", "added", "deleted", "discount", "source")]
+)
 WRITER = np.dtype([(field, "<i4") for field in ("history", "commit", "lines")])
 
 # The writer of a line that is older than the history that git has.
@@ -40,7 +45,11 @@ class Commit(Struct, frozen=True, gc=False):
     depth: int
     # When it was authored, in seconds since 1970.
     time: int
+    # With `depth`, it sorts every commit above its parents.
+    order_time: int
     author: str
+    # The author and the co-authors, bots aside.
+    people: tuple[str, ...]
     subject: str
     tickets: tuple[str, ...]
     is_fix: bool
@@ -56,6 +65,8 @@ class Change(Struct, gc=False):
     added: int
     deleted: int
     discounted: Discount | None
+    # The function that the commit took its code out of, as `path::name`.
+    source: str | None = None
 
     @property
     def counted(self) -> bool:
@@ -64,7 +75,7 @@ class Change(Struct, gc=False):
 
 class Owner(NamedTuple):
     name: str
-    # Of the committed lines that are not blank, from 0 to 1. Shares fall short of 1 where history is cut short.
+    # Of the lines that people committed, blank ones aside, from 0 to 1. They add up to less if history is cut short.
     share: float
 
 
@@ -84,19 +95,23 @@ class HistoryTable(NamedTuple):
     extents: list[Extent]
     # Where things stood in the workspace. The first is empty, and means where the file stands now.
     paths: list[str]
+    # The functions that code was taken out of. The first is None.
+    sources: list[str | None]
     # Both are sorted by history. What was never committed has no records.
     changes: NDArray[np.void]
     # How many of its present lines each commit wrote.
     writers: NDArray[np.void]
 
     def pack(self) -> bytes:
-        lists = self.symbols, self.extents, self.paths
+        lists = self.symbols, self.extents, self.paths, self.sources
         return compress(msgpack.encode((*lists, self.changes.tobytes(), self.writers.tobytes())))
 
 
 def _unpack(packed: bytes) -> HistoryTable:
-    symbols, extents, paths, changes, writers = msgpack.decode(decompress(packed))
-    return HistoryTable(symbols, extents, paths, np.frombuffer(changes, CHANGE), np.frombuffer(writers, WRITER))
+    symbols, extents, paths, sources, changes, writers = msgpack.decode(decompress(packed))
+    return HistoryTable(
+        symbols, extents, paths, sources, np.frombuffer(changes, CHANGE), np.frombuffer(writers, WRITER)
+    )
 
 
 def revision(db: Connection) -> int:
@@ -145,13 +160,11 @@ def file_histories(db: Connection, ids: Iterable[int] | None = None) -> Iterator
             yield file, reader.history(file, table, table.symbols.index(None))
 
 
-def commits_with_prefix(db: Connection, sha_prefix: str) -> list[Commit]:
+def commits_with_prefix(db: Connection, sha_prefix: str, repository: str | None = None) -> list[Commit]:
     """The prefix is hexadecimal."""
     lowest, highest = (bytes.fromhex(sha_prefix.ljust(66, digit)) for digit in "0f")
-    rows = db.execute(
-        f"{_SELECT_COMMITS} WHERE sha BETWEEN ? AND ? AND NOT is_dropped", [lowest.rstrip(b"\0"), highest]
-    )
-    return [_commit(*row) for row in rows]
+    query = f"{_SELECT_COMMITS} WHERE sha BETWEEN ? AND ? AND NOT is_dropped AND coalesce(repository = ?, 1)"
+    return list(map(_commit, db.execute(query, [lowest.rstrip(b"\0"), highest, repository])))
 
 
 def changed_by(db: Connection, commit_ids: Iterable[int]) -> list[tuple[int, int, int | None]]:
@@ -174,10 +187,14 @@ def files_changed_by(db: Connection, commit_ids: Iterable[int]) -> list[int]:
 _SELECT_COMMITS = f"SELECT {', '.join(Commit.__struct_fields__)} FROM commits"
 
 
-def _commit(
-    id: int, sha: bytes, depth: int, time: int, author: str, subject: str, tickets: str, is_fix: int, why: Discount
-) -> Commit:
-    return Commit(id, sha.hex(), depth, time, author, subject, tuple(tickets.split()), bool(is_fix), why)
+def split_people(people: str) -> tuple[str, ...]:
+    return tuple(people.split("\n")) if people else ()
+
+
+def _commit(row: tuple[Any, ...]) -> Commit:
+    id, sha, depth, time, order_time, author, people, subject, tickets, is_fix, discounted = row
+    people, tickets = split_people(people), tuple(tickets.split())
+    return Commit(id, sha.hex(), depth, time, order_time, author, people, subject, tickets, bool(is_fix), discounted)
 
 
 class _Commits(dict[int, Commit]):
@@ -187,7 +204,7 @@ class _Commits(dict[int, Commit]):
         self._db = db
 
     def __missing__(self, commit_id: int) -> Commit:
-        self[commit_id] = _commit(*self._db.execute(f"{_SELECT_COMMITS} WHERE id = ?", [commit_id]).fetchone())
+        self[commit_id] = _commit(self._db.execute(f"{_SELECT_COMMITS} WHERE id = ?", [commit_id]).fetchone())
         return self[commit_id]
 
 
@@ -199,12 +216,14 @@ class _Reader:
 
     def history(self, file: int, table: HistoryTable, position: int) -> History:
         changes = []
-        for _, commit_id, kind_code, path_code, added, deleted in _records_of(table.changes, position):
+        for _, commit_id, kind_code, path_code, added, deleted, own, source in _records_of(table.changes, position):
             commit, kind = self._commits[commit_id], CHANGE_KINDS[kind_code]
-            discounted = "move" if kind == "moved" and not added and not deleted else _discount(commit, kind)
+            discounted = _discount(commit, kind, OWN_DISCOUNTS[own])
             path = table.paths[path_code] or self._path_of(file)
-            changes.append(Change(commit, kind, path, added, deleted, discounted))
-        changes.sort(key=lambda change: (change.commit.time, change.commit.depth, change.commit.sha), reverse=True)
+            changes.append(Change(commit, kind, path, added, deleted, discounted, table.sources[source]))
+        changes.sort(
+            key=lambda change: (change.commit.order_time, change.commit.depth, change.commit.sha), reverse=True
+        )
         if self._burst_seconds:
             _fold_bursts(changes, self._burst_seconds)
         lines = {commit_id: count for _, commit_id, count in _records_of(table.writers, position)}
@@ -217,16 +236,17 @@ def _records_of(records: NDArray[np.void], position: int) -> list[tuple[int, ...
     return found
 
 
-def _discount(commit: Commit, kind: ChangeKind) -> Discount | None:
-    if kind == "reformatted":
-        return "whitespace"
+def _discount(commit: Commit, kind: ChangeKind, own: Discount | None) -> Discount | None:
+    if own in ("whitespace", "move"):
+        return own
     # However wide a commit is, writing something new is not mechanical.
-    return None if kind == "added" and commit.discounted == "sweeping" else commit.discounted
+    return own if kind == "added" and commit.discounted == "sweeping" else commit.discounted or own
 
 
 def _fold_bursts(changes: list[Change], burst_seconds: int) -> None:
     """The first commit of a burst stands for it: mending what one wrote a minute ago is no fix."""
     counted = [change for change in changes if change.counted]
+    counted.sort(key=lambda change: (change.commit.time, change.commit.depth, change.commit.sha), reverse=True)
     for later, earlier in pairwise(counted):
         if later.commit.author == earlier.commit.author and later.commit.time - earlier.commit.time <= burst_seconds:
             later.discounted = "burst"
@@ -235,7 +255,7 @@ def _fold_bursts(changes: list[Change], burst_seconds: int) -> None:
 def _owners(lines_by_commit: dict[int, int], commits: _Commits) -> list[Owner]:
     lines: Counter[str] = Counter()
     for commit_id, count in lines_by_commit.items():
-        if commit_id != UNKNOWN_COMMIT:
-            lines[commits[commit_id].author] += count
-    total = sum(lines_by_commit.values())
+        if commit_id != UNKNOWN_COMMIT and (people := commits[commit_id].people):
+            lines[people[0]] += count
+    total = lines.total() + lines_by_commit.get(UNKNOWN_COMMIT, 0)
     return [Owner(name, count / total) for name, count in sorted(lines.items(), key=lambda item: (-item[1], item[0]))]

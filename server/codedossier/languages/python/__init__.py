@@ -9,6 +9,15 @@ from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.python.reader import PythonReader
 from codedossier.languages.python.rules import PythonRules, conftests
 
+_TYPE_START = r"""
+    (?<=\w)\s*:\s*[^\s=] | -> | [\w.]*cast\( | ^\s*\]
+    | ^.*(?:overload|TYPE_CHECKING|\btyping) | ^\s+(?:from|import)\b
+    | ^\s*(?:(?:async\ )?def\ |\.\.\.|\**\w+:\s.*,\s*$)  # a line of an overload
+    | ^\s*\w+\s*:\s[^=]*$  # a declaration
+    | ^\s*[rRuU]?["'].*["']\s*$  # a docstring
+    | ^\s*(?:[\w.]+|[\[\]|"'*]\ ?|,\ ?|\ \|\ )++\s*$  # a line of a long annotation
+"""
+
 
 def _docstring(definition: Node) -> Node | None:
     body = definition.child_by_field_name("body")
@@ -26,6 +35,9 @@ LANGUAGES = (
         rules=PythonRules(),
         keywords=frozenset(keyword.kwlist) | words("self cls"),
         comments=("#",),
+        block_comments=(('"""', '"""'), ("'''", "'''")),
+        type_start=_TYPE_START,
+        indents_blocks=True,
         docstring=_docstring,
         wrappers=words("decorated_definition"),
         set_up=SetUp(

@@ -22,6 +22,7 @@ _RUBY = Language(
         or redo rescue retry return self super then true undef unless until when while yield
     """),
     comments=("#",),
+    block_comments=(("=begin", "=end"),),
     groups=groups,
     set_up=SetUp(always=r"^\s*(before\b|around\b|(def )?setup\b|let!|subject!)", on_request=r"^\s*(let|subject)\b"),
     test_paths=r"_(test|spec)\.rb$|(^|/)features/(step_definitions|support)/",

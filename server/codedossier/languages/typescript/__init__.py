@@ -11,6 +11,15 @@ from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
 from codedossier.languages.typescript.source import mended, scripts
 
+_TYPE_START = r"""
+    \??:\s*(?:[^\s'"`\d]|['"].*[|,;)]|$) | (?<!\ )< | <\w | (?<=[\w)\]])!(?!=) | \?[,)]
+    | \b(?:as|satisfies|implements|override|readonly|public|private|protected)\b
+    | ^\s*(?:import\ )?(?:type|interface)\b
+    # A line of a long type:
+    | ^\s*(?:[<>|&?:\[{}]|\).*:|\w+\ extends\ |[\w.]+(?:<|(?:\[\])?,?;?\s*$)|\w+(?:\?:|:\s*[^\s'"`\d]))
+    | ^\s*(?:(?:export|function|static|async)\ )*[\w#$]*(?:<.*|\(|\(.*:.*[^{\s])\s*$  # an overload
+"""
+
 
 def _parameters(node: Node) -> tuple[str, ...]:
     return (text_of(node),) if node.type == "identifier" else parameter_names(node)
@@ -31,6 +40,8 @@ _TYPESCRIPT = Language(
     """),
     wrappers=words("export_statement lexical_declaration variable_declaration ambient_declaration"),
     prefixes=words("decorator"),
+    type_start=_TYPE_START,
+    type_declarations=("type ", "interface ", "declare ", "export type ", "export interface "),
     parameters=_parameters,
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
     test_paths=r"[./_-](test|spec|cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Reviewer
-from codedossier.store.history import History, file_histories, head_times, symbol_histories
+from codedossier.store.history import History, file_histories, head_times, split_people, symbol_histories
 
 # Work counts half after this long, and somebody with no commit for as long has left.
 _HALF_LIFE_SECONDS = 2 * 365 * 86_400
@@ -15,12 +15,12 @@ _LEAST_SHARE = 0.05
 
 def _available(comparison: Comparison, now: int) -> set[str]:
     """Those who still commit, and had no part in the change."""
-    db, sides, active, authors = comparison.context.db, comparison.sides, set(), set()
-    for author, time, sha in db.execute("SELECT author, time, sha FROM commits WHERE NOT is_dropped"):
+    db, sides, active, authors = comparison.context.db, comparison.sides, set[str](), set[str]()
+    for people, time, sha in db.execute("SELECT people, time, sha FROM commits WHERE NOT is_dropped"):
         if now - time < _HALF_LIFE_SECONDS:
-            active.add(author)
+            active.update(split_people(people))
         if sha.hex() in sides.own_commits:
-            authors.add(author)
+            authors.update(split_people(people))
     return active - authors - {sides.user}
 
 
@@ -28,7 +28,8 @@ def _shares(comparison: Comparison, histories: Iterable[tuple[int, History]], no
     work = defaultdict[str, float](float)
     for _, history in histories:
         for commit in comparison.earlier_commits(history):
-            work[commit.author] += 0.5 ** (max(now - commit.time, 0) / _HALF_LIFE_SECONDS)
+            for person in commit.people:
+                work[person] += 0.5 ** (max(now - commit.time, 0) / _HALF_LIFE_SECONDS) / len(commit.people)
     total = sum(work.values())
     return {name: weight / total for name, weight in work.items() if weight}
 

@@ -84,7 +84,7 @@ _SIGNALS = (
     Signal("ownerCount", BOTH, "People who wrote its surviving lines.", usual_bands(3, 5)),
     Signal("recentAuthor", BOTH, "Who made most of its last ten commits.", form="name"),
     Signal("recentAuthorShare", BOTH, "Their share (0-100) of those commits.", _SHARE_BANDS, needs_commits=True),
-    Signal("contributorCount", BOTH, "People who made its commits.", usual_bands(3, 6)),
+    Signal("contributorCount", BOTH, "People who made its commits, co-authors included.", usual_bands(3, 6)),
     Signal("minorContributorCount", BOTH, "Those who made under 5% of its commits.", usual_bands(2, 5)),
 )
 
@@ -132,10 +132,11 @@ class _Shares(NamedTuple):
 
 
 def _people(lives: Lives, commits: NDArray[np.float64]) -> Columns:
-    counted, writers = lives.counted, lives.writers
-    made = _Shares.of(counted.life, counted.author)
-    is_recent = np.arange(len(counted.life)) - np.searchsorted(counted.life, counted.life) < _RECENT_COMMITS
-    made_lately = _Shares.of(counted.life[is_recent], counted.author[is_recent])
+    (change, author), writers = lives.credits, lives.writers
+    life = lives.counted.life[change]
+    made = _Shares.of(life, author)
+    is_recent = change - np.searchsorted(lives.counted.life, life) < _RECENT_COMMITS
+    made_lately = _Shares.of(life[is_recent], author[is_recent])
     recent_author, recent_commits = made_lately.leaders(lives, made_lately.first_place)
     written = _Shares.of(*(column[writers.author >= 0] for column in writers))
     owner, owned_lines = written.leaders(lives, written.author)

@@ -6,17 +6,23 @@ CREATE TABLE commits (
     sha BLOB NOT NULL,
     parents TEXT NOT NULL,      -- their ids, as JSON
     depth INTEGER NOT NULL,     -- one more than its deepest parent's
-    time INTEGER NOT NULL,      -- when it was authored, in seconds since 1970
+    author_time INTEGER NOT NULL,  -- both as git has them, in seconds since 1970
     commit_time INTEGER NOT NULL,
+    time INTEGER NOT NULL,      -- when it was authored, put right where a clock was wrong
+    order_time INTEGER NOT NULL,   -- the latest `time` among it and its ancestors
     name TEXT NOT NULL,
     email TEXT NOT NULL,
+    co_authors TEXT NOT NULL,   -- a line for each, as `name <email>`
     subject TEXT NOT NULL,
+    picked_from BLOB,           -- the commit that `git cherry-pick -x` named
+    reverts TEXT NOT NULL,      -- the commits that `git revert` named, separated by spaces
     tickets TEXT NOT NULL,      -- separated by spaces
     breadth INTEGER NOT NULL,   -- how many source files it modified
     is_dropped INTEGER NOT NULL DEFAULT 0,  -- no ancestor of the head, and kept until no history refers to it
     -- Verdicts, which are made again when the rules behind them change.
     is_judged INTEGER NOT NULL DEFAULT 0,
     author TEXT NOT NULL DEFAULT '',
+    people TEXT NOT NULL DEFAULT '',  -- a line for the author and for each co-author, bots aside
     is_fix INTEGER NOT NULL DEFAULT 0,
     discounted TEXT             -- why signals leave it out
 );
