@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.languages.delimiters import Delimiters
 from codedossier.languages.reader import Reader, text_of
 from codedossier.languages.rules import Rules
 
@@ -85,6 +86,8 @@ class Language:
     docstring: Callable[[Node], Node | None] | None = None
     # Blanks out what the grammar cannot read, such as markup, leaving all code and every line feed in its place.
     unwrap: Callable[[bytes], bytes] | None = None
+    # With these, a file that does not parse is mended.
+    delimiters: Delimiters | None = None
     # Finds runs of statements in a class that belong together, as a title, a first and a last node. Each is a block.
     groups: Callable[[Node], Iterable[tuple[str, Node, Node]]] | None = None
     # Tests stand beside the code that they test, so `@test` counts in every file.

@@ -19,7 +19,7 @@ from codedossier.syntax.definitions import (
     number,
     set_parents,
 )
-from codedossier.syntax.parsing import parse, parser_for, parser_input, query_cursor
+from codedossier.syntax.parsing import parse, parse_source, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_test_path, language_name, role_of
 from codedossier.syntax.secrets import find_secrets, masked
@@ -39,8 +39,7 @@ def extract(path: str, text: str) -> FileFacts:
         facts.definitions = sections(lines) if is_markdown else list(windows(lines, 1, len(lines), "(text)"))
         number(facts.definitions)
         return facts
-    source = parser_input(language, text)
-    tree = parser_for(language).parse(source)
+    source, tree = parse_source(language, text)
     queries = (*language.queries, "branches.scm", *(language.reader.queries if language.reader else ()))
     matches = query_cursor(language, *queries).matches(tree.root_node)
     found = _find(path, language, tree, matches, lines)
@@ -74,8 +73,8 @@ def read_prelude(path: Path) -> Links:
     """Its declarations have no symbols, so no edge leads to them."""
     language = language_of(path.name)
     assert language and language.reader
-    source = parser_input(language, path.read_text("utf-8"))
-    return language.reader("", source, SymbolMap([])).links(parser_for(language).parse(source).root_node)
+    source, tree = parse_source(language, path.read_text("utf-8"))
+    return language.reader("", source, SymbolMap([])).links(tree.root_node)
 
 
 def has_outline(path: str) -> bool:

@@ -1,12 +1,13 @@
 """Grammars and queries, each loaded once in a process."""
 
-from functools import cache
+from functools import cache, partial
 from typing import cast
 
-from tree_sitter import Parser, Query, QueryCursor, Tree
+from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_parser
 
 from codedossier.languages.language import Language
+from codedossier.syntax.recovery import Parsed, recover
 
 
 @cache
@@ -19,8 +20,28 @@ def parser_input(language: Language, text: str) -> bytes:
     return language.unwrap(source) if language.unwrap else source
 
 
+def parse_source(language: Language, text: str) -> Parsed:
+    """The tree, and the bytes that it is of. They differ from the text where that had to be mended."""
+    parser, source = parser_for(language), parser_input(language, text)
+    parsed = Parsed(source, parser.parse(source))
+    if parsed.tree.root_node.has_error:
+        return recover(language, parsed, parser.parse, partial(_definitions, language))
+    return parsed
+
+
 def parse(language: Language, text: str) -> Tree:
-    return parser_for(language).parse(parser_input(language, text))
+    return parse_source(language, text).tree
+
+
+def _definitions(language: Language, tree: Tree) -> list[tuple[Node, Node]]:
+    matches = query_cursor(language, *language.queries).matches(tree.root_node)
+    found = (
+        (captures["name"][0], captures[kind][0])
+        for _, captures in matches
+        for kind in ("function", "method", "class")
+        if kind in captures and "name" in captures
+    )
+    return list({name.start_byte: (name, node) for name, node in found}.values())
 
 
 @cache

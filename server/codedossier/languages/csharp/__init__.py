@@ -8,6 +8,7 @@ from tree_sitter import Node
 from codedossier.languages.conditionals import conditionals
 from codedossier.languages.csharp.reader import CSharpReader, written_parameters
 from codedossier.languages.csharp.rules import CSharpRules
+from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.language import Language, SetUp, blank, words
 from codedossier.languages.reader import text_of
 
@@ -40,6 +41,9 @@ LANGUAGES = (
         """),
         wrappers=words("variable_declaration field_declaration event_field_declaration"),
         parameters=_parameter_types,
+        delimiters=Delimiters(
+            literals=(TRIPLE_QUOTED, r'@\$?"(?:[^"]|"")*+(?:"|\Z)', DOUBLE_QUOTED, CHARACTER, r"#[a-z][^\n]*")
+        ),
         overloads=True,
         unwrap=_with_all_branches,
         set_up=SetUp(always=r"\[(OneTime)?SetUp\b|\[(Test|Class)Initialize\b"),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.java.reader import JavaReader
 from codedossier.languages.java.rules import JavaRules
 from codedossier.languages.language import Language, SetUp, blank_matches, words
@@ -45,6 +46,7 @@ LANGUAGES = (
         """),
         wrappers=words("field_declaration constant_declaration"),
         parameters=_parameter_types,
+        delimiters=Delimiters(literals=(TRIPLE_QUOTED, DOUBLE_QUOTED, CHARACTER)),
         overloads=True,
         unwrap=_mended,
         set_up=SetUp(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.python.reader import PythonReader
 from codedossier.languages.python.rules import PythonRules, conftests
@@ -38,6 +39,9 @@ LANGUAGES = (
         block_comments=(('"""', '"""'), ("'''", "'''")),
         type_start=_TYPE_START,
         indents_blocks=True,
+        delimiters=Delimiters(
+            literals=(TRIPLE_QUOTED, TRIPLE_QUOTED.replace('"', "'"), DOUBLE_QUOTED, SINGLE_QUOTED), block_starts=(":",)
+        ),
         docstring=_docstring,
         wrappers=words("decorated_definition"),
         set_up=SetUp(

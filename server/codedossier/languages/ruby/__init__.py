@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.ruby.macros import groups
 from codedossier.languages.ruby.rbs import SignatureReader, as_comments
@@ -10,6 +11,22 @@ from codedossier.languages.ruby.reader import RubyReader
 from codedossier.languages.ruby.rules import RubyRules
 from codedossier.languages.ruby.views import ruby_in_erb, ruby_in_indented
 
+_DELIMITERS = Delimiters(
+    literals=(
+        r"""<<[~-]?['"]?(?P<tag>[A-Z_]+)['"]?(?P<code>[^\n]*).*?(?:\n[ \t]*(?P=tag)\b|\Z)""",
+        r'"(?:#\{[^{}\n]{0,200}+\}|[^"\\\n]|\\.)*+"',
+        r"%[qQrwWi]?(?:\([^()]*+\)|\[[^\[\]]*+\]|\{[^{}]*+\})",
+        r"\n=begin\b.*?(?:\n=end\b|\Z)",
+        DOUBLE_QUOTED,
+        SINGLE_QUOTED,
+        SLASHED,
+    ),
+    block_starts=("",),
+    # After a statement, `if` and its like are modifiers. A `def` with `=` has no `end`.
+    block_keywords=r"(?:^[ \t]*+|(?<=[=(|<] )|(?<=\())"
+    r"(?:class|module|if|unless|case|begin|(?:while|until|for)(?!.*\bdo$))\b(?![:?])"
+    r"|(?<![\w.:])(?:def\b(?! [\w.?!]+(?:\(.*\))? = )|do\b(?!:))",
+)
 _RUBY = Language(
     name="ruby",
     grammar="ruby",
@@ -32,7 +49,7 @@ _RUBY = Language(
 )
 
 LANGUAGES = (
-    _RUBY,
+    replace(_RUBY, delimiters=_DELIMITERS),
     replace(_RUBY, name="erb", files=(".erb",), queries=(), unwrap=ruby_in_erb, is_template=True),
     replace(_RUBY, name="haml", files=(".haml",), queries=(), unwrap=ruby_in_indented, is_template=True),
     replace(_RUBY, name="slim", files=(".slim",), queries=(), unwrap=ruby_in_indented, is_template=True),

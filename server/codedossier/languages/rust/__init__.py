@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from codedossier.languages.delimiters import CHARACTER, Delimiters
 from codedossier.languages.language import Language, words
 from codedossier.languages.rust.reader import RustReader
 from codedossier.languages.rust.rules import RustRules
@@ -19,6 +20,7 @@ LANGUAGES = (
             mut none ok pub ref return self some static struct super trait true type unsafe use where while
         """),
         prefixes=words("attribute_item"),
+        delimiters=Delimiters(literals=(r'r#+".*?(?:"#+|\Z)', r'"(?:[^"\\]|\\.)*+(?:"|\Z)', CHARACTER, r"'\w+")),
         inline_tests=True,
         test_paths=r"(^|/)(tests?|\w+_tests?)\.rs$|(^|/)benches/",
     ),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
 from codedossier.languages.language import Language, SetUp, parameter_names, words
 from codedossier.languages.reader import text_of
 from codedossier.languages.typescript.reader import TypeScriptReader
@@ -42,6 +43,9 @@ _TYPESCRIPT = Language(
     prefixes=words("decorator"),
     type_start=_TYPE_START,
     type_declarations=("type ", "interface ", "declare ", "export type ", "export interface "),
+    delimiters=Delimiters(
+        literals=(r"`(?:[^`\\]|\\.)*+(?:`|\Z)", DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED), block_starts=(" {", " => {")
+    ),
     parameters=_parameters,
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
     test_paths=r"[./_-](test|spec|cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
