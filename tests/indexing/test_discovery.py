@@ -35,6 +35,11 @@ def test_outside_git_the_ignore_rules_pick_the_files_that_git_would(project):
     assert listed(WorkTree(project.root)) == KEPT == set(project.git("ls-files", "-co", "--exclude-standard").split())
 
 
+def test_a_saved_search_is_skipped(project):
+    project.write({"retry.dossier-search": "# Query: retry\n"})
+    assert "a saved search" in WorkTree(project.root).scan().skipped["retry.dossier-search"]
+
+
 def test_a_tracked_file_is_listed_though_a_rule_ignores_it(project):
     project.commit("Start", {"out/x.py": "x = 1\n"})
     project.write({".gitignore": "out/\n"})

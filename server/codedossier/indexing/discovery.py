@@ -44,6 +44,8 @@ class Listing:
     def add(self, entry: Entry, size_bytes: int) -> None:
         if not entry.path.isascii() and (printable := _printable(entry.path)) != entry.path:
             self.skipped[printable] = "its name is not UTF-8"
+        elif entry.path.endswith(".dossier-search"):
+            self.skipped[entry.path] = "a saved search, which only quotes other files"
         elif refusal := size_refusal(size_bytes):
             self.skipped[entry.path] = refusal
         else:

@@ -21,20 +21,30 @@ _FORMATS = {
     "makefile": "make",
 }
 _VENDORED = re.compile(r"(^|/)(vendor|_vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages)/")
+# In an application's own layers, a vendor is somebody who sells.
+_OWN_VENDOR = re.compile(
+    r"(^|/)(src/main/(java|kotlin)/.*|(controllers|models|views|services|components|pages|features|routes|api)/)vendor/",
+    re.IGNORECASE,
+)
 _TEST = re.compile(r"(^|/)(tests?|__tests__|testdata|[\w.]+[_-]tests)/|^benchmarks?/")
 # Under a source root, `spec` and `test` are as often the names of packages.
 _SPEC = re.compile(r"^(?!.*(^|/)(src|lib)/)(.*/)?spec/")
 _MAIN_SOURCES = re.compile(r"(^|/)src/main/")
 _MIGRATION = re.compile(r"(^|/)(migrations?|migrate)/.*\.sql$")
-_GENERATED = re.compile(r"(^|/)(__generated__/|[^/]*([.-]lock(\.\w+)?|\.(gen|generated|min)\.\w+|\.snap|\.sum|\.map)$)")
+_GENERATED = re.compile(
+    r"(^|/)__generated__/|\.(gen|generated)\.\w+$|\.min\.([cm]?js|css)$|\.snap$|\.([cm]?[jt]s|css)\.map$"
+    r"|\.lock(file|\.(json|hcl|ya?ml|toml))?$|-lock\.json$|(^|/)(pnpm-lock\.yaml|go(\.work)?\.sum)$"
+)
+# A comment in quotes is what a generator writes, and the generator was written by hand.
 _GENERATED_NOTICE = re.compile(
-    r"^[^\w\n]+(@generated\b|(this (file|code) (is|was|has been) |code )?(auto(matically)?[- ]?)?generated\b.*do not "
+    r"^(?![ \t]*[\"'`] ?[/#<])"
+    r"[^\w\n]+(@generated\b|(this (file|code) (is|was|has been) |code )?(auto(matically)?[- ]?)?generated\b.*do not "
     r"(edit|modify)|(this (file|code) (is|was|has been) )auto(matically)?[- ]?generated\b)",
     re.IGNORECASE | re.MULTILINE,
 )
 _DOCUMENTATION = re.compile(
-    r"\.(md|markdown|mdx|rst|adoc|rdoc|textile)$|(^|/)(README|CHANGE(S|LOG)|LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*$"
-    r"|(^|/)docs?/(.*\.txt|[^.]*)$"
+    r"\.(md|markdown|mdx|rst|adoc|rdoc|textile)$|(^|/)(README|CHANGE(S|LOG)|LICEN[CS]E|COPYING|NOTICE|AUTHORS)S?(?![a-zA-Z])"
+    r"[^/]*$|(^|/)docs?/(.*\.txt|[^.]*)$"
 )
 # Code that is there to be read. Deeper down, such a folder is as often a package.
 _SAMPLES = re.compile(r"^((packages|libs)/[^/]+/)?(docs?|docs_src|_?examples?)/")
@@ -64,7 +74,7 @@ def is_test_path(path: str) -> bool:
 
 def role_of(path: str, text: str) -> Role:
     language = language_of(path)
-    if _VENDORED.search(path):
+    if _VENDORED.search(_OWN_VENDOR.sub("/", path)):
         return "vendored"
     if is_test_path(path):
         return "test"

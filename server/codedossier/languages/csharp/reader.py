@@ -100,7 +100,8 @@ class CSharpReader(ExpressionReader):
         for each in attributes:
             self.read(each)
         traits = sum({_MODIFIERS.get(word, 0) for word in modifiers})
-        if any(_FRAMEWORK.search(self.text(each)) for each in attributes):
+        names = (each.child_by_field_name("name") for listed in attributes for each in children(listed))
+        if any(_FRAMEWORK.search(self.text(name)) for name in names):
             traits |= Trait.ENTRY
         if child_of_type(node, "explicit_interface_specifier"):
             traits |= Trait.OVERRIDE

@@ -10,9 +10,9 @@ from codedossier.languages.reader import child_of_type, children
 
 # Annotations with which Spring, Jakarta, JUnit and Jackson find what to call or to fill in.
 _FRAMEWORK = re.compile(
-    r"@([\w.]*\.)?(\w*(Mapping|Listener|Controller|Application|Advice)|Bean|Component|Service|Repository|Configuration"
+    r"(\w*(Mapping|Listener|Controller|Application|Advice)|Bean|Component|Service|Repository|Configuration"
     r"|Autowired|Inject|Provides|Scheduled|ExceptionHandler|ModelAttribute|InitBinder|Subscribe|Entity|Json\w+"
-    r"|P(re|ost)[A-Z]\w+|(Before|After)\w*|Around|GET|POST|PUT|DELETE|PATCH|Path|Parameters|Benchmark)\b"
+    r"|P(re|ost)[A-Z]\w+|(Before|After)\w*|Around|GET|POST|PUT|DELETE|PATCH|Path|Parameters|Benchmark)"
 )
 _CALLED_BY_RUNTIME = ("main", "readObject", "writeObject", "readResolve", "writeReplace", "serialVersionUID")
 _MODIFIERS = {"static": Trait.STATIC, "private": Trait.PRIVATE, "public": Trait.EXPORTED, "protected": Trait.EXPORTED}
@@ -60,15 +60,16 @@ class JavaReader(ExpressionReader):
     def _read_traits(self, node: Node) -> int:
         modifiers = child_of_type(node, "modifiers")
         self.read(modifiers)
-        written = self.text(modifiers)
-        traits = sum({_MODIFIERS.get(word, 0) for word in written.split()})
-        is_entry = "@" in written and _FRAMEWORK.search(written)
+        written = modifiers.children if modifiers else []
+        traits = sum({_MODIFIERS.get(each.type, 0) for each in written})
+        annotations = {self.text(each.child_by_field_name("name")).rpartition(".")[2] for each in written}
+        is_entry = any(map(_FRAMEWORK.fullmatch, annotations))
         if is_entry or self.text(node.child_by_field_name("name")) in _CALLED_BY_RUNTIME:
             traits |= Trait.ENTRY
         if self.owner.form == "class":
             traits |= self.owner.traits & Trait.EXPORTED if self.owner.traits & Trait.ABSTRACT else 0
             traits &= ~0 if self.owner.traits & Trait.EXPORTED else ~Trait.EXPORTED
-        return traits | (Trait.OVERRIDE if "@Override" in written else 0)
+        return traits | (Trait.OVERRIDE if "Override" in annotations else 0)
 
     def on_class_declaration(self, node: Node) -> None:
         traits = self._read_traits(node) | (Trait.ABSTRACT if node.type == "interface_declaration" else 0)

@@ -42,7 +42,7 @@ _RUBY = Language(
     block_comments=(("=begin", "=end"),),
     groups=groups,
     set_up=SetUp(always=r"^\s*(before\b|around\b|(def )?setup\b|let!|subject!)", on_request=r"^\s*(let|subject)\b"),
-    test_paths=r"_(test|spec)\.rb$|(^|/)features/(step_definitions|support)/",
+    test_paths=r"^(?!(.*/)?app/(models|controllers|services|jobs)/).*_(test|spec)\.rb$|(^|/)features/(step_definitions|support)/",
     migration_paths=r"(^|/)db/(post_)?migrate/",
     generated_paths=r"(^|/)db/(\w+_)?schema\.rb$|_pb\.rb$",
     configuration_paths=r"(^|/)Gemfile$|\.gemspec$",

@@ -20,7 +20,10 @@ _ENTRY = re.compile(
     r"\b(no_mangle|export_name|proc_macro\w*|wasm_bindgen|py(function|methods|module|class)|global_allocator|ctor"
     r"|panic_handler|command|handler|main|route|get|post|put|patch|delete)\b"
 )
-_OTHER_PLATFORM = re.compile(r'cfg\((windows|not\(unix\)|target_os = "(?!linux)|target_arch = "wasm|not\(any\(.*unix)')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
+_OTHER_PLATFORM = re.compile(
+    r'\[cfg\((windows|not\(unix\)|target_os = "(?!linux)|target_arch = "wasm|not\(any\(.*unix)'
+)
 # Derived code reads or fills in every field and variant.
 _SERIALIZED = re.compile(r"derive\(.*\b(Serialize|Deserialize|Parser|Args|Subcommand|ValueEnum|FromRow)\b", re.DOTALL)
 
@@ -35,8 +38,9 @@ class RustReader(ExpressionReader):
 
     def _traits(self, item: Node) -> int:
         attributes = self._attributes(item)
-        is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in attributes
-        is_entry = _ENTRY.search(re.sub(r"\([^\]]*", "", attributes.replace("unsafe(", "")))
+        code = _STRING.sub("", attributes)
+        is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in code
+        is_entry = _ENTRY.search(re.sub(r"\([^\]]*", "", code.replace("unsafe(", "")))
         return (
             (Trait.EXPORTED if is_public else 0)
             | (Trait.ENTRY if is_entry else 0)
@@ -125,7 +129,7 @@ class RustReader(ExpressionReader):
         with self.inside(owner):
             self.owner.type_parameters = self.read_type_parameters(node)
             self.bind("Self", self.instance(self.declared(owner), *self.owner.type_parameters))
-            traits = Trait.ENTRY if _SERIALIZED.search(self._attributes(node)) else 0
+            traits = Trait.ENTRY if _SERIALIZED.search(_STRING.sub("", self._attributes(node))) else 0
             if node.type == "enum_item":
                 for variant in children(body):
                     self._read_variant(variant, traits | self.owner.traits & Trait.EXPORTED)

@@ -48,9 +48,9 @@ _TYPESCRIPT = Language(
     ),
     parameters=_parameters,
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
-    test_paths=r"[./_-](test|spec|cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
+    test_paths=r"([./_-](test|spec)|\.cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
     migration_paths=r"(^|/)migrations?/\d",
-    generated_paths=r"\.(min|bundle)\.\w+$|_pb\.(d\.)?\w+$",
+    generated_paths=r"\.(min|bundle)\.[cm]?js$|_pb\.(d\.)?\w+$",
     configuration_paths=r"(\.config|(^|/)\.\w+rc)\.\w+$",
 )
 
