@@ -8,6 +8,7 @@ from dataclasses import dataclass
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 END = b"end"
 _MOST_HEADER_LINES = 12
+_MOST_RECONSIDERED = 20
 # These stand at the margin of the block that they are in.
 _MIDDLE = re.compile(rb"(?:else|elsif|when|in|rescue|ensure)\b|(?:case\b.*|default):|(?:private|protected)$")
 
@@ -93,10 +94,11 @@ class Brackets:
         if top and not is_deeper:
             return self._open.pop().margin
         # What seemed left open was only indented in another way.
-        given_up = [each for each in self._left_open[-20:] if each.closer == found.closer]
-        aligned = [each for each in given_up if each.margin == found.margin]
+        latest = range(len(self._left_open))[-_MOST_RECONSIDERED:]
+        given_up = [at for at in latest if self._left_open[at].closer == found.closer]
+        aligned = [at for at in given_up if self._left_open[at].margin == found.margin]
         if closed := (aligned if top else aligned or given_up):
-            self._left_open.remove(closed[-1])
+            del self._left_open[closed[-1]]
         elif top and self._surplus[found.closer] >= 0:
             return self._open.pop().margin
         elif len(self._open) > 1 and self._open[-2].closer == found.closer and self._surplus[self._open[-1].closer] > 0:
