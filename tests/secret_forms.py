@@ -25,13 +25,29 @@ a.sh            java -Ddb.password=§ -jar a.jar
 a.sh            curl -H "Authorization: Bearer §" host
 a.sh            curl -H 'X-Api-Key: §' host
 a.sh            curl -d "{\"password\": \"§\"}" host
+a.sh            PASSWORD="${1:-§}"
+a.sh            echo "§" | docker login --password-stdin -u a
+a.sh            psql "postgresql://a:§@h/db"
+a.sh            git clone https://oauth2:§@host/a.git
+a.sh            aws configure set aws_secret_access_key §
+a.sh            kubectl create secret generic a --from-literal=password=§
+a.sh            openssl pkcs12 -passin pass:§
+a.sh            keytool -storepass § -list
+a.sh            export DB_PASSWORD=§ # prod
+a.sh            mysql --user=root --password=§
+a.sh            echo "root:§" | chpasswd
+a.sh            export SECRET_KEY_BASE=§; run
 a.fish          set -gx API_TOKEN §
 a.bat           set DB_PASSWORD=§
 a.ps1           $env:DB_PASSWORD = "§"
+a.ps1           $p = ConvertTo-SecureString "§" -AsPlainText
 Makefile        API_TOKEN ?= §
 Dockerfile      ENV SECRET_KEY=§ \⏎    DEBUG=0
 Dockerfile      FROM x⏎ENV DB_PASSWORD §
 Dockerfile      ARG NPM_TOKEN="§"
+Dockerfile      ENV API_TOKEN "§"
+Dockerfile      RUN echo "password=§" > /a
+Dockerfile      ARG DB_PASSWORD=§
 Dockerfile.dev  ENV A=1 \⏎    DB_PASS=§
 compose.yml     environment:⏎  - "MYSQL_PASSWORD=§"
 compose.yml     environment:⏎  - MYSQL_ROOT_PASSWORD=§⏎  - A=1
@@ -45,13 +61,26 @@ a.yml           client_secret: >-⏎  §⏎user: app
 a.yml           password:⏎  §⏎user: app
 a.yml           password: <%= ENV.fetch("PW", "§") %>
 a.yml           kind: Secret⏎data:⏎  anything: §⏎---⏎kind: Pod⏎data:⏎  a: b
+a.yml           password: &pw §
+a.yml           password: !!str §
+a.yml           - {name: DB_PASSWORD, value: §}
+a.yml           - value: §⏎  name: DB_PASSWORD
+a.yml           - name: DB_PASSWORD  # prod⏎  value: '§'
+a.yml           - key: API_TOKEN⏎  value: |⏎    §
+a.yml           args: ["--password", "§"]
+a.yml           args:⏎  - --password⏎  - §
+a.yml           command: redis-server --requirepass §
+a.yml           "password" : "§"
 a.properties    spring.datasource.password=§
 a.properties    spring.datasource.password=${DB_PW:§}
 a.properties    url=jdbc:mysql://db/shop?user=app&password=§&ssl=true
 a.properties    url=jdbc:sqlserver://db;user=sa;password=§;encrypt=true
 a.properties    url=jdbc:oracle:thin:scott/§@db:1521:shop
+a.properties    db.password : §
+a.properties    db.password §
 a.ini           [db]⏎passwd = §
 a.toml          api_key = "§"
+a.toml          password = '''§'''
 a.tf            variable "db_password" {⏎  type = string⏎  default = "§"⏎}
 redis.conf      port 6379⏎requirepass §
 a.json          {"clientSecret": "§"}
@@ -62,6 +91,9 @@ a.json          [{"name": "DB_PASSWORD", "value": "§"}]
 a.json          [{⏎  "key": "api_key",⏎  "type": "text",⏎  "value": "§"⏎}]
 a.json          [{"value": "§", "name": "DB_PASSWORD"}]
 a.json          [{"ParameterKey": "DbPassword", "ParameterValue": "§"}]
+a.json          {"password":"§"}
+a.json          {"password":⏎  "§"}
+a.json          {"headers": [{"key":"Authorization","value":"Bearer §"}]}
 a.xml           <password>§</password>
 a.xml           <password>⏎  §⏎</password>
 a.xml           <db:password><![CDATA[§]]></db:password>
@@ -72,6 +104,14 @@ a.xml           <property name="hibernate.connection.password">§</property>
 a.xml           <property name="password"><value>§</value></property>
 a.xml           <name>db.password</name>⏎<value>§</value>
 a.xml           <param-name>apiKey</param-name>⏎<param-value>§</param-value>
+a.xml           <Password encrypted="false">§</Password>
+a.xml           <setting name="ApiKey" serializeAs="String">⏎  <value>§</value>
+a.xml           <Parameter name='password' value='§'/>
+a.xml           <property⏎    name="password"⏎    value="§" />
+a.xml           <string name="google_api_key" translatable="false">§</string>
+a.xml           <meta-data android:name="com.a.API_KEY" android:value="§"/>
+a.xml           <a url="jdbc:mysql://h/d?user=a&amp;password=§&amp;x=1"/>
+a.xml           <Item Key="Password" Value="§"/>
 a.plist         <key>ApiKey</key>⏎<string>§</string>
 web.config      <add key="SmtpPassword" value="§" />
 web.config      <add connectionString="Data Source=db;Password=§" />
@@ -96,51 +136,101 @@ a.py            BROKER = "redis://:§@cache:6379/0"
 a.py            if password == "§": enter()
 a.py            # password: §
 a.py            parser.add_argument("--password", default="§")
+a.py            SECRET_KEY = config("SECRET_KEY", default="§", cast=str)
+a.py            password: SecretStr = SecretStr("§")
+a.py            api_key: str = Field(default="§")
+a.py            api_key: str = Field("§", env="API_KEY")
+a.py            os.environ.setdefault("DB_PASSWORD", "§")
+a.py            KEY = os.environ.get(⏎    "API_SECRET",⏎    "§",⏎)
+a.py            DATABASES = {'default': {'PASSWORD': '§'}}
+a.py            user, password = "admin", "§"
+a.py            self._password = u"§"
+a.py            app.config["SECRET_KEY"] = "§"
+a.py            password: Annotated[str, Doc("x")] = "§"
+a.py            User.objects.create_user("a", password = "§")
+a.py            HEADERS = {"Authorization": "Bearer " + "§"}
+a.py            DSN = "Server=a;Password=" + "§"
+a.py            DSN = "Server=a;Password='§';A=1"
+a.py            TOKEN = f"§"
 a.rb            login(:password => '§')
 a.rb            key = ENV.fetch("API_KEY") { "§" }
 a.rb            key = ENV.fetch("API_KEY", "§")
 a.rb            key = ENV["API_KEY"] || "§"
 a.rb            @password ||= '§'
 a.rb            PASSWORD = <<~TEXT⏎  §⏎TEXT
+a.rb            config.secret_key = %q{§}
+a.rb            SECRET = "§".freeze
+a.rb            set :db_password, '§'
 a.ts            const options = { "clientSecret": "§" }
 a.ts            const key = process.env.JWT_SECRET || "§"
 a.ts            const key = process.env["JWT_SECRET"] ?? `§`
 a.ts            class A { private readonly apiKey?: string = '§' }
 a.ts            const password =⏎  '§'
 a.ts            xhr.setRequestHeader("Authorization", "Bearer §")
+a.ts            export const API_KEY = <string>"§"
+a.ts            const secret: Readonly<string> = "§" as const
+a.ts            const password:string='§'
 a.tsx           const a = <Map apiKey={"§"} />
 a.go            var password string = "§"
 a.go            var jwtSecret = []byte("§")
 a.go            func f() { token := `§` }
 a.go            var dsn = "postgres://app:§@db/shop"
 a.go            var dsn = "app:§@tcp(db:3306)/shop"
+a.go            const (⏎  dbPassword     = "§"⏎)
+a.go            c := Config{Password: "§"}
+a.go            var apiKey, other = "§", "b"
+a.go            p := flag.String("password", "§", "usage")
+a.go            type A struct { Secret string `env:"SECRET" envDefault:"§"` }
+a.go            req.SetBasicAuth("a", "§")
+a.go            var token   string = "§"
 a.rs            const API_KEY: &str = "§";
 a.rs            static API_KEY: &'static str = r#"§"#;
 a.rs            fn f() { let password = String::from("§"); }
 a.rs            fn f() { env::var("API_KEY").unwrap_or_else(|_| "§".into()); }
+a.rs            pub const SECRET: &[u8] = b"§";
+a.rs            const SECRET: &[u8; 24] = b"§";
+a.rs            let c = C { password: "§".to_string() };
 A.java          class A { static final String PASSWORD = "§"; }
 A.java          class A { void f() { source.setPassword("§"); } }
 A.java          class A { void f() { props.put("password", "§"); } }
 A.java          class A { @Value("${db.password:§}") String given; }
 A.java          class A { void f() { DriverManager.getConnection(url, "app", "§"); } }
+A.java          char[] password = "§".toCharArray();
+A.java          String password =⏎        "§";
+A.java          String p = System.getenv().getOrDefault("DB_PASSWORD", "§");
+A.java          String p = Optional.ofNullable(System.getenv("DB_PASSWORD")).orElse("§");
+A.java          Foo.builder().apiKey("§").build();
 A.cs            class A { public string ApiKey { get; set; } = @"§"; }
 A.cs            class A { object c = new NetworkCredential("app", "§"); }
+A.cs            var p = Configuration["Jwt:Secret"] ?? "§";
+A.cs            public string Password => "§";
+A.cs            var p = Environment.GetEnvironmentVariable("API_KEY") ?? "§";
 a.c             char password[] = "§";
 a.c             #define WIFI_PASSWORD "§"
+a.c             static const char *api_key = "§";
+a.c             const wchar_t password[32] = L"§";
 a.cpp           const std::string password{"§"};
 a.kt            val apiKey: String? = "§"
 a.kt            val headers = mapOf("password" to "§")
+a.kt            val password by lazy { "§" }
+a.kt            val p = System.getenv("DB_PASSWORD") ?: "§"
 a.swift         let apiKey: String = "§"
 a.php           <?php define('DB_PASSWORD', '§');
 a.php           <?php $config['db']['password'] = '§';
 a.php           <?php return ['password' => env('DB_PW', '§')];
 a.php           <?php $key = getenv('API_KEY') ?: '§';
 a.php           <?php $db = new mysqli("db", "app", "§", "shop");
+a.php           <?php private const API_KEY = '§';
+a.php           <?php define( 'AUTH_KEY',         '§' );
+a.php           <?php $dbpass='§';
 a.vb            Dim password As String = "§"
 build.gradle    storePassword "§"
 a.sql           CREATE USER app IDENTIFIED BY '§';
 a.sql           ALTER USER app IDENTIFIED WITH mysql_native_password BY '§';
 a.sql           CREATE ROLE app WITH LOGIN PASSWORD '§';
+a.sql           INSERT INTO users (name, password) VALUES ('a', '§');
+a.sql           CREATE LOGIN a WITH PASSWORD = N'§';
+a.sql           ALTER USER a WITH ENCRYPTED PASSWORD '§';
 a.http          Authorization: Basic §
 n.ipynb         {"source": ["api_key = \"§\"\n"]}
 n.ipynb         {"source": [⏎  "secret = (\n",⏎  "    \"§\"\n",⏎  ")"]}
@@ -151,6 +241,27 @@ n.ipynb         {"source": ["%env API_TOKEN=§\n"]}
 .htpasswd       admin:§
 .env            # Mail⏎export SMTP_LOGIN=§
 master.key      §
+a.js            const { API_KEY = "§" } = process.env
+a.js            module.exports = { secret: process.env.SECRET ? process.env.SECRET : '§' }
+a.js            jwt.sign(payload, "§")
+a.js            const password = /* prod */ "§"
+a.js            const apiKey = // prod⏎  "§"
+a.m             NSString *const kApiKey = @"§";
+a.pl            my $passwd = q{§};
+a.ex            config :app, secret_key_base: "§"
+a.clj           {:password "§"}
+a.R             api_key <- "§"
+a.scala         val password: String = "§"
+a.conf          proxy_set_header Authorization "Basic §";
+a.ipynb         {"source": ["os.environ[\"API_KEY\"] = \"§\""]}
+a.ipynb         {"source": ["k = os.getenv(\"API_KEY\", \"§\")\n"]}
+a.ipynb         {"source": "import a\npassword = '§'\n"}
+a.vue           <script>const apiKey = '§'</script>
+a.html          <input type="hidden" name="api_key" value="§">
+a.erb           <% password = "§" %>
+.pypirc         password = §
+.env.local.bak  A=§
+a.md            export OPENAI_API_KEY=§
 README.md       Log in with `password: §`.
 README.md       # The password is §
 """)
@@ -203,6 +314,9 @@ a.py            private_key = "/etc/ssl/private/shop2.pem"
 a.py            def hf_downloadTheWholeRepositoryAndAllItsFiles(): ...
 a.py            ASIAPACIFICREGIONALS = 1
 a.py            if key == "ArrowLeft2": bypass = "level2cache"
+a.py            def sign(token, algorithm = "hmac512"): ...
+a.py            token = r"[a-zA-Z_][0-9a-zA-Z_+-]*"
+a.py            print(f"password={password!r}")
 a.py            author = "user1234"
 a.py            HEADER = "-----BEGIN RSA PRIVATE KEY-----"⏎class InvalidPrivateKeyFormatError2(Exception): ...
 a.ts            const name = "task-runner-for-the-nightly-build-2"
@@ -221,6 +335,7 @@ config.yml      password: "{{ vault_password2 }}"⏎secret: true
 config.yml      - name: DB_PASSWORD⏎  valueFrom:⏎    secretKeyRef:⏎      name: shop-db2⏎      key: password
 config.yml      password:⏎  type: string⏎  minLength: 8
 config.yml      secretName: shop-tls-2024⏎key: v1-deps-{{ checksum "a" }}
+config.yml      url: https://ci:${{ secrets.PUSH_TOKEN }}@example.org/shop/v2.git
 locales/nl.yml  field_password: wachtwoord
 a.xml           <password>${env.DB_PASSWORD2}</password>
 a.html          <label for="password">Passphrase</label><input type="password" id="password2">
@@ -229,5 +344,6 @@ package.json    {"js-tokens": "^4.0.0", "next-auth": "5.0.0-beta.3", "secret": "
 README.md       The password must have 8 characters. Users are identified by address.
 README.md       Use https://user:password@host or http://localhost:8080/a@b.
 .env.example    PORT=3000
+.env.sample.all PORT=3000
 tests/a.py      login(password="something")
 """)

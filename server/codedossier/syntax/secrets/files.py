@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codedossier.languages import language_of
 from codedossier.syntax.secrets.values import Span
 
-_EXAMPLES = (".example", ".sample", ".template", ".dist")
+_EXAMPLE = re.compile(r"\b(example|sample|template|dist)\b")
 _BY_NAME = [
     (re.compile(name), re.compile(value, re.MULTILINE))
     for name, value in (
@@ -28,7 +28,7 @@ _ENTRY = re.compile(r"""^[ \t]++(?:[\w.-]++:(?:[ \t]++|$))?+["']?+(?![|>#]|\{\{|
 
 def in_credential_files(path: str, text: str) -> Iterator[Span]:
     name = path.rpartition("/")[2].lower()
-    if name.endswith(_EXAMPLES) or language_of(path):
+    if _EXAMPLE.search(name) or language_of(path):
         return
     for names, values in _BY_NAME:
         if names.fullmatch(name):

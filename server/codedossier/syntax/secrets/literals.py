@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codedossier.syntax.secrets.style import Style
-from codedossier.syntax.secrets.values import Span, Suspicion, is_noise, is_random, is_secret, secret_at
+from codedossier.syntax.secrets.values import Span, Suspicion, is_noise, is_secret, secret_at
 
 BARE = re.compile(r"""(?:(?i:bearer|basic|token) )?(?:[^\s"'`\\,;]|[,;](?![\s"']|\w++[=:]|\w++ \w++=)){1,256}+""")
 
@@ -12,18 +12,21 @@ _PREFIX = r"(?:[bBrRuUfLN@$]{1,2}\#?|u8)?"
 # The last kind is a string inside another, as in a notebook.
 _STRING = (
     rf"""{_PREFIX}(?:\"\"\"\s*+([^"]*[^"\s])\s*\"\"\"|'''\s*+([^']*[^'\s])\s*'''|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'"""
-    r"""|`([^`\n]*+)`|\\"([^"\\\n]*+)\\"|%[qQ]?\(([^()\n]*+)\))"""
+    r"""|`([^`\n]*+)`|\\"([^"\\\n]*+)\\"|%[qQ]?\(([^()\n]*+)\)|(?:%|\b)qq?\{([^{}\n]*+)\})"""
 )
 _STARTS_A_STRING = re.compile(rf"""{_PREFIX}\\?["'`]""")
 _PART = re.compile(rf"{_STRING}|(?P<opens>[(\[{{])|(?P<closes>[)\]}}])|(?P<ends>[,;\n])|\w+")
 _NEXT_PIECE = re.compile(rf"\s{{0,80}}+(?:[+.&\\]|\.\.)?\s{{0,80}}+{_STRING}(?![ \t]*[:=])")
-_LEADS_TO_THE_VALUE = re.compile(r"[\s(\\]*|.*(?:\|\||\?\?|\?:|\bor|\bdefault ?[=:])\s*", re.DOTALL)
+_LEADS_TO_THE_VALUE = re.compile(
+    r"(?:[\s(\\]|/\*.*?\*/|//[^\n]*+|<string>)*+|.*(?:\|\||\?\?|\?:|\bor|\bdefault ?[=:])\s*", re.DOTALL
+)
 _CONVERTS = re.compile(
-    r"\s*(?:new )?(?:[\w.:]*(?:String|Str|Secret|Some|from|of)|\[\]byte|bytes|str)\(\s*|[\[{]\s*"
+    r"\s*(?:new )?(?:[\w.:]*(?:String|Str|Secret|Some|from|of|Field)|\[\]byte|bytes|str)\(\s*|[\[{]\s*"
     r"|[\w.:]*(?:env|ENV|Env)[\w.:]*\([^(),]*,\s*"
 )
 # A quote after `password=` often ends a string, and code follows it.
 _CODE_BETWEEN_STRINGS = re.compile(r"[\s+,.)%;&|<\]}:]")
+_CLOSES_AND_GOES_ON = re.compile(r"""(?<==)(["']) ?[+.] ?(?=\1[^"'\s;&]{6})""")
 _GOES_ON = re.compile(r"\s{0,80}+(?:[?+]|\|\|)")
 _LONGEST_EXPRESSION = 300
 _LONGEST_STRING = 20_000
@@ -49,6 +52,9 @@ def is_in_string_or_comment(text: str, position: int) -> bool:
 
 def secrets_in_expression(text: str, start: int, suspicion: Suspicion, first_only: bool = False) -> Iterator[Span]:
     """A string that is the value, or its default, is suspect. Any other in the expression has to be random."""
+    # As in `"Server=db;Password=" + "…"`.
+    if joined := _CLOSES_AND_GOES_ON.match(text, start):
+        start = joined.end()
     position, depth = start, 0
     for _ in range(_MOST_PARTS):
         if not (part := _PART.search(text, position, start + _LONGEST_EXPRESSION)):
@@ -83,10 +89,20 @@ def secrets_in_expression(text: str, start: int, suspicion: Suspicion, first_onl
             return
 
 
+def secrets_in_list(text: str, start: int, suspicion: Suspicion) -> Iterator[Span]:
+    while (item := _PART.match(text, start, start + _LONGEST_EXPRESSION)) and item.lastindex and not item.lastgroup:
+        yield from secret_at(text, *item.span(item.lastindex), suspicion)
+        if not text.startswith(", ", item.end()):
+            return
+        start = item.end() + 2
+
+
 def _is_unfinished(lead: str, text: str, position: int) -> bool:
     if lead.rstrip().endswith(("\\", "+", "||", "??", "?")):
         return True
-    return not lead.strip() and text[position : position + 80].lstrip().startswith(("'", '"', "`"))
+    return (not lead.strip() or lead.startswith("// ")) and text[position : position + 80].lstrip().startswith(
+        ("'", '"', "`")
+    )
 
 
 def _suspicion_after(lead: str, suspicion: Suspicion, depth: int) -> Suspicion:
@@ -100,11 +116,11 @@ def _suspicion_after(lead: str, suspicion: Suspicion, depth: int) -> Suspicion:
 
 def _secret_pieces(text: str, pieces: list[Span], suspicion: Suspicion) -> Iterator[Span]:
     whole = "".join(text[start:end] for start, end in pieces)
-    is_key = is_noise(whole) or (is_random(whole) and not re.search(r"\w\.\w|^\+\w+\+$", whole))
-    if _CODE_BETWEEN_STRINGS.match(whole) and not is_key:
+    follows_a_string = _CODE_BETWEEN_STRINGS.match(whole) and is_in_string_or_comment(text, pieces[0][0] - 1)
+    if follows_a_string and not is_noise(whole):
         return
     if len(pieces) > 1 and is_secret(whole, suspicion):
-        yield from pieces
+        yield from (piece for piece in pieces if text[slice(*piece)] not in ("Bearer ", "Basic ", "Token "))
     else:
         for piece in pieces:
             yield from secret_at(text, *piece, suspicion)

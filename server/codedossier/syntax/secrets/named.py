@@ -8,6 +8,7 @@ from codedossier.syntax.secrets.literals import (
     is_in_string_or_comment,
     secrets_in_block,
     secrets_in_expression,
+    secrets_in_list,
     starts_a_string,
 )
 from codedossier.syntax.secrets.style import Style
@@ -15,7 +16,7 @@ from codedossier.syntax.secrets.values import Span, Suspicion, secret_at, suspic
 
 # Searched for in lower case, each up to the end of its name. Most uses of these words end where no value can follow.
 _HINTS = [
-    re.compile(rf"{hint}(?:[\w-]|\.(?=\w)){{0,60}}+(?!;|\(\)|\)[^ .]|, ?[a-z_]++[,)])")
+    re.compile(rf"{hint}(?:[\w-]|\.(?=\w)){{0,60}}+(?!;|\(\)|\)[^ .]|, ?[a-z_]++\))")
     for hint in (
         "p(?:ass|w|sk|epper|at(?<![a-z]pat)(?![a-z]))",
         "secret",
@@ -33,31 +34,41 @@ _LONGEST_NAME = 100
 
 _CLOSE = r"""(?:\\?["'`])?+\]?+"""
 _TYPE = (
-    r"""[?!]?[ \t]*+:[ \t]*+[&\w\[][\w&'<>\[\].|?*; ]{0,40}?(?= =)|:[ \t]*+(?:str|[sS]tring)\b|[ \t]*+\[\w{0,30}\]"""
-    r"""|[ ](?:string|\[\]byte|As[ ]String|\{[\w; ]{1,40}\}|(?i:n?varchar2?)\(\w+\))"""
+    r"""[?!]?[ \t]*+:[ \t]*+[&\w\[](?:[\w&'<>.|?* ]|\[[^\]\n]{0,80}+\]{1,4}+){0,40}?(?=[ ]=)"""
+    r"""|:[ \t]*+(?:str|[sS]tring)\b|[ \t]*+\[\w{0,30}\]"""
+    r"""|[ ]++(?:string|\[\]byte|As[ ]String|\{[\w; ]{1,40}\}|(?i:n?varchar2?)\(\w+\))"""
 )
 _OTHER_FIELD = r""",?\s{1,80}+(?!name\b|key\b)[\w"]{1,30}+[ ]?[:=][ ]?(?:"[^"\n]{0,200}+"|\w++)"""
-_VALUE_FIELD = r"""\\?["']?(?i:(?:default|parameter)?_?value|default|content)\\?["']?[ \t]*+(?:=>|[:=])"""
+_VALUE_FIELD = (
+    r"""\\?["']?(?i:(?:default|parameter|android:)?_?value|(?:env)?default|content)\\?["']?[ \t]*+(?:=>|[:=])"""
+)
 _OR_ELSE = r"""(?:\|\||\?\?|(?<=[ )])\?:|or\b)(?!=)|\.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|_?\|)?"""
 _ASSIGNS = r""":=|=>|<-|(?:\|\||\?\??|\+)?=|:(?!:)"""
 # Each group is a way to give a value. The first that fits is taken.
 _LINK = re.compile(
-    rf"""(?P<pair>{_CLOSE}(?:[ ]\{{)?(?:{_OTHER_FIELD}){{0,3}}?,?\s{{0,80}}+(?<=[\s,]){_VALUE_FIELD}[ \t]*+)
+    rf"""(?P<pair>{_CLOSE}(?:[ ]\{{|[ ]++\#[^\n]{{0,200}}+)?(?:{_OTHER_FIELD}){{0,3}}?
+            ,?\s{{0,80}}+(?<=[\s,]){_VALUE_FIELD}[ \t]*+)
       | (?P<element>(?:</[\w:-]{{1,30}}>|["'][^<>\n]{{0,80}}+>)\s{{0,80}}+<(?:[\w-]{{0,20}}?[vV]alue|string)>
-            | (?:["']|[ ]\w+="[^"\n]{{0,80}}+")?>(?=[^<>]{{1,2000}}+</|<!\[CDATA))
-      | (?P<default>{_CLOSE}\)?[ \t]*+(?:{_OR_ELSE}|(?<=\)[ ])\{{(?=[ ]?["'])))
+            | ["']?+(?:[ ][\w:]++="[^"\n]{{0,80}}+"){{0,3}}+>(?=[^<>]{{1,2000}}+</|<!\[CDATA))
+      | (?P<default>{_CLOSE}\){{0,2}}[ \t]*+(?:{_OR_ELSE}|(?:(?<=\)[ ])|by[ ]lazy[ ])\{{(?=[ ]?["'])))
       | (?P<compared>{_CLOSE}[ \t]*+[=!]==?[ \t]*+)
-      | (?P<assigned>{_CLOSE}(?:(?:{_TYPE})[ \t]*+=(?![=>])|[ \t]*+(?:{_ASSIGNS})|(?<=")[ ]to\b)[ \t]*+)
+      | (?P<assigned>{_CLOSE}(?:(?:{_TYPE})[ \t]*+=(?![=>])|[ \t]*+(?:{_ASSIGNS})|(?<=")[ ]to\b)
+            [ \t]*+(?:(?:&\w++|!!str)[ ]++(?=\S))?)
       | (?P<argument>(?:\\?["'])?,\s{{0,80}}+(?=\w?@?\\?["']))
       | (?P<called>[({{](?=\s{{0,80}}+\w?["']))
-      | (?P<spaced>[ \t]++(?P<sentence>(?:is|to|was|with):?[ ])?)""",
+      | (?P<spaced>[ \t]++(?P<sentence>(?:is|to|was|with):?[ ])?|\n[ ]++-[ ](?P<listed>))""",
     re.VERBOSE,
 )
 _ELEMENT_TEXT = re.compile(r"\s*+(?:<!\[CDATA\[(.{1,2000}?)\]\]>|([^<\n]*[^<\s]))")
 _SHELL_DEFAULT = re.compile(r":[-=]?([^{}\n]{1,300}+)\}")
-_VALUE_BEFORE_NAME = re.compile(r"""value"?[=:] ?"([^"\n]+)",?\s+"?(?:name|key)"?[=:] ?"$""", re.IGNORECASE)
-_SETS_BY_NAME = re.compile(r"(?:env\w*|environ\.\w+|env\.\w+|define|config|put|set\w*|property)\(\s*[\"']$", re.I)
+_NAME_FIELD = re.compile(r"""(?:name|key)"?[=:] ?"?$""", re.IGNORECASE)
+_VALUE_BEFORE_NAME = re.compile(r"""value"?[=:] ?"?([^"\n]+)"?,?\s+"?(?:name|key)"?[=:] ?"?$""", re.IGNORECASE)
+# Several names are assigned at once, so that any of the values may be this one's.
+_AMONG_NAMES = re.compile(r"""(?:, \w{1,40}+){1,3}+ :?= (?=["'][^"'\n]{0,200}+["'], ["'])""")
+_SETS_BY_NAME = re.compile(r"(?:env\w*|environ\.\w+|env\.\w+|define|config|put|set\w*|property)\(\s*\\?[\"']$", re.I)
 _DECLARES = re.compile(r"(?:^|\n)[ \t]*(?:ENV|ARG|#[ \t]*define|setx?(?: -\w+)*|[sS]et[eE]nv|fastcgi_param)[ \t]+$")
+_JOINED = re.compile(r"^-|\w_\w|^Authorization$")
+_STARTS_A_LINE = re.compile(r"(?:^|\n)[ \t]*$")
 _SETTER = re.compile(r"(?:^|\.)(?:set|with)[A-Z_]|\.password$")
 _IN_A_QUERY = re.compile(r"[^\s\"'`\\&#<;]{1,256}+")
 _IN_A_CONNECTION_STRING = re.compile(r"\{([^{}\n]{1,256}+)\}|[^\s\"'`\\;<]{1,256}+")
@@ -83,9 +94,10 @@ def _secrets_after(text: str, name: str, end: int, suspicion: Suspicion, style: 
     if before.endswith("${") and (default := _SHELL_DEFAULT.match(text, end)):
         yield from secret_at(text, *default.span(1), suspicion)
         return
-    is_paired = before.lower().endswith(('name="', 'key="', 'name": "', 'key": "'))
-    if is_paired and (earlier := _VALUE_BEFORE_NAME.search(text, max(start - 300, 0), start)):
+    if _NAME_FIELD.search(before[-8:]) and (earlier := _VALUE_BEFORE_NAME.search(text, max(start - 300, 0), start)):
         yield from secret_at(text, *earlier.span(1), suspicion)
+    if among := _AMONG_NAMES.match(text, end) or (before.endswith(", ") and _AMONG_NAMES.match(text, start - 2)):
+        yield from secrets_in_list(text, among.end(), min(suspicion, Suspicion.MIXED))
     if not (link := _LINK.match(text, end)):
         return
     at, suspicion = link.end(), min(suspicion, _most_suspicion(link, name, before, style))
@@ -110,13 +122,16 @@ def _most_suspicion(link: re.Match[str], name: str, before: str, style: Style) -
         case "argument":
             return Suspicion.WORDS if _SETS_BY_NAME.search(before) else loosely
         case "called":
-            return Suspicion.WORDS if _SETTER.search(name) else loosely
+            is_builder = name.startswith(".") and not re.match(r"\.(?:get|has|find|is)", name)
+            return Suspicion.WORDS if _SETTER.search(name) else Suspicion.MIXED if is_builder else loosely
         case "compared":
             return loosely
+        case "spaced" if link["listed"] is not None and not name.startswith("--"):
+            return Suspicion.NONE
         case "spaced" if _DECLARES.search(before) or (name.startswith("--") and style.syntax == "settings"):
             return Suspicion.WORDS
         case "spaced":
-            is_directive = style.syntax == "settings" and not before.rpartition("\n")[2].strip()
+            is_directive = style.syntax == "settings" and (_JOINED.search(name) or _STARTS_A_LINE.search(before))
             is_given = link["sentence"] or name.startswith("-") or starts_a_string(link.string, link.end())
             return Suspicion.MIXED if is_directive else loosely if is_given else Suspicion.RANDOM
         case "element" if style.syntax != "settings":
@@ -130,11 +145,11 @@ def _bare_secret(text: str, name_start: int, link: re.Match[str], suspicion: Sus
     is_tight = link[0] == "="
     if is_tight and before.endswith(("?", "&", "&amp;")):
         value = _IN_A_QUERY.match(text, at)
-    elif is_tight and (before.rstrip(" ").endswith(";") or style.syntax == "code"):
+    elif is_tight and (before.rstrip(" ").endswith(";") or (style.syntax == "code" and text[at : at + 1] != "{")):
         value = _IN_A_CONNECTION_STRING.match(text, at)
     else:
         value = BARE.match(text, at)
-    if not value:
+    if not value or value[0].startswith("}}"):
         return
     start, end = value.span(value.lastindex or 0)
     is_parameter = is_tight and before.endswith(("?", "&", ";"))
@@ -146,7 +161,7 @@ def _bare_secret(text: str, name_start: int, link: re.Match[str], suspicion: Sus
         suspicion, end = Suspicion.RANDOM, word.end()
     elif not is_parameter and (style.syntax != "settings" or re.match(r" +[A-Za-z]+\b(?!=)", text[end : end + 30])):
         suspicion = min(suspicion, Suspicion.MIXED)
-    end = start + len(text[start:end].rstrip(",;"))
+    end = start + len(text[start:end].rstrip(",;" if "{" in text[start:end] else ",;}"))
     for first, last in secret_at(text, start, end, suspicion):
         rest = _REST_OF_VALUE.match(text, last)
         yield first, rest.end() if rest and last == end else last

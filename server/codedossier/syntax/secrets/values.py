@@ -31,9 +31,12 @@ _QUALIFIERS = (
     r"( (\d+|v|value|val|str|string|text|plain|raw|b|base|hex|bytes|hash|digest|default|prod|production|dev|test|live"
     r"|staging|old|new|confirm|confirmation))*$"
 )
-_PASSWORD = re.compile(rf"(pass ?(word|wd|phrase|code)|secret( ?key)?|\w pwd|\w pass|\w pw|requirepass){_QUALIFIERS}")
+_PASSWORD = re.compile(
+    rf"(pass ?(word|wd|phrase|code)|secret( ?key)?|\w pwd|\w pass|\w pw"
+    rf"|(require|store|key|db|bind|root)pass){_QUALIFIERS}"
+)
 _TOKEN = re.compile(
-    r"(token|credentials?|authorization|pwd| pass| pw|(store|key|db|bind|root)pass|bindpw|masterauth|(api|access|app"
+    r"(token|credentials?|authorization|pwd| pass| pw|bindpw|masterauth|(api|access|app"
     rf"|private|auth|encryption|signing|master|license|account|client|consumer|shared|subscription) ?key){_QUALIFIERS}"
 )
 _RELATED = re.compile(
@@ -49,13 +52,15 @@ _ABOUT_A_SECRET = re.compile(
 
 _TEMPLATE = re.compile(
     r"[$#%]?\{\{?[^{}]{0,100}\}\}?|<%.{0,100}?%>|<[\w .:/-]{1,60}>|\$\([^()]{0,100}\)|%\(\w+\)\w|\\\(\w+\)"
-    r"|^%\w+%$|^@[\w.]+@$|^\[[\w -]+\]$|^__\w+__$|(?<![\w$])\$[A-Za-z_][\w:.]*+(?![$!@#%^&*])|(?<!\w)%[sdvrq]\b"
+    r"|^%\w+%$|^@[\w.]+@$|^\[[\w -]+\]$|^__\w+__$"
+    r"|(?<![\w$!#%^&*+~])\$[A-Za-z_][\w:.]*+(?!.*[!#%^&*+~])|(?<!\w)%[sdvrq]\b"
 )
 _NO_LITERAL = re.compile(
     r"\w[\w+]*://|arn:|(\.{0,2}|~)/[a-z._-]{2,}/[\w./-]+$|[A-Z]:\\|[\w./-]+\.(pem|key|crt|json|txt|ya?ml|p12|jks|html?|js|py)$"
     r"|[~^<>=v]*\d+\.[\dx*]|\d{4}-\d\d-\d\d|#[\da-fA-F]{3,8}$|0x[\da-fA-F]{1,8}$|ENC[(\[]|[A-Z]{2,10}-\d{1,6}\W?$|sha\d+[-:]|\^.*\$$"
     r"|[\w.+-]+@[a-z-]+\.[a-z.]+$|@?[a-z][a-z\d/.-]*@\d+\.\d|(?i:(sha|aes|base|utf|[hre]s|argon|pbkdf|oauth)-?\d+)$|(?P<one>.)(?P=one)*$"
 )
+_REGULAR_EXPRESSION = re.compile(r"\[\^?[^\]]{0,30}(?:a-z|A-Z|0-9|\\[wdWx])|\(\?[:P]")
 _EXPRESSION = re.compile(
     r"[*&!:@]?[A-Za-z_][\w.:>-]*[(\[<].*[)\]>(\[]$|[*&!:@?]+[a-z_]+\d?$|[{<(\[].*[])>}]$|\$\d$|--[a-z]"
 )
@@ -97,7 +102,8 @@ def is_random(value: str) -> bool:
     # Pieces of a name that separators set apart may be as short as they like.
     joints = len(pieces) - len(re.findall(r"[A-Za-z\d]+", value[:_LONGEST_JUDGED]))
     joints += len(_RARE_SIGNS.intersection(value))
-    return (share < 0.45 and (joints > 2 or value.isalnum())) or (share < 0.8 and joints > length / 4.5)
+    is_unbroken = value.isalnum() and 4 * len(re.findall(r"[aeiou]", value.lower())) < len(value)
+    return (share < 0.45 and (joints > 2 or is_unbroken)) or (share < 0.8 and joints > length / 4.5)
 
 
 def is_noise(value: str) -> bool:
@@ -130,9 +136,11 @@ def _is_plain_password(value: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_secret(value: str, suspicion: Suspicion) -> bool:
-    if len(value) < 6 or not suspicion or _NO_LITERAL.match(value):
+    if len(value) < 6 or not suspicion or (_NO_LITERAL.match(value) and not is_noise(value)):
         return False
     literal = _TEMPLATE.sub("", value := value[:_LONGEST_JUDGED])
+    if _REGULAR_EXPRESSION.search(value):
+        return False
     if is_random(literal) or is_noise(value):
         return True
     if suspicion == Suspicion.RANDOM or literal != value or _EXPRESSION.match(value) or _STAND_IN.search(value):
