@@ -60,6 +60,16 @@ def test_a_body_that_leaves_a_wrapper_takes_its_past_along(repo, files, name):
     assert repo.story("a.py::total") == [*PAST, "edited: Wrap"]
 
 
+def test_an_overload_that_takes_the_body_is_new_and_names_its_source(repo):
+    body = "        int sum = add(items, prices);\n        return round(sum, digits);\n    }\n}\n"
+    heading = "class Cart {\n    int total(List items) {\n"
+    repo.commit("Write", {"Cart.java": heading + body})
+    overload = "        return total(items, 2);\n    }\n\n    int total(List items, int digits) {\n"
+    repo.commit("Overload", {"Cart.java": heading + overload + body})
+    (change,) = repo.history("Cart.java::Cart.total(List,int)").changes
+    assert (change.kind, change.source) == ("added", "Cart.java::Cart.total")
+
+
 def test_a_smaller_extraction_names_its_source(repo):
     write_and_edit(repo)
     first, *rest = EDITED_BODY.splitlines(keepends=True)

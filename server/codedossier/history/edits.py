@@ -73,7 +73,7 @@ class Edit:
     @cached_property
     def lost_definitions(self) -> list[tuple[Definition, float]]:
         """Those whose name the new text no longer has, each with its likeness to what took its place, if anything."""
-        successors = {old: self._new_definitions[new] for new, old in self._pairs.items()}
+        successors = {old: self.new_definitions[new] for new, old in self._pairs.items()}
         lost = []
         for position, definition in enumerate(self._old_definitions):
             if not (successor := successors.get(position)):
@@ -85,7 +85,7 @@ class Edit:
     @cached_property
     def edited_definitions(self) -> list[tuple[Definition, Definition]]:
         """Each whose words the commit changed, before and after."""
-        pairs = ((self._old_definitions[old], self._new_definitions[new]) for new, old in sorted(self._pairs.items()))
+        pairs = ((self._old_definitions[old], self.new_definitions[new]) for new, old in sorted(self._pairs.items()))
         return [(old, new) for old, new in pairs if self.old.words_of(old) != self.new.words_of(new)]
 
     @cached_property
@@ -94,7 +94,7 @@ class Edit:
 
     @cached_property
     def _pairs(self) -> dict[int, int]:
-        return pair_definitions(Outline(self.old, self._old_definitions), Outline(self.new, self._new_definitions))
+        return pair_definitions(Outline(self.old, self._old_definitions), Outline(self.new, self.new_definitions))
 
     @cached_property
     def cuts(self) -> list[Cut]:
@@ -105,7 +105,7 @@ class Edit:
         return self.old.definitions_outside([(cut.old_start, cut.size) for cut in self.cuts])
 
     @cached_property
-    def _new_definitions(self) -> list[Definition]:
+    def new_definitions(self) -> list[Definition]:
         return self.new.definitions_outside([(cut.new_start, cut.size) for cut in self.cuts])
 
     def split_untouched(self, spans: list[tuple[T, Span]]) -> tuple[list[tuple[T, Span]], list[tuple[T, Span]]]:
@@ -259,7 +259,7 @@ class Edit:
         for old_start, new_start, size in self.cuts:
             if new_start <= span.name_row < new_start + size:
                 return compare(self.old, span.shifted(old_start - new_start), self.new, span)
-        position = _position_of(self._new_definitions, span, span.name_row)
+        position = _position_of(self.new_definitions, span, span.name_row)
         if position is None or position not in self._pairs:
             return None
         return compare(self.old, span_of(self._old_definitions[self._pairs[position]]), self.new, span)

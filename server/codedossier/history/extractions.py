@@ -6,22 +6,26 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from rapidfuzz.distance import LCSseq
+
 from codedossier.history.changeset import Changeset
 from codedossier.history.diff import NOWHERE, squeeze
 from codedossier.history.edits import Edit, Span, span_of
-from codedossier.history.matching import MAX_CANDIDATES, likeness
+from codedossier.history.matching import MAX_CANDIDATES
 from codedossier.history.texts import Text, Unreadable, words
 from codedossier.languages import language_of
 from codedossier.model import Definition
 
 # Of the new function's words, the share that the source must have lost, and how many at least.
 _LEAST_SHARE_TAKEN = 0.5
-_LEAST_WORDS_TAKEN = 6
-# A namesake is the likelier heir, and may have been reworked further.
-_LEAST_SHARE_TAKEN_BY_NAMESAKE = 0.3
-# A wrapper keeps at most this share of its lines' characters, and gave at least this share of its words to one heir.
+_LEAST_WORDS_TAKEN = 5
+# Of a wrapper's former words, the share that went to this one function.
+_LEAST_SHARE_GIVEN = 0.6
+# For both of those shares: a namesake is the likelier heir, and may have been reworked further.
+_LEAST_SHARE_FOR_NAMESAKE = 0.3
+# A wrapper has room for a warning and a long call, and keeps at most this share of its former text.
+_MAX_WRAPPER_LINES = 10
 _MOST_KEPT_BY_WRAPPER = 0.15
-_LEAST_GIVEN_BY_WRAPPER = 0.6
 
 
 class Extraction(NamedTuple):
@@ -57,35 +61,44 @@ def _may_have_given(donor: Edit, span: Span, lines: list[str], *, is_own: bool) 
         # The body may have stayed on its lines, with a new heading put above it.
         lines = [line for row, line in enumerate(lines, span.start) if donor.diff.sources.item(row) == NOWHERE]
     known = word_count - sum(word not in donor.removed_words for word in words(lines))
-    return known >= max(_LEAST_WORDS_TAKEN, _LEAST_SHARE_TAKEN_BY_NAMESAKE * word_count)
+    return known >= max(_LEAST_WORDS_TAKEN, _LEAST_SHARE_FOR_NAMESAKE * word_count)
 
 
 def _sources(donor: Edit, text: Text, span: Span) -> Iterator[tuple[int, Extraction]]:
     """Each with the number of words that it gave."""
     body = words(_body(text, span))
+    namesakes = [each for each in donor.new_definitions if each.name == span.name]
+    is_imported = any(span.name in line and "(" not in line for line in donor.diff.added.values())
     for old, new in donor.edited_definitions[:MAX_CANDIDATES]:
         is_around = donor.new is text and new.start_line <= span.name_row + 1 <= new.end_line
         if old.kind not in ("function", "method") or is_around:
             continue
         before, after = _body(donor.old, span_of(old)), _body(donor.new, span_of(new))
         is_namesake = old.name.strip("_") == span.name.strip("_")
-        if not is_namesake and not any(span.name in line for line in after):
+        siblings = {each.line - 1 for each in namesakes if each.parent == new.parent and each is not new}
+        is_sibling = donor.new is text and span.name_row in siblings
+        # A sibling of that name is the one that it calls. An import may have given the function another name.
+        is_called = any(span.name in line for line in after) and (is_sibling or not siblings)
+        if not is_called and not (is_namesake and is_imported):
             continue
         old_words = words(before)
-        taken = ((Counter(old_words) - Counter(words(after))) & Counter(body)).total()
-        if taken < max(
-            _LEAST_WORDS_TAKEN, (_LEAST_SHARE_TAKEN_BY_NAMESAKE if is_namesake else _LEAST_SHARE_TAKEN) * len(body)
-        ):
-            continue
-        in_order = likeness(old_words, body) * (len(old_words) + len(body)) / 2
-        is_heir = is_namesake or in_order >= _LEAST_GIVEN_BY_WRAPPER * len(old_words)
-        yield taken, Extraction(donor.old, old, is_heir and _is_wrapper(before, after))
+        least = max(_LEAST_WORDS_TAKEN, len(body) * (_LEAST_SHARE_FOR_NAMESAKE if is_namesake else _LEAST_SHARE_TAKEN))
+        given = LCSseq.similarity(old_words, body)
+        is_heir = given >= max(
+            least, len(old_words) * (_LEAST_SHARE_FOR_NAMESAKE if is_namesake else _LEAST_SHARE_GIVEN)
+        )
+        if is_heir and _is_wrapper(before, after):
+            # To its callers a function that gains an overload is the same one still, and the overload is new.
+            yield given, Extraction(donor.old, old, not (is_sibling and old.name == span.name))
+        elif (taken := ((Counter(old_words) - Counter(words(after))) & Counter(body)).total()) >= least:
+            yield taken, Extraction(donor.old, old, False)
 
 
 def _is_wrapper(before: list[str], after: list[str]) -> bool:
-    lines, staying = squeeze(before), set(squeeze(after))
-    kept = sum(len(line) for line in lines if line in staying)
-    return kept <= _MOST_KEPT_BY_WRAPPER * sum(map(len, lines)) and len(words(after)) < len(words(before))
+    lines, staying = squeeze(before), list(filter(None, squeeze(after)))
+    if len(staying) > _MAX_WRAPPER_LINES or len(words(after)) >= len(words(before)):
+        return False
+    return sum(len(line) for line in lines if line in staying) <= _MOST_KEPT_BY_WRAPPER * sum(map(len, lines))
 
 
 def _body(text: Text, span: Span) -> list[str]:
