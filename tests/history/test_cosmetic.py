@@ -31,6 +31,7 @@ COSMETIC = [
     ("a.py", PYTHON, "(items, rate=1)", '(\n    items: Mapping[\n        str, "Item"\n    ],\n    rate=1,\n)'),
     ("a.py", PYTHON, "found = look_up(items)", "found: int = t.cast(int, look_up(items))  # type: ignore"),
     ("a.py", PYTHON, "    found = ", "    found: int\n    found = "),
+    ("a.py", "def total():\n    return 1\n", "    return", '    r"""One.\n    f(x)\n    """\n    return'),
     ("a.py", PYTHON, "total([1])", "x = total([1, 2])"),
     (
         "a.py",

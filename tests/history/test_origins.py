@@ -99,9 +99,10 @@ def test_a_revert_gives_code_its_past_back(repo, trace, left, message):
 def test_a_reverted_edit_gives_lines_back(repo):
     repo.commit("Write", {"a.py": TOTAL})
     repo.commit("Edit", {"a.py": EDITED}, author="Bob")
-    repo.git("revert", "--no-edit", "HEAD", author="Cy")
-    assert repo.story("a.py::total") == [*PAST, 'edited: Revert "Edit"']
-    assert repo.owners("a.py::total") == {"Ada": 1}
+    repo.commit("Move", {"a.py": None, "src/a.py": EDITED}, author="Bob")
+    repo.git("revert", "--no-edit", "HEAD~", author="Cy")
+    assert repo.story("src/a.py::total") == [*PAST, "moved: Move [move]", 'edited: Revert "Edit"']
+    assert repo.owners("src/a.py::total") == {"Ada": 1}
 
 
 @pytest.mark.parametrize(

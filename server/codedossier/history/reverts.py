@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from posixpath import basename
 
 from codedossier.history.ancestry import Ancestry, Node
 from codedossier.history.objects import Objects
@@ -17,7 +18,8 @@ class Reverts:
 
     def restored_versions(self, commit: Node, path: str) -> list[tuple[Node, Blob]]:
         """Each with a commit that has it. Raises Unreadable."""
-        return [(before, blobs[path]) for before, blobs in self._undone_by(commit) if path in blobs]
+        found = ((before, blobs.get(path) or _namesake(blobs, path)) for before, blobs in self._undone_by(commit))
+        return [(before, blob) for before, blob in found if blob]
 
     def _read(self, commit: Node) -> Iterator[tuple[Node, dict[str, Blob]]]:
         for reverted in sorted(self._ancestry.reverted_by(commit), reverse=True):
@@ -26,3 +28,9 @@ class Reverts:
                 if (changes := self._objects.changes(reverted.sha.hex(), before.sha.hex())) is None:
                     raise Unreadable(is_missing=True)
                 yield before, {old.path: old for old, _ in changes if old}
+
+
+def _namesake(blobs: dict[str, Blob], path: str) -> Blob | None:
+    """The file may have moved to another folder since."""
+    found = [blob for blob in blobs.values() if basename(blob.path) == basename(path)]
+    return found[0] if len(found) == 1 else None

@@ -214,11 +214,12 @@ class Walk:
         if commit.id not in self._changesets:
             listings = (partial(self._objects.changes, commit.sha.hex(), node.sha.hex()) for node in nodes)
             self._changesets = {commit.id: [Changeset(self._texts, listing) for listing in listings]}
-        sides = zip(nodes, self._changesets[commit.id], earlier, strict=False)
-        return [self._parent(node, changeset, blob, old_id) for node, changeset, old_id in sides]
+        olds = [Blob(blob.path, old_id) if old_id else None for old_id in earlier]
+        sides = zip(nodes, self._changesets[commit.id], olds, strict=False)
+        return [self._parent(node, changeset, blob, old) for node, changeset, old in sides]
 
-    def _parent(self, commit: Node | None, changeset: Changeset, blob: Blob, old_id: bytes | None) -> _Parent:
-        old = Blob(blob.path, old_id) if old_id else changeset.earlier_version(blob)
+    def _parent(self, commit: Node | None, changeset: Changeset, blob: Blob, old: Blob | None) -> _Parent:
+        old = old or changeset.earlier_version(blob)
         parent = _Parent(commit, changeset, changeset.edit(old, blob) if old else None)
         if parent.edit:
             self._wait_before(parent, parent.edit.old)
@@ -228,7 +229,7 @@ class Walk:
         """For a revert, the versions that it goes back to. What its parent lacks comes from them. Raises Unreadable."""
         blob, nothing_else = waiting.text.blob, Changeset(self._texts, list)
         versions = self._reverts.restored_versions(waiting.origin.commit, blob.path)
-        return [self._parent(commit, nothing_else, blob, old.id) for commit, old in versions]
+        return [self._parent(commit, nothing_else, blob, old) for commit, old in versions]
 
     def _step_files(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
         if not waiting.files:

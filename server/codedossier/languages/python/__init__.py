@@ -15,7 +15,7 @@ _TYPE_START = r"""
     | ^.*(?:overload|TYPE_CHECKING|\btyping) | ^\s+(?:from|import)\b
     | ^\s*(?:(?:async\ )?def\ |\.\.\.|\**\w+:\s.*,\s*$)  # a line of an overload
     | ^\s*\w+\s*:\s[^=]*$  # a declaration
-    | ^\s*[rRuU]?["'].*["']\s*$  # a docstring
+    | ^\s*[rRuU]?["'].*["']\s*$ | ^\s*[rRuU]["']{3}  # a docstring
     | ^\s*(?:[\w.]+|[\[\]|"'*]\ ?|,\ ?|\ \|\ )++\s*$  # a line of a long annotation
 """
 
