@@ -2,6 +2,8 @@
 
 import pytest
 
+from false_births import births
+
 BODY = """\
     subtotal = sum(item.price * item.quantity for item in items)
     rebate = subtotal * discount.rate_for(items)
@@ -133,3 +135,14 @@ def test_a_picked_commit_counts_once(repo, pick, amend):
         changes = repo.history(name).changes
         assert len(changes) == 5
         assert {each.commit.sha: each.discounted for each in changes if each.discounted} == {copy: "picked"}
+
+
+def test_the_check_for_false_births_finds_a_function_born_in_a_namesakes_place(repo):
+    repo.commit("Write", {"a.py": "class A:\n    def run(self):\n        return first(one, two, three)\n"})
+    sha = repo.commit("Replace", {"a.py": f"class B:\n    def run(job):\n        job.queue.start().wait()\n{WEIGHT}"})
+    repo.update()
+    with repo.database.read() as db:
+        assert sorted(births(db, repo.root)) == [
+            ("a.py::B.run", sha, "a.py", 1, 1),
+            ("a.py::weight", sha, "a.py", 0, 1),
+        ]
