@@ -25,3 +25,4 @@ if (!existsSync(`${scripts}/hatchling${isWindows ? ".exe" : ""}`)) {
 // Its own launcher names the interpreter by a full path, which is wrong once the clone has moved.
 run(`${scripts}/python`, "-m", "hatchling", "build", "--target", "wheel", "--directory", "dist/server");
 copyFileSync("constraints.txt", "dist/server/constraints.txt");
+copyFileSync("scripts/platforms.py", "dist/server/platforms.py");

@@ -17,8 +17,6 @@ class Panel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private root = "";
 
-  constructor(private readonly icon: string) {}
-
   show(title: string, root: string, html: string): void {
     this.panel ??= this.create(title);
     this.root = root;
@@ -38,7 +36,6 @@ class Panel implements vscode.Disposable {
       retainContextWhenHidden: true,
       localResourceRoots: [],
     });
-    panel.iconPath = new vscode.ThemeIcon(this.icon);
     panel.onDidDispose(() => (this.panel = undefined));
     panel.webview.onDidReceiveMessage((message: PageMessage) => {
       const { root } = this;
@@ -72,7 +69,7 @@ async function graphPage(context: vscode.ExtensionContext, picture: object): Pro
 }
 
 export function registerPictures(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
-  const [treemap, graph] = [new Panel("map"), new Panel("type-hierarchy")];
+  const [treemap, graph] = [new Panel(), new Panel()];
   const drawing = { location: vscode.ProgressLocation.Window, title: "Drawing" };
 
   async function showCalls(title: string, asked: Asked<"call_picture">): Promise<void> {

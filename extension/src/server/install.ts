@@ -8,10 +8,20 @@ import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 
 const IS_WINDOWS = process.platform === "win32";
-const PYTHONS = ["python3", "python", "python3.13", "python3.12", "python3.11", "py"];
-const IS_RECENT_PYTHON = "import sys; sys.exit(sys.version_info < (3, 11))";
+const PYTHONS = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"].map(
+  (name): Command => [name],
+);
+// Windows has one launcher for all its Pythons.
+const LAUNCHERS = IS_WINDOWS ? ["-3.14", "-3.13", "-3.12", "-3.11"].map((version): Command => ["py", version]) : [];
+// Not every Mac has wheels for Python 3.14, and Windows has them only for x86-64, which it also runs on ARM.
+const PYTHON_FOR_UV = IS_WINDOWS
+  ? "cpython->=3.11,<3.15-windows-x86_64"
+  : `>=3.11,<${process.platform === "darwin" ? "3.14" : "3.15"}`;
+// It fails, saying why, where the Python that runs it has no wheels.
+const CHECK = "platforms.py";
 
-type Run = (command: string, ...words: string[]) => Promise<void>;
+type Command = [program: string, ...words: string[]];
+type Run = (...command: Command) => Promise<void>;
 
 function environment(context: vscode.ExtensionContext): string {
   return join(context.globalStorageUri.fsPath, `server-${context.extension.packageJSON.version}`);
@@ -74,13 +84,12 @@ async function build(context: vscode.ExtensionContext, folder: string, run: Run)
   const adviseOnDownloads = advise("The packages could not be installed. Check your connection and pip's settings.");
   await rm(folder, { recursive: true, force: true });
   if (await succeeds(run("uv", "--version"))) {
-    await run("uv", "venv", "--no-project", "--python", ">=3.11", folder).catch(
-      advise("Install Python 3.11 or later."),
-    );
+    await run("uv", "venv", "--no-project", "--python", PYTHON_FOR_UV, folder).catch(advise("Install Python 3.13."));
+    await run(python, CHECK);
     await run("uv", "pip", "install", "--python", python, ...packages).catch(adviseOnDownloads);
   } else {
     const adviseOnVenv = advise("Python could not make an environment. On Debian and Ubuntu, install python3-venv.");
-    await run(await findPython(run), "-m", "venv", folder).catch(adviseOnVenv);
+    await run(...(await findPython(run)), "-m", "venv", folder).catch(adviseOnVenv);
     await run(python, "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", ...packages).catch(
       adviseOnDownloads,
     );
@@ -89,11 +98,14 @@ async function build(context: vscode.ExtensionContext, folder: string, run: Run)
   await writeFile(marker(context), "");
 }
 
-async function findPython(run: Run): Promise<string> {
-  for (const python of PYTHONS) {
-    if (await succeeds(run(python, "-c", IS_RECENT_PYTHON))) return python;
+async function findPython(run: Run): Promise<Command> {
+  let refusal: string | undefined;
+  for (const python of [...PYTHONS, ...LAUNCHERS]) {
+    const problem = await run(...python, CHECK).catch((error: Error) => error.message);
+    if (!problem) return python;
+    if (problem.startsWith("Dossier")) refusal ??= problem;
   }
-  throw new Error("It needs Python 3.11 or later, or uv, on the PATH. Install either, then restart VS Code.");
+  throw new Error(refusal ?? "It needs Python 3.11 to 3.14, or uv, on the PATH. Install either, then restart VS Code.");
 }
 
 async function removeOlderReleases(storage: string, kept: string): Promise<void> {

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+import sqlite3
 from collections.abc import Callable, Iterator
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -15,6 +16,7 @@ from codedossier.history.git import CommandError, open_git
 from codedossier.host.location import index_folder
 from codedossier.host.messages import Listener
 from codedossier.host.projects import folder_size
+from codedossier.host.requirements import check_sqlite
 from codedossier.host.watcher import watching_trouble
 from codedossier.host.workspace import Workspace
 from codedossier.indexing.embeddings import embedder_for
@@ -49,6 +51,11 @@ def _about(root: Path) -> Iterator[Finding]:
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     yield Finding("dossier", "ok", f"{version('codedossier')}, Python {platform.python_version()}, {system}")
     yield Finding("libraries", "ok", ", ".join(map(_with_version, _LIBRARIES)))
+
+
+def _sqlite(root: Path) -> Iterator[Finding]:
+    check_sqlite()
+    yield Finding("sqlite", "ok", sqlite3.sqlite_version)
 
 
 def _settings(root: Path) -> Iterator[Finding]:
@@ -135,6 +142,7 @@ def _anonymous(text: str, root: Path) -> str:
 def examine(root: Path, listener: Listener) -> list[Finding]:
     checks: dict[str, Callable[[Path], Iterator[Finding]]] = {
         "dossier": _about,
+        "sqlite": _sqlite,
         "settings": _settings,
         "git": _git,
         "model": _model,

@@ -26,6 +26,7 @@ from codedossier.frontends.cli.upkeep import UPKEEP_COMMANDS, add_upkeep_command
 from codedossier.frontends.parameters import command_name
 from codedossier.frontends.setup.agents import AGENTS
 from codedossier.host.location import guessed_root
+from codedossier.host.requirements import check_sqlite
 from codedossier.model import DossierError, UsageError
 from codedossier.operations.catalog import PUBLIC_NAMES, find_operation, public_operations
 from codedossier.operations.declaration import Operation
@@ -215,6 +216,8 @@ def _run(words: list[str]) -> int:
         parser.print_help(sys.stderr)
         return 2
     try:
+        if options.command != "doctor":
+            check_sqlite()
         return int(options.run(options))
     except DossierError as error:
         if getattr(options, "json", False):
