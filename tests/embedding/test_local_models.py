@@ -1,5 +1,9 @@
 import json
+import re
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -62,6 +66,50 @@ def cached(variant, tmp_path, monkeypatch):
         return EmbedderChoice("onnx", model)
 
     return put
+
+
+class Hub(BaseHTTPRequestHandler):
+    """The default model's files, under any name."""
+
+    def answer(self):
+        folder, name = self.server.folder, self.path.partition("/resolve/main/")[2]
+        paths = [file.relative_to(folder).as_posix() for file in folder.rglob("*.*")]
+        listing = json.dumps([{"type": "file", "path": path, "size": 1, "oid": "0"} for path in paths])
+        body = (folder / name).read_bytes() if name else listing.encode()
+        self.send_response(200)
+        for header, value in {"X-Repo-Commit": "a" * 40, "ETag": len(body), "Content-Length": len(body)}.items():
+            self.send_header(header, str(value))
+        self.end_headers()
+        self.wfile.write(body if self.command == "GET" else b"")
+
+    do_GET = do_HEAD = answer  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(original):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.folder = original.folder
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_machine_that_has_yet_to_download_a_model_takes_its_vectors_from_a_snapshot(
+    project, embedding, hub, tmp_path
+):
+    def on_new_machine(name, *words):
+        places = {"DOSSIER_HOME": str(tmp_path / name), "HF_HUB_CACHE": str(tmp_path / f"{name}-cache")}
+        return project.run_json(*words, env={"HF_ENDPOINT": hub, "DOSSIER_EMBEDDING_MODEL": "ours/model", **places})
+
+    project.write(CODE)
+    on_new_machine("first", "snapshot", "save", file := str(tmp_path / "main.dossier"))
+    with ZipFile(file) as archive:
+        assert re.fullmatch("onnx:ours/model:[0-9a-f]{16}", json.loads(archive.read("dossier-snapshot.json"))["model"])
+    loaded = on_new_machine("second", "snapshot", "load", file)
+    assert loaded["stages"]["vectors"]["state"] == "done" and not loaded["notes"]
 
 
 def test_a_model_has_its_own_prefixes(variant, plain, tmp_path):
@@ -144,7 +192,6 @@ def test_vectors_of_the_first_release_are_taken_unless_it_pooled_them_wrongly(va
 
 def test_an_index_of_the_first_release_embeds_nothing_again(project, cached, own_home, embedding, monkeypatch):
     monkeypatch.setenv("DOSSIER_EMBEDDING_MODEL", cached("ours/e5-small", "a" * 40).model)
-    # With few texts the owner embeds them itself, and tells of that too.
     project.write(CODE).ask("index")
     assert embedded(project)
     folder = project.workspace.folder
