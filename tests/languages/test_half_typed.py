@@ -22,7 +22,7 @@ FILES = {
 # More statements, and functions.
 TYPED = {
     "a.py": (["if ready", '"""Half', "x = {'a': ["], ["def hal", "def half(self, "]),
-    "a.rb": (["if ready", "all.each do |one|"], ["def hal", "def half(a, "]),
+    "a.rb": (["if ready", "all.each do |one|"], ["def ", "def hal", "def half(a, "]),
     "a.ts": (["if (ready) {", "const s = `half", "/* half", "all.map((one) => {"], ["half(a, ", "half() {"]),
     "a.js": (["if (rea", "}"], ["function hal", "const half = () => {"]),
     "A.java": (["if (ready) {", "/* half", "}"], ["public void hal", "void half(int a, "]),

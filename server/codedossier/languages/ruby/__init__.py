@@ -1,21 +1,38 @@
 """Ruby, with Rails: its templates and its signatures too."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
-from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.ruby.macros import groups
 from codedossier.languages.ruby.rbs import SignatureReader, as_comments
 from codedossier.languages.ruby.reader import RubyReader
 from codedossier.languages.ruby.rules import RubyRules
 from codedossier.languages.ruby.views import ruby_in_erb, ruby_in_indented
 
+# The grammar finds no error in these. It takes the keyword on the next line for a method's name.
+_BROKEN_OFF = re.compile(
+    rb"def(?<![^\s]def)(?=[ ]*+\n)|\.(?<![.&]\.)(?=[ ]*+\n\s*+(?:if|unless|case|while|begin|end)\s)"
+)
+
+
+def _mended(source: bytes) -> bytes:
+    return blank_matches(_BROKEN_OFF, source)
+
+
+def _nested(opener: str, closer: str, depth: int = 3) -> str:
+    """A pattern for a pair of brackets, which may hold more of their kind."""
+    inner = f"|{_nested(opener, closer, depth - 1)}" if depth > 1 else ""
+    return rf"\{opener}(?:[^\{opener}\{closer}\\]|\\.{inner}){{0,2000}}+\{closer}"
+
+
 _DELIMITERS = Delimiters(
     literals=(
         r"""<<[~-]?['"]?(?P<tag>[A-Z_]+)['"]?(?P<code>[^\n]*).*?(?:\n[ \t]*(?P=tag)\b|\Z)""",
-        r'"(?:#\{[^{}\n]{0,200}+\}|[^"\\\n]|\\.)*+"',
-        r"%[qQrwWi]?(?:\([^()]*+\)|\[[^\[\]]*+\]|\{[^{}]*+\})",
+        '"(?:#' + _nested("{", "}") + r'|[^"\\\n]|\\.)*+"',
+        rf"%[qQrwWi]?(?:{_nested('(', ')')}|{_nested('[', ']')}|{_nested('{', '}')})",
         r"\n=begin\b.*?(?:\n=end\b|\Z)",
         DOUBLE_QUOTED,
         SINGLE_QUOTED,
@@ -49,7 +66,7 @@ _RUBY = Language(
 )
 
 LANGUAGES = (
-    replace(_RUBY, delimiters=_DELIMITERS),
+    replace(_RUBY, delimiters=_DELIMITERS, unwrap=_mended),
     replace(_RUBY, name="erb", files=(".erb",), queries=(), unwrap=ruby_in_erb, is_template=True),
     replace(_RUBY, name="haml", files=(".haml",), queries=(), unwrap=ruby_in_indented, is_template=True),
     replace(_RUBY, name="slim", files=(".slim",), queries=(), unwrap=ruby_in_indented, is_template=True),

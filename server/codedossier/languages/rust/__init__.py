@@ -20,7 +20,14 @@ LANGUAGES = (
             mut none ok pub ref return self some static struct super trait true type unsafe use where while
         """),
         prefixes=words("attribute_item"),
-        delimiters=Delimiters(literals=(r'r#+".*?(?:"#+|\Z)', r'"(?:[^"\\]|\\.)*+(?:"|\Z)', CHARACTER, r"'\w+")),
+        delimiters=Delimiters(
+            literals=(
+                r'r(?<![^\Wb]r)(?P<fence>#*)".*?(?:"(?P=fence)|\Z)',
+                r'"(?:[^"\\]|\\.)*+(?:"|\Z)',
+                CHARACTER,
+                r"'\w+",
+            )
+        ),
         inline_tests=True,
         test_paths=r"(^|/)(tests?|\w+_tests?)\.rs$|(^|/)benches/",
     ),

@@ -29,7 +29,9 @@ def _lexer(language: Language) -> re.Pattern[bytes]:
         r"/\*.*?(?:\*/|\Z)" if marker == "/*" else rf"{re.escape(marker)}[^\n]*" for marker in language.comments
     )
     literals = "|".join(language.delimiters.literals)
-    return re.compile(rf"""(?P<comment>{"|".join(comments)})|{literals}|(?P<quote>["'][^\n]*)""".encode(), re.DOTALL)
+    return re.compile(
+        rf"""(?P<comment>{"|".join(comments)})|{literals}|(?P<quote>(?:"|(?<!\w\w)')[^\n]*)""".encode(), re.DOTALL
+    )
 
 
 class Skeleton:
@@ -51,7 +53,14 @@ class Skeleton:
             return blank(text)
         first, line_feed, rest = text.partition(b"\n")
         code = found["code"] if found.lastgroup == "code" else b""
-        return code.rjust(len(first), b"0") + line_feed + blank(rest)
+        hidden, last = blank(rest), rest.rpartition(b"\n")[2]
+        # Code may go on after the string, and its line has the margin that it is written with.
+        if last.strip() and found.lastgroup != "code" and margin_of(last) >= self._margin_at(found.start()):
+            hidden = hidden[: -len(last.lstrip())] + b"0" * len(last.lstrip())
+        return code.rjust(len(first), b"0") + line_feed + hidden
+
+    def _margin_at(self, byte: int) -> int:
+        return margin_of(self._source[self._source.rfind(b"\n", 0, byte) + 1 : byte + 1])
 
     def _runs_away(self, found: re.Match[bytes]) -> bool:
         """It ends with the file, or at what is the start of the next one."""
@@ -60,7 +69,7 @@ class Skeleton:
             return False
         if found.lastgroup == "comment":
             return not text.endswith(b"*/") or b"\n" in text[: text.rfind(b"/*")]
-        margin = margin_of(self._source[self._source.rfind(b"\n", 0, found.start()) + 1 : found.end()])
+        margin = self._margin_at(found.start())
         has_left_its_block = any(margin_of(line) < margin for line in text.split(b"\n")[1:] if line.strip())
         ends_well = after and re.match(rb"[ \t]*(?:[)\]},;.%+#]|\n\s*(?:\n|[)\]}]|\Z))", after)
         return not after or (not ends_well and (has_left_its_block or not after.startswith(b"\n")))
