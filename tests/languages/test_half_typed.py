@@ -19,7 +19,7 @@ FILES = {
     "a.go": "package a\n\nfunc start(n int) {\n\t§\n\tfirst()\n}\n\n¶\nfunc stop() {\n\tswitch {\n\tcase true:\n\t\tsecond(`x`)\n\t}\n}\n",
     "a.rs": "impl Job {\n    fn start(n: u8) {\n        §\n        first();\n    }\n\n    ¶\n    fn stop<'a>(s: &'a str) {\n        second(\"x\");\n    }\n}\n",
 }  # fmt: skip
-# More statements, and functions.
+# More statements to type, and functions.
 TYPED = {
     "a.py": (["if ready", '"""Half', "x = {'a': ["], ["def hal", "def half(self, "]),
     "a.rb": (["if ready", "all.each do |one|"], ["def ", "def hal", "def half(a, "]),
