@@ -78,8 +78,8 @@ def test_a_model_in_a_folder_needs_no_hub_and_its_vectors_fit_wherever_it_lies(p
     shutil.copytree(find_model(EmbedderChoice().model, True)[0], tmp_path / "here/minilm")
     offline = {"HF_HOME": str(tmp_path / "no-cache"), "HF_HUB_CACHE": str(tmp_path / "no-cache"), "HF_HUB_OFFLINE": "1"}
     here, there = ({**offline, "DOSSIER_EMBEDDING_MODEL": f"{tmp_path}/{each}/minilm"} for each in ("here", "there"))
-    found = project.write(CODE).run_json("search", "levy", "--mode", "semantic", env=here)
+    found = project.write(CODE).run_json("search", "taxation", "--mode", "semantic", env=here)
     assert (found["results"][0]["name"], found["notes"]) == ("rate", [])
     (tmp_path / "here").rename(tmp_path / "there")
-    done = project.run("search", "levy", "--mode", "semantic", env=there)
+    done = project.run("search", "taxation", "--mode", "semantic", env=there)
     assert "1. tax.py:1 " in done.stdout and "Embedding" not in done.stderr

@@ -100,6 +100,11 @@ def test_a_file_that_git_stores_through_a_filter(project):
     project.git("config", "filter.scramble.clean", "touch ran; cat")
     review = project.ask("review")
     assert (review["files"], review["unseen"]) == ([], [])
+    for _ in range(2):
+        history = project.ask("history", symbol="levy")
+        assert (history["isKnown"], history["notes"]) == (False, ["Its history is not known."])
+        project.write({"other.py": "x = 1\n"})
+    project.write({"other.py": None})
     review = project.write({"vault/tax.py": RENAMED, "vault/keys.txt": "three\n"}).ask("review")
     assert review["unseen"] == ["These changed, and git stores them through a filter: vault/tax.py."]
     assert not review["changes"] and "vault/keys.txt" in review["notes"][-1]

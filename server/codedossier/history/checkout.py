@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,3 +55,8 @@ def present_id(folder: Path, path: str, staged: Staged | None) -> str | None:
     if staged and staged.stamp in ((time, status.st_size % 2**32) for time in times):
         return staged.id
     return Objects(folder).output("hash_object", "--no-filters", "--", path)[0].decode().strip() or None
+
+
+def is_legible(stored: Iterable[str], checked_out: Iterable[str]) -> bool:
+    """Some filters only tidy a file's lines. One that encrypts it, or stores a pointer to it, leaves none of them."""
+    return not set(filter(str.strip, checked_out)).isdisjoint(stored)

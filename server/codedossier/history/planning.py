@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from codedossier.history.ancestry import Ancestry
 from codedossier.history.changeset import MAX_DONORS, nearness
+from codedossier.history.checkout import converted_paths, is_legible
 from codedossier.history.diff import squeeze
 from codedossier.history.printed import Blob, FileChange
 from codedossier.history.repository import Repository
@@ -68,7 +69,7 @@ def make_plan(repository: Repository) -> Plan:
         stored = set(db.execute("SELECT path, origin FROM lineages WHERE repository = ?", [repository.path]))
         files = _indexed_files(db, repository)
         traced = {file.id: file.traced for file in files}
-        tasks = list(_tasks(db, repository, texts, head, files, stored))
+        tasks = _without_scrambled(db, repository, texts, list(_tasks(db, repository, texts, head, files, stored)))
         dirty = [task for task in tasks if not task.is_clean]
         absent = head.keys() - {file.path for file in files} if dirty else set()
         gone = [head[path] for path in sorted(absent) if not _exists(repository, path)]
@@ -130,6 +131,24 @@ def _tasks(
         origin = ancestry.origin(committed) if committed else None
         origin_id = origin.commit.id if origin else None
         yield Task(file.id, file.generation, file.lines, blob, committed, origin_id, is_clean, basis)
+
+
+def _without_scrambled(db: Connection, repository: Repository, texts: Texts, tasks: list[Task]) -> list[Task]:
+    """A file that git stores encrypted, or as a pointer, has no version to trace. Its history is unknown."""
+
+    def is_scrambled(task: Task) -> bool:
+        with suppress(Unreadable):
+            assert task.committed
+            return not is_legible(texts.read(task.committed).lines, split_lines(read_text(db, task.file)))
+        return True
+
+    differing = {
+        task.blob.path.removeprefix(repository.prefix): task
+        for task in tasks
+        if task.committed not in (None, task.blob)
+    }
+    scrambled = set(filter(is_scrambled, map(differing.__getitem__, converted_paths(repository.folder, differing))))
+    return [task._replace(committed=None, origin=None, is_clean=True) if task in scrambled else task for task in tasks]
 
 
 def _has_text(texts: Texts, blob: Blob, text: str) -> bool:

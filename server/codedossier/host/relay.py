@@ -16,13 +16,15 @@ from contextlib import suppress
 from itertools import count
 from multiprocessing import AuthenticationError, connection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 from codedossier.host.messages import Event, Host, Listener, OwnerGone, Request
 from codedossier.model import Cancelled, DossierError, UsageError
+
+_Link: TypeAlias = "connection._ConnectionBase[Any, Any]"
 
 _CONTACT_FILE = "relay.json"
 _SOCKET_FOLDER_PREFIX = "dossier-relay-"
@@ -61,7 +63,7 @@ class _Failure(Struct, tag=True):
 class _Channel:
     """A connection whose sending never blocks, so that a suspended peer cannot hold anybody up."""
 
-    def __init__(self, link: "connection._ConnectionBase[Any, Any]") -> None:
+    def __init__(self, link: _Link) -> None:
         self._link = link
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         threading.Thread(target=self._deliver, daemon=True).start()
@@ -189,9 +191,9 @@ class RelayServer:
 _silent: set[str] = set()
 
 
-def _connect(contact: _Contact, cancelled: threading.Event) -> "connection.Connection[Any, Any]":
+def _connect(contact: _Contact, cancelled: threading.Event) -> _Link:
     """Only an owner that is running completes the handshake, so this is also how its life is checked."""
-    attempt: Future[connection.Connection[Any, Any] | None] = Future()
+    attempt: Future[_Link | None] = Future()
 
     def shake_hands() -> None:
         try:

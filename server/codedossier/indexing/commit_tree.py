@@ -19,6 +19,9 @@ class CommitTree:
         self._commit = commit
         self._reading = threading.Lock()
 
+    def close(self) -> None:
+        self._objects.close()
+
     def read(self, entry: Entry) -> bytes:
         with self._reading:
             content = self._objects.read(entry.stamp, MAX_FILE_BYTES)

@@ -44,7 +44,8 @@ def past_index(
     """
     with (
         _folder_with(seed) as folder,
-        closing(Index(root, folder, CommitTree(root, sha), lambda settings: None, on_change, embeddings)) as index,
+        closing(CommitTree(root, sha)) as tree,
+        closing(Index(root, folder, tree, lambda settings: None, on_change, embeddings)) as index,
     ):
         index.pipeline.wait(["signals"], index.request(["signals"]), math.inf, cancelled)
         for name, stage in index.pipeline.stages.items():

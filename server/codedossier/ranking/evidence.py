@@ -38,7 +38,7 @@ _WORDS_OF_A_SENTENCE = 11
 _RELATED_COSINE, _RELATED_COVERAGE = 0.25, 0.2
 # The best cosine, and half the share of the query's words that the workspace has. docs/search.md says how it was set.
 _LEAST_FIT = 0.77
-_COSINE_WITHOUT_VECTORS = 0.5
+_COSINE_WITHOUT_VECTORS, _SHARE_WITHOUT_WORDS = 0.5, 0.9
 _MARKED_AS_CODE = re.compile(r"[.#`](\w+)|\b(\w+)\(")
 
 
@@ -61,7 +61,7 @@ class Evidence:
     is_unrelated: bool = False
     # It has little to do with it.
     is_weak: bool = False
-    # All that matches, the best first, by words or else by meaning. The candidates come from its start.
+    # All that matches, the best first: by words and commits, or else by meaning. The candidates come from its start.
     matches: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     vector_source: VectorSource | None = None
     notes: list[str] = field(default_factory=list)
@@ -167,11 +167,12 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
         embedding = beside.submit(lambda: _embed(vectors, query, words, evidence) if vectors else None)
         if mode != "semantic" or embedding.result() is None:
             wording = _Wording(sources, query, words, vectors if mode == "hybrid" else None)
-            evidence.matches = wording.code.best(view, wording.in_code, allowed, MAX_MATCHES)
-            by_words = evidence.matches[: _DEPTH * limit]
-            by_commits = wording.subjects.best(view, wording.in_subjects, allowed & ~view.roster.is_test, limit // 3)
-            found = [_some_of_each(view, by_words, limit), by_commits]
-            scanned = _worth_scanning(view, allowed, by_words)
+            by_words = wording.code.best(view, wording.in_code, allowed, MAX_MATCHES)
+            room = max(MAX_MATCHES - len(by_words), limit // 3)
+            by_commits = wording.subjects.best(view, wording.in_subjects, allowed & ~view.roster.is_test, room)
+            evidence.matches = np.concatenate([by_words, by_commits[~np.isin(by_commits, by_words)]])[:MAX_MATCHES]
+            found = [_some_of_each(view, by_words[: _DEPTH * limit], limit), by_commits[: limit // 3]]
+            scanned = _worth_scanning(view, allowed, by_words[: _DEPTH * limit])
     vector = embedding.result()
     if vector is not None and vectors:
         near, evidence.vector_source = nearest_rows(
@@ -193,7 +194,7 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
     elif keys:
         evidence.is_unrelated = measures["meaning"].max() < _RELATED_COSINE
     if keys:
-        known = (wording.code if wording else Lexicon(sources.code)).known_share(list(words))
+        known = wording.code.known_share(list(words), wording.subjects) if wording else _SHARE_WITHOUT_WORDS
         cosine = measures["meaning"].max() if "meaning" in measures else _COSINE_WITHOUT_VECTORS
         evidence.is_weak = bool(cosine + known / 2 < _LEAST_FIT)
     return evidence

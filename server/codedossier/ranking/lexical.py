@@ -106,10 +106,11 @@ class Lexicon:
         best = dict(reversed(self._index.search(clauses, room, candidates.query))) if clauses else {}
         return np.array([best.get(key, 0) for key in candidates.keys], np.float32)
 
-    def known_share(self, stems: Sequence[str]) -> float:
-        """How much of the query's information lies in words that the workspace has, from 0 to 1."""
+    def known_share(self, stems: Sequence[str], other: "Lexicon") -> float:
+        """How much of the query's information lies in words that either index has, from 0 to 1."""
         rarities = {stem: min(self.rarity(stem), _MAX_RARITY) for stem in stems}
-        return sum(rarity for stem, rarity in rarities.items() if self._frequency(stem)) / (sum(rarities.values()) or 1)
+        known = sum(rarity for stem, rarity in rarities.items() if self._frequency(stem) or other._frequency(stem))
+        return known / (sum(rarities.values()) or 1)
 
     def coverage(self, stems: Sequence[str], key: int) -> float:
         """How much of the query's information a symbol's words account for, from 0 to 1."""

@@ -1,8 +1,8 @@
 """What a review could not see, though a finding might lie in it. `--fail-on` passes none of this."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 
 from codedossier.graph.possible import written_name
@@ -75,25 +75,21 @@ def _unseen_uses(comparison: Comparison, unindexed: list[str]) -> Iterator[str]:
     if len(unindexed) > _MAX_FILES_READ:
         yield f"Uses of what changed were not looked for in {counted(len(unindexed), 'file')} outside the index."
     else:
-        read = _reader(comparison)
-        suspects += [path for path in unindexed if (text := read(path)) is None or pattern.search(text)]
+        with closing(Objects(comparison.sides.root)) as objects:
+            texts = ((path, _read(comparison, objects, path)) for path in unindexed)
+            suspects += [path for path, text in texts if text is None or pattern.search(text)]
     if suspects:
         yield f"These may use what changed, and their calls are not read: {_listed(sorted(suspects))}."
 
 
-def _reader(comparison: Comparison) -> Callable[[str], str | None]:
-    """It gives None for a file that cannot be read."""
-    sides, encoding = comparison.sides, comparison.context.index.settings.encoding
-    objects = Objects(sides.root)
-
-    def read(path: str) -> str | None:
-        is_on_disk = not sides.commit and path not in sides.left_out
-        data = (
-            _from_disk(sides.root / path) if is_on_disk else objects.read(sides.id_after(path) or "", _MAX_BYTES_READ)
-        )
-        return None if data is None or len(data) > _MAX_BYTES_READ else decode(data, encoding)
-
-    return read
+def _read(comparison: Comparison, objects: Objects, path: str) -> str | None:
+    """None for a file that cannot be read."""
+    sides = comparison.sides
+    is_on_disk = not sides.commit and path not in sides.left_out
+    data = _from_disk(sides.root / path) if is_on_disk else objects.read(sides.id_after(path) or "", _MAX_BYTES_READ)
+    if data is None or len(data) > _MAX_BYTES_READ:
+        return None
+    return decode(data, comparison.context.index.settings.encoding)
 
 
 def _from_disk(file: Path) -> bytes | None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from codedossier.history.checkout import converted_paths
+from codedossier.history.checkout import converted_paths, is_legible
 from codedossier.indexing.child import Child
 from codedossier.indexing.commit_tree import CommitTree
 from codedossier.indexing.discovery import Entry
@@ -97,6 +97,11 @@ def _differing(
             yield entry.path, data
 
 
+def _is_legible(context: Context, file: File | None, stored: bytes) -> bool:
+    stored_lines = split_lines(decode(stored, context.index.settings.encoding))
+    return bool(file and is_legible(stored_lines, context.lines(file.id)))
+
+
 def _extract(context: Context, child: Child, files: list[tuple[str, bytes]]) -> list[Extracted | str]:
     """A new process takes a second to parse, in which this one loads what the checks will need."""
     with ThreadPoolExecutor(1) as thread:
@@ -114,15 +119,20 @@ def changed_files(context: Context, child: Child, sides: Sides) -> tuple[dict[st
     """
     files = {file.path: file for file in all_files(context.db) if file.repository == ""}
     unseen = skipped_files(context.db).keys() | sides.left_out
-    tree = CommitTree(sides.root, sides.base or "")
-    entries = [entry for entry in tree.scan().entries if entry.path not in unseen] if sides.base else []
-    suspects = [entry for entry in entries if entry.path not in files or files[entry.path].blob != entry.stamp]
-    converted = converted_paths(sides.root, [entry.path for entry in suspects])
-    differing = list(_differing(context, tree, [entry for entry in suspects if entry.path not in converted], files))
+    with closing(CommitTree(sides.root, sides.base or "")) as tree:
+        entries = [entry for entry in tree.scan().entries if entry.path not in unseen] if sides.base else []
+        suspects = [entry for entry in entries if entry.path not in files or files[entry.path].blob != entry.stamp]
+        converted = converted_paths(sides.root, [entry.path for entry in suspects])
+        suspects = [entry for entry in suspects if entry.path not in converted or sides.differ_at(entry.path)]
+        differing = list(_differing(context, tree, suspects, files))
+    scrambled = [
+        path for path, data in differing if path in converted and not _is_legible(context, files.get(path), data)
+    ]
+    differing = [(path, data) for path, data in differing if path not in scrambled]
     extracted = zip(differing, _extract(context, child, differing), strict=True)
     olds = {path: _base_version(path, file) for (path, _), file in extracted if isinstance(file, Extracted)}
     same = {entry.path for entry in entries} - {path for path, _ in differing}
     news = {path: indexed_version(context, file) for path, file in files.items() if path not in same}
     pairs = {path: FilePair(olds.get(path), news.get(path)) for path in sorted(olds.keys() | news.keys())}
     changed = {path: pair for path, pair in pairs.items() if not pair.is_same}
-    return changed, sorted(filter(sides.differ_at, converted))
+    return changed, scrambled
