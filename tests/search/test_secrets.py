@@ -79,6 +79,13 @@ def test_any_key_that_a_generator_draws(alphabet):
         check_masks("settings.py", "SECRET_KEY = '§'", "".join(chance.choices(alphabet, k=50)))
 
 
+@pytest.mark.parametrize("alphabet", [string.ascii_letters, string.ascii_uppercase, ALPHANUMERIC + "!#%&()*+-/:;=?@^_"])
+def test_a_short_password_that_a_generator_draws(alphabet):
+    chance = random.Random(1)
+    drawn = ["".join(chance.choices(alphabet, k=12)) for _ in range(200)]
+    assert sum(each in mask_file("app/a.py", f'password = "{each}"') for each in drawn) <= 4
+
+
 def test_messages_and_pasted_text():
     for form in ("Set password=§", "Change the admin password to §", "Use API_KEY: § for now"):
         assert mask_text(form.replace("§", "hunter2")) == form.replace("§", "*******")

@@ -126,12 +126,24 @@ def _is_spoken(value: str) -> bool:
     return not any(len(piece) == 1 or _UNSPEAKABLE.search(piece) for piece in _PIECE.findall(value))
 
 
+def _is_drawn(value: str) -> bool:
+    """Too short to be plainly random, yet under a secret's own name there is nothing else that it could be."""
+    if len(value) < 8 or not value.isascii() or " " in value or _SPEAKS_OF_SECRETS.search(value):
+        return False
+    if value.isalpha():
+        # One word may be in any language.
+        is_word = value.islower() or value.istitle()
+        return len(value) >= 10 and not (is_word or _is_spoken(value) or _STAND_IN.search(value))
+    signs = set(re.findall(r"[^\w.-]", value))
+    return len(signs) > 2 and not re.search(r"[a-z]{4}|[a-z]{3}\(|[A-Z_]{5}", value) and bool(re.search("[A-Za-z]", value))
+
+
 def _is_plain_password(value: str) -> bool:
     if _COMMON_WORD.search(value.lower()):
         return False
     is_phrase = re.fullmatch(r"[a-z\d]+([ -][a-z\d]+){2,}", value) and not _SPEAKS_OF_SECRETS.search(value)
-    is_words = re.fullmatch(r"[a-z]+|\d+|([A-Z][a-z]+){2,}", value) and not re.search(r"Pass|Key|Token", value)
-    return bool(is_phrase or is_words)
+    is_words = re.fullmatch(r"[a-z]+|\d+|([A-Z][a-z]+){2,}|[A-Z]{8,}", value)
+    return bool(is_phrase or (is_words and not re.search(r"Pass|Key|Token|PASS|SECRET", value)))
 
 
 @lru_cache(maxsize=1024)
@@ -142,6 +154,8 @@ def is_secret(value: str, suspicion: Suspicion) -> bool:
     if _REGULAR_EXPRESSION.search(value):
         return False
     if is_random(literal) or is_noise(value):
+        return True
+    if suspicion > Suspicion.RANDOM and 2 * len(literal) > len(value) and _is_drawn(literal):
         return True
     if suspicion == Suspicion.RANDOM or literal != value or _EXPRESSION.match(value) or _STAND_IN.search(value):
         return False
