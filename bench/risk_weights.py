@@ -20,7 +20,7 @@ from codedossier.history.objects import Objects
 from codedossier.history.period import first_parent_line
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.ranking.foresight import Outcomes
-from codedossier.ranking.risk import WEIGHTS
+from codedossier.ranking.risk import WEIGHTS, risk_levels
 from codedossier.ranking.view import View
 from codedossier.signals import find_numeric_signal
 
@@ -33,6 +33,8 @@ class Sample(NamedTuple):
     period: str
     outcomes: Outcomes
     columns: dict[str, np.ndarray]
+    # By the weights that the code had when it was taken.
+    levels: np.ndarray
 
     @property
     def features(self) -> np.ndarray:
@@ -48,7 +50,8 @@ def take_sample(clone: Path) -> Sample:
         outcomes = Outcomes(view, later_commits(past, until))
         signals = {name: find_numeric_signal(name) for name in WEIGHTS}
         columns = {name: view.column(level, signal.name, outcomes.rows) for name, (signal, level) in signals.items()}
-    return Sample(clone.name, f"{start[:10]}..{until[:10]}", outcomes, columns)
+        levels = risk_levels(view, outcomes.rows)
+    return Sample(clone.name, f"{start[:10]}..{until[:10]}", outcomes, columns, levels)
 
 
 def kept_sample(clone: Path, folder: Path | None) -> Sample:
@@ -93,6 +96,11 @@ def main() -> None:
         print(f"| {sample.name} | `{sample.period}` | {counts} | {figures(rows[-1], 2)} |")
     print(f"| Mean | | | | {figures(list(map(mean, zip(*rows, strict=True))), 3)} |")
     print("Fitted on all:", dict(zip(WEIGHTS, fit(samples).round(2).tolist(), strict=True)))
+    levels = np.concatenate([sample.levels for sample in samples])
+    is_fixed = np.concatenate([sample.outcomes.is_fixed for sample in samples])
+    for level in np.unique(levels):
+        is_at = levels == level
+        print(f"{level}: {is_at.mean():.1%} of {len(levels):,} functions, {is_fixed[is_at].mean():.1%} later fixed")
 
 
 def figures(row: Sequence[float], digits: int) -> str:

@@ -17,11 +17,11 @@ Concern = Literal["size", "churn", "fixes", "reach", "silo"]
 
 # Each weighs log(1 + value), as the odds of a later fix grow. bench/risk_weights.py fits them.
 WEIGHTS: Mapping[str, float] = {
-    "lines": 0.82,
-    "recentChurn": 0.47,
-    "fixCount": 0.48,
-    "file.recentChurn": 0.17,
-    "fanIn": 0.15,
+    "lines": 0.81,
+    "recentChurn": 0.54,
+    "fixCount": 0.34,
+    "file.recentChurn": 0.15,
+    "fanIn": 0.14,
 }
 # A concern is raised by any one of its signals having one of these labels.
 CONCERNS: Mapping[Concern, Mapping[str, tuple[str, ...]]] = {
