@@ -146,3 +146,12 @@ def test_the_check_for_false_births_finds_a_function_born_in_a_namesakes_place(r
             ("a.py::B.run", sha, "a.py", 1, 1),
             ("a.py::weight", sha, "a.py", 0, 1),
         ]
+
+
+def test_a_namesake_that_takes_one_branch_is_no_heir(repo):
+    branches = [f"return {kind}_rate(order.{kind}_weight, order.{kind}_zone)\n" for kind in ("air", "sea", "road")]
+    cases = "".join(f"    if order.is_{number}:\n        {branch}" for number, branch in enumerate(branches))
+    repo.commit("Write", {"a.py": f"def fare(order):\n{cases}"})
+    wrapper = "def fare(order):\n    return order.carrier.fare()\n"
+    repo.commit("Split", {"a.py": wrapper, "air.py": f"def fare(order):\n    {branches[0]}"})
+    assert repo.story("air.py::fare") == ["added: Split"]

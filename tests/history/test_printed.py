@@ -2,6 +2,7 @@
 
 import io
 import random
+import subprocess
 import sys
 from contextlib import closing
 
@@ -139,3 +140,10 @@ def test_a_git_that_was_killed_is_not_taken_for_missing_objects(odd):
             with pytest.raises(Interrupted):
                 question()
             assert question() == answer
+
+
+def test_a_process_ends_cleanly_while_git_still_serves_it(odd):
+    script = "import sys; from codedossier.history.objects import Objects\n"
+    script += "(o := Objects(sys.argv[1])).read('HEAD', 999)"
+    done = subprocess.run([sys.executable, "-c", script, odd.root], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

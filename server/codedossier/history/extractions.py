@@ -19,10 +19,10 @@ from codedossier.model import Definition
 # Of the new function's words, the share that the source must have lost, and how many at least.
 _LEAST_SHARE_TAKEN = 0.5
 _LEAST_WORDS_TAKEN = 5
-# Of a wrapper's former words, the share that went to this one function.
-_LEAST_SHARE_GIVEN = 0.6
-# For both of those shares: a namesake is the likelier heir, and may have been reworked further.
+# A namesake is the likelier heir, and may have been reworked further.
 _LEAST_SHARE_FOR_NAMESAKE = 0.3
+# Of a wrapper's former words, the share that went to this one function. A namesake need only be that long.
+_LEAST_SHARE_GIVEN = 0.6
 # A wrapper has room for a warning and a long call, and keeps at most this share of its former text.
 _MAX_WRAPPER_LINES = 10
 _MOST_KEPT_BY_WRAPPER = 0.15
@@ -83,10 +83,8 @@ def _sources(donor: Edit, text: Text, span: Span) -> Iterator[tuple[int, Extract
             continue
         old_words = words(before)
         least = max(_LEAST_WORDS_TAKEN, len(body) * (_LEAST_SHARE_FOR_NAMESAKE if is_namesake else _LEAST_SHARE_TAKEN))
-        given = LCSseq.similarity(old_words, body)
-        is_heir = given >= max(
-            least, len(old_words) * (_LEAST_SHARE_FOR_NAMESAKE if is_namesake else _LEAST_SHARE_GIVEN)
-        )
+        given, bulk = LCSseq.similarity(old_words, body), _LEAST_SHARE_GIVEN * len(old_words)
+        is_heir = given >= least and (len(body) if is_namesake else given) >= bulk
         if is_heir and _is_wrapper(before, after):
             # To its callers a function that gains an overload is the same one still, and the overload is new.
             yield given, Extraction(donor.old, old, not (is_sibling and old.name == span.name))

@@ -17,9 +17,9 @@ Concern = Literal["size", "churn", "fixes", "reach", "silo"]
 
 # Each weighs log(1 + value), as the odds of a later fix grow. bench/risk_weights.py fits them.
 WEIGHTS: Mapping[str, float] = {
-    "lines": 0.81,
+    "lines": 0.84,
     "recentChurn": 0.54,
-    "fixCount": 0.34,
+    "fixCount": 0.35,
     "file.recentChurn": 0.15,
     "fanIn": 0.14,
 }
