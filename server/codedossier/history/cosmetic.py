@@ -1,6 +1,7 @@
 """Telling a change that cannot alter what the code does: one to comments, docstrings, annotations or casts alone."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -111,11 +112,13 @@ def _margins(side: Side) -> list[int]:
 def _differ_in_names_alone(old_lines: list[str], new_lines: list[str], keywords: frozenset[str]) -> bool:
     """Whether the lines that differ have the same keywords, operators, numbers and strings."""
 
-    def fixed_tokens(lines: set[str]) -> set[str]:
+    def fixed_tokens(lines: Counter[str]) -> set[str]:
         tokens = _LITERAL_OR_TOKEN.findall("\n".join(lines))
         return {token for token in tokens if token in keywords or not token.isidentifier()}
 
-    before, after = ({" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines} for lines in (old_lines, new_lines))
+    before, after = (
+        Counter(" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines) for lines in (old_lines, new_lines)
+    )
     return fixed_tokens(before - after) == fixed_tokens(after - before)
 
 

@@ -1,6 +1,7 @@
 """What a commit's message and author say about it."""
 
 import re
+from functools import lru_cache
 
 from codedossier.syntax.secrets import mask_text
 
@@ -81,6 +82,7 @@ def reverted_title(commit_title: str) -> str | None:
     return found[1] if (found := _REVERTED_SUBJECT.match(commit_title)) else None
 
 
+@lru_cache(1)
 def is_for_type_checker(subject: str) -> bool:
     return bool(_FOR_TYPE_CHECKER.search(subject))
 

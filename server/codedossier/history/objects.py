@@ -106,7 +106,7 @@ class Objects:
     def _ask(self, command: str, arguments: list[str], question: bytes) -> IO[bytes]:
         if command not in self._servers:
             self._servers[command] = getattr(self._git, command)(*arguments, istream=PIPE, as_process=True)
-            # Unread warnings would fill their pipe and stop it. Python aborts at exit if a thread holds a buffer's lock.
+            # Unread warnings would fill their pipe and stop it. Python aborts at exit on a buffer that is locked.
             Thread(target=self._servers[command].proc.stderr.raw.read, daemon=True).start()
         process = self._servers[command].proc
         # If it has died, its answer is empty.

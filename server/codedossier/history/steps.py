@@ -1,4 +1,7 @@
-"""Naming what a commit did to a file or a definition."""
+"""Naming what a commit did to a file or a definition.
+
+`subject` is None for a commit that does not count anyway, which spares asking whether it is cosmetic.
+"""
 
 from collections import Counter
 from contextlib import suppress
@@ -18,7 +21,7 @@ def whole_step(kind: ChangeKind, text: Text, span: Span | None = None) -> Step:
     return Step(kind, text.blob.path, sum(map(bool, squeeze(lines))), 0)
 
 
-def file_step(text: Text, edit: Edit | None, subject: str) -> Step:
+def file_step(text: Text, edit: Edit | None, subject: str | None) -> Step:
     if not edit:
         return whole_step("added", text)
     old = Side(edit.old, 0, len(edit.old.lines), list(edit.diff.removed))
@@ -26,7 +29,9 @@ def file_step(text: Text, edit: Edit | None, subject: str) -> Step:
     return _edit_step(old, new, edit, subject, *edit.diff.count_edits(list(edit.diff.removed), list(edit.diff.added)))
 
 
-def definition_step(text: Text, span: Span, predecessor: Predecessor, edit: Edit | None, subject: str) -> Step | None:
+def definition_step(
+    text: Text, span: Span, predecessor: Predecessor, edit: Edit | None, subject: str | None
+) -> Step | None:
     """`edit` is that of its file."""
     old, old_span, is_same, added, deleted = predecessor
     if old_span.name != span.name:
@@ -59,11 +64,11 @@ def _side(text: Text, span: Span, other: Text, other_span: Span) -> Side:
     return Side(text, span.start, span.end, [row for row, line in enumerate(lines, span.start) if line in changed])
 
 
-def _edit_step(old: Side, new: Side, edit: Edit | None, subject: str, added: int, deleted: int) -> Step:
+def _edit_step(old: Side, new: Side, edit: Edit | None, subject: str | None, added: int, deleted: int) -> Step:
     is_harmless = False
     with suppress(Unreadable):
         if added or deleted:
-            is_harmless = is_cosmetic(old, new, edit, subject)
+            is_harmless = subject is not None and is_cosmetic(old, new, edit, subject)
         elif is_regrouped(old, new, edit):
             before, after = (side.text.lines[side.start : side.end] for side in (old, new))
             added = deleted = (Counter(after) - Counter(before)).total()

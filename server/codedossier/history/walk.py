@@ -238,7 +238,7 @@ class Walk:
         if restored and not parents[0].edit:
             step, parents = whole_step("restored", waiting.text), restored[:1]
         elif _is_listed(waiting.origin.commit):
-            step = file_step(waiting.text, parents[0].edit if parents else None, waiting.origin.commit.title)
+            step = file_step(waiting.text, parents[0].edit if parents else None, _subject(waiting.origin.commit))
         for trail in waiting.files:
             waiting.record(trail, step)
         for parent in parents:
@@ -301,6 +301,10 @@ def _is_listed(commit: Node) -> bool:
     return len(commit.parents) <= 1 and commit is not _WORK_TREE
 
 
+def _subject(commit: Node) -> str | None:
+    return None if commit.discounted else commit.title
+
+
 def _record(commit: Node, trail: Trail, step: Step | None) -> None:
     if step and _is_listed(commit):
         trail.steps[commit.id] = step
@@ -312,7 +316,9 @@ def _look_back(
     """What the commit did to a definition, and where that goes on. Raises Unreadable."""
     text, commit = waiting.text, waiting.origin.commit
     if found := _predecessors(text, span, parents):
-        step = definition_step(text, span, found[0][1], found[0][0].edit, commit.title) if _is_listed(commit) else None
+        step = (
+            definition_step(text, span, found[0][1], found[0][0].edit, _subject(commit)) if _is_listed(commit) else None
+        )
         return step, [(parent, each.text, each.span) for parent, each in found]
     for parent, each in _predecessors(text, span, restored):
         return whole_step("restored", text, span), [(parent, each.text, each.span)]

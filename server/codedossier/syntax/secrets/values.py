@@ -135,7 +135,9 @@ def _is_drawn(value: str) -> bool:
         is_word = value.islower() or value.istitle()
         return len(value) >= 10 and not (is_word or _is_spoken(value) or _STAND_IN.search(value))
     signs = set(re.findall(r"[^\w.-]", value))
-    return len(signs) > 2 and not re.search(r"[a-z]{4}|[a-z]{3}\(|[A-Z_]{5}", value) and bool(re.search("[A-Za-z]", value))
+    return (
+        len(signs) > 2 and not re.search(r"[a-z]{4}|[a-z]{3}\(|[A-Z_]{5}", value) and bool(re.search("[A-Za-z]", value))
+    )
 
 
 def _is_plain_password(value: str) -> bool:
