@@ -21,10 +21,10 @@ from codedossier.history.git import open_git
 from codedossier.indexing.index import Index
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.model import text_key
-from codedossier.operations.declaration import Context
-from codedossier.operations.hits import Hit
-from codedossier.operations.measures import view_of
-from codedossier.operations.search import search
+from codedossier.operations.answers.declaration import Context
+from codedossier.operations.answers.hits import Hit
+from codedossier.operations.answers.measures import view_of
+from codedossier.operations.find.search import search
 from codedossier.ranking import relevance
 from codedossier.ranking.risk import source_functions
 from codedossier.store.symbols import symbols_by_key

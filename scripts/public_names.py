@@ -18,8 +18,8 @@ from codedossier.frontends import guidance
 from codedossier.frontends.cli.main import build_parser
 from codedossier.frontends.lsp.editor_settings import EditorSettings
 from codedossier.indexing.shared_chroma import named_server
+from codedossier.operations.admin.glossary import CATALOGS
 from codedossier.operations.catalog import public_operations
-from codedossier.operations.glossary import CATALOGS
 from codedossier.ranking.inline import INLINE_KEYS
 from codedossier.ranking.presets import all_filters, all_presets
 from codedossier.settings import Settings, poll_seconds

@@ -8,8 +8,8 @@ from pydantic.alias_generators import to_camel
 
 from codedossier.frontends.cli.main import build_parser
 from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
+from codedossier.operations.answers.declaration import Answer, Operation
 from codedossier.operations.catalog import public_operations
-from codedossier.operations.declaration import Answer, Operation
 from codedossier.ranking.inline import INLINE_KEYS
 from codedossier.ranking.presets import all_filters, all_presets
 from codedossier.settings import Settings

@@ -13,9 +13,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from codedossier.host.workspace import Workspace
+from codedossier.operations.admin.export import export_rows
+from codedossier.operations.answers.text import plain_lines
 from codedossier.operations.catalog import find_operation
-from codedossier.operations.export import export_rows
-from codedossier.operations.text import plain_lines
 
 DOSSIER = [sys.executable, "-P", "-m", "codedossier"]
 # Root reads anything, unless it gives that power up.

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from codedossier.operations.declaration import Context
-from codedossier.operations.lookup import find_symbol
-from codedossier.operations.set_up import set_up_of
+from codedossier.operations.answers.declaration import Context
+from codedossier.operations.answers.lookup import find_symbol
+from codedossier.operations.answers.set_up import set_up_of
 from codedossier.store.database import snapshot
 
 FILES = """

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from codedossier.frontends.lsp.hover import sparkline
 from codedossier.frontends.markdown import command_link, prose
-from codedossier.operations.cursor import Activity
+from codedossier.operations.editor.cursor import Activity
 from shop import HOSTILE_AUTHOR, HOSTILE_SUBJECT
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
-from codedossier.operations import duplicates
+from codedossier.operations.find import duplicates
 from codedossier.ranking.inline import INLINE_KEYS
 
 FILES = """

@@ -4,7 +4,7 @@ import pytest
 
 from codedossier.host.workspace import Workspace
 from codedossier.model import UsageError
-from codedossier.operations.excerpts import abridged, whole
+from codedossier.operations.answers.excerpts import abridged, whole
 from codedossier.ranking import evidence
 from codedossier.ranking.inline import split_query
 from project import word

@@ -6,8 +6,8 @@ from pydantic.alias_generators import to_camel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+from codedossier.operations.answers.declaration import Operation
 from codedossier.operations.catalog import public_operations
-from codedossier.operations.declaration import Operation
 
 # The server checks these, and names the bound in its error.
 _LEFT_OUT = {"title", "minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "pattern", "format"}

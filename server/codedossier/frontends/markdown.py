@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import quote
 
-from codedossier.operations.text import printable
+from codedossier.operations.answers.text import printable
 
 # Words and punctuation of which no renderer makes markup, an icon or a link, in the middle of a line.
 _HARMLESS = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ ,.:;%'\"()/#!?+=-])*")

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.alias_generators import to_snake
 
-from codedossier.operations.declaration import Operation
+from codedossier.operations.answers.declaration import Operation
 
 _OPTIONAL_POSITIONALS = ("query", "scope")
 

@@ -9,8 +9,8 @@ from pydantic.alias_generators import to_camel
 
 from codedossier.frontends.parameters import parameter_schemas
 from codedossier.model import UsageError
-from codedossier.operations.declaration import Operation
-from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, LEAST_TOKEN_BUDGET
+from codedossier.operations.answers.declaration import Operation
+from codedossier.operations.answers.text import DEFAULT_TOKEN_BUDGET, LEAST_TOKEN_BUDGET
 
 Schema = dict[str, Any]
 

@@ -21,7 +21,7 @@ from codedossier.host.watcher import watching_trouble
 from codedossier.host.workspace import Workspace
 from codedossier.indexing.embeddings import embedder_for
 from codedossier.model import DossierError
-from codedossier.operations.upkeep import Examination
+from codedossier.operations.admin.upkeep import Examination
 from codedossier.settings import poll_seconds
 from codedossier.syntax.secrets import mask_text
 from codedossier.user_files import home, tuning

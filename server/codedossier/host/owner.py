@@ -22,9 +22,9 @@ from codedossier.indexing.memory import limit_heaps
 from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.siblings import copy_build, sibling_roots
 from codedossier.model import STAGES, Cancelled, DossierError, NotFound, Stage, UsageError
-from codedossier.operations.blind_spots import blind_spots
+from codedossier.operations.answers.blind_spots import blind_spots
+from codedossier.operations.answers.declaration import Answer, OwnerContext
 from codedossier.operations.catalog import find_operation
-from codedossier.operations.declaration import Answer, OwnerContext
 from codedossier.ranking.presets import check_names
 from codedossier.store.database import Damaged
 from codedossier.store.files import generation

@@ -3,57 +3,57 @@
 from importlib import import_module
 
 from codedossier.model import UsageError
-from codedossier.operations.declaration import Operation
+from codedossier.operations.answers.declaration import Operation
 from codedossier.wording import unknown_name
 
 # The module of each operation, in the order of menus and help.
 _PUBLIC = {
     # Finding code.
-    "overview": "overview",
-    "search": "search",
-    "symbol": "symbol",
-    "similar": "similar",
-    "duplicates": "duplicates",
+    "overview": "find.overview",
+    "search": "find.search",
+    "symbol": "find.symbol",
+    "similar": "find.similar",
+    "duplicates": "find.duplicates",
     # The call graph.
-    "callers": "calls",
-    "callees": "calls",
-    "trace_path": "trace_path",
-    "impact": "impact",
-    "graph": "graph",
-    "cycles": "cycles",
+    "callers": "calls.callers",
+    "callees": "calls.callers",
+    "trace_path": "calls.trace_path",
+    "impact": "calls.impact",
+    "graph": "calls.graph",
+    "cycles": "calls.cycles",
     # History and risk.
-    "history": "history",
-    "risk_overlay": "risk_overlay",
-    "risk_map": "risk_map",
+    "history": "risk.history",
+    "risk_overlay": "risk.risk_overlay",
+    "risk_map": "risk.risk_map",
     "review": "review.operation",
-    "backtest": "backtest",
+    "backtest": "risk.backtest",
     # The index itself.
-    "index": "status",
-    "status": "status",
+    "index": "admin.status",
+    "status": "admin.status",
 }
 # Requests that only an editor's plugin has a use for.
 _FOR_PLUGINS = {
-    "menus": "menus",
-    "revision": "revision",
-    "call_picture": "call_picture",
-    "symbols_like": "navigation",
+    "menus": "editor.menus",
+    "revision": "risk.revision",
+    "call_picture": "editor.call_picture",
+    "symbols_like": "editor.navigation",
 }
 # For the frontends alone.
 _PRIVATE = {
     **_FOR_PLUGINS,
-    "treemap": "treemap",
-    "lenses": "lenses",
-    "risk_marks": "lenses",
-    "hover": "cursor",
-    "named_at": "cursor",
-    "symbol_around": "cursor",
-    "card": "cursor",
-    "call_hierarchy": "navigation",
-    "glossary": "glossary",
-    "prepare_export": "export",
-    "save_snapshot": "upkeep",
-    "load_snapshot": "upkeep",
-    "check_stores": "upkeep",
+    "treemap": "risk.treemap",
+    "lenses": "editor.lenses",
+    "risk_marks": "editor.lenses",
+    "hover": "editor.cursor",
+    "named_at": "editor.cursor",
+    "symbol_around": "editor.cursor",
+    "card": "editor.cursor",
+    "call_hierarchy": "editor.navigation",
+    "glossary": "admin.glossary",
+    "prepare_export": "admin.export",
+    "save_snapshot": "admin.upkeep",
+    "load_snapshot": "admin.upkeep",
+    "check_stores": "admin.upkeep",
 }
 
 PUBLIC_NAMES = tuple(_PUBLIC)

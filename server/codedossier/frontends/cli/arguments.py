@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
-from codedossier.operations.declaration import Operation
+from codedossier.operations.answers.declaration import Operation
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 

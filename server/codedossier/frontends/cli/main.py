@@ -28,8 +28,8 @@ from codedossier.frontends.setup.agents import AGENTS
 from codedossier.host.location import guessed_root
 from codedossier.host.requirements import check_sqlite
 from codedossier.model import DossierError, UsageError
+from codedossier.operations.answers.declaration import Operation
 from codedossier.operations.catalog import PUBLIC_NAMES, find_operation, public_operations
-from codedossier.operations.declaration import Operation
 from codedossier.wording import unknown_name
 
 _INTERRUPTED = 130
@@ -160,7 +160,7 @@ def _run_risk_map(options: argparse.Namespace) -> int:
 
 
 def _run_export(options: argparse.Namespace) -> int:
-    from codedossier.operations.export import export_rows
+    from codedossier.operations.admin.export import export_rows
 
     with open_workspace(options) as workspace:
         prepared = workspace.ask("prepare_export", {"what": options.what})

@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import quote
 
 from codedossier.frontends.markdown import literal
-from codedossier.operations.parts import Symbol
+from codedossier.operations.answers.parts import Symbol
+from codedossier.operations.answers.text import printable
 from codedossier.operations.review.report import RULES, SEVERITIES, Finding, Location, Review
-from codedossier.operations.text import printable
 
 _SARIF_LINKS = 10
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from codedossier.frontends.activities import ACTIVITIES
 from codedossier.host.messages import Event
 from codedossier.model import Stage
-from codedossier.operations.declaration import Operation
-from codedossier.operations.text import Code, Row, Style, plain_lines
+from codedossier.operations.answers.declaration import Operation
+from codedossier.operations.answers.text import Code, Row, Style, plain_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -12,8 +12,8 @@ from codedossier.frontends.cli.roots import add_root, open_workspace, root_of
 from codedossier.frontends.cli.terminal import ProgressBars, print_json, print_result, show
 from codedossier.host import projects
 from codedossier.host.location import index_folder
+from codedossier.operations.answers.text import Span, Style, Text, faint, row
 from codedossier.operations.catalog import find_operation
-from codedossier.operations.text import Span, Style, Text, faint, row
 from codedossier.user_files import TUNING_FILE, Tuning, write_user_file
 from codedossier.wording import counted, in_bytes, span_of_days
 

@@ -10,8 +10,8 @@ from lsprotocol import types
 from codedossier.frontends.lsp.buffers import ask_about, to_range
 from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.host.messages import Event
-from codedossier.operations.lenses import Lens, Lenses, LensPart, RiskMarks
-from codedossier.operations.text import printable
+from codedossier.operations.answers.text import printable
+from codedossier.operations.editor.lenses import Lens, Lenses, LensPart, RiskMarks
 
 # The client runs these, each with one argument: `{symbol, root}`.
 COMMANDS: dict[LensPart, str] = {

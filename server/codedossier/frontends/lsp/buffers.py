@@ -7,7 +7,7 @@ from lsprotocol import types
 from codedossier.frontends.lsp.connection import DossierServer, local_path
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError
-from codedossier.operations.unsaved import NameRange
+from codedossier.operations.editor.unsaved import NameRange
 from codedossier.syntax.source import split_lines, with_line_feeds
 
 

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from pydantic.alias_generators import to_camel
 
 from codedossier.model import UsageError
-from codedossier.operations.lenses import LensPart
+from codedossier.operations.editor.lenses import LensPart
 from codedossier.settings import Table, describe_problem
 from codedossier.wording import unknown_name
 

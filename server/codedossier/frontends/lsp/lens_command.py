@@ -8,7 +8,7 @@ from lsprotocol import types
 from codedossier.frontends.lsp.connection import DossierServer, as_response_error
 from codedossier.frontends.lsp.requests import answer_operation
 from codedossier.model import DossierError
-from codedossier.operations.text import printable
+from codedossier.operations.answers.text import printable
 from codedossier.wording import counted
 
 # An editor may draw each as a button.

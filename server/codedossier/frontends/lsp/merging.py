@@ -18,7 +18,7 @@ _HITS_JUDGED = 3
 
 async def _leading_hits(server: DossierServer, arguments: Json, count: int, workspace: Workspace) -> Json:
     """A folder's answer with its first `count` hits, and the summary of the very best."""
-    from codedossier.operations.search import MAX_RESULTS  # A server starts sooner without the ranking code.
+    from codedossier.operations.find.search import MAX_RESULTS  # A server starts sooner without the ranking code.
 
     pages: list[Json] = [
         {"offset": start, "limit": min(count - start, MAX_RESULTS)} for start in range(0, count, MAX_RESULTS)
@@ -46,7 +46,7 @@ def _whole_path(symbol: Json) -> str:
 
 
 def _summary(hits: list[Json], answers: dict[str, Json]) -> Json | None:
-    from codedossier.operations.search import main_files
+    from codedossier.operations.find.search import main_files
 
     if not hits:
         return None

@@ -11,8 +11,8 @@ from codedossier.frontends.lsp.connection import DossierServer, as_response_erro
 from codedossier.frontends.lsp.requests import answer_operation
 from codedossier.graph.walk import Direction
 from codedossier.model import DossierError, Kind
-from codedossier.operations.cursor import Named
-from codedossier.operations.navigation import Calls, Located
+from codedossier.operations.editor.cursor import Named
+from codedossier.operations.editor.navigation import Calls, Located
 
 _KINDS: dict[Kind, types.SymbolKind] = {
     "method": types.SymbolKind.Method,

@@ -19,9 +19,9 @@ from codedossier.frontends.lsp.requests import (
 )
 from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
 from codedossier.frontends.treemap import treemap_page
+from codedossier.operations.answers.text import Code, Row, Span, plain_lines
 from codedossier.operations.catalog import find_operation, public_operations
-from codedossier.operations.cursor import Card
-from codedossier.operations.text import Code, Row, Span, plain_lines
+from codedossier.operations.editor.cursor import Card
 from codedossier.settings import Table
 
 _PLACE = re.compile(r"(.+):(\d+)")

@@ -12,8 +12,8 @@ from codedossier.frontends.lsp.folders import SUBJECTS, Json, ask_folder, ask_ho
 from codedossier.frontends.lsp.merging import search_everywhere, symbols_everywhere, with_whole_paths
 from codedossier.frontends.tool_calls import meant_arguments, meant_budget
 from codedossier.model import DossierError, UsageError
+from codedossier.operations.answers.declaration import Operation
 from codedossier.operations.catalog import PLUGIN_NAMES, PUBLIC_NAMES, find_operation
-from codedossier.operations.declaration import Operation
 from codedossier.settings import Table, describe_problem
 from codedossier.wording import unknown_name
 

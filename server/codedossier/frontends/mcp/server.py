@@ -20,8 +20,8 @@ from codedossier.frontends.threads import in_thread
 from codedossier.frontends.tool_calls import meant_arguments, meant_budget
 from codedossier.host.workspace import Workspace
 from codedossier.model import DossierError, UsageError
+from codedossier.operations.answers.text import DEFAULT_TOKEN_BUDGET, printable, row, within_budget
 from codedossier.operations.catalog import find_operation
-from codedossier.operations.text import DEFAULT_TOKEN_BUDGET, printable, row, within_budget
 from codedossier.wording import unknown_name
 
 Request = ServerRequestContext[Any]
@@ -43,7 +43,7 @@ def _skills() -> dict[str, guidance.Guide]:
 
 
 def _catalogs() -> Mapping[str, Callable[..., object]]:
-    from codedossier.operations.glossary import CATALOGS  # The tool list need not wait for the ranking code.
+    from codedossier.operations.admin.glossary import CATALOGS  # The tool list need not wait for the ranking code.
 
     return CATALOGS
 

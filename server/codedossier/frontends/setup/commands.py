@@ -9,8 +9,8 @@ from pathlib import Path
 from codedossier.frontends.setup.agents import AGENTS
 from codedossier.frontends.setup.plan import Edit, plan
 from codedossier.host.workspace import Workspace
+from codedossier.operations.answers.text import printable
 from codedossier.operations.catalog import find_operation
-from codedossier.operations.text import printable
 
 _OVERVIEW_TOKENS = 1000
 _INTRODUCTION = (

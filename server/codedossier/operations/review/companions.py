@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codedossier.model import CALLABLE_KINDS
-from codedossier.operations.extents import overlap
+from codedossier.operations.answers.extents import overlap
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.store.files import files_by_id

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from codedossier.graph.earlier import link_earlier
 from codedossier.indexing.child import Child
-from codedossier.operations.declaration import Context
+from codedossier.operations.answers.declaration import Context
+from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.changes import Body, Change, find_changes
 from codedossier.operations.review.dependants import Dependants, find_dependants
 from codedossier.operations.review.report import Location
 from codedossier.operations.review.revisions import Sides
 from codedossier.operations.review.versions import FilePair
-from codedossier.operations.sites import MAX_SITE_TEXT
 from codedossier.store.graph import LinkedFile
 from codedossier.store.history import Commit, History
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from codedossier.graph.walk import Reach
-from codedossier.operations.declaration import Context
-from codedossier.operations.impact import MAX_REACHED
-from codedossier.operations.landmarks import inner_functions
+from codedossier.operations.answers.declaration import Context
+from codedossier.operations.calls.impact import MAX_REACHED
+from codedossier.operations.find.landmarks import inner_functions
 from codedossier.store.graph import USING
 
 

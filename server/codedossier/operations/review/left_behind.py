@@ -13,12 +13,12 @@ from codedossier.languages import language_named
 from codedossier.languages.links import Op
 from codedossier.languages.rules import accepts
 from codedossier.languages.values import Unit
-from codedossier.operations.extents import whole_words
+from codedossier.operations.answers.extents import whole_words
+from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.changes import Body, Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location, Severity
 from codedossier.operations.review.versions import Version, indexed_version
-from codedossier.operations.sites import MAX_SITE_TEXT
 from codedossier.store.files import File, all_files, files_by_id
 from codedossier.store.graph import LinkedSite, edges_to, imported_paths, sites_in_file
 from codedossier.store.symbols import symbols_by_key

@@ -8,9 +8,10 @@ from pydantic import Field
 from codedossier.indexing.child import Child
 from codedossier.indexing.past import past_index
 from codedossier.model import DossierError
-from codedossier.operations.blind_spots import is_own_code, no_repository
-from codedossier.operations.declaration import Context, Parameters, operation
-from codedossier.operations.parts import GitRevision
+from codedossier.operations.answers.blind_spots import is_own_code, no_repository
+from codedossier.operations.answers.declaration import Context, Parameters, operation
+from codedossier.operations.answers.parts import GitRevision
+from codedossier.operations.answers.text import printable
 from codedossier.operations.review.companions import find_companions
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.copies import find_copies
@@ -23,7 +24,6 @@ from codedossier.operations.review.reviewers import find_reviewers
 from codedossier.operations.review.revisions import choose_sides
 from codedossier.operations.review.unseen import find_unseen
 from codedossier.operations.review.versions import changed_files
-from codedossier.operations.text import printable
 from codedossier.store.files import repository_heads
 from codedossier.store.history import caveats
 from codedossier.wording import first_few

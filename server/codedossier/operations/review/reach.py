@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from codedossier.model import CALLABLE_KINDS, KINDS
-from codedossier.operations.impact import MAX_REACHED
-from codedossier.operations.parts import Symbol
+from codedossier.operations.answers.parts import Symbol
+from codedossier.operations.calls.impact import MAX_REACHED
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.dependants import reached
 from codedossier.operations.review.report import TestFile

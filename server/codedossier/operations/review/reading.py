@@ -8,7 +8,7 @@ from codedossier.model import CALLABLE_KINDS
 from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import ChangedSymbol
-from codedossier.operations.risk_overlay import AssessedSymbol, assess_symbols
+from codedossier.operations.risk.risk_overlay import AssessedSymbol, assess_symbols
 from codedossier.ranking.risk import RiskLevel
 from codedossier.wording import counted
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, get_args
 
-from codedossier.operations.declaration import Answer, Part
-from codedossier.operations.parts import Symbol
-from codedossier.operations.text import Span, Style, Text, faint, heading, place, row
+from codedossier.operations.answers.declaration import Answer, Part
+from codedossier.operations.answers.parts import Symbol
+from codedossier.operations.answers.text import Span, Style, Text, faint, heading, place, row
 from codedossier.ranking.risk import RiskLevel
 from codedossier.wording import counted
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from codedossier.graph.possible import written_name
 from codedossier.history.objects import Objects
 from codedossier.languages.unread import is_unread_program
-from codedossier.operations.blind_spots import is_own_code, skipped_code
-from codedossier.operations.extents import whole_words
+from codedossier.operations.answers.blind_spots import is_own_code, skipped_code
+from codedossier.operations.answers.extents import whole_words
+from codedossier.operations.answers.text import printable
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.left_behind import breaking_changes
 from codedossier.operations.review.revisions import Sides
-from codedossier.operations.text import printable
 from codedossier.store.files import all_files, read_text, repository_heads
 from codedossier.syntax.source import decode
 from codedossier.wording import counted, first_few

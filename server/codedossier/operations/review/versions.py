@@ -18,7 +18,7 @@ from codedossier.languages import all_languages, language_of
 from codedossier.languages.links import decode_links
 from codedossier.languages.values import Entity, Unit
 from codedossier.model import Role
-from codedossier.operations.declaration import Context
+from codedossier.operations.answers.declaration import Context
 from codedossier.operations.review.revisions import Sides
 from codedossier.store.files import File, all_files, read_links, read_text, skipped_files
 from codedossier.store.packing import decompress

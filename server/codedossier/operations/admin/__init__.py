@@ -1,0 +1,1 @@
+"""Looking after the index. These operations alone see its builds."""

@@ -1,0 +1,180 @@
+"""What the index holds, and how far it has come."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pydantic import Field
+
+from codedossier.indexing.builds import Builds
+from codedossier.indexing.outcomes import present_basis, read_outcome
+from codedossier.indexing.pipeline import State
+from codedossier.model import STAGES, Stage
+from codedossier.operations.answers.declaration import Answer, OwnerContext, Parameters, Part, operation
+from codedossier.operations.answers.text import Span, Style, Text, faint, heading, row
+from codedossier.settings import SETTINGS_FILE
+from codedossier.store.files import generation
+from codedossier.store.graph import Status as CallStatus
+from codedossier.store.graph import call_counts
+from codedossier.wording import counted, first_few
+
+_SKIPPED_SHOWN = 10
+_STATE_STYLES: dict[State, Style] = {"done": "good", "failed": "danger", "running": "warning", "pending": "warning"}
+
+
+class IndexParameters(Parameters):
+    force: bool = Field(False, description="Rebuild all but the vectors, while the present index goes on answering.")
+
+
+class StageStatus(Part):
+    state: State
+    done: int
+    total: int
+    # Why the stage failed, or what its result lacks.
+    note: str | None
+
+
+class SkippedFile(Part):
+    path: str
+    reason: str
+
+
+class Status(Answer):
+    root: str
+    folder: str
+    generation: int
+    embedder: str
+    stages: dict[Stage, StageStatus]
+    files: int
+    lines: int
+    symbols: int
+    # The number of files in each language.
+    languages: dict[str, int]
+    # For each language, the number of call sites with each status.
+    calls: dict[str, dict[CallStatus, int]]
+    skipped: list[SkippedFile]
+    # Files with bytes that did not decode.
+    undecoded: list[str]
+
+
+def render_status(status: Status) -> Text:
+    yield heading(status.root)
+    yield row(
+        " · ".join([counted(status.files, "file"), counted(status.lines, "line"), counted(status.symbols, "symbol")])
+    )
+    yield row(faint(", ".join(f"{name} {files:,}" for name, files in list(status.languages.items())[:8])))
+    yield row()
+    for name, stage in status.stages.items():
+        progress = f" {stage.done:,} of {stage.total:,}" if stage.state == "running" and stage.total else ""
+        note = f"  {stage.note}" if stage.note else ""
+        yield row(f"  {name:<8} ", Span(stage.state + progress, _STATE_STYLES[stage.state]), faint(note))
+    if status.calls:
+        yield row()
+        yield from _render_calls(status.calls)
+    if status.skipped:
+        yield row()
+        yield from _render_skipped(status.skipped)
+
+
+def _render_calls(calls: dict[str, dict[CallStatus, int]]) -> Text:
+    yield heading("Calls")
+    for language, counts in sorted(calls.items(), key=lambda entry: -sum(entry[1].values())):
+        total = sum(counts.values())
+        shares = " · ".join(f"{number / total:.0%} {status}" for status, number in counts.items())
+        yield row(f"  {language:<11}{total:>9,}  ", faint(shares))
+
+
+def _render_skipped(skipped: list[SkippedFile]) -> Text:
+    causes = Counter(file.reason.partition(":")[0] for file in skipped)
+    tally = ", ".join(f"{cause} ({number:,})" for cause, number in causes.most_common())
+    yield row(Span(f"Skipped {counted(len(skipped), 'file')}", "heading"), f": {tally}")
+    # Nobody is surprised that pictures are left out.
+    surprising = [file for file in skipped if file.reason != "binary"]
+    for file in surprising[:_SKIPPED_SHOWN]:
+        yield row("  ", Span(file.path, "place"), faint(f"  {file.reason}"))
+    if len(surprising) > _SKIPPED_SHOWN:
+        yield row(faint(f"  and {len(surprising) - _SKIPPED_SHOWN:,} more, which the JSON lists"))
+
+
+def _undecoded_note(paths: list[str], encoding: str) -> str:
+    return (
+        f"{counted(len(paths), 'file')} did not decode as {encoding} ({first_few(paths, 3)}). "
+        f"Set `encoding` in {SETTINGS_FILE} to make them readable."
+    )
+
+
+def _notes(builds: Builds) -> Iterator[str]:
+    if builds.answering is not builds.newest:
+        yield "The stages shown are those of a rebuild. Until they are done, the earlier index answers."
+    if (answering := builds.embeddings.answering) and answering is not builds.embeddings.chosen:
+        yield f"Until {builds.embeddings.choice.name} has made every vector, {answering.choice.name} answers."
+    # A server may fail between two runs of the stage, whose own note then does not tell.
+    trouble = builds.embeddings.chosen and builds.embeddings.chosen.chroma.trouble
+    if trouble and trouble != builds.newest.pipeline.stages["vectors"].note:
+        yield trouble
+    if builds.watching_note:
+        yield builds.watching_note
+
+
+def _stage_status(context: OwnerContext, stage: Stage, awaited: int | None) -> StageStatus:
+    builds = context.builds
+    progress, last = builds.newest.pipeline.stages[stage], read_outcome(context.db, stage)
+    if awaited and progress.answered >= awaited:
+        # A watcher may have started the next run already, which is not the one that was waited for.
+        state: State = "failed" if progress.has_failed else "done"
+        return StageStatus(state=state, done=progress.done, total=progress.total, note=progress.note)
+    still_holds = context.index is builds.newest and last.basis == present_basis(context.db)
+    if stage == "vectors":
+        still_holds &= last.has_failed or builds.embeddings.is_complete
+    if still_holds and not progress.answered and not progress.total:
+        return StageStatus(state="failed" if last.has_failed else "done", done=0, total=0, note=last.note)
+    return StageStatus(state=progress.state, done=progress.done, total=progress.total, note=progress.note)
+
+
+def _status(context: OwnerContext, awaited: int | None = None) -> Status:
+    """`awaited` is the pipeline's request that the asker has waited for, if there is one."""
+    index, db, builds = context.index, context.db, context.builds
+    stages = {stage: _stage_status(context, stage, awaited) for stage in STAGES}
+    files, lines = db.execute("SELECT count(*), total(lines) FROM files").fetchone()
+    undecoded = [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
+    return Status(
+        root=str(index.root),
+        folder=str(builds.folder),
+        generation=generation(db),
+        embedder=builds.embeddings.choice.name,
+        stages=stages,
+        files=files,
+        lines=lines,
+        symbols=db.execute("SELECT count(*) FROM symbols").fetchone()[0],
+        languages=dict(db.execute("SELECT language, count(*) FROM files GROUP BY 1 ORDER BY 2 DESC, 1")),
+        skipped=[
+            SkippedFile(path=path, reason=reason) for path, reason in db.execute("SELECT path, reason FROM skipped")
+        ],
+        calls={language: counts for language, counts in call_counts(db).items() if any(counts.values())},
+        undecoded=undecoded,
+        notes=[*_notes(builds), *([_undecoded_note(undecoded, index.settings.encoding)] if undecoded else [])],
+    )
+
+
+@operation(needs=(), uses=["symbols"], render=render_status)
+def status(context: OwnerContext, asked: Parameters) -> Status:
+    """Show what the index holds, which stages are complete, and which files were skipped and why.
+
+    Use it when an answer seems to lack something. To get your bearings, use overview.
+    """
+    return _status(context)
+
+
+@operation(needs=(), render=render_status, is_tool=False)
+def index(context: OwnerContext, asked: IndexParameters) -> Status:
+    """Bring every stage of the index up to date. Only what changed is read again."""
+    if asked.force:
+        context.once("rebuild", context.builds.start)
+    return finished_status(context)
+
+
+def finished_status(context: OwnerContext) -> Status:
+    """Waits for every stage, which may leave another build answering."""
+    built, request = context.builds.finish(context.cancelled)
+    with built.database.read() as db:
+        return _status(replace(context, index=built, db=db), request)

@@ -1,0 +1,95 @@
+"""Looking after the index itself: snapshots, and the doctor's examination of its stores."""
+
+import json
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from codedossier.indexing import snapshots
+from codedossier.indexing.index import KEYWORD_FOLDERS
+from codedossier.model import DossierError
+from codedossier.operations.admin.status import Status, finished_status, render_status
+from codedossier.operations.answers.declaration import Answer, OwnerContext, Parameters, operation
+from codedossier.operations.answers.text import Span, Text, row
+from codedossier.store.database import is_sound
+from codedossier.wording import in_bytes
+
+
+class SnapshotParameters(Parameters):
+    # An absolute path, since the owner may stand in another folder.
+    file: Path
+
+
+class SavedSnapshot(Answer):
+    file: str
+    bytes: int
+
+
+class Examination(Answer):
+    # Each store by its name, and whether it was found sound. One that was not has been made again.
+    stores: dict[str, bool]
+    has_bad_settings: bool
+    status: Status
+
+
+def _render_saved(saved: SavedSnapshot) -> Text:
+    yield row("Saved ", Span(saved.file, "place"), f", {in_bytes(saved.bytes)}.")
+
+
+@operation(needs=(), render=_render_saved, is_tool=False)
+def save_snapshot(context: OwnerContext, asked: SnapshotParameters) -> SavedSnapshot:
+    """Brings every stage up to date, and writes the index to one file."""
+    index, _ = context.builds.finish(context.cancelled)
+    failures = {name: stage.note for name, stage in index.pipeline.stages.items() if stage.has_failed}
+    if stage := next((name for name in failures if name != "vectors"), None):
+        raise DossierError(f"no snapshot was saved, since the {stage} stage failed: {failures[stage]}")
+    try:
+        with index.database.read() as db:
+            snapshots.save_snapshot(index, db, asked.file)
+    except OSError as error:
+        raise DossierError(f"{asked.file} could not be written: {error.strerror}") from None
+    notes = [f"The snapshot lacks vectors: {note}" for note in failures.values()]
+    return SavedSnapshot(file=str(asked.file), bytes=asked.file.stat().st_size, notes=notes)
+
+
+@operation(needs=(), render=render_status, is_tool=False)
+def load_snapshot(context: OwnerContext, asked: SnapshotParameters) -> Status:
+    """Takes a snapshot as the index, and indexes what the checkout has otherwise."""
+    notes = context.once("load", lambda: snapshots.load_snapshot(asked.file, context.builds))
+    status = finished_status(context)
+    status.notes += notes
+    return status
+
+
+def _has_right_checksum(segment_file: Path) -> bool:
+    """tantivy ends each file with JSON that has the CRC of the rest, the length of that, and a magic number."""
+    content = segment_file.read_bytes()
+    footer_start = -8 - int.from_bytes(content[-8:-4], "little")
+    with suppress(ValueError, KeyError, TypeError):
+        return bool(json.loads(content[footer_start:-8])["crc"] == zlib.crc32(content[:footer_start]))
+    return False
+
+
+def _check_keywords(folder: Path) -> bool:
+    """A file that is missing has the index made again."""
+    damaged = [file for file in folder.glob("[0-9a-f]" * 32 + ".*") if not _has_right_checksum(file)]
+    for file in damaged:
+        file.unlink()
+    return not damaged
+
+
+@operation(needs=(), render=None, is_tool=False)
+def check_stores(context: OwnerContext, asked: Parameters) -> Examination:
+    """Reads every store through, makes again those that are damaged, and finishes the index."""
+    builds, stores = context.builds, {}
+    for database in (builds.answering.database, builds.embeddings.database):
+        stores[database.path.name] = is_sound(database.path)
+        if not stores[database.path.name]:
+            builds.settle(database.path)
+    stores |= {name: _check_keywords(builds.answering.folder / name) for name in KEYWORD_FOLDERS}
+    builds.finish(context.cancelled)
+    if vectors := builds.embeddings.chosen:
+        stores["chroma"] = vectors.chroma.check()
+    return Examination(
+        stores=stores, status=finished_status(context), has_bad_settings=bool(builds.answering.settings_problem)
+    )

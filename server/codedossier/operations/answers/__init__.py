@@ -1,0 +1,1 @@
+"""What the operations share: how one is declared, the parts of results, and their text."""

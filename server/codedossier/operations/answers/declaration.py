@@ -1,0 +1,178 @@
+"""How an operation is declared. Requests, commands, tools and the reference are all derived from this."""
+
+import inspect
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+from pydantic_core import ErrorDetails
+
+from codedossier.model import Cancelled, Stage, UsageError
+from codedossier.operations.answers.text import Span, Text, row, within_budget
+from codedossier.settings import Table, describe_problem
+from codedossier.store.files import read_text
+from codedossier.syntax.source import split_lines
+from codedossier.wording import unknown_name
+
+if TYPE_CHECKING:
+    from codedossier.indexing.builds import Builds
+    from codedossier.indexing.index import Index
+
+T = TypeVar("T")
+
+_FILES_HELD = 200
+
+
+class Parameters(Table):
+    """Give each field a description. A required field is positional on the command line, as are `query` and `scope`."""
+
+    def needs(self) -> tuple[Stage, ...]:
+        """Stages that these particular arguments need, beside those that the operation always does."""
+        return ()
+
+    def open_file(self) -> str | None:
+        """The path that these arguments show to be open in an editor."""
+        return None
+
+
+class Part(BaseModel):
+    """A piece of a result. Its keys are camelCase in JSON."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, defer_build=True)
+
+
+class Answer(Part):
+    # Stages that the answer draws on and that had not caught up. Filled in by the owner.
+    pending: list[Stage] = []
+    # The answer's blind spots, and what it cut, as whole sentences.
+    notes: list[str] = []
+
+    def is_empty(self) -> bool:
+        """Whether it found nothing, so that it has to say what was not looked at."""
+        return False
+
+    def note_failure(self, sentence: str) -> None:
+        """For a stage that it draws on."""
+        self.notes.append(sentence)
+
+
+def _render_notes(answer: Answer) -> Text:
+    notes = list(answer.notes)
+    if answer.pending:
+        notes.append(f"Still being indexed: {', '.join(answer.pending)}. The answer may be incomplete.")
+    if notes:
+        yield row()
+    for note in notes:
+        yield row(Span(note, "warning"))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an operation reads from. `db` does not change while it runs."""
+
+    index: "Index"
+    db: Connection
+    cancelled: threading.Event
+    _lines: dict[int, list[str]] = field(default_factory=dict, init=False)
+
+    def lines(self, file_id: int) -> list[str]:
+        if file_id not in self._lines:
+            if len(self._lines) >= _FILES_HELD:
+                self._lines.clear()
+            self._lines[file_id] = split_lines(read_text(self.db, file_id))
+        return self._lines[file_id]
+
+    def stop_if_cancelled(self) -> None:
+        """For long loops. SQL is interrupted without it."""
+        if self.cancelled.is_set():
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class OwnerContext(Context):
+    """For the operations that look after the index. The index of a past commit has no such context."""
+
+    # All that `index` is a part of.
+    builds: "Builds"
+    # What `once` has returned. The owner keeps it when it runs a request again.
+    steps_taken: dict[str, Any]
+
+    def once(self, name: str, step: Callable[[], T]) -> T:
+        """A request starts over when its build is damaged or replaced, and must not then start one more build."""
+        if name not in self.steps_taken:
+            self.steps_taken[name] = step()
+        result: T = self.steps_taken[name]
+        return result
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    parameters: type[Parameters]
+    result: type[Answer]
+    needs: tuple[Stage, ...]
+    uses: tuple[Stage, ...]
+    # Offered to language models.
+    is_tool: bool
+    # It takes the kind of context, and the parameters, that its function declares.
+    run: Callable[[Any, Any], Answer]
+    render: Callable[[Any], Text] | None
+
+    @property
+    def summary(self) -> str:
+        return self.description.partition("\n")[0]
+
+    def parse(self, arguments: object) -> Parameters:
+        if not isinstance(arguments, dict):
+            raise UsageError(f"{self.name}: the parameters must be an object")
+        try:
+            return self.parameters.model_validate(arguments)
+        except ValidationError as error:
+            raise UsageError(f"{self.name}: {'; '.join(map(self._describe, error.errors()[:3]))}") from None
+
+    def text(self, result: dict[str, Any]) -> Text:
+        assert self.render
+        answer = self.result.model_validate(result)
+        yield from self.render(answer)
+        yield from _render_notes(answer)
+
+    def text_within(self, result: dict[str, Any], tokens: int) -> str:
+        assert self.render
+        answer = self.result.model_validate(result)
+        return within_budget(self.render(answer), tokens, _render_notes(answer))
+
+    def _describe(self, error: ErrorDetails) -> str:
+        name = ".".join(key for key in error["loc"] if isinstance(key, str))
+        if error["type"] == "extra_forbidden":
+            return unknown_name("parameter", name, map(to_camel, self.parameters.model_fields))
+        if error["type"] == "missing":
+            return f"{name} is required"
+        return f"{name}: {describe_problem(error)}" if name else describe_problem(error)
+
+
+def operation(
+    *,
+    needs: Iterable[Stage],
+    uses: Iterable[Stage] = (),
+    render: Callable[[Any], Text] | None,
+    is_tool: bool = True,
+) -> Callable[[Callable[[OwnerContext, Any], Answer]], Operation]:
+    """Declares `def name(context: Context, asked: SomeParameters) -> SomeAnswer`, with its docstring.
+
+    The docstring's first line is the summary; the rest tells a model when to use the operation and when not to.
+    It cannot answer without the stages in `needs`, and answers better with those in `uses`.
+    """
+
+    def declare(function: Callable[[OwnerContext, Any], Answer]) -> Operation:
+        _, parameters, result = get_type_hints(function).values()
+        description = inspect.getdoc(function) or ""
+        return Operation(
+            function.__name__, description, parameters, result, tuple(needs), tuple(uses), is_tool, function, render
+        )
+
+    return declare

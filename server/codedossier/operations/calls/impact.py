@@ -1,0 +1,129 @@
+"""Everything that depends on a symbol, and the tests that reach it."""
+
+from collections import Counter
+
+import numpy as np
+from pydantic import Field
+
+from codedossier.graph.possible import files_naming
+from codedossier.graph.walk import Reach, with_members
+from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
+from codedossier.operations.answers.lookup import find_symbol
+from codedossier.operations.answers.measures import symbols_at
+from codedossier.operations.answers.parts import Symbol, SymbolReference
+from codedossier.operations.answers.text import Span, Text, faint, heading, row
+from codedossier.ranking.view import Rows
+from codedossier.store.arrays import as_keys, distinct
+from codedossier.store.graph import USING
+from codedossier.store.graph_arrays import sources_of
+from codedossier.store.roster import Roster
+from codedossier.wording import counted
+
+MAX_REACHED = 20_000
+_TEST_FILES_SHOWN = 15
+
+
+class ImpactParameters(Parameters):
+    symbol: SymbolReference
+    depth: int = Field(20, ge=1, le=100, description="How many calls away to go.")
+    limit: int = Field(30, ge=1, le=10_000, description="How many dependants, and how many tests, to list.")
+
+
+class Dependant(Symbol):
+    distance: int
+
+
+class Impact(Answer):
+    symbol: Symbol
+    # Outside tests, the nearest first.
+    dependants: list[Dependant]
+    total: int
+    files: int
+    # How many dependants lie at distance 1, 2 and so on.
+    by_distance: list[int]
+    tests: list[Dependant]
+    tests_total: int
+    # The number of tests that reach it in each file, the nearest first. 0 where only shared set-up does.
+    test_files: dict[str, int]
+
+    def is_empty(self) -> bool:
+        return not self.total
+
+
+def _render(impact: Impact) -> Text:
+    reach = f"{counted(impact.total, 'dependant')} in {counted(impact.files, 'file')}"
+    yield row(*impact.symbol.title(), "  ", Span(f"{reach}, {counted(impact.tests_total, 'test')}", "heading"))
+    for distance, count in enumerate(impact.by_distance, 1):
+        listed = [each for each in impact.dependants if each.distance == distance]
+        if count and not listed:
+            yield row(faint(f"{sum(impact.by_distance[distance - 1 :]):,} more at distance {distance} and beyond"))
+            break
+        if count:
+            yield heading(f"Distance {distance}: {count:,}")
+        yield from (row("  ", *each.title()) for each in listed)
+        if len(listed) < count:
+            yield row(faint(f"  and {count - len(listed):,} more"))
+    if impact.test_files:
+        yield row()
+        yield heading("Tests to run, the nearest first")
+    for path, count in list(impact.test_files.items())[:_TEST_FILES_SHOWN]:
+        names = [test.name for test in impact.tests if test.path == path][:2]
+        detail = counted(count, "test") + (f": {', '.join(names)}" if names else "") if count else "its set-up"
+        yield row("  ", Span(path, "place"), faint(f"  {detail}{', …' if 0 < len(names) < count else ''}"))
+    if len(impact.test_files) > _TEST_FILES_SHOWN:
+        yield row(faint(f"  and {counted(len(impact.test_files) - _TEST_FILES_SHOWN, 'more file')}"))
+
+
+@operation(needs=["graph"], render=_render)
+def impact(context: Context, asked: ImpactParameters) -> Impact:
+    """List everything that depends on a symbol, by distance, and the tests that reach it.
+
+    Use it to judge how far a change reaches and which tests to run. For the lines of the direct calls, use callers.
+    """
+    db, symbol = context.db, find_symbol(context, asked.symbol)
+    reach = Reach.starting_at(db, with_members(db, symbol), "callers")
+    # A changed signature breaks the overrides, though they never call it.
+    overriders = sources_of(db, reach.frontier, ["overrides"])
+    while reach.frontier and reach.depth < asked.depth and len(reach.distances) <= MAX_REACHED:
+        context.stop_if_cancelled()
+        reach.widen(USING)
+    distances, roster = reach.distances | dict.fromkeys(overriders, 1), context.index.roster(db)
+    rows = roster.in_order(roster.find(key for key, distance in distances.items() if distance))
+    how_far = as_keys(map(distances.__getitem__, roster.keys[rows].tolist()))
+    by_distance = np.bincount(how_far[~roster.is_test[rows]])[1:].tolist()
+    rows = rows[np.argsort(how_far, kind="stable")]
+    dependants, tests = rows[~roster.is_test[rows]], rows[roster.with_kinds(["test"])[rows]]
+
+    def nearest(found: Rows) -> list[Dependant]:
+        return [Dependant.of(each, distance=distances[each.key]) for each in symbols_at(context, found[: asked.limit])]
+
+    return Impact(
+        symbol=Symbol.of(symbol),
+        dependants=nearest(dependants),
+        total=len(dependants),
+        files=len(distinct(roster.file_ids[dependants])),
+        by_distance=by_distance,
+        tests=nearest(tests),
+        tests_total=len(tests),
+        test_files=_test_files(roster, rows, tests),
+        notes=_notes(reach, len(files_naming(db, [symbol])), max(len(dependants), len(tests)) > asked.limit),
+    )
+
+
+def _test_files(roster: Roster, reached: Rows, tests: Rows) -> dict[str, int]:
+    counts = Counter(roster.file_ids[tests].tolist())
+    with_tests = set(roster.file_ids[roster.with_kinds(["test"])].tolist())
+    files = dict.fromkeys(roster.file_ids[reached[roster.is_test[reached]]].tolist())
+    return {roster.files[file].path: counts[file] for file in files if file in with_tests}
+
+
+def _notes(reach: Reach, files_in_doubt: int, is_cut: bool) -> list[str]:
+    notes = ["Raise `limit` to list more."] if is_cut else []
+    if reach.frontier:
+        why = f"past its limit of {MAX_REACHED:,} symbols" if len(reach.distances) > MAX_REACHED else "as `depth` says"
+        notes.append(f"The search stopped at distance {reach.depth}, {why}.")
+    if files_in_doubt:
+        notes.append(
+            f"Ambiguous or unresolved uses of this name in {counted(files_in_doubt, 'file')} were not followed."
+        )
+    return notes

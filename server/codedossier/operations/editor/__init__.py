@@ -1,0 +1,1 @@
+"""Requests that only an editor makes."""

@@ -1,0 +1,112 @@
+"""A piece of the call graph that is small enough to draw, with the risk of each step."""
+
+from itertools import pairwise
+
+from pydantic import Field
+
+from codedossier.graph.walk import Direction, Reach, with_members
+from codedossier.model import CALLABLE_KINDS, text_key
+from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.answers.lookup import find_symbol
+from codedossier.operations.answers.measures import most_central
+from codedossier.operations.answers.parts import Symbol, SymbolReference
+from codedossier.operations.calls.trace_path import Trace, TraceParameters, trace_path
+from codedossier.operations.editor.lenses import RISK_SIGNS
+from codedossier.operations.risk.risk_overlay import assess_symbols
+from codedossier.ranking.risk import RiskLevel
+from codedossier.store.graph import CALLING, USING
+from codedossier.store.symbols import StoredSymbol, symbols_by_key
+from codedossier.wording import counted
+
+# How many are drawn one call away, and two, on each side.
+_ROOM = (12, 12)
+_MAX_TESTS = 3
+
+
+class PictureParameters(Parameters):
+    symbol: SymbolReference
+    target: SymbolReference | None = Field(None, description="Draw the paths to this, not the neighbourhood.")
+
+
+class Box(Symbol):
+    # What the picture was asked about.
+    is_subject: bool
+    is_test: bool
+    level: RiskLevel = "unknown"
+    sign: str = ""
+    reasons: list[str] = []
+
+
+class Arrow(Part):
+    caller: str
+    callee: str
+
+
+class CallPicture(Answer):
+    title: str
+    boxes: list[Box]
+    arrows: list[Arrow]
+
+
+Calls = set[tuple[int, int]]
+
+
+def _most_telling(context: Context, keys: set[int], room: int, wants_tests: bool) -> set[int]:
+    roster, rows = context.index.roster(context.db), most_central(context, keys)
+    source, tests = rows[~roster.is_test[rows]], rows[roster.is_test[rows] & wants_tests]
+    return set(roster.keys[[*source, *tests[:_MAX_TESTS]][:room]].tolist())
+
+
+def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: list[str]) -> Calls:
+    own = with_members(context.db, symbol) if direction == "callees" else [symbol.key]
+    reach, drawn, calls = Reach.starting_at(context.db, own, direction), {symbol.key}, Calls()
+    for room in _ROOM:
+        steps = reach.advance(USING if direction == "callers" else CALLING)
+        found = len(reach.frontier)
+        reach.frontier = _most_telling(context, reach.frontier, room, symbol.is_test or reach.depth == 1)
+        drawn |= reach.frontier
+        for step in steps:
+            if reach.far_end(step) in drawn:
+                calls.add((symbol.key if step.source in own else step.source, step.target))
+        if left_out := found - len(reach.frontier):
+            notes.append(f"Not drawn: {counted(left_out, f'more {direction[:-1]}')} at distance {reach.depth}.")
+    return calls
+
+
+def _picture(context: Context, title: str, subjects: set[int], calls: Calls, notes: list[str]) -> CallPicture:
+    symbols = symbols_by_key(context.db, subjects.union(*calls))
+    boxes = {key: Box.of(each, is_subject=key in subjects, is_test=each.is_test) for key, each in symbols.items()}
+    for risk in assess_symbols(context, [each for each in symbols.values() if each.kind in CALLABLE_KINDS]):
+        box = boxes[text_key(risk.id)]
+        box.level, box.sign, box.reasons = risk.level, RISK_SIGNS.get(risk.level, ""), risk.reasons
+    # The graph may lag the symbols by an edit.
+    pairs = sorted((boxes[caller].id, boxes[callee].id) for caller, callee in calls if {caller, callee} <= boxes.keys())
+    arrows = [Arrow(caller=caller, callee=callee) for caller, callee in pairs]
+    return CallPicture(title=title, boxes=list(boxes.values()), arrows=arrows, notes=notes)
+
+
+def _paths(context: Context, source: str, target: str) -> CallPicture:
+    trace = trace_path.run(context, TraceParameters.model_validate({"source": source, "target": target}))
+    assert isinstance(trace, Trace)
+    calls = {pair for path in trace.paths for pair in pairwise(text_key(step.id) for step in path.steps)}
+    count = counted(len(trace.paths), "path") if trace.paths else "No path"
+    bridges = [
+        f"An ambiguous call at {bridge.site.path}:{bridge.site.line} may run {bridge.candidate.qualified_name}."
+        for bridge in trace.bridges
+    ]
+    title = f"{count} from {trace.source.qualified_name} to {trace.target.qualified_name}"
+    ends = {text_key(end.id) for path in trace.paths for end in (path.steps[0], path.steps[-1])}
+    ends = ends or {text_key(trace.source.id), text_key(trace.target.id)}
+    return _picture(context, title, ends, calls, [*trace.notes, *bridges])
+
+
+@operation(needs=["graph"], uses=["history", "signals"], render=None, is_tool=False)
+def call_picture(context: Context, asked: PictureParameters) -> CallPicture:
+    """The calls around a symbol, two steps each way, or the paths from it to another."""
+    if asked.target:
+        return _paths(context, asked.symbol, asked.target)
+    symbol, notes = find_symbol(context, asked.symbol), list[str]()
+    calls = _side(context, symbol, "callers", notes) | _side(context, symbol, "callees", notes)
+    if not calls:
+        notes.append("No resolved call leads to it or from it.")
+    return _picture(context, f"Calls around {symbol.qualified_name}", {symbol.key}, calls, notes)

@@ -1,0 +1,1 @@
+"""Finding code, and getting one's bearings."""

@@ -1,0 +1,1 @@
+"""How code has lived, and how risky it is to edit."""
