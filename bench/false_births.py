@@ -14,7 +14,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from codedossier.history.objects import Objects
+from codedossier.git.objects import Objects
 from codedossier.indexing.past import past_index
 from codedossier.model import CALLABLE_KINDS, symbol_id
 from codedossier.store.history import symbol_histories

@@ -11,8 +11,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from codedossier.git.objects import Objects
 from codedossier.history.fixes import is_fix
-from codedossier.history.objects import Objects
 
 LABELS = Path(__file__).with_suffix(".csv")
 

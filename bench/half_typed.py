@@ -15,8 +15,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from codedossier.ir.links import decode_links
 from codedossier.languages import language_of
-from codedossier.languages.links import decode_links
 from codedossier.syntax.extract import extract
 from codedossier.syntax.source import decode
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from codedossier.history.git import open_git
+from codedossier.git.commands import open_git
 from codedossier.indexing.index import Index
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.model import text_key

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from codedossier.history.objects import Objects
+from codedossier.git.objects import Objects
 from codedossier.history.period import first_parent_line
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.ranking.foresight import Outcomes

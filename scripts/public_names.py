@@ -17,7 +17,6 @@ from codedossier.embedding.choice import DEFAULT_MODELS, api_key, embedding_sett
 from codedossier.frontends import guidance
 from codedossier.frontends.cli.main import build_parser
 from codedossier.frontends.lsp.editor_settings import EditorSettings
-from codedossier.indexing.shared_chroma import named_server
 from codedossier.operations.admin.glossary import CATALOGS
 from codedossier.operations.catalog import public_operations
 from codedossier.ranking.inline import INLINE_KEYS
@@ -25,6 +24,7 @@ from codedossier.ranking.presets import all_filters, all_presets
 from codedossier.settings import Settings, poll_seconds
 from codedossier.signals import all_signals
 from codedossier.user_files import Tuning, home
+from codedossier.vectors.shared_chroma import named_server
 
 ROOT = Path(__file__).resolve().parent.parent
 # Each line has a place, such as `search result.results`, then ` = ` and the names that stand there.

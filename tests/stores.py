@@ -1,10 +1,10 @@
 """What an index holds, in forms that are the same in every index of the same workspace."""
 
-from codedossier.indexing.child import Child
 from codedossier.signals import all_signals
 from codedossier.store import chroma
 from codedossier.store.database import snapshot
 from codedossier.store.vectors import VECTORS_FILE
+from codedossier.workers.child import Child
 
 
 def chroma_ids(project):

@@ -9,7 +9,7 @@ import pytest
 from codedossier.indexing import extraction, graph_stage
 from codedossier.indexing.extraction import extract_file
 from codedossier.indexing.stage import StageRun
-from codedossier.languages.values import Unit
+from codedossier.ir.values import Unit
 from codedossier.store import graph
 from codedossier.store.database import Database, index_schema, set_meta
 from codedossier.store.files import all_files, generation

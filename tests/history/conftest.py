@@ -5,7 +5,6 @@ import textwrap
 import pytest
 
 from codedossier.indexing import history_stage, symbols_stage
-from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import WorkTree
 from codedossier.indexing.stage import StageRun
 from codedossier.model import symbol_id, text_key
@@ -14,6 +13,7 @@ from codedossier.store.database import Database, index_schema
 from codedossier.store.files import all_files, file_at
 from codedossier.store.history import file_histories, symbol_histories
 from codedossier.store.symbols import symbols_by_key
+from codedossier.workers.child import Child
 from project import Project
 
 

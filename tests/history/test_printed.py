@@ -8,9 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from codedossier.history import printed
+from codedossier.git import parsing
+from codedossier.git.objects import Objects
 from codedossier.history.log import read_log
-from codedossier.history.objects import Objects
 from codedossier.history.repository import Repository
 from codedossier.model import Interrupted
 from codedossier.store.database import Database, index_schema
@@ -53,11 +53,11 @@ def outputs(odd):
 
 # Each gives a list of the smallest records.
 PARSERS = [
-    ("parents", lambda data: list(printed.parents(data).items())),
-    ("messages", lambda data: list(printed.messages(data).items())),
-    ("new_blobs", lambda data: [(sha, file) for sha, files in printed.new_blobs(data).items() for file in files]),
-    ("new_blobs", lambda data: list(printed.file_changes(data))),
-    ("files", printed.tree_files),
+    ("parents", lambda data: list(parsing.parents(data).items())),
+    ("messages", lambda data: list(parsing.messages(data).items())),
+    ("new_blobs", lambda data: [(sha, file) for sha, files in parsing.new_blobs(data).items() for file in files]),
+    ("new_blobs", lambda data: list(parsing.file_changes(data))),
+    ("files", parsing.tree_files),
 ]
 
 
@@ -101,12 +101,12 @@ def test_a_garbled_stream_still_gives_its_other_records(outputs, command, parse)
 
 def test_a_blob_is_read_whole_or_not_at_all():
     answer = b"%b blob 6\nab\ncd\n\n" % (b"a" * 40)
-    assert printed.read_object(io.BytesIO(answer), 6) == (b"ab\ncd\n", True)
-    assert printed.read_object(io.BytesIO(answer), 2) == (b"ab\n", False)
-    assert {printed.read_object(io.BytesIO(answer[:end]), 6) for end in range(len(answer))} == {(None, False)}
+    assert parsing.read_object(io.BytesIO(answer), 6) == (b"ab\ncd\n", True)
+    assert parsing.read_object(io.BytesIO(answer), 2) == (b"ab\n", False)
+    assert {parsing.read_object(io.BytesIO(answer[:end]), 6) for end in range(len(answer))} == {(None, False)}
     chance = random.Random(0)
     for _ in range(300):
-        content, _ = printed.read_object(io.BytesIO(garbled(answer, chance)), 6)
+        content, _ = parsing.read_object(io.BytesIO(garbled(answer, chance)), 6)
         assert content is None or len(content) <= 7
 
 
@@ -143,7 +143,7 @@ def test_a_git_that_was_killed_is_not_taken_for_missing_objects(odd):
 
 
 def test_a_process_ends_cleanly_while_git_still_serves_it(odd):
-    script = "import sys; from codedossier.history.objects import Objects\n"
+    script = "import sys; from codedossier.git.objects import Objects\n"
     script += "(o := Objects(sys.argv[1])).read('HEAD', 999)"
     done = subprocess.run([sys.executable, "-c", script, odd.root], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

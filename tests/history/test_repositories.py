@@ -8,12 +8,12 @@ from contextlib import closing
 
 import pytest
 
-from codedossier.history.printed import Blob
+from codedossier.git.parsing import Blob
 from codedossier.indexing import parser_guard
-from codedossier.indexing.child import Child
 from codedossier.indexing.commit_tree import CommitTree
 from codedossier.syntax.extract import outline
 from codedossier.syntax.source import MAX_FILE_BYTES
+from codedossier.workers.child import Child
 
 WHOLE = ["added: 1", "edited: 2", "edited: 3"]
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from codedossier.git.mailmap import Mailmap
 from codedossier.history.fixes import is_fix
-from codedossier.history.mailmap import Mailmap
 from codedossier.history.messages import is_bot, ticket_ids
 from codedossier.settings import HistorySettings, Settings
 

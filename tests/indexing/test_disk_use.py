@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from codedossier.indexing import embedded_chroma, vectors_stage
+from codedossier.indexing import vectors_stage
 from codedossier.store.vectors import VectorStore, open_vector_database
+from codedossier.vectors import embedded_chroma
 from project import word
 from stores import embedded, vector_blocks
 

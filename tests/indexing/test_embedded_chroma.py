@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from codedossier.indexing import embedded_chroma
-from codedossier.indexing.embedded_chroma import CHROMA_FOLDER, EmbeddedChroma
 from codedossier.store.vectors import VectorStore, open_vector_database, pack
+from codedossier.vectors import embedded_chroma
+from codedossier.vectors.embedded_chroma import CHROMA_FOLDER, EmbeddedChroma
 
 GISTS = np.arange(1, 1501)
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from codedossier.indexing import crash_guard
-from codedossier.indexing.child import Child
 from codedossier.indexing.extraction import extract_all
-from codedossier.indexing.watchdog import Overrun, wait_limit
 from codedossier.model import DossierError
+from codedossier.workers import crash_guard
+from codedossier.workers.child import Child
+from codedossier.workers.watchdog import Overrun, wait_limit
 from project import eventually
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

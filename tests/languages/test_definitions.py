@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from codedossier.languages.links import decode_links
+from codedossier.ir.links import decode_links
 from codedossier.syntax.extract import extract, outline
 from codedossier.syntax.roles import role_of
 

@@ -3,8 +3,8 @@
 
 import pytest
 
+from codedossier.ir.links import decode_links
 from codedossier.languages import language_of
-from codedossier.languages.links import decode_links
 from codedossier.syntax.extract import extract, outline
 from codedossier.syntax.parsing import parse_source
 

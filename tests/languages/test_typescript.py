@@ -1,5 +1,5 @@
 from calls import check_calls
-from codedossier.languages.links import decode_links
+from codedossier.ir.links import decode_links
 from codedossier.syntax.extract import extract
 
 

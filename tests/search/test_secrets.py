@@ -9,7 +9,7 @@ import pytest
 
 from codedossier.indexing.builds import build_folders
 from codedossier.indexing.extraction import extract_file
-from codedossier.languages.links import decode_links
+from codedossier.ir.links import decode_links
 from codedossier.model import text_key
 from codedossier.store.arrays import as_keys
 from codedossier.store.database import snapshot

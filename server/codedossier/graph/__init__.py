@@ -1,1 +1,1 @@
-"""Binds call sites to definitions, and walks the result."""
+"""Walks the stored graph."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, json
 
+from codedossier.git.parsing import Blob
 from codedossier.history.messages import reverted_title, title
-from codedossier.history.printed import Blob
 from codedossier.model import text_key
 from codedossier.store.database import LISTED, listed
 from codedossier.store.history import commits_with_prefix

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from rapidfuzz.distance import Indel, Prefix
 
+from codedossier.git.parsing import Blob, FileChange
 from codedossier.history.diff import squeeze
 from codedossier.history.edits import Edit, Predecessor, Span, compare, span_of
 from codedossier.history.matching import MAX_CANDIDATES, family, least_likeness_to_move, likeness
-from codedossier.history.printed import Blob, FileChange
 from codedossier.history.texts import Text, Texts, Unreadable, words
 from codedossier.model import Definition
 from codedossier.syntax.extract import has_outline

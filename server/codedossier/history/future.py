@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Blob, FileChange, Message
 from codedossier.history.changeset import Changeset
 from codedossier.history.edits import Edit, Span, span_of
 from codedossier.history.fixes import merges_fix_branch
 from codedossier.history.log import oldest_first
 from codedossier.history.messages import shown_subject
-from codedossier.history.objects import Objects
-from codedossier.history.printed import Blob, FileChange, Message
 from codedossier.history.repository import Repository, survey
 from codedossier.history.steps import definition_step
 from codedossier.history.texts import Outliner, Text, Texts, Unreadable

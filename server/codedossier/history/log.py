@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Message
 from codedossier.history.ancestry import version_key
 from codedossier.history.messages import co_authors, picked_from, reverted_shas, shown_subject, ticket_ids
-from codedossier.history.objects import Objects
-from codedossier.history.printed import Message
 from codedossier.history.repository import Repository
 from codedossier.store.database import snapshot
 from codedossier.syntax.extract import has_outline

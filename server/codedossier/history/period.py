@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from codedossier.git.objects import Objects
 from codedossier.history.clocks import Dated, mend_dates
-from codedossier.history.objects import Objects
 from codedossier.model import DossierError, UsageError
 
 _DEFAULT_SECONDS = 2 * 365 * 86_400

@@ -9,11 +9,11 @@ from functools import cache
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from codedossier.git.checkout import converted_paths, is_legible
+from codedossier.git.parsing import Blob, FileChange
 from codedossier.history.ancestry import Ancestry
 from codedossier.history.changeset import MAX_DONORS, nearness
-from codedossier.history.checkout import converted_paths, is_legible
 from codedossier.history.diff import squeeze
-from codedossier.history.printed import Blob, FileChange
 from codedossier.history.repository import Repository
 from codedossier.history.texts import Texts, Unreadable
 from codedossier.model import text_key

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from codedossier.history.objects import Objects
+from codedossier.git.objects import Objects
 from codedossier.model import DossierError
 from codedossier.store.database import snapshot
 from codedossier.store.files import file_at, files_by_id, is_masked, read_text

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from posixpath import basename
 
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Blob
 from codedossier.history.ancestry import Ancestry, Node
-from codedossier.history.objects import Objects
-from codedossier.history.printed import Blob
 from codedossier.history.texts import Unreadable
 
 

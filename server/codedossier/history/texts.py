@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Blob
 from codedossier.history.diff import Diff
 from codedossier.history.excerpts import Landmarks, kept_rows
-from codedossier.history.objects import Objects
-from codedossier.history.printed import Blob
 from codedossier.history.stretches import differing_stretches, rebuild_old_lines
 from codedossier.model import Definition
 from codedossier.syntax.behaviour import Behaviour, behaviour

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from codedossier.git.parsing import Blob, FileChange
 from codedossier.history.ancestry import Ancestry
 from codedossier.history.changeset import MAX_DONORS, Changeset
 from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Trail, pack, unpack
 from codedossier.history.picks import repeated_commits
 from codedossier.history.planning import Task
-from codedossier.history.printed import Blob, FileChange
 from codedossier.history.repository import Repository
 from codedossier.history.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.walk import Walk

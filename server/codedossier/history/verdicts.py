@@ -7,9 +7,9 @@ from itertools import islice
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from codedossier.git.mailmap import Mailmap
 from codedossier.history.ancestry import Ancestry
 from codedossier.history.fixes import is_fix, merges_fix_branch
-from codedossier.history.mailmap import Mailmap
 from codedossier.history.messages import is_bot, is_sweeping
 from codedossier.history.repository import Repository, Survey
 from codedossier.store.database import LISTED, listed, snapshot

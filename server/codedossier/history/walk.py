@@ -15,6 +15,8 @@ from itertools import count
 
 import numpy as np
 
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Blob
 from codedossier.history.ancestry import Ancestry, Node, Origin
 from codedossier.history.changeset import Changeset
 from codedossier.history.diff import NOWHERE, Positions
@@ -22,8 +24,6 @@ from codedossier.history.edits import Edit, Predecessor, Span, span_of
 from codedossier.history.extractions import find_extraction
 from codedossier.history.lineage import NO_COMMIT, DefinitionTrail, Lineage, Step, Trail
 from codedossier.history.moves import look_through, moved_lines
-from codedossier.history.objects import Objects
-from codedossier.history.printed import Blob
 from codedossier.history.reverts import Reverts
 from codedossier.history.steps import definition_step, extraction_step, file_step, whole_step
 from codedossier.history.texts import Text, Texts, Unreadable

@@ -12,19 +12,19 @@ from typing import Literal, NamedTuple
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import load_embedder
-from codedossier.history.git import CommandError, open_git
+from codedossier.git.commands import CommandError, open_git
 from codedossier.host.location import index_folder
 from codedossier.host.messages import Listener
 from codedossier.host.projects import folder_size
 from codedossier.host.requirements import check_sqlite
 from codedossier.host.watcher import watching_trouble
 from codedossier.host.workspace import Workspace
-from codedossier.indexing.embeddings import embedder_for
 from codedossier.model import DossierError
 from codedossier.operations.admin.upkeep import Examination
 from codedossier.settings import poll_seconds
 from codedossier.syntax.secrets import mask_text
 from codedossier.user_files import home, tuning
+from codedossier.vectors.embeddings import embedder_for
 from codedossier.wording import counted, in_bytes
 
 Verdict = Literal["ok", "repaired", "warning", "failed"]

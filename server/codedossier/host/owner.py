@@ -18,7 +18,6 @@ from codedossier.host.messages import Ask, Event, Listener, OwnerGone, Refresh, 
 from codedossier.host.relay import RelayServer
 from codedossier.indexing.builds import Builds
 from codedossier.indexing.index import Index
-from codedossier.indexing.memory import limit_heaps
 from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.siblings import copy_build, sibling_roots
 from codedossier.model import STAGES, Cancelled, DossierError, NotFound, Stage, UsageError
@@ -28,6 +27,7 @@ from codedossier.operations.catalog import find_operation
 from codedossier.ranking.presets import check_names
 from codedossier.store.database import Damaged
 from codedossier.store.files import generation
+from codedossier.workers.memory import limit_heaps
 
 if TYPE_CHECKING:
     from codedossier.host.watcher import Watcher

@@ -13,8 +13,8 @@ import psutil
 import watchfiles
 from watchfiles import Change
 
-from codedossier.history.git import CommandError, open_git
-from codedossier.history.objects import Objects
+from codedossier.git.commands import CommandError, open_git
+from codedossier.git.objects import Objects
 from codedossier.indexing.builds import Builds
 from codedossier.indexing.discovery import NEVER_SOURCE
 from codedossier.settings import poll_seconds

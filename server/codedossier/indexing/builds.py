@@ -14,12 +14,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from codedossier.indexing.discovery import WorkTree
-from codedossier.indexing.embeddings import Embeddings
 from codedossier.indexing.index import Index
 from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.scrubbing import scrub
 from codedossier.indexing.workspace_settings import Check
 from codedossier.model import STAGES, Stage
+from codedossier.vectors.embeddings import Embeddings
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection
 from pathlib import Path
 
-from codedossier.history.objects import Objects
+from codedossier.git.objects import Objects
 from codedossier.indexing.discovery import Entry, Listing
 from codedossier.languages import language_of
 from codedossier.model import DossierError

@@ -8,8 +8,6 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from codedossier.indexing.child import Child
-from codedossier.indexing.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
 from codedossier.indexing.passages import gists
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
@@ -18,6 +16,8 @@ from codedossier.store.writing import NO_FILE, Extracted, Shape
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
 from codedossier.user_files import tuning
+from codedossier.workers.child import Child
+from codedossier.workers.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
 
 T = TypeVar("T")
 R = TypeVar("R")

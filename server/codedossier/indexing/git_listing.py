@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from codedossier.history.git import CommandError, open_git
+from codedossier.git.commands import CommandError, open_git
 from codedossier.model import Interrupted
 from codedossier.syntax.source import decode
 

@@ -2,15 +2,15 @@
 
 from itertools import count
 
-from codedossier.graph import relink
-from codedossier.indexing.batching import even_batches
-from codedossier.indexing.child import Child
 from codedossier.indexing.extraction import across_workers, worker_count
 from codedossier.indexing.stage import StageRun
+from codedossier.linking import relink
 from codedossier.store import graph
 from codedossier.store.database import set_meta
 from codedossier.store.files import generation
 from codedossier.store.graph import PendingFile
+from codedossier.workers.batching import even_batches
+from codedossier.workers.child import Child
 
 # Sizes are of packed links, of which a worker links about 300,000 bytes a second. A share starts with empty caches.
 _MAX_SHARE_BYTES = 5_000_000

@@ -16,8 +16,6 @@ from codedossier.history.planning import Plan, Task, make_plan
 from codedossier.history.repository import Repository, Survey, survey
 from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
 from codedossier.history.verdicts import judge_stored
-from codedossier.indexing.batching import even_batches
-from codedossier.indexing.child import Child
 from codedossier.indexing.extraction import across_workers
 from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.stage import StageRun
@@ -25,6 +23,8 @@ from codedossier.model import text_key
 from codedossier.store.database import get_meta, set_meta
 from codedossier.store.files import file_at, generation, read_gaps, repository_heads
 from codedossier.store.history import BURST_KEY, caveats
+from codedossier.workers.batching import even_batches
+from codedossier.workers.child import Child
 
 # Bounds the memory of a walk, and the work that a crash loses.
 _MAX_LINES_PER_BATCH = 320_000

@@ -13,17 +13,13 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from codedossier.indexing import graph_stage, history_stage, keyword_sync, signals_stage, symbols_stage, vectors_stage
-from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import Tree
-from codedossier.indexing.embeddings import Embeddings
 from codedossier.indexing.hints import Hints
-from codedossier.indexing.memory import give_back_freed_memory
 from codedossier.indexing.outcomes import Outcome, present_basis, read_outcome, save_outcome
 from codedossier.indexing.pipeline import Pipeline, StageProgress
 from codedossier.indexing.rules import RULES_KEY, fingerprint, has_present_rules
 from codedossier.indexing.scrubbing import MASKING_KEY
 from codedossier.indexing.stage import StageRun
-from codedossier.indexing.vector_index import VectorIndex
 from codedossier.indexing.workspace_settings import Check, load_settings
 from codedossier.model import STAGES, DossierError, Interrupted, Stage
 from codedossier.settings import Settings
@@ -32,6 +28,10 @@ from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_met
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.roster import Roster
 from codedossier.syntax.secrets import MASKING_EDITION
+from codedossier.vectors.embeddings import Embeddings
+from codedossier.vectors.vector_index import VectorIndex
+from codedossier.workers.child import Child
+from codedossier.workers.memory import give_back_freed_memory
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from codedossier.history.printed import Blob
+from codedossier.git.parsing import Blob
 from codedossier.history.texts import Outliner
-from codedossier.indexing.child import Child
-from codedossier.indexing.crash_guard import CrashMarker, Unparsable, guarded_call, guarded_stream
 from codedossier.model import text_key
+from codedossier.workers.child import Child
+from codedossier.workers.crash_guard import CrashMarker, Unparsable, guarded_call, guarded_stream
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 
 from codedossier.history.future import LaterCommit, follow_forwards
 from codedossier.history.repository import Repository
-from codedossier.indexing.child import Child
 from codedossier.indexing.commit_tree import CommitTree
-from codedossier.indexing.embeddings import Embeddings
 from codedossier.indexing.index import Index
 from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.pipeline import StageProgress
 from codedossier.model import DossierError, Stage
 from codedossier.store.database import DATABASE_FILE, copy_database
 from codedossier.store.files import repository_heads
+from codedossier.vectors.embeddings import Embeddings
+from codedossier.workers.child import Child
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from codedossier.store.database import get_meta
 
 RULES_KEY = "rules"
 _PACKAGE = Path(__file__).parent.parent
-_SHAPING = ("languages", "syntax", "store", "graph", "history", "signals", "indexing")
+_SHAPING = ("ir", "languages", "syntax", "store", "git", "graph", "linking", "history", "signals", "indexing")
 
 
 @cache

@@ -12,12 +12,12 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from codedossier.indexing.embeddings import Embeddings
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, set_meta, snapshot
 from codedossier.store.vectors import VectorStore
 from codedossier.syntax.secrets import MASKING_EDITION
+from codedossier.vectors.embeddings import Embeddings
 
 MASKING_KEY = "masking"
 # In the vectors' database: the keys of texts that may have held a secret.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from codedossier.history.git import CommandError, open_git
+from codedossier.git.commands import CommandError, open_git
 from codedossier.indexing.builds import build_folders
 from codedossier.indexing.index import KEYWORD_FOLDERS
 from codedossier.indexing.outcomes import read_outcome

@@ -3,12 +3,12 @@
 from pathlib import Path
 from sqlite3 import Connection
 
-from codedossier.indexing.memory import give_back_freed_memory
 from codedossier.indexing.stage import StageRun
 from codedossier.signals import all_providers
 from codedossier.signals.refresh import Rewrites, Subjects, refresh, subjects_of
 from codedossier.store.database import get_meta, set_meta, snapshot
 from codedossier.store.roster import SavedRoster, save_roster, saved_roster
+from codedossier.workers.memory import give_back_freed_memory
 
 _STATE_KEY = "standings.state"
 EDITION_KEY = "standings.edition"

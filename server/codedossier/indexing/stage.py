@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codedossier.indexing.child import Child
 from codedossier.settings import Settings
 from codedossier.store.database import Database
+from codedossier.workers.child import Child
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from hashlib import sha1
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import Entry, Tree, unreadable
 from codedossier.indexing.extraction import across_workers, extract_all
 from codedossier.indexing.stage import StageRun
@@ -15,6 +14,7 @@ from codedossier.store import writing
 from codedossier.store.database import set_meta
 from codedossier.store.files import generation, read_gaps, repository_heads, save_gaps
 from codedossier.store.writing import Extracted, Version
+from codedossier.workers.child import Child
 
 _FILES_PER_BATCH = 24
 # Bounds the work that a crash loses, the size of SQLite's log, and how long the other stages wait to write.

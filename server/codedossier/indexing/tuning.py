@@ -12,7 +12,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from codedossier.embedding.choice import EmbedderChoice
-from codedossier.indexing.child import Child
 from codedossier.indexing.discovery import WorkTree
 from codedossier.indexing.extraction import extract_all
 from codedossier.indexing.passages import gist_of_text
@@ -20,6 +19,7 @@ from codedossier.languages import language_of
 from codedossier.model import DossierError
 from codedossier.syntax.source import decode, split_lines
 from codedossier.user_files import Tuning, usable_cores
+from codedossier.workers.child import Child
 
 _SAMPLE_BYTES = 600_000
 _SAMPLE_TEXTS = 256

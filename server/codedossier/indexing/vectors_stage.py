@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import Embedder, load_embedder
-from codedossier.indexing.embeddings import Embeddings
 from codedossier.indexing.scrubbing import drop_doubtful_vectors
 from codedossier.indexing.stage import StageRun
-from codedossier.indexing.vector_index import VectorIndex
 from codedossier.model import DossierError, text_key
 from codedossier.store.arrays import Keys, as_keys, distinct, locate
 from codedossier.store.database import get_meta, set_meta, snapshot
@@ -19,6 +17,8 @@ from codedossier.store.files import generation, read_gists
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.roster import Roster
 from codedossier.store.vectors import Packed, VectorStore, pack
+from codedossier.vectors.embeddings import Embeddings
+from codedossier.vectors.vector_index import VectorIndex
 
 Passages = NDArray[np.void]
 

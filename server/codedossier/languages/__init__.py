@@ -9,7 +9,7 @@ from codedossier.languages.language import Language
 
 @cache
 def all_languages() -> tuple[Language, ...]:
-    folders = [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg]
+    folders = [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg and module.name != "shared"]
     return tuple(language for folder in folders for language in import_module(f"{__name__}.{folder}").LANGUAGES)
 
 

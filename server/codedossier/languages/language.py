@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.ir.rules import Rules
 from codedossier.languages.delimiters import Delimiters
-from codedossier.languages.reader import Reader, text_of
-from codedossier.languages.rules import Rules
+from codedossier.languages.shared.reader import Reader, text_of
 
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from codedossier.languages.language import Language
-from codedossier.languages.reader import Matches, text_of
+from codedossier.languages.shared.reader import Matches, text_of
 from codedossier.model import Definition, Kind
 from codedossier.syntax.secrets import mask_text
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tree_sitter import Tree
 
+from codedossier.ir.links import Links, encode_links
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
-from codedossier.languages.links import Links, encode_links
-from codedossier.languages.reader import Matches
+from codedossier.languages.shared.reader import Matches
 from codedossier.model import Definition, FileFacts
 from codedossier.syntax.definitions import (
     Found,

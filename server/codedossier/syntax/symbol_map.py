@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from codedossier.languages.links import NO_SYMBOL
+from codedossier.ir.links import NO_SYMBOL
 from codedossier.syntax.definitions import Found
 
 

@@ -144,8 +144,8 @@ def has_failed_stage(status: dict[str, Any]) -> bool:
 
 
 def _tune(options: argparse.Namespace) -> int:
-    from codedossier.indexing.embeddings import embedder_for
     from codedossier.indexing.tuning import Trial, tune
+    from codedossier.vectors.embeddings import embedder_for
 
     defaults = {"workers": Tuning().workers, "threads": Tuning().threads, "batchSize": Tuning().batch_size}
 

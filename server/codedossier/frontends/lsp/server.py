@@ -17,8 +17,8 @@ from codedossier.frontends.lsp.plugins import register_plugin_requests
 from codedossier.frontends.lsp.progress import ProgressReporter
 from codedossier.frontends.lsp.requests import register_requests
 from codedossier.host.location import guessed_root
-from codedossier.indexing.child import take_standard_streams
 from codedossier.model import DossierError
+from codedossier.workers.child import take_standard_streams
 
 
 def _wanted_roots(server: DossierServer) -> list[Path]:

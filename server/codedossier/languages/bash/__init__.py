@@ -5,8 +5,8 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.language import Language, words
-from codedossier.languages.query_reader import QueryReader
-from codedossier.languages.query_rules import QueryRules
+from codedossier.languages.shared.query_reader import QueryReader
+from codedossier.languages.shared.query_rules import QueryRules
 
 
 class BashReader(QueryReader):

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.ir.links import Trait
+from codedossier.ir.rules import Linker
+from codedossier.ir.values import Entity
 from codedossier.languages.c.preprocessor import parsable
 from codedossier.languages.language import Language, words
-from codedossier.languages.links import Trait
-from codedossier.languages.overloading import Conversions
-from codedossier.languages.query_reader import CALLED, QueryReader
-from codedossier.languages.query_rules import QueryRules
-from codedossier.languages.reader import children, text_of
-from codedossier.languages.rules import Linker
-from codedossier.languages.values import Entity
+from codedossier.languages.shared.overloading import Conversions
+from codedossier.languages.shared.query_reader import CALLED, QueryReader
+from codedossier.languages.shared.query_rules import QueryRules
+from codedossier.languages.shared.reader import children, text_of
 
 
 class CRules(QueryRules):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from codedossier.languages.conditionals import Span, conditionals
 from codedossier.languages.language import blank
+from codedossier.languages.shared.conditionals import Span, conditionals
 
 _MACRO = rb"([A-Z][A-Z0-9]*_[A-Z0-9_]+\b(?:\((?:[^()]|\([^()]*\))*\))?|[A-Z]{3,}\b)"
 _ATTRIBUTES = (

@@ -5,7 +5,7 @@ from pathlib import Path
 from codedossier.languages import c
 from codedossier.languages.c.preprocessor import parsable
 from codedossier.languages.language import Language, SetUp, words
-from codedossier.languages.query_reader import QueryReader
+from codedossier.languages.shared.query_reader import QueryReader
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.languages.conditionals import conditionals
 from codedossier.languages.csharp.reader import CSharpReader, written_parameters
 from codedossier.languages.csharp.rules import CSharpRules
 from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.language import Language, SetUp, blank, words
-from codedossier.languages.reader import text_of
+from codedossier.languages.shared.conditionals import conditionals
+from codedossier.languages.shared.reader import text_of
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:

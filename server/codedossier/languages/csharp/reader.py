@@ -7,11 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from codedossier.ir.links import MODULE, UNKNOWN, Form, Op, Parameter, Trait
 from codedossier.languages.csharp.expressions import ExpressionReader
 from codedossier.languages.csharp.types import CALLED, CONSTRUCTOR, INDEXER, type_key
-from codedossier.languages.links import MODULE, UNKNOWN, Form, Op, Parameter, Trait
-from codedossier.languages.namespaces import ANY_TYPE, ROOT, add_extension, open_namespace, open_root
-from codedossier.languages.reader import Scope, child_of_type, children
+from codedossier.languages.shared.namespaces import ANY_TYPE, ROOT, add_extension, open_namespace, open_root
+from codedossier.languages.shared.reader import Scope, child_of_type, children
 
 # What the `using` directives of a scope open is listed under this key, and `global using` ones in this namespace.
 USINGS = "<usings>"

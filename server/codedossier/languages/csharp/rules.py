@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from codedossier.languages import overloading
+from codedossier.ir.links import Term, Trait
+from codedossier.ir.rules import Flow, Linker, Rules, entities, placeholders
+from codedossier.ir.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
 from codedossier.languages.csharp.reader import USINGS
 from codedossier.languages.csharp.types import ARRAY, CALLED, CONSTRUCTOR
 from codedossier.languages.language import words
-from codedossier.languages.links import Term, Trait
-from codedossier.languages.namespaces import ROOT, in_namespace, nearest, outwards, with_extensions
-from codedossier.languages.overloading import Conversions, erasure, not_overridden, without_hidden_getters
-from codedossier.languages.rules import Flow, Linker, Rules, entities, placeholders
-from codedossier.languages.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
+from codedossier.languages.shared import overloading
+from codedossier.languages.shared.namespaces import ROOT, in_namespace, nearest, outwards, with_extensions
+from codedossier.languages.shared.overloading import Conversions, erasure, not_overridden, without_hidden_getters
 
 _REALS = "float double decimal IComparable IFormattable"
 _CONVERSIONS = Conversions(

@@ -2,9 +2,9 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op
-from codedossier.languages.namespaces import ROOT
-from codedossier.languages.reader import Reader, child_of_type, children
+from codedossier.ir.links import UNKNOWN, Op
+from codedossier.languages.shared.namespaces import ROOT
+from codedossier.languages.shared.reader import Reader, child_of_type, children
 
 # Methods are listed as `Name()`, apart from the types and properties that may share their names.
 CALLED = "()"

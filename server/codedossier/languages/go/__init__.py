@@ -9,7 +9,7 @@ from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, Delimiter
 from codedossier.languages.go.reader import GoReader
 from codedossier.languages.go.rules import GoRules
 from codedossier.languages.language import Language, SetUp, words
-from codedossier.languages.reader import text_of
+from codedossier.languages.shared.reader import text_of
 
 
 def _parameters(parameters: Node) -> tuple[str, ...]:

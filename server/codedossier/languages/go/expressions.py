@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import NO_SYMBOL, UNKNOWN, Declaration, Op, Parameter, Trait
-from codedossier.languages.reader import Reader, child_of_type, children
+from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Declaration, Op, Parameter, Trait
+from codedossier.languages.shared.reader import Reader, child_of_type, children
 
 # The namespace that lists the methods of all interfaces.
 INTERFACES = "interfaces"

@@ -5,9 +5,9 @@ import re
 
 from tree_sitter import Node
 
+from codedossier.ir.links import MODULE, UNKNOWN, Declaration, Op, Trait
 from codedossier.languages.go.expressions import ExpressionReader
-from codedossier.languages.links import MODULE, UNKNOWN, Declaration, Op, Trait
-from codedossier.languages.reader import child_of_type, children
+from codedossier.languages.shared.reader import child_of_type, children
 
 # The position of the declaration that holds what the file adds to its package.
 PACKAGE = 1

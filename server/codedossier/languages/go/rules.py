@@ -4,11 +4,11 @@ import posixpath
 import re
 from pathlib import Path
 
+from codedossier.ir.links import Term, Trait
+from codedossier.ir.rules import Flow, Lineage, Linker, Rules, closest, distinct, entities
+from codedossier.ir.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
 from codedossier.languages.go.expressions import ELEMENT, INTERFACES
 from codedossier.languages.go.reader import PACKAGE, package_namespace
-from codedossier.languages.links import Term, Trait
-from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, distinct, entities
-from codedossier.languages.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
 
 _IN_PRELUDE = ("cmp", "iter", "maps", "slices", "sync", "sync/atomic")
 

@@ -9,7 +9,7 @@ from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, TRIPLE_QU
 from codedossier.languages.java.reader import JavaReader
 from codedossier.languages.java.rules import JavaRules
 from codedossier.languages.language import Language, SetUp, blank_matches, words
-from codedossier.languages.reader import text_of
+from codedossier.languages.shared.reader import text_of
 
 _BEFORE_ELLIPSIS = re.compile(rb"@\w+ *(?=\.\.\.)")
 

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter
-from codedossier.languages.reader import Reader, child_of_type, children
+from codedossier.ir.links import UNKNOWN, Op, Parameter
+from codedossier.languages.shared.reader import Reader, child_of_type, children
 
 # Methods are listed as `name()`, apart from fields and classes of the same name.
 # A class in capitals is listed with this suffix too, apart from a constant of the same name.

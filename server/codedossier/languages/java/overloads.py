@@ -6,12 +6,12 @@ argument loses to any number of widened ones, and code that compiles has no othe
 
 from enum import IntEnum
 
+from codedossier.ir.links import Op, Trait
+from codedossier.ir.rules import Flow, Linker, accepts, entities
+from codedossier.ir.values import HANDED_BACK, Foreign, Instance, Placeholder, Reference, Value, Values
 from codedossier.languages.java.expressions import ARRAY
 from codedossier.languages.language import words
-from codedossier.languages.links import Op, Trait
-from codedossier.languages.overloading import not_overridden
-from codedossier.languages.rules import Flow, Linker, accepts, entities
-from codedossier.languages.values import HANDED_BACK, Foreign, Instance, Placeholder, Reference, Value, Values
+from codedossier.languages.shared.overloading import not_overridden
 
 NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
 BOXES = {"int": "Integer", "char": "Character"} | {

@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
+from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader
-from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
-from codedossier.languages.reader import child_of_type, children
+from codedossier.languages.shared.reader import child_of_type, children
 
 # Annotations with which Spring, Jakarta, JUnit and Jackson find what to call or to fill in.
 _FRAMEWORK = re.compile(

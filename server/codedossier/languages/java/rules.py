@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-from codedossier.languages.java import overloads
-from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE
-from codedossier.languages.java.reader import package_namespace
-from codedossier.languages.links import Term, Trait
-from codedossier.languages.rules import Flow, Linker, Rules, closest, entities
-from codedossier.languages.values import (
+from codedossier.ir.links import Term, Trait
+from codedossier.ir.rules import Flow, Linker, Rules, closest, entities
+from codedossier.ir.values import (
     FOREIGN,
     HANDED_BACK,
     Entity,
@@ -18,6 +15,9 @@ from codedossier.languages.values import (
     Value,
     Values,
 )
+from codedossier.languages.java import overloads
+from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE
+from codedossier.languages.java.reader import package_namespace
 
 
 class JavaRules(Rules):

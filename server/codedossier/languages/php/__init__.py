@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from codedossier.languages.language import Language, SetUp, words
-from codedossier.languages.query_reader import QueryReader
-from codedossier.languages.query_rules import QueryRules
+from codedossier.languages.shared.query_reader import QueryReader
+from codedossier.languages.shared.query_rules import QueryRules
 
 
 class PhpRules(QueryRules):

@@ -4,8 +4,8 @@ import ast
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter
-from codedossier.languages.reader import Reader, children
+from codedossier.ir.links import UNKNOWN, Op, Parameter
+from codedossier.languages.shared.reader import Reader, children
 
 _UNTYPED = ("Any", "object", "None", "NoReturn", "Never", "TypeAlias", "Final")
 _WRAPPERS = ("Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "Mapped", "InitVar", "Awaitable")

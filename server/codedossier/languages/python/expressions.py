@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, SELF, UNKNOWN, Op, Trait
+from codedossier.ir.links import MODULE, SELF, UNKNOWN, Op, Trait
 from codedossier.languages.python.annotations import AnnotationReader
-from codedossier.languages.reader import SymbolMap, child_of_type, children
+from codedossier.languages.shared.reader import SymbolMap, child_of_type, children
 
 _TYPE_EXPRESSION = re.compile(
     r"(\w+\.)?(Union|Optional|Callable|Annotated|Type|type|List|list|Dict|dict|Tuple|tuple)\["

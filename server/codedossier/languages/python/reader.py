@@ -5,9 +5,9 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.python.expressions import ExpressionReader
-from codedossier.languages.reader import child_of_type, children
+from codedossier.languages.shared.reader import child_of_type, children
 
 # Decorators with which Flask, FastAPI, Django, Celery, click, pydantic and pytest take a function to call it later.
 _REGISTERS = re.compile(

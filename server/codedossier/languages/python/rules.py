@@ -5,10 +5,9 @@ import posixpath
 import sys
 from pathlib import Path
 
-from codedossier.languages.language import words
-from codedossier.languages.links import Term, Trait
-from codedossier.languages.rules import Flow, Lineage, Linker, Rules, closest, entities
-from codedossier.languages.values import (
+from codedossier.ir.links import Term, Trait
+from codedossier.ir.rules import Flow, Lineage, Linker, Rules, closest, entities
+from codedossier.ir.values import (
     FOREIGN,
     HANDED_BACK,
     Entity,
@@ -22,6 +21,7 @@ from codedossier.languages.values import (
     Values,
     union,
 )
+from codedossier.languages.language import words
 
 _BUILTINS = frozenset(dir(builtins))
 _IN_PRELUDE = words("""

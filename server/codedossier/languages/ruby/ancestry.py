@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from codedossier.ir.rules import Linker, Rules, entities
+from codedossier.ir.values import Entity, Foreign, Instance, Reference, Value, Values, concrete
 from codedossier.languages.ruby.names import (
     CLASS_SIDE,
     INCLUDER_SIDE,
@@ -18,8 +20,6 @@ from codedossier.languages.ruby.names import (
     ties_key,
     underscore,
 )
-from codedossier.languages.rules import Linker, Rules, entities
-from codedossier.languages.values import Entity, Foreign, Instance, Reference, Value, Values, concrete
 
 # An ancestor that is computed, or comes from a library of which the prelude knows nothing.
 OUTSIDE = "?"

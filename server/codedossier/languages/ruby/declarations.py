@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
-from codedossier.languages.reader import SymbolMap, children
+from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.ruby.names import (
     CLASS_SIDE,
     INCLUDER_SIDE,
@@ -20,6 +19,7 @@ from codedossier.languages.ruby.names import (
 from codedossier.languages.ruby.namespaces import NamespaceReader
 from codedossier.languages.ruby.nodes import is_constant
 from codedossier.languages.ruby.types import Signature
+from codedossier.languages.shared.reader import SymbolMap, children
 
 # Ruby calls these with the class that takes the module in.
 _HOOKS = ("included", "extended", "prepended")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.macros import Macro
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, plural, singular, underscore

@@ -2,11 +2,11 @@
 
 import re
 
-from codedossier.languages.links import Trait
+from codedossier.ir.links import Trait
+from codedossier.ir.values import Entity
 from codedossier.languages.ruby.ancestry import OUTSIDE, Ancestor, namespace_of
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, MODEL, gem_key
-from codedossier.languages.values import Entity
 
 # Assigning a hash of attributes to these calls any of their setters.
 _MASS_ASSIGNED = (MODEL, "ActiveModel::Model")

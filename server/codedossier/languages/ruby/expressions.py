@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from codedossier.ir.links import MODULE, NO_SYMBOL, UNKNOWN, Op, Trait
 from codedossier.languages.language import words
-from codedossier.languages.links import MODULE, NO_SYMBOL, UNKNOWN, Op, Trait
-from codedossier.languages.reader import SymbolMap, children
 from codedossier.languages.ruby.declarations import DeclarationReader
 from codedossier.languages.ruby.names import TOP
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal
+from codedossier.languages.shared.reader import SymbolMap, children
 
 _SENDING = words("send public_send __send__ try try!")
 _MAPPING = words("map collect filter_map")

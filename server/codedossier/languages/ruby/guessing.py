@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from codedossier.languages.links import Op, Term, Trait
+from codedossier.ir.links import Op, Term, Trait
+from codedossier.ir.rules import Flow, entities
+from codedossier.ir.values import HANDED_BACK, Entity, Instance, Reference, Values, concrete
 from codedossier.languages.ruby.ancestry import namespace_of
 from codedossier.languages.ruby.members import Members, is_mixin
 from codedossier.languages.ruby.names import BLOCK, CLASS_SIDE, INSTANCE_SIDE, MODEL, RELATION, TOP, loosely, singular
-from codedossier.languages.rules import Flow, entities
-from codedossier.languages.values import HANDED_BACK, Entity, Instance, Reference, Values, concrete
 
 # `issue_by_project` is no Project, and `count_users` holds no Users.
 _NOT_MODIFIERS = frozenset({"by", "for", "to", "of", "in", "on", "per", "with", "is", "has", "count", "num"})

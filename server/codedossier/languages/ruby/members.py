@@ -1,11 +1,8 @@
 """What a constant or a method's name refers to."""
 
-from codedossier.languages.language import words
-from codedossier.languages.links import SELF, Trait
-from codedossier.languages.ruby.ancestry import Ancestor, Ancestry, Chain, after, namespace_of
-from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE, INSTANCE_SIDE, LOOSE, MODEL, RELATION, TOP
-from codedossier.languages.rules import entities
-from codedossier.languages.values import (
+from codedossier.ir.links import SELF, Trait
+from codedossier.ir.rules import entities
+from codedossier.ir.values import (
     FOREIGN,
     HANDED_BACK,
     Bindings,
@@ -19,6 +16,9 @@ from codedossier.languages.values import (
     concrete,
     union,
 )
+from codedossier.languages.language import words
+from codedossier.languages.ruby.ancestry import Ancestor, Ancestry, Chain, after, namespace_of
+from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE, INSTANCE_SIDE, LOOSE, MODEL, RELATION, TOP
 
 _MAILER = "ActionMailer::Base"
 _CORE_CLASSES = words("Object Array Hash String Symbol Numeric Range Regexp Time")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from codedossier.languages.links import Op, Parameter, Trait
+from codedossier.ir.links import Op, Parameter, Trait
 from codedossier.languages.ruby.declarations import Body
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import CLASS_SIDE, INCLUDER_SIDE, VIEW

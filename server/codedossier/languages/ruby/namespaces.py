@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, SELF, UNKNOWN, Op, Parameter
-from codedossier.languages.reader import Reader, SymbolMap
+from codedossier.ir.links import MODULE, SELF, UNKNOWN, Op, Parameter
 from codedossier.languages.ruby.names import BLOCK, INSTANCE, INSTANCE_SIDE, TOP, Tie, includer_key, loosely, ties_key
 from codedossier.languages.ruby.types import Types
+from codedossier.languages.shared.reader import Reader, SymbolMap
 
 
 class NamespaceReader(Reader):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from codedossier.languages.reader import children, text_of
+from codedossier.languages.shared.reader import children, text_of
 
 _LISTS = ("array", "symbol_array", "string_array")
 _QUOTED = ("string", "delimited_symbol", "bare_symbol", "bare_string")

@@ -4,11 +4,11 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, Op, Parameter, Trait
-from codedossier.languages.reader import Scope
+from codedossier.ir.links import MODULE, Op, Parameter, Trait
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, TOP, signature_key
 from codedossier.languages.ruby.namespaces import NamespaceReader
 from codedossier.languages.ruby.types import Types
+from codedossier.languages.shared.reader import Scope
 
 _CLASS = re.compile(r"(class|module|interface) ([\w:]+)(?:\[(.*?)\])?(?: < ([\w:]+))?(?!.*=)")
 # The prelude may give one signature to several names.

@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
 from codedossier.languages.language import words
-from codedossier.languages.links import MODULE, UNKNOWN, Op, Parameter, Trait
-from codedossier.languages.reader import SymbolMap, children
 from codedossier.languages.ruby import views
 from codedossier.languages.ruby.declarations import Body
 from codedossier.languages.ruby.expansion import Expansion
@@ -31,6 +30,7 @@ from codedossier.languages.ruby.names import (
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, statements
 from codedossier.languages.ruby.routes import Routes
 from codedossier.languages.ruby.schema import read_schema
+from codedossier.languages.shared.reader import SymbolMap, children
 
 _ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")
 _HELPERS_FILE = re.compile(r"(^|/)app/helpers/")

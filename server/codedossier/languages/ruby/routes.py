@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from codedossier.languages.language import words
-from codedossier.languages.reader import children
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import plural, underscore
 from codedossier.languages.ruby.nodes import Call, call_at, literal, literals, statements
 from codedossier.languages.ruby.views import template
+from codedossier.languages.shared.reader import children
 
 _VERBS = words("get post put patch delete options match root")
 _ACTIONS = ("index", "show", "new", "create", "edit", "update", "destroy")

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from codedossier.languages.links import Term, Trait
+from codedossier.ir.links import Term, Trait
+from codedossier.ir.rules import Flow, Linker, Rules, entities
+from codedossier.ir.values import Entity, Instance, Reference, Several, Value, Values, concrete, union
 from codedossier.languages.ruby import exposure, guessing
 from codedossier.languages.ruby.ancestry import after, namespace_of
 from codedossier.languages.ruby.members import Members
@@ -17,8 +19,6 @@ from codedossier.languages.ruby.names import (
     loosely,
     signature_key,
 )
-from codedossier.languages.rules import Flow, Linker, Rules, entities
-from codedossier.languages.values import Entity, Instance, Reference, Several, Value, Values, concrete, union
 
 
 class RubyRules(Rules):

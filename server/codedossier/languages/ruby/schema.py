@@ -1,6 +1,6 @@
 """The tables of db/schema.rb. Each is a module of accessors, which its model includes."""
 
-from codedossier.languages.links import MODULE, UNKNOWN, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Parameter, Trait
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import table_namespace
 from codedossier.languages.ruby.nodes import Call, call_at, statements

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from codedossier.languages.links import UNKNOWN, Op
-from codedossier.languages.reader import Reader
+from codedossier.ir.links import UNKNOWN, Op
+from codedossier.languages.shared.reader import Reader
 
 _NAMED = re.compile(r"((?:::)?[A-Z][\w:]*)\s*(?:[\[<{(](.*)[\]>})])?", re.DOTALL)
 _TOKEN = re.compile(r"->|=>|[\[\](){}<>,|]")

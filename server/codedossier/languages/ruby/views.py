@@ -5,8 +5,8 @@ import re
 
 from tree_sitter import Node
 
+from codedossier.ir.links import UNKNOWN, Op
 from codedossier.languages.language import blank, blank_matches
-from codedossier.languages.links import UNKNOWN, Op
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import TEMPLATES, VIEW, plural, singular, underscore
 from codedossier.languages.ruby.nodes import Call, literal

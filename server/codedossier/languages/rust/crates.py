@@ -6,9 +6,9 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from codedossier.languages.links import Op
-from codedossier.languages.rules import Linker, closest
-from codedossier.languages.values import Unit
+from codedossier.ir.links import Op
+from codedossier.ir.rules import Linker, closest
+from codedossier.ir.values import Unit
 
 _CONVENTIONAL_ROOT = re.compile(r"(^|/)((lib|main|build)|(src/bin|tests|examples|benches)/\w[\w-]*)\.rs$")
 

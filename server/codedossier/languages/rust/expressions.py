@@ -4,9 +4,9 @@ from functools import cache
 
 from tree_sitter import Node, Parser
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter, Use
-from codedossier.languages.reader import child_of_type, children
+from codedossier.ir.links import UNKNOWN, Op, Parameter, Use
 from codedossier.languages.rust.types import CALLED, MACRO, TypeReader, value_key
+from codedossier.languages.shared.reader import child_of_type, children
 
 # Members of the prelude's types: what `?` gives, what `for` gives, and what `[]` gives.
 SUCCESS = "success_"

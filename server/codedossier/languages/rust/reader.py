@@ -4,10 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, SELF, Form, Op, Parameter, Trait
-from codedossier.languages.reader import child_of_type, children
+from codedossier.ir.links import MODULE, SELF, Form, Op, Parameter, Trait
 from codedossier.languages.rust.expressions import ExpressionReader
 from codedossier.languages.rust.types import CALLED, MACRO, POINTERS, value_key
+from codedossier.languages.shared.reader import child_of_type, children
 
 # The namespace that lists `impl` blocks by the name of their type, and the name for those that are for any type.
 IMPLS = "impls"

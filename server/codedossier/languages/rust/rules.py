@@ -3,15 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from codedossier.languages import overloading
-from codedossier.languages.language import words
-from codedossier.languages.links import Op, Trait
-from codedossier.languages.namespaces import nearest
-from codedossier.languages.rules import Flow, Lineage, Linker, Rules, distinct, entities, placeholders
-from codedossier.languages.rust import crates
-from codedossier.languages.rust.reader import BLANKET, IMPLS, MACROS
-from codedossier.languages.rust.types import CALLED, MACRO
-from codedossier.languages.values import (
+from codedossier.ir.links import Op, Trait
+from codedossier.ir.rules import Flow, Lineage, Linker, Rules, distinct, entities, placeholders
+from codedossier.ir.values import (
     FOREIGN,
     Entity,
     Foreign,
@@ -22,6 +16,12 @@ from codedossier.languages.values import (
     Values,
     concrete,
 )
+from codedossier.languages.language import words
+from codedossier.languages.rust import crates
+from codedossier.languages.rust.reader import BLANKET, IMPLS, MACROS
+from codedossier.languages.rust.types import CALLED, MACRO
+from codedossier.languages.shared import overloading
+from codedossier.languages.shared.namespaces import nearest
 
 # Stands for every module of the standard library.
 _STANDARD = Foreign("std")

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter
-from codedossier.languages.reader import Reader, children
+from codedossier.ir.links import UNKNOWN, Op, Parameter
+from codedossier.languages.shared.reader import Reader, children
 
 # Types, functions and macros may share a name, so the last two are listed as `name()` and `name!`.
 CALLED = "()"

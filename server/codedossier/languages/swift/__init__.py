@@ -7,10 +7,10 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.language import Language, SetUp, blank_matches, words
-from codedossier.languages.overloading import Conversions
-from codedossier.languages.query_reader import QueryReader
-from codedossier.languages.query_rules import QueryRules
-from codedossier.languages.reader import children, text_of
+from codedossier.languages.shared.overloading import Conversions
+from codedossier.languages.shared.query_reader import QueryReader
+from codedossier.languages.shared.query_rules import QueryRules
+from codedossier.languages.shared.reader import children, text_of
 
 # The grammar loses a whole class to `nonisolated(unsafe)`, or to a directive among its members.
 _UNKNOWN_TO_GRAMMAR = re.compile(rb"(?m)\bnonisolated\(\w+\)|^[ \t]*#(if|elseif|else|endif|error|warning)\b.*")

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
 from codedossier.languages.language import Language, SetUp, parameter_names, words
-from codedossier.languages.reader import text_of
+from codedossier.languages.shared.reader import text_of
 from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
 from codedossier.languages.typescript.source import mended, scripts

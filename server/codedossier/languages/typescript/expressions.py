@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Trait
-from codedossier.languages.reader import child_of_type, children
+from codedossier.ir.links import UNKNOWN, Op, Trait
+from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.types import ELEMENT, TypeReader
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")

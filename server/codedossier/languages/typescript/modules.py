@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from codedossier.languages.rules import Linker, closest
-from codedossier.languages.values import Unit
+from codedossier.ir.rules import Linker, closest
+from codedossier.ir.values import Unit
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
 _COMPILED = re.compile(r"(\.d\.[cm]?ts|\.[cm]?jsx?)$")

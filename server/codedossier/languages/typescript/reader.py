@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from codedossier.languages.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Op, Trait, Use
-from codedossier.languages.reader import child_of_type, children
+from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Op, Trait, Use
+from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.expressions import FUNCTIONS, ExpressionReader
 
 # The position of the declaration that holds what other files can import.

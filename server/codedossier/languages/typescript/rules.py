@@ -2,13 +2,9 @@
 
 from pathlib import Path
 
-from codedossier.languages.language import words
-from codedossier.languages.links import Term
-from codedossier.languages.rules import Flow, Linker, Rules, accepts
-from codedossier.languages.typescript.modules import find_module
-from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODULE
-from codedossier.languages.typescript.types import ELEMENT
-from codedossier.languages.values import (
+from codedossier.ir.links import Term
+from codedossier.ir.rules import Flow, Linker, Rules, accepts
+from codedossier.ir.values import (
     FOREIGN,
     HANDED_BACK,
     Entity,
@@ -21,6 +17,10 @@ from codedossier.languages.values import (
     Values,
     union,
 )
+from codedossier.languages.language import words
+from codedossier.languages.typescript.modules import find_module
+from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODULE
+from codedossier.languages.typescript.types import ELEMENT
 
 # The runtime's, even where the workspace describes them in a declaration file.
 _RUNTIME = words("fetch require setTimeout setInterval Error Request Response Headers URL Date RegExp Function Event")

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from codedossier.languages.links import UNKNOWN, Op, Parameter, Trait
-from codedossier.languages.reader import Reader, child_of_type, children
+from codedossier.ir.links import UNKNOWN, Op, Parameter, Trait
+from codedossier.languages.shared.reader import Reader, child_of_type, children
 
 # The member that holds what indexing or iterating gives.
 ELEMENT = "$element"

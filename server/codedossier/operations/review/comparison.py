@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from codedossier.graph.earlier import link_earlier
-from codedossier.indexing.child import Child
+from codedossier.linking.earlier import link_earlier
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.changes import Body, Change, find_changes
@@ -15,6 +14,7 @@ from codedossier.operations.review.revisions import Sides
 from codedossier.operations.review.versions import FilePair
 from codedossier.store.graph import LinkedFile
 from codedossier.store.history import Commit, History
+from codedossier.workers.child import Child
 
 
 @dataclass(frozen=True)

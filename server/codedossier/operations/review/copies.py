@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from codedossier.indexing.passages import gist_of_text
-from codedossier.indexing.vector_index import VectorIndex
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.excerpts import code_of, fingerprint_of
@@ -17,6 +16,7 @@ from codedossier.ranking.lexical import Lexicon, query_words
 from codedossier.ranking.risk import source_functions
 from codedossier.store.graph import CALLING, edges_from, exposure_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
+from codedossier.vectors.vector_index import VectorIndex
 
 MAX_FUNCTIONS_COMPARED = 300
 _CANDIDATES = 20

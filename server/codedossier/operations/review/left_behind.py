@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from codedossier.graph.possible import written_name
 from codedossier.graph.walk import steps_to
+from codedossier.ir.links import Op
+from codedossier.ir.rules import accepts
+from codedossier.ir.values import Unit
 from codedossier.languages import language_named
-from codedossier.languages.links import Op
-from codedossier.languages.rules import accepts
-from codedossier.languages.values import Unit
 from codedossier.operations.answers.extents import whole_words
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.changes import Body, Change

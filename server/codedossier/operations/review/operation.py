@@ -5,7 +5,6 @@ from contextlib import closing, contextmanager
 
 from pydantic import Field
 
-from codedossier.indexing.child import Child
 from codedossier.indexing.past import past_index
 from codedossier.model import DossierError
 from codedossier.operations.answers.blind_spots import is_own_code, no_repository
@@ -27,6 +26,7 @@ from codedossier.operations.review.versions import changed_files
 from codedossier.store.files import repository_heads
 from codedossier.store.history import caveats
 from codedossier.wording import first_few
+from codedossier.workers.child import Child
 
 
 class ReviewParameters(Parameters):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from codedossier.history.checkout import Staged, present_id, staged_files
-from codedossier.history.objects import Objects
+from codedossier.git.checkout import Staged, present_id, staged_files
+from codedossier.git.objects import Objects
 from codedossier.model import DossierError, UsageError
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
+from codedossier.git.objects import Objects
 from codedossier.graph.possible import written_name
-from codedossier.history.objects import Objects
 from codedossier.languages.unread import is_unread_program
 from codedossier.operations.answers.blind_spots import is_own_code, skipped_code
 from codedossier.operations.answers.extents import whole_words

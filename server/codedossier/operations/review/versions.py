@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from codedossier.history.checkout import converted_paths, is_legible
-from codedossier.indexing.child import Child
+from codedossier.git.checkout import converted_paths, is_legible
 from codedossier.indexing.commit_tree import CommitTree
 from codedossier.indexing.discovery import Entry
 from codedossier.indexing.extraction import extract_all
+from codedossier.ir.links import decode_links
+from codedossier.ir.values import Entity, Unit
 from codedossier.languages import all_languages, language_of
-from codedossier.languages.links import decode_links
-from codedossier.languages.values import Entity, Unit
 from codedossier.model import Role
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.review.revisions import Sides
@@ -25,6 +24,7 @@ from codedossier.store.packing import decompress
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.store.writing import Extracted
 from codedossier.syntax.source import decode, split_lines
+from codedossier.workers.child import Child
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,8 @@ from typing import NamedTuple
 from pydantic import Field
 from rapidfuzz import fuzz
 
-from codedossier.history.objects import Objects
+from codedossier.git.objects import Objects
 from codedossier.history.repository import Repository
-from codedossier.indexing.child import Child
-from codedossier.indexing.watchdog import cpu_limit
 from codedossier.model import DossierError, FileFacts
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.excerpts import code_of
@@ -21,6 +19,8 @@ from codedossier.operations.risk.history import history_of
 from codedossier.store.history import Change, ChangeKind
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
+from codedossier.workers.child import Child
+from codedossier.workers.watchdog import cpu_limit
 
 _MAX_CPU_SECONDS = 20
 

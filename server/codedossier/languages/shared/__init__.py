@@ -1,0 +1,1 @@
+"""What the readers and rules of several languages have in common."""

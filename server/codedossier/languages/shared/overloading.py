@@ -1,0 +1,216 @@
+"""Choosing among overloads, as far as the types of the arguments are known. What cannot be ruled out stays."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from codedossier.ir.links import Op, Parameter, Term, Trait
+from codedossier.ir.rules import Flow, Linker, entities
+from codedossier.ir.values import HANDED_BACK, Foreign, Instance, Placeholder, Reference, Value, Values
+from codedossier.languages.shared.namespaces import last_name
+
+# The keyword of a closure that is written after the parentheses.
+TRAILING = "<trailing>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversions:
+    """What a language lets stand in for a parameter's type, beside its subtypes."""
+
+    # The type that takes anything.
+    top: str = ""
+    # The prelude's class for an array, which may be passed in the place of a rest parameter.
+    array: str = ""
+    # Built-in types without subtypes, each with all the types that it converts to.
+    closed: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # Any class may convert from any type, so only an exact match says something.
+    by_constructor: bool = False
+    # A library's type may be given one of the workspace's interfaces.
+    by_extension: bool = False
+
+
+class Fit(IntEnum):
+    EXACT = 0
+    GENERIC = 1
+    SUBTYPE = 2
+    # The argument's type is known and is not the parameter's, but may convert to it.
+    PERHAPS = 3
+    UNKNOWN = 4
+    NONE = 5
+
+
+@dataclass(frozen=True)
+class _Application:
+    """A function, with the type that takes each argument and how well it does."""
+
+    function: Reference
+    taken: list[Values]
+    fits: list[Fit]
+    # What settles a tie, lowest first: a rest parameter, then defaults.
+    cost: tuple[bool, bool]
+
+
+def name_of(values: Values) -> str:
+    """Empty where it is not known, or is a type variable."""
+    if len(values) != 1 or values[0] == HANDED_BACK:
+        return ""
+    if isinstance(values[0], Foreign):
+        return last_name(values[0].name)
+    return values[0].entity.declaration.name if isinstance(values[0], Instance) else ""
+
+
+def erasure(linker: Linker, function: Reference) -> tuple[tuple[str, str], ...]:
+    """Equal for a method and its overrides."""
+    parameters = zip(function.entity.declaration.parameters, linker.parameter_types(function), strict=True)
+    return tuple((each.name if each.takes == "keyword" else each.takes, name_of(types)) for each, types in parameters)
+
+
+def assign(parameters: tuple[Parameter, ...], arguments: list[Term]) -> list[int] | None:
+    """The position of the parameter that takes each argument. None if their number or keywords do not fit."""
+    free = list(range(len(parameters)))
+    taken: list[int] = []
+    for argument in arguments:
+        if argument.op != Op.KEYWORD:
+            is_continued = bool(taken) and parameters[taken[-1]].takes == "rest"
+            able = taken[-1:] if is_continued else [each for each in free if parameters[each].takes != "keyword"]
+        elif argument.name == TRAILING:
+            able = [each for each in free if not parameters[each].optional] or free[-1:]
+        else:
+            able = [each for each in free if parameters[each].name == argument.name]
+        if not able:
+            return None
+        taken.append(able[0])
+        free = [each for each in free if each != able[0]]
+    return taken if all(parameters[each].optional for each in free) else None
+
+
+def not_overridden(
+    linker: Linker, candidates: list[Reference], erase: Callable[[Linker, Reference], Hashable] = erasure
+) -> list[Reference]:
+    """`candidates` are in the order of the receiver's lineage."""
+    owners: dict[Hashable, str] = {}
+    return [
+        each
+        for each in candidates
+        if owners.setdefault(erase(linker, each), name := each.entity.parent.declaration.name) == name
+    ]
+
+
+def without_hidden_getters(found: Values) -> Values:
+    """Functions add up along a lineage, but a property hides those that it overrides."""
+    if len(found) < 2 or not any(entity.has(Trait.GETTER) for entity in entities(found[:1])):
+        return found
+    first, *others = (entity.parent.declaration.name for entity in entities(found))
+    return () if first in others else found[:1]
+
+
+def choose(
+    flow: Flow, candidates: list[Reference], arguments: tuple[int, ...], conversions: Conversions
+) -> list[Reference]:
+    """An extension is considered only if no method of the type itself takes the arguments."""
+    own = [each for each in candidates if not each.entity.has(Trait.FALLBACK)]
+    if own and len(own) < len(candidates):
+        extensions = [each for each in candidates if each not in own]
+        return _choose(flow, own, arguments, conversions, is_last=False) or choose(
+            flow, extensions, arguments, conversions
+        )
+    return _choose(flow, candidates, arguments, conversions, is_last=True)
+
+
+def _choose(
+    flow: Flow, candidates: list[Reference], arguments: tuple[int, ...], conversions: Conversions, is_last: bool
+) -> list[Reference]:
+    terms = [flow.unit.links.terms[argument] for argument in arguments]
+    if any(term.op == Op.SPREAD for term in terms):
+        return candidates
+    assigned = [(each, assign(each.entity.declaration.parameters, terms)) for each in candidates]
+    fitting = [(each, positions) for each, positions in assigned if positions is not None]
+    if len(fitting) < 2 and is_last:
+        return [each for each, _ in fitting]
+    judge = _Judge(flow.linker, conversions, [flow.value(argument) for argument in arguments])
+    applications = [judge.apply(each, positions) for each, positions in fitting]
+    left = [each for each in applications if Fit.NONE not in each.fits]
+    if not left and is_last:
+        # A conversion is at work that is not known here.
+        left = applications
+    return [each.function for each in left if not any(judge.beats(other, each) for other in left)]
+
+
+@dataclass(frozen=True)
+class _Judge:
+    linker: Linker
+    conversions: Conversions
+    given: list[Values]
+
+    def apply(self, function: Reference, positions: list[int]) -> _Application:
+        parameters, types = function.entity.declaration.parameters, self.linker.parameter_types(function)
+        taken = [types[position] for position in positions]
+        fits = [self._fit(*pair) for pair in zip(self.given, taken, strict=True)]
+        is_variadic = any(each.takes == "rest" for each in parameters)
+        if self.conversions.array and is_variadic and len(positions) == len(parameters):
+            last = self.given[-1]
+            if name_of(last) == self.conversions.array and isinstance(last[0], Instance) and last[0].arguments:
+                fits[-1], is_variadic = self._fit(last[0].arguments[0], taken[-1]), False
+                fits[-1] = Fit.PERHAPS if fits[-1] is Fit.SUBTYPE else fits[-1]
+            elif not name_of(last) and not any(isinstance(each, Placeholder) for each in last):
+                # It may be the whole array.
+                fits[-1], taken[-1] = Fit.UNKNOWN, ()
+        return _Application(function, taken, fits, (is_variadic, len(positions) < len(parameters)))
+
+    def beats(self, winner: _Application, loser: _Application) -> bool:
+        """Whether it is surely better for some argument, and for the others takes the same type."""
+        is_better = False
+        for ours, theirs, fit, rival in zip(winner.taken, loser.taken, winner.fits, loser.fits, strict=True):
+            if fit == rival and (ours == theirs or fit <= Fit.GENERIC):
+                continue
+            is_narrower = fit is rival is Fit.SUBTYPE and self._fit(ours, theirs) is Fit.SUBTYPE
+            if not (is_narrower or (fit <= Fit.GENERIC and fit < rival < Fit.UNKNOWN)):
+                return False
+            is_better = True
+        return is_better or winner.cost < loser.cost
+
+    def _fit(self, given: Values, taken: Values) -> Fit:
+        ours, theirs = name_of(given), name_of(taken)
+        if taken and all(isinstance(each, Placeholder) and not each.bound for each in taken):
+            return Fit.GENERIC
+        if ours and ours == theirs:
+            return Fit.EXACT
+        if theirs and theirs == self.conversions.top:
+            return Fit.SUBTYPE
+        if len(given) != 1 or not theirs:
+            return Fit.UNKNOWN
+        if isinstance(given[0], Placeholder):
+            fit = self._fit(given[0].bound, taken)
+            return Fit.PERHAPS if fit is Fit.UNKNOWN else fit
+        if isinstance(given[0], Reference):
+            return self._fit_function(given[0], taken[0])
+        if not ours:
+            return Fit.UNKNOWN
+        fit = self._fit_other_type(given[0], taken[0])
+        return Fit.PERHAPS if fit is Fit.NONE and self.conversions.by_constructor else fit
+
+    def _fit_other_type(self, given: Value, taken: Value) -> Fit:
+        ours, theirs, closed = name_of((given,)), name_of((taken,)), self.conversions.closed
+        is_interface = any(entity.has(Trait.ABSTRACT) for entity in entities([taken]))
+        is_library = not any(entity.unit.path for entity in entities([given]))
+        if ours == "null" or (self.conversions.by_extension and is_interface and is_library):
+            return Fit.PERHAPS
+        if ours in closed:
+            return Fit.SUBTYPE if theirs in closed[ours] else Fit.NONE
+        ancestors = self.linker.lineage(given.entity) if isinstance(given, Instance) else (given,)
+        if any(name_of((each,)) == theirs for each in ancestors):
+            return Fit.SUBTYPE
+        if isinstance(taken, Instance) and entities(taken.entity.unit.rules.signature(self.linker, taken)):
+            return Fit.NONE
+        is_open = any(isinstance(each, Foreign) for each in ancestors)
+        is_ours = any(entity.unit.path for entity in entities([taken]))
+        return (
+            Fit.PERHAPS if HANDED_BACK in ancestors or (is_open and not is_ours and theirs not in closed) else Fit.NONE
+        )
+
+    def _fit_function(self, function: Reference, taken: Value) -> Fit:
+        if not isinstance(taken, Instance):
+            return Fit.NONE if name_of((taken,)) in self.conversions.closed else Fit.UNKNOWN
+        signatures = entities(taken.entity.unit.rules.signature(self.linker, taken))
+        counts = [len(each.declaration.parameters) for each in signatures]
+        return Fit.UNKNOWN if len(function.entity.declaration.parameters) in counts else Fit.NONE

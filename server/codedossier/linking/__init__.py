@@ -1,0 +1,1 @@
+"""Binds each call site to its definitions, and finds what an edit can affect."""

@@ -1,0 +1,259 @@
+"""Links one file: its sites become edges, and its declarations say what they extend and override."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from codedossier.ir.links import NO_SYMBOL, SELF, Op, Site, Term, Trait, Use
+from codedossier.ir.rules import entities
+from codedossier.ir.values import HANDED_BACK, Entity, Foreign, Instance, Reference, Unit, Values
+from codedossier.linking import calls
+from codedossier.linking.changes import pack_facts
+from codedossier.linking.flow import Flow
+from codedossier.linking.linker import Linker
+from codedossier.model import symbol_key
+from codedossier.store.graph import Exposure, LinkedFile, LinkedSite, Relation, Status
+
+_EXPOSURES: tuple[tuple[int, Exposure], ...] = (
+    (Trait.ENTRY, "entry point"),
+    (Trait.OVERRIDE, "override"),
+    (Trait.EXPORTED, "export"),
+    (Trait.KEPT | Trait.FALLBACK, "kept"),
+)
+
+
+class _Binding(Struct, gc=False):
+    """What a `LinkedSite` says beside where it is."""
+
+    relation: Relation
+    status: Status
+    basis: str = ""
+    targets: tuple[int, ...] = ()
+
+
+def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
+    binder = _Binder(linker, file_id, unit)
+    # An absurdly long chain of declarations costs the site at its end, and no more.
+    for site in unit.links.sites():
+        try:
+            binder.bind(site)
+        except RecursionError:
+            linker.memo.abandon()
+            if site.use == "call":
+                binder.add(site, _Binding("calls", "unresolved"))
+    for position in range(len(unit.links.declarations)):
+        try:
+            binder.relate(unit.entity(position))
+        except RecursionError:
+            linker.memo.abandon()
+    binder.linked.facts = pack_facts(linker.memo.take_facts())
+    unit.links.release_terms()
+    return binder.linked
+
+
+def _keys(found: Iterable[Entity]) -> tuple[int, ...]:
+    return tuple(sorted({entity.key for entity in found if entity.has_symbol}))
+
+
+class _Binder:
+    def __init__(self, linker: Linker, file_id: int, unit: Unit) -> None:
+        self.linked = LinkedFile(file_id)
+        self._linker = linker
+        self._unit = unit
+        self._flow = Flow(linker, unit)
+        # A file uses the same term in the same way many times.
+        self._bindings: dict[tuple[Use, int], list[_Binding]] = {}
+        self._exported: set[Entity] = set()
+        # Ancestors are shared, so their members are listed for the first heir alone.
+        self._exported_owners: set[Entity] = set()
+        self._sources = [symbol_key(unit.path, local_id) for local_id in unit.links.symbols]
+
+    def add(self, site: Site, to: _Binding) -> None:
+        if site.source != NO_SYMBOL:
+            source = self._sources[site.source]
+            self.linked.sites.append(
+                LinkedSite(source, site.line, site.name, to.relation, to.status, to.basis, to.targets)
+            )
+
+    def bind(self, site: Site) -> None:
+        key = site.use, site.term
+        bindings = self._bindings.get(key)
+        if bindings is None:
+            bindings = self._bindings[key] = self._bind_term(site.use, site.term)
+        for binding in bindings:
+            self.add(site, binding)
+
+    def _bind_term(self, use: Use, term: int) -> list[_Binding]:
+        if use == "call":
+            return self._bind_call(self._flow.terms[term])
+        if use in ("read", "write"):
+            return self._bind_use(term, is_write=use == "write")
+        for entity in self._imported(term):
+            self._add_import(entity, is_deferred=use != "import")
+        return []
+
+    def _imported(self, position: int) -> list[Entity]:
+        """Importing a name from a module imports that module, wherever the name is declared."""
+        found, term = entities(self._flow.referents(position)), self._flow.terms[position]
+        if term.op == Op.MEMBER and not any(entity.declaration.form == "module" for entity in found):
+            return entities(self._flow.referents(term.parts[0])) or found
+        return found
+
+    def _add_import(self, entity: Entity, is_deferred: bool = False) -> None:
+        path = entity.unit.path
+        if path and path != self._unit.path:
+            self.linked.imports[path] = self.linked.imports.get(path, True) and is_deferred
+
+    def _resolved(self, relation: Relation, term: int, targets: list[Reference]) -> _Binding:
+        """Also adds the imports that it implies."""
+        basis = next((each.doubt for each in targets if each.doubt), "") or self._basis(term, targets[0].entity)
+        if self._unit.rules.implicit_imports and basis in ("scope", "import", "class"):
+            for target in targets:
+                self._add_import(target.entity)
+        return _Binding(relation, "resolved", basis, _keys([each.entity for each in targets]))
+
+    def _basis(self, position: int, target: Entity) -> str:
+        term = self._flow.terms[position]
+        if term.op == Op.APPLY:
+            return self._basis(term.parts[0], target)
+        if term.op in (Op.NAME, Op.DECLARED):
+            is_inherited = self._unit.rules.implicit_receiver and target.parent.declaration.form == "class"
+            return "scope" if target.unit is self._unit or is_inherited else "import"
+        if term.op != Op.MEMBER:
+            return "type"
+        receiver = self._flow.terms[term.parts[0]]
+        if receiver.op == Op.SUPER or (receiver.op == Op.PLACEHOLDER and receiver.name == SELF):
+            return "self"
+        forms = [v.entity.declaration.form for v in self._flow.value(term.parts[0]) if isinstance(v, Reference)]
+        return "import" if "module" in forms else "class" if "class" in forms else "type"
+
+    def _bind_call(self, call: Term) -> list[_Binding]:
+        callee = call.parts[0]
+        variables = [
+            each for each in self._flow.referents(callee) if isinstance(each, Reference) and _holds_value(each.entity)
+        ]
+        if variables and self._unit.rules.calls_variables:
+            return [self._resolved("calls", callee, variables)]
+        bindings = self._bind_use(callee) if variables else []
+        found = self._flow.callees(call)
+        targets: list[Reference] = []
+        possible = list(found.possible)
+        for each in found.certain:
+            constructors = self._constructors(call, each) if each.entity.declaration.form == "class" else []
+            # Where a constructor is called, the class itself is only used.
+            if constructors and each.entity.has_symbol:
+                bindings.append(self._resolved("uses", callee, [each]))
+            if len(constructors) > 1:
+                possible += constructors
+            else:
+                targets += constructors or [each]
+        if known := [each for each in targets if each.entity.has_symbol]:
+            return bindings + self._resolved_calls(callee, known)
+        if (candidates := _keys(entities(possible))) or (found.is_ambiguous and not possible):
+            return [*bindings, _Binding("calls", "ambiguous", "", candidates)]
+        is_external = found.outside or any(not each.entity.unit.path for each in targets + possible)
+        return [*bindings, _Binding("calls", "external" if is_external else "unresolved")]
+
+    def _constructors(self, call: Term, made: Reference) -> list[Reference]:
+        return [each for each in calls.constructors(self._flow, made, call.parts[1:]) if each.entity.has_symbol]
+
+    def _resolved_calls(self, callee: int, targets: list[Reference]) -> list[_Binding]:
+        written = self._flow.terms[callee]
+        is_super = written.op == Op.MEMBER and self._flow.terms[written.parts[0]].op == Op.SUPER
+        by_relation: dict[Relation, list[Reference]] = {}
+        for each in targets:
+            relation = _field_access(each.entity) or ("calls exactly" if is_super else "calls")
+            by_relation.setdefault(relation, []).append(each)
+        return [self._resolved(relation, callee, related) for relation, related in by_relation.items()]
+
+    def _bind_use(self, term: int, is_write: bool = False) -> list[_Binding]:
+        found, written = self._flow.referents(term), self._flow.terms[term]
+        if not found or found == (HANDED_BACK,):
+            may_be_ours = written.op == Op.MEMBER and self._linker.few_paths(self._unit.rules, written.name) != set()
+            return [_Binding("writes" if is_write else "reads", "ambiguous")] if may_be_ours else []
+        by_relation: dict[Relation, list[Reference]] = {}
+        for each in found:
+            if (
+                isinstance(each, Reference)
+                and each.entity.has_symbol
+                and (relation := _relation(each.entity, is_write))
+            ):
+                by_relation.setdefault(relation, []).append(each)
+        return [self._resolved(relation, term, targets) for relation, targets in by_relation.items()]
+
+    def relate(self, entity: Entity) -> None:
+        declaration = entity.declaration
+        traits = declaration.traits | self._unit.rules.implied_traits(self._linker, entity)
+        if traits and (reason := next((reason for trait, reason in _EXPOSURES if traits & trait), None)):
+            self._expose(entity, reason)
+        if declaration.form == "alias" and traits & Trait.EXPORTED:
+            self._export(entities(self._flow.referents(declaration.value)))
+        if declaration.form != "class":
+            return
+        for base in self._own_bases(entity):
+            is_implemented = base.has(Trait.ABSTRACT) and not entity.has(Trait.ABSTRACT)
+            self._add_relation(entity, "implements" if is_implemented else "extends", [base])
+        self._add_relation(entity, "implements", self._unit.rules.implemented(self._linker, entity))
+        for name, method in self._overridable(entity):
+            overridden = self._unit.rules.overridden(self._linker, entity, name, method)
+            self._add_relation(method, "overrides", overridden)
+            if overridden:
+                self._expose(method, "override")
+            elif not method.has(Trait.PRIVATE | Trait.STATIC) and self._has_foreign_ancestor(entity):
+                self._expose(method, "possible override")
+
+    def _export(self, waiting: list[Entity]) -> None:
+        """A class takes its public members with it, inherited ones too."""
+        linker = self._linker
+        while waiting:
+            entity = waiting.pop()
+            if entity in self._exported or not entity.has_symbol or entity.has(Trait.PRIVATE):
+                continue
+            self._exported.add(entity)
+            self._expose(entity, "export")
+            for owner in entities(linker.lineage(entity)) if entity.declaration.form == "class" else ():
+                if owner in self._exported_owners:
+                    continue
+                self._exported_owners.add(owner)
+                names = [name for name in linker.member_names(owner) if not name.startswith("_")]
+                waiting += (member for name in names for member in linker.declared_in(owner, name))
+
+    def _own_bases(self, entity: Entity) -> list[Entity]:
+        values: Values = sum((self._flow.value(term) for term in entity.declaration.bases), ())
+        return [each.entity for each in values if isinstance(each, Instance)]
+
+    def _overridable(self, owner: Entity) -> Iterator[tuple[str, Entity]]:
+        for name, members in (owner.declaration.members or {}).items():
+            for method in map(self._unit.entity, members if name != self._unit.rules.constructor else ()):
+                if method.has_symbol and method.declaration.form in self._unit.rules.overridable:
+                    yield name, method
+
+    def _has_foreign_ancestor(self, entity: Entity) -> bool:
+        return self._unit.rules.overrides_silently and any(isinstance(v, Foreign) for v in self._linker.lineage(entity))
+
+    def _add_relation(self, entity: Entity, relation: Relation, targets: list[Entity]) -> None:
+        if entity.has_symbol:
+            self.linked.relations += ((entity.key, relation, key) for key in _keys(targets) if key != entity.key)
+
+    def _expose(self, entity: Entity, reason: Exposure) -> None:
+        if entity.has_symbol:
+            self.linked.exposed.setdefault(entity.key, reason)
+
+
+def _holds_value(entity: Entity) -> bool:
+    return entity.has_symbol and (entity.declaration.form in ("variable", "type") or entity.has(Trait.GETTER))
+
+
+def _field_access(method: Entity) -> Relation | None:
+    return "reads" if method.has(Trait.READER) else "writes" if method.has(Trait.WRITER) else None
+
+
+def _relation(target: Entity, is_write: bool) -> Relation | None:
+    if access := _field_access(target):
+        return access
+    if target.has(Trait.GETTER | Trait.SETTER):
+        return "calls" if target.has(Trait.SETTER if is_write else Trait.GETTER) else None
+    if is_write:
+        return "writes"
+    form = target.declaration.form
+    return "reads" if form == "variable" else "passes" if form == "function" else "uses"

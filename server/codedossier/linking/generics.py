@@ -1,0 +1,81 @@
+"""Putting types in the place of type variables."""
+
+from collections.abc import Iterable, Mapping
+
+from codedossier.ir.values import (
+    Bindings,
+    Entity,
+    Instance,
+    Placeholder,
+    Reference,
+    Several,
+    Value,
+    Values,
+    union,
+)
+
+# `a = (a, a)` doubles a type's size with every line.
+_MAX_SIZE = 150
+
+
+def nested(value: Value) -> Iterable[Values]:
+    if isinstance(value, Instance):
+        return value.arguments
+    if isinstance(value, Reference):
+        return [values for _, values in value.bindings]
+    if isinstance(value, Placeholder):
+        return [value.bound]
+    return value.items if isinstance(value, Several) else ()
+
+
+def bounded(arguments: tuple[Values, ...]) -> tuple[Values, ...]:
+    """Unknown, in the place of arguments too large to carry along."""
+    waiting = [value for values in arguments for value in values]
+    for _ in range(_MAX_SIZE):
+        if not waiting:
+            return arguments
+        waiting += (value for values in nested(waiting.pop()) for value in values)
+    return ((),) * len(arguments)
+
+
+def type_parameter_names(entity: Entity) -> list[str]:
+    terms = entity.unit.links.terms
+    return [terms[term].name for term in entity.declaration.type_parameters]
+
+
+def bind(entity: Entity, arguments: tuple[Values, ...]) -> Bindings:
+    """A type parameter without an argument is bound to nothing, and so stands for its own bound."""
+    if not entity.declaration.type_parameters:
+        return ()
+    names = type_parameter_names(entity)
+    return tuple(zip(names, arguments + ((),) * len(names), strict=False))
+
+
+def substitute(values: Values, bindings: Mapping[str, Values]) -> Values:
+    return union([_substitute(value, bindings) for value in values]) if bindings else values
+
+
+def _substitute(value: Value, bindings: Mapping[str, Values]) -> Values:
+    if isinstance(value, Placeholder) and value.name in bindings:
+        return bindings[value.name] or substitute(value.bound, bindings)
+    if isinstance(value, Instance) and value.arguments:
+        arguments = bounded(tuple([substitute(argument, bindings) for argument in value.arguments]))
+        return (Instance(value.entity, arguments, value.doubt),)
+    if isinstance(value, Several):
+        return (Several(bounded(tuple([substitute(item, bindings) for item in value.items]))),)
+    if isinstance(value, Reference) and value.entity.declaration.form == "function":
+        # Its own types are evaluated only when it is called, so it takes the bindings along.
+        carried = {**bindings, **{name: substitute(bound, bindings) for name, bound in value.bindings}}
+        return (
+            Reference(value.entity, tuple(zip(carried, bounded(tuple(carried.values())), strict=True)), value.doubt),
+        )
+    return (value,)
+
+
+def is_generic(values: Values) -> bool:
+    return any(
+        isinstance(value, Placeholder)
+        or (isinstance(value, Reference) and value.entity.declaration.form == "function")
+        or any(map(is_generic, nested(value)))
+        for value in values
+    )

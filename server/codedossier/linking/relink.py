@@ -1,0 +1,112 @@
+"""The two passes that bring the graph up to date. Both only read, and yield what the owner is to write."""
+
+import gc
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+
+from codedossier.ir.links import Links, decode_links
+from codedossier.languages import language_of
+from codedossier.linking.binding import link_file
+from codedossier.linking.changes import Changes, index_entries, text_fact
+from codedossier.linking.linker import Linker
+from codedossier.store import graph
+from codedossier.store.database import snapshot
+from codedossier.store.files import read_links
+from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, StaleFile, Survey
+
+# Past this many objects, about 400 MB, linking goes on with empty caches.
+_MAX_OBJECTS = 4_500_000
+_FILES_BETWEEN_COUNTS = 50
+# Each batch is a transaction, which rewrites most pages of the index of edges.
+_BATCH_SITES = 50_000
+
+
+def survey(database: Path) -> Survey:
+    """Finds what changed files declare now, and which other files that can affect."""
+    found, changes = Survey([], [], [], [], []), Changes()
+    # The namespaces and files in which each key came or went.
+    moved: defaultdict[str, list[tuple[str, StaleFile]]] = defaultdict(list)
+    with snapshot(database) as db:
+        has_readers = graph.has_facts(db)
+
+        def compare(file: StaleFile, links: bytes) -> None:
+            before, after = _decoded(graph.superseded_links(db, file.id)), _decoded(links)
+            old, new = _entries(file.path, before), _entries(file.path, after)
+            found.lost.extend((*entry, file.id) for entry in old - new)
+            found.gained.extend((*entry, file.id) for entry in new - old)
+            if has_readers:
+                for key, namespace in old ^ new:
+                    moved[key].append((namespace, file))
+                changes.add_declarations(file.path, before, after)
+                if not after:
+                    changes.add(text_fact(file.path))
+
+        for file in graph.removed_files(db):
+            found.removed.append(file.id)
+            changes.add_path(file.path)
+            compare(file, b"")
+        for file in graph.changed_files(db):
+            links = read_links(db, file.id)
+            found.changed.append((file.id, file.path, file.generation, bool(links)))
+            if file.is_new:
+                changes.add_path(file.path)
+            compare(file, links)
+        for key, places in moved.items():
+            lasting = graph.places_declaring(db, key) - {(namespace, file.id) for namespace, file in places}
+            for namespace, file in places:
+                changes.add_entry(key, namespace, file.path, lasting)
+        if changes:
+            found.affected.extend(changes.readers(graph.facts_by_file(db)))
+    found.gained.sort()
+    return found
+
+
+def _decoded(links: bytes) -> Links | None:
+    return decode_links(links) if links else None
+
+
+def _entries(path: str, links: Links | None) -> set[tuple[str, str]]:
+    language = language_of(path)
+    return index_entries(language.rules.family, links) if links and language and language.rules else set()
+
+
+def link_files(database: Path, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:
+    with snapshot(database) as db, _collection_put_off():
+        # Nothing that linking reads changes meanwhile, and a snapshot would make the write-ahead log grow without end.
+        db.commit()
+        yield from _link_in_batches(db, files)
+
+
+def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:
+    linker = Linker(db)
+    batch: list[LinkedRows] = []
+    sites = 0
+    for done, file in enumerate(files, 1):
+        if not done % _FILES_BETWEEN_COUNTS and sys.getallocatedblocks() > _MAX_OBJECTS:
+            linker = Linker(db)
+            gc.collect()
+        unit = linker.unit(file.path)
+        linked = link_file(linker, file.id, unit) if unit else LinkedFile(file.id)
+        batch.append(graph.rows_of(linked))
+        sites += len(linked.sites)
+        if sites > _BATCH_SITES or done == len(files):
+            yield batch
+            batch, sites = [], 0
+
+
+@contextmanager
+def _collection_put_off() -> Iterator[None]:
+    """Nearly all that linking allocates stays in use, so the collector would search it again and again for nothing.
+
+    At the end all of it is garbage, and in the youngest generation. From an older one it would take many saves to go.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        gc.enable()

@@ -1,0 +1,1 @@
+"""A workspace's vectors: which model makes them, and Chroma as derived from them."""
