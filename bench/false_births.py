@@ -17,7 +17,7 @@ from typing import NamedTuple
 from codedossier.git.objects import Objects
 from codedossier.indexing.past import past_index
 from codedossier.model import CALLABLE_KINDS, symbol_id
-from codedossier.store.history import symbol_histories
+from codedossier.store.history.reading import symbol_histories
 from codedossier.store.symbols import symbols_by_key
 from codedossier.syntax.extract import outline
 from codedossier.syntax.source import MAX_FILE_BYTES, decode

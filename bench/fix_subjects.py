@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from codedossier.git.objects import Objects
-from codedossier.history.fixes import is_fix
+from codedossier.history.commits.fixes import is_fix
 
 LABELS = Path(__file__).with_suffix(".csv")
 

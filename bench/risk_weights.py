@@ -17,9 +17,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from codedossier.git.objects import Objects
-from codedossier.history.period import first_parent_line
+from codedossier.history.commits.period import first_parent_line
 from codedossier.indexing.past import later_commits, past_index
-from codedossier.ranking.foresight import Outcomes
+from codedossier.ranking.backtest_metrics import Outcomes
 from codedossier.ranking.risk import WEIGHTS, risk_levels
 from codedossier.ranking.view import View
 from codedossier.signals import find_numeric_signal

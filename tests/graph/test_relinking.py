@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from codedossier.indexing import extraction, graph_stage
-from codedossier.indexing.extraction import extract_file
-from codedossier.indexing.stage import StageRun
+from codedossier.indexing.stages import extraction, graph_stage
+from codedossier.indexing.stages.extraction import extract_file
+from codedossier.indexing.stages.stage import StageRun
 from codedossier.ir.values import Unit
 from codedossier.store import graph
 from codedossier.store.database import Database, index_schema, set_meta

@@ -4,14 +4,14 @@ import textwrap
 
 import pytest
 
-from codedossier.indexing import history_stage, symbols_stage
-from codedossier.indexing.discovery import WorkTree
-from codedossier.indexing.stage import StageRun
+from codedossier.indexing.files.discovery import WorkTree
+from codedossier.indexing.stages import history_stage, symbols_stage
+from codedossier.indexing.stages.stage import StageRun
 from codedossier.model import symbol_id, text_key
 from codedossier.settings import Settings
 from codedossier.store.database import Database, index_schema
 from codedossier.store.files import all_files, file_at
-from codedossier.store.history import file_histories, symbol_histories
+from codedossier.store.history.reading import file_histories, symbol_histories
 from codedossier.store.symbols import symbols_by_key
 from codedossier.workers.child import Child
 from project import Project

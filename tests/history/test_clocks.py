@@ -2,8 +2,8 @@
 
 import pytest
 
-from codedossier.history.clocks import Dated, mend_dates
-from codedossier.store.history import head_times
+from codedossier.history.commits.clocks import Dated, mend_dates
+from codedossier.store.history.reading import head_times
 
 DAY = 86_400
 START = 1_700_000_000

@@ -10,7 +10,7 @@ import pytest
 
 from codedossier.git import parsing
 from codedossier.git.objects import Objects
-from codedossier.history.log import read_log
+from codedossier.history.commits.log import read_log
 from codedossier.history.repository import Repository
 from codedossier.model import Interrupted
 from codedossier.store.database import Database, index_schema

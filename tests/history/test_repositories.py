@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 
 from codedossier.git.parsing import Blob
-from codedossier.indexing import parser_guard
-from codedossier.indexing.commit_tree import CommitTree
+from codedossier.indexing.files.commit_tree import CommitTree
+from codedossier.indexing.stages import parser_guard
 from codedossier.syntax.extract import outline
 from codedossier.syntax.source import MAX_FILE_BYTES
 from codedossier.workers.child import Child

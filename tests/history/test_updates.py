@@ -5,12 +5,18 @@ import re
 
 import pytest
 
-from codedossier.history.stretches import differing_stretches, rebuild_old_lines
-from codedossier.indexing import history_stage
+from codedossier.history.compare.hunks import differing_stretches, rebuild_old_lines
+from codedossier.indexing.stages import history_stage
 from codedossier.model import Cancelled
 from codedossier.settings import Settings
 from codedossier.store.files import file_at, files_by_id
-from codedossier.store.history import changed_by, commits_with_prefix, file_histories, files_revised_since, revision
+from codedossier.store.history.reading import (
+    changed_by,
+    commits_with_prefix,
+    file_histories,
+    files_revised_since,
+    revision,
+)
 from codedossier.store.symbols import symbols_by_key
 
 

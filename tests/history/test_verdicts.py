@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from codedossier.git.mailmap import Mailmap
-from codedossier.history.fixes import is_fix
-from codedossier.history.messages import is_bot, ticket_ids
+from codedossier.history.commits.fixes import is_fix
+from codedossier.history.commits.messages import is_bot, ticket_ids
 from codedossier.settings import HistorySettings, Settings
 
 FIXES = """\

@@ -10,8 +10,8 @@ import psutil
 import pytest
 import watchfiles
 
-from codedossier.host import patience, watcher
-from codedossier.indexing.discovery import WorkTree
+from codedossier.host import wait_policy, watcher
+from codedossier.indexing.files.discovery import WorkTree
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
 from project import AS_A_USER, DOSSIER, eventually
@@ -181,7 +181,7 @@ def test_while_the_graph_is_linked_a_scan_goes_on_and_only_a_change_waits(new_pr
         server.write({"b.py": function("second", "first()")}).workspace.refresh_soon()
         assert has_arrived.wait(60)
         # With a wait counted from each request, this would never return.
-        monkeypatch.setattr(patience.time, "monotonic", lambda now=time.monotonic: now() + 3600)
+        monkeypatch.setattr(wait_policy.time, "monotonic", lambda now=time.monotonic: now() + 3600)
         monkeypatch.setattr(patience, "CATCH_UP_SECONDS", 3000)
         server.workspace.refresh_soon()
         assert server.ask("callers", symbol="first")["pending"] == ["graph"]

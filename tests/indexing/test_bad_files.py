@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from codedossier.indexing.discovery import WorkTree
+from codedossier.indexing.files.discovery import WorkTree
 from codedossier.model import DossierError
 from project import AS_A_USER, DOSSIER
 

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from codedossier.indexing.commit_tree import CommitTree
-from codedossier.indexing.discovery import WorkTree
+from codedossier.indexing.files.commit_tree import CommitTree
+from codedossier.indexing.files.discovery import WorkTree
 
 IGNORE_RULES = """
     #- .gitignore

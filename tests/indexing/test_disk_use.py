@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from codedossier.indexing import vectors_stage
+from codedossier.indexing.stages import vectors_stage
 from codedossier.store.vectors import VectorStore, open_vector_database
 from codedossier.vectors import embedded_chroma
 from project import word

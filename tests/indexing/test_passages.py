@@ -1,6 +1,6 @@
 import pytest
 
-from codedossier.indexing.passages import gists
+from codedossier.indexing.stages.passages import gists
 from codedossier.syntax.extract import extract
 
 WORDS = [first + second + "x" for first in "abcdefgh" for second in "abcdefgh"]

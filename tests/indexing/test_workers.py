@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from codedossier.indexing.extraction import extract_all
+from codedossier.indexing.stages.extraction import extract_all
 from codedossier.model import DossierError
 from codedossier.workers import crash_guard
 from codedossier.workers.child import Child

@@ -2,7 +2,7 @@
 
 import pytest
 
-from codedossier.indexing.extraction import extract_file
+from codedossier.indexing.stages.extraction import extract_file
 from codedossier.store.database import snapshot
 from codedossier.store.graph import unreferenced_symbols
 from codedossier.store.symbols import symbols_by_key

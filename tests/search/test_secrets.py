@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 
 from codedossier.indexing.builds import build_folders
-from codedossier.indexing.extraction import extract_file
+from codedossier.indexing.stages.extraction import extract_file
 from codedossier.ir.links import decode_links
 from codedossier.model import text_key
 from codedossier.store.arrays import as_keys

@@ -6,11 +6,11 @@ import numpy as np
 
 from codedossier.signals import all_signals
 from codedossier.signals.refresh import refresh, subjects_of
-from codedossier.signals.standings import Standings
+from codedossier.signals.signal_table import Standings
 from codedossier.store.database import snapshot
-from codedossier.store.history import symbol_histories
-from codedossier.store.lives import read_lives
-from codedossier.store.roster import Roster
+from codedossier.store.history.arrays import read_lives
+from codedossier.store.history.reading import symbol_histories
+from codedossier.store.symbol_table import Roster
 
 PATHS = ["a.py", "b.py", "c.py", "tests/test_a.py", "notes.md"]
 NAMES = ["pay", "tax", "mail", "test_pay"]

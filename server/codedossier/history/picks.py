@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 
-from codedossier.history.ancestry import Ancestry, Node
-from codedossier.history.lineage import Step
+from codedossier.history.commits.ancestry import Ancestry, Node
+from codedossier.history.file_history import Step
 
 # An author may well have called two different commits "wip" or "fix tests".
 _LEAST_TELLING_WORDS = 3

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from codedossier.git.checkout import converted_paths, is_legible
 from codedossier.git.parsing import Blob, FileChange
-from codedossier.history.ancestry import Ancestry
-from codedossier.history.changeset import MAX_DONORS, nearness
-from codedossier.history.diff import squeeze
+from codedossier.history.commits.ancestry import Ancestry
+from codedossier.history.compare.changeset import MAX_DONORS, nearness
+from codedossier.history.compare.diff import squeeze
+from codedossier.history.compare.texts import Texts, Unreadable
 from codedossier.history.repository import Repository
-from codedossier.history.texts import Texts, Unreadable
 from codedossier.model import text_key
 from codedossier.store.database import snapshot
 from codedossier.store.files import read_text

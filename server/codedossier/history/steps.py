@@ -6,13 +6,13 @@
 from collections import Counter
 from contextlib import suppress
 
-from codedossier.history.cosmetic import Side, is_cosmetic, is_regrouped
-from codedossier.history.diff import squeeze
-from codedossier.history.edits import Edit, Predecessor, Span, compare, span_of
-from codedossier.history.extractions import Extraction
-from codedossier.history.lineage import Step
-from codedossier.history.texts import Text, Unreadable
-from codedossier.store.history import ChangeKind
+from codedossier.history.compare.cosmetic import Side, is_cosmetic, is_regrouped
+from codedossier.history.compare.diff import squeeze
+from codedossier.history.compare.edits import Edit, Predecessor, Span, compare, span_of
+from codedossier.history.compare.extractions import Extraction
+from codedossier.history.compare.texts import Text, Unreadable
+from codedossier.history.file_history import Step
+from codedossier.store.history.reading import ChangeKind
 
 
 def whole_step(kind: ChangeKind, text: Text, span: Span | None = None) -> Step:

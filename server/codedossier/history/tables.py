@@ -2,12 +2,12 @@
 
 from sqlite3 import Connection
 
-from codedossier.history.clocks import Redating
-from codedossier.history.log import CommitRow, LogBatch
+from codedossier.history.commits.classification import Judgement
+from codedossier.history.commits.clocks import Redating
+from codedossier.history.commits.log import CommitRow, LogBatch
 from codedossier.history.tracing import Traced
-from codedossier.history.verdicts import Judgement
 from codedossier.store.database import LISTED, listed, set_meta
-from codedossier.store.history import REVISION_KEY, files_changed_by, revision
+from codedossier.store.history.reading import REVISION_KEY, files_changed_by, revision
 
 _DROPPED = "(SELECT id FROM commits WHERE is_dropped)"
 _FILES_OF = "(SELECT id FROM files WHERE repository = ?)"

@@ -11,18 +11,26 @@ from typing import NamedTuple
 import numpy as np
 
 from codedossier.git.parsing import Blob, FileChange
-from codedossier.history.ancestry import Ancestry
-from codedossier.history.changeset import MAX_DONORS, Changeset
-from codedossier.history.lineage import NO_COMMIT, Lineage, Step, Trail, pack, unpack
+from codedossier.history.commits.ancestry import Ancestry
+from codedossier.history.compare.changeset import MAX_DONORS, Changeset
+from codedossier.history.compare.texts import Outliner, Text, Texts, Unreadable
+from codedossier.history.file_history import NO_COMMIT, Lineage, Step, Trail, pack, unpack
 from codedossier.history.picks import repeated_commits
 from codedossier.history.planning import Task
 from codedossier.history.repository import Repository
-from codedossier.history.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.walk import Walk
 from codedossier.model import Definition, symbol_id
 from codedossier.store.database import snapshot
 from codedossier.store.files import files_by_id
-from codedossier.store.history import CHANGE, CHANGE_KINDS, OWN_DISCOUNTS, UNKNOWN_COMMIT, WRITER, Extent, HistoryTable
+from codedossier.store.history.reading import (
+    CHANGE,
+    CHANGE_KINDS,
+    OWN_DISCOUNTS,
+    UNKNOWN_COMMIT,
+    WRITER,
+    Extent,
+    HistoryTable,
+)
 from codedossier.syntax.extract import has_outline
 
 # Kinds that are not followed from version to version. Only their lines are.

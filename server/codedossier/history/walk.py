@@ -17,18 +17,18 @@ import numpy as np
 
 from codedossier.git.objects import Objects
 from codedossier.git.parsing import Blob
-from codedossier.history.ancestry import Ancestry, Node, Origin
-from codedossier.history.changeset import Changeset
-from codedossier.history.diff import NOWHERE, Positions
-from codedossier.history.edits import Edit, Predecessor, Span, span_of
-from codedossier.history.extractions import find_extraction
-from codedossier.history.lineage import NO_COMMIT, DefinitionTrail, Lineage, Step, Trail
-from codedossier.history.moves import look_through, moved_lines
-from codedossier.history.reverts import Reverts
+from codedossier.history.commits.ancestry import Ancestry, Node, Origin
+from codedossier.history.commits.reverts import Reverts
+from codedossier.history.compare.changeset import Changeset
+from codedossier.history.compare.diff import NOWHERE, Positions
+from codedossier.history.compare.edits import Edit, Predecessor, Span, span_of
+from codedossier.history.compare.extractions import find_extraction
+from codedossier.history.compare.moves import look_through, moved_lines
+from codedossier.history.compare.texts import Text, Texts, Unreadable
+from codedossier.history.file_history import NO_COMMIT, DefinitionTrail, Lineage, Step, Trail
 from codedossier.history.steps import definition_step, extraction_step, file_step, whole_step
-from codedossier.history.texts import Text, Texts, Unreadable
 from codedossier.model import Definition
-from codedossier.store.history import UNKNOWN_COMMIT
+from codedossier.store.history.reading import UNKNOWN_COMMIT
 
 # Takes a path and the commit that made its version.
 StoredLineages = Callable[[str, int], Lineage | None]

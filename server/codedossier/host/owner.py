@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from codedossier.embedding.choice import choose_embedder
-from codedossier.host import patience
+from codedossier.host import wait_policy
 from codedossier.host.location import LOCK_FILE, LOG_FILE, ROOT_FILE, index_folder
 from codedossier.host.messages import Ask, Event, Listener, OwnerGone, Refresh, Request
 from codedossier.host.relay import RelayServer
@@ -142,9 +142,9 @@ class Owner:
         if path := asked.open_file():
             self._builds.note_open(path)
         if ask.is_command:
-            index, pending = patience.wait_as_command(self._builds, needs, drawn_on, cancelled)
+            index, pending = wait_policy.wait_as_command(self._builds, needs, drawn_on, cancelled)
         else:
-            index, pending = patience.wait_as_server(self._builds, needs, drawn_on, self._opened_at, cancelled)
+            index, pending = wait_policy.wait_as_server(self._builds, needs, drawn_on, self._opened_at, cancelled)
         with index.database.read() as db:
             db.set_progress_handler(cancelled.is_set, _SQL_STEPS_PER_CANCEL_CHECK)
             try:

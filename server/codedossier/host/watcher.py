@@ -16,7 +16,7 @@ from watchfiles import Change
 from codedossier.git.commands import CommandError, open_git
 from codedossier.git.objects import Objects
 from codedossier.indexing.builds import Builds
-from codedossier.indexing.discovery import NEVER_SOURCE
+from codedossier.indexing.files.discovery import NEVER_SOURCE
 from codedossier.settings import poll_seconds
 from codedossier.user_files import home
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from codedossier.indexing.discovery import WorkTree
+from codedossier.indexing.files.discovery import WorkTree
 from codedossier.indexing.index import Index
 from codedossier.indexing.pipeline import Closed, StageProgress
 from codedossier.indexing.scrubbing import scrub

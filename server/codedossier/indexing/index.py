@@ -12,21 +12,28 @@ from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
-from codedossier.indexing import graph_stage, history_stage, keyword_sync, signals_stage, symbols_stage, vectors_stage
-from codedossier.indexing.discovery import Tree
+from codedossier.indexing.files.discovery import Tree
+from codedossier.indexing.fingerprint import RULES_KEY, fingerprint, has_present_rules
 from codedossier.indexing.hints import Hints
 from codedossier.indexing.outcomes import Outcome, present_basis, read_outcome, save_outcome
 from codedossier.indexing.pipeline import Pipeline, StageProgress
-from codedossier.indexing.rules import RULES_KEY, fingerprint, has_present_rules
 from codedossier.indexing.scrubbing import MASKING_KEY
-from codedossier.indexing.stage import StageRun
+from codedossier.indexing.stages import (
+    graph_stage,
+    history_stage,
+    keyword_sync,
+    signals_stage,
+    symbols_stage,
+    vectors_stage,
+)
+from codedossier.indexing.stages.stage import StageRun
 from codedossier.indexing.workspace_settings import Check, load_settings
 from codedossier.model import STAGES, DossierError, Interrupted, Stage
 from codedossier.settings import Settings
-from codedossier.signals.standings import Standings
+from codedossier.signals.signal_table import Standings
 from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, index_schema, set_meta
 from codedossier.store.keywords import KeywordIndex
-from codedossier.store.roster import Roster
+from codedossier.store.symbol_table import Roster
 from codedossier.syntax.secrets import MASKING_EDITION
 from codedossier.vectors.embeddings import Embeddings
 from codedossier.vectors.vector_index import VectorIndex

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from codedossier.history.future import LaterCommit, follow_forwards
+from codedossier.history.forward_walk import LaterCommit, follow_forwards
 from codedossier.history.repository import Repository
-from codedossier.indexing.commit_tree import CommitTree
+from codedossier.indexing.files.commit_tree import CommitTree
 from codedossier.indexing.index import Index
-from codedossier.indexing.parser_guard import ParserGuard
 from codedossier.indexing.pipeline import StageProgress
+from codedossier.indexing.stages.parser_guard import ParserGuard
 from codedossier.model import DossierError, Stage
 from codedossier.store.database import DATABASE_FILE, copy_database
 from codedossier.store.files import repository_heads

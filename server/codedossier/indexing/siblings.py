@@ -8,9 +8,9 @@ from pathlib import Path
 
 from codedossier.git.commands import CommandError, open_git
 from codedossier.indexing.builds import build_folders
+from codedossier.indexing.fingerprint import has_present_rules
 from codedossier.indexing.index import KEYWORD_FOLDERS
 from codedossier.indexing.outcomes import read_outcome
-from codedossier.indexing.rules import has_present_rules
 from codedossier.indexing.scrubbing import has_present_masking
 from codedossier.store.database import DATABASE_FILE, Damaged, copy_database, snapshot
 

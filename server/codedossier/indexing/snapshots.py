@@ -21,9 +21,9 @@ import numpy as np
 from msgspec import Struct
 
 from codedossier.indexing.builds import Builds
-from codedossier.indexing.discovery import WorkTree
+from codedossier.indexing.files.discovery import WorkTree
+from codedossier.indexing.fingerprint import fingerprint, has_present_rules
 from codedossier.indexing.index import Index
-from codedossier.indexing.rules import fingerprint, has_present_rules
 from codedossier.indexing.scrubbing import doubt_vectors, has_present_masking
 from codedossier.model import DossierError
 from codedossier.store.arrays import distinct

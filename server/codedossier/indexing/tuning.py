@@ -12,9 +12,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from codedossier.embedding.choice import EmbedderChoice
-from codedossier.indexing.discovery import WorkTree
-from codedossier.indexing.extraction import extract_all
-from codedossier.indexing.passages import gist_of_text
+from codedossier.indexing.files.discovery import WorkTree
+from codedossier.indexing.stages.extraction import extract_all
+from codedossier.indexing.stages.passages import gist_of_text
 from codedossier.languages import language_of
 from codedossier.model import DossierError
 from codedossier.syntax.source import decode, split_lines

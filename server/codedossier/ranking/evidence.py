@@ -12,7 +12,7 @@ from codedossier.model import DossierError
 from codedossier.ranking.lexical import Candidates, Lexicon, query_words
 from codedossier.ranking.semantic import VectorSearch, VectorSource, cosines, nearest_rows
 from codedossier.ranking.view import Rows, View
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Mask, as_keys, distinct, locate
 from codedossier.store.graph import CALLING, edges_from
 from codedossier.store.keywords import KeywordIndex, to_terms

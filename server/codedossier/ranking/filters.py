@@ -17,9 +17,9 @@ from codedossier.signals import find_numeric_signal
 from codedossier.signals.labels import as_shown
 from codedossier.signals.signal import age_of
 from codedossier.store.arrays import Mask
-from codedossier.store.commit_search import commits_by, commits_for_ticket
 from codedossier.store.graph import CALLING, USING
-from codedossier.store.history import changed_by, commits_with_prefix
+from codedossier.store.history.commit_search import commits_by, commits_for_ticket
+from codedossier.store.history.reading import changed_by, commits_with_prefix
 from codedossier.wording import unknown_name
 
 MAX_WILDCARDS = 10

@@ -9,7 +9,7 @@ import numpy as np
 from tantivy import Query
 
 from codedossier.ranking.view import Rows, View
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Mask, as_keys, distinct, locate
 from codedossier.store.keywords import KeywordIndex, best_term, entries_of, phrase, to_terms
 from codedossier.syntax.words import split_words

@@ -10,7 +10,7 @@ from codedossier.model import CALLABLE_KINDS, KINDS
 from codedossier.ranking.evidence import Evidence
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import Rows, View
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Mask
 
 # For a short query, which mostly has the code's own words, and for a long one, which mostly has somebody else's.

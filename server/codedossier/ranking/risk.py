@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from codedossier.model import CALLABLE_KINDS
 from codedossier.ranking.view import Rows, View
 from codedossier.signals import find_numeric_signal
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Mask
 
 RiskLevel = Literal["low", "medium", "high", "unknown"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from codedossier.ranking import order, pointers
+from codedossier.ranking import exact_matches, order
 from codedossier.ranking.evidence import MAX_MATCHES, Mode, Sources, gather
 from codedossier.ranking.relevance import Scored, relevance
 from codedossier.ranking.view import Rows, View
@@ -30,9 +30,9 @@ def rank_by_query(
     strength: float,
 ) -> Scored:
     pointed = {
-        "name": pointers.by_name(view, sources.code, query) if mode != "semantic" else {},
-        "frame": pointers.by_frames(view, query),
-        "commit": pointers.by_commit(view, query),
+        "name": exact_matches.by_name(view, sources.code, query) if mode != "semantic" else {},
+        "frame": exact_matches.by_frames(view, query),
+        "commit": exact_matches.by_commit(view, query),
     }
     is_pointed_at = allowed & view.roster.with_keys(key for points in pointed.values() for key in points)
     evidence = gather(view, sources, query, allowed, mode, np.flatnonzero(is_pointed_at))

@@ -6,9 +6,9 @@ from typing import Literal, Protocol
 import numpy as np
 
 from codedossier.ranking.view import Rows, View
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Keys, Mask, as_keys, spans
-from codedossier.store.roster import Roster
+from codedossier.store.symbol_table import Roster
 from codedossier.store.vectors import Vectors, VectorStore
 
 VectorSource = Literal["chroma", "scan"]

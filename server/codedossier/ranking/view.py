@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from codedossier.settings import Level
 from codedossier.signals import find_numeric_signal
 from codedossier.signals.labels import band_numbers, labels_by_number, strengths
-from codedossier.signals.standings import EVERYONE, GROUPS, Numbers, Standings
+from codedossier.signals.signal_table import EVERYONE, GROUPS, Numbers, Standings
 from codedossier.store.arrays import Mask, as_keys
-from codedossier.store.roster import Roster
+from codedossier.store.symbol_table import Roster
 
 # Positions in the roster.
 Rows = NDArray[np.intp]

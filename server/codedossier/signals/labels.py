@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from codedossier.settings import Level
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, TOO_FEW_COMMITS, Signal, today
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 
 # The 101 percentiles of a group.
 Peers = Sequence[float] | None

@@ -12,7 +12,7 @@ from codedossier.settings import Level
 from codedossier.signals import all_providers, all_signals
 from codedossier.signals.labels import as_shown, band_numbers, labels_by_number
 from codedossier.signals.signal import Signal, Value, named
-from codedossier.signals.standings import Standings
+from codedossier.signals.signal_table import Standings
 from codedossier.store.arrays import Keys, as_keys
 
 

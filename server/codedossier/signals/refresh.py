@@ -14,10 +14,10 @@ from codedossier.model import CALLABLE_KINDS, KINDS
 from codedossier.settings import Level
 from codedossier.signals import all_providers
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Provider, Signal, named
-from codedossier.signals.standings import EVERYONE, GROUPS, KEYS, Numbers, Scale, peer_group, read_pages, read_scale
+from codedossier.signals.signal_table import EVERYONE, GROUPS, KEYS, Numbers, Scale, peer_group, read_pages, read_scale
 from codedossier.store.arrays import Keys, Mask, as_keys, locate
 from codedossier.store.packing import compress
-from codedossier.store.roster import Roster
+from codedossier.store.symbol_table import Roster
 
 # A key that divides by this starts a page.
 _MEAN_PAGE_ROWS = 1024

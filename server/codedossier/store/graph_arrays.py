@@ -11,7 +11,7 @@ from codedossier.model import text_key
 from codedossier.store.arrays import Keys, locate, read_integers
 from codedossier.store.database import LISTED, listed
 from codedossier.store.graph import RELATIONS, Relation, has_relation
-from codedossier.store.roster import KIND_NUMBER
+from codedossier.store.symbol_table import KIND_NUMBER
 
 # Below 2**31, so that SQLite can multiply two remainders and add up billions.
 _PRIMES = (2_147_483_647, 2_147_483_629, 2_147_483_587)

@@ -7,14 +7,14 @@ from typing import TypeAlias
 import numpy as np
 from pydantic import Field
 
-from codedossier.indexing import signals_stage
+from codedossier.indexing.stages import signals_stage
 from codedossier.operations.answers.declaration import Context, Part
 from codedossier.operations.answers.text import Span, Style, faint
 from codedossier.ranking.view import Rows, View
 from codedossier.settings import Level
 from codedossier.signals import FILE_PREFIX, all_signals, find_signal, readings
 from codedossier.signals.signal import TOO_FEW_COMMITS, Value
-from codedossier.signals.standings import peer_group
+from codedossier.signals.signal_table import peer_group
 from codedossier.store.files import File, files_by_id
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 

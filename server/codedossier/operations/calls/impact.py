@@ -16,7 +16,7 @@ from codedossier.ranking.view import Rows
 from codedossier.store.arrays import as_keys, distinct
 from codedossier.store.graph import USING
 from codedossier.store.graph_arrays import sources_of
-from codedossier.store.roster import Roster
+from codedossier.store.symbol_table import Roster
 from codedossier.wording import counted
 
 MAX_REACHED = 20_000

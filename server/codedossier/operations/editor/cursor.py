@@ -16,7 +16,7 @@ from codedossier.operations.editor.unsaved import Buffer, BufferParameters, Name
 from codedossier.operations.find.symbol import Dossier, symbol_dossier
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, SECONDS_PER_DAY
 from codedossier.store.graph import USING, sites_in_file
-from codedossier.store.history import symbol_histories
+from codedossier.store.history.reading import symbol_histories
 from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_by_key
 
 _ACTIVITY_SPANS = 16

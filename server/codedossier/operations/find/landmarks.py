@@ -10,7 +10,7 @@ from codedossier.model import CALLABLE_KINDS, KINDS
 from codedossier.store.arrays import Keys, Mask, distinct, locate, read_integers, spans
 from codedossier.store.graph import CALLING
 from codedossier.store.graph_arrays import read_edges
-from codedossier.store.roster import Roster
+from codedossier.store.symbol_table import Roster
 
 # Each is walked from, so they are first narrowed by what they call in two steps.
 _CANDIDATES = 100

@@ -17,10 +17,10 @@ from codedossier.ranking.order import best_first
 from codedossier.ranking.presets import expand, find_preset
 from codedossier.ranking.search import rank_by_signals
 from codedossier.signals import all_signals
-from codedossier.signals.standings import peer_group
+from codedossier.signals.signal_table import peer_group
 from codedossier.store.files import File, repository_heads
 from codedossier.store.graph import call_counts
-from codedossier.store.history import caveats, head_times
+from codedossier.store.history.reading import caveats, head_times
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted
 

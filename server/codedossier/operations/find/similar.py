@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from codedossier.indexing.passages import gist_of_text
+from codedossier.indexing.stages.passages import gist_of_text
 from codedossier.model import CALLABLE_KINDS, DossierError, Kind
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.excerpts import code_of, code_ranges, fingerprint_of
@@ -24,7 +24,7 @@ from codedossier.ranking.relevance import Scored
 from codedossier.ranking.semantic import cosines, nearest_rows
 from codedossier.ranking.view import Rows, View
 from codedossier.settings import Filter, Inclusion
-from codedossier.signals.standings import Numbers
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.store.vectors import Vectors
 from codedossier.syntax.secrets import mask_pasted

@@ -29,7 +29,7 @@ from codedossier.signals import all_signals
 from codedossier.store.files import File
 from codedossier.store.graph import CALLING, USING
 from codedossier.store.graph_arrays import targets_of
-from codedossier.store.history import History
+from codedossier.store.history.reading import History
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 
 _LISTED = 5

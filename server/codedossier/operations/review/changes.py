@@ -8,8 +8,8 @@ from functools import cached_property
 
 from rapidfuzz.distance import LCSseq
 
-from codedossier.history.matching import family, likeness
-from codedossier.history.texts import words
+from codedossier.history.compare.matching import family, likeness
+from codedossier.history.compare.texts import words
 from codedossier.languages import language_named
 from codedossier.operations.review.report import ChangeKind
 from codedossier.operations.review.versions import FilePair, Version

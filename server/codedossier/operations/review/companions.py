@@ -10,7 +10,7 @@ from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.store.files import files_by_id
 from codedossier.store.graph import CALLING, edges_from, edges_to
-from codedossier.store.history import Commit, History, changed_by, file_histories, symbol_histories
+from codedossier.store.history.reading import Commit, History, changed_by, file_histories, symbol_histories
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 
 # A smaller edit is mostly a typo, an annotation, or catching up with the companion.

@@ -13,7 +13,7 @@ from codedossier.operations.review.report import Location
 from codedossier.operations.review.revisions import Sides
 from codedossier.operations.review.versions import FilePair
 from codedossier.store.graph import LinkedFile
-from codedossier.store.history import Commit, History
+from codedossier.store.history.reading import Commit, History
 from codedossier.workers.child import Child
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from codedossier.indexing.passages import gist_of_text
+from codedossier.indexing.stages.passages import gist_of_text
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.excerpts import code_of, fingerprint_of

@@ -24,7 +24,7 @@ from codedossier.operations.review.revisions import choose_sides
 from codedossier.operations.review.unseen import find_unseen
 from codedossier.operations.review.versions import changed_files
 from codedossier.store.files import repository_heads
-from codedossier.store.history import caveats
+from codedossier.store.history.reading import caveats
 from codedossier.wording import first_few
 from codedossier.workers.child import Child
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Reviewer
-from codedossier.store.history import History, file_histories, head_times, split_people, symbol_histories
+from codedossier.store.history.reading import History, file_histories, head_times, split_people, symbol_histories
 
 # Work counts half after this long, and somebody with no commit for as long has left.
 _HALF_LIFE_SECONDS = 2 * 365 * 86_400

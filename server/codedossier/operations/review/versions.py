@@ -10,9 +10,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from codedossier.git.checkout import converted_paths, is_legible
-from codedossier.indexing.commit_tree import CommitTree
-from codedossier.indexing.discovery import Entry
-from codedossier.indexing.extraction import extract_all
+from codedossier.indexing.files.commit_tree import CommitTree
+from codedossier.indexing.files.discovery import Entry
+from codedossier.indexing.stages.extraction import extract_all
 from codedossier.ir.links import decode_links
 from codedossier.ir.values import Entity, Unit
 from codedossier.languages import all_languages, language_of

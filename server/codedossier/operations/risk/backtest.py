@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import numpy as np
 from pydantic import Field
 
-from codedossier.history.period import Moment, choose_period
+from codedossier.history.commits.period import Moment, choose_period
 from codedossier.indexing.past import later_commits, past_index
 from codedossier.model import DossierError
 from codedossier.operations.answers.blind_spots import no_repository
@@ -13,11 +13,11 @@ from codedossier.operations.answers.declaration import Answer, Context, Paramete
 from codedossier.operations.answers.parts import GitRevision
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
 from codedossier.operations.risk.risk_overlay import LEVEL_STYLES
-from codedossier.ranking.foresight import Outcomes
+from codedossier.ranking.backtest_metrics import Outcomes
 from codedossier.ranking.risk import RiskLevel, assess, scores
 from codedossier.ranking.view import View
 from codedossier.store.files import repository_heads
-from codedossier.store.history import caveats
+from codedossier.store.history.reading import caveats
 from codedossier.wording import counted
 
 # With fewer functions fixed, the standard error of an AUC is above 0.05.

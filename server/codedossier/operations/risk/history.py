@@ -13,7 +13,7 @@ from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import Symbol, SymbolOrPath
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
 from codedossier.store.files import File, files_by_id
-from codedossier.store.history import (
+from codedossier.store.history.reading import (
     Change,
     ChangeKind,
     Discount,

@@ -16,7 +16,7 @@ from codedossier.operations.answers.excerpts import code_of
 from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import SymbolOrPath
 from codedossier.operations.risk.history import history_of
-from codedossier.store.history import Change, ChangeKind
+from codedossier.store.history.reading import Change, ChangeKind
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
 from codedossier.workers.child import Child

@@ -15,7 +15,7 @@ from codedossier.operations.answers.text import Span, Text, faint, heading, row
 from codedossier.operations.risk.risk_overlay import LEVEL_STYLES, AssessedSymbol, assess_symbols
 from codedossier.ranking.risk import RiskLevel, risk_levels, scores, source_functions
 from codedossier.ranking.view import Rows, View
-from codedossier.store.history import caveats
+from codedossier.store.history.reading import caveats
 from codedossier.wording import counted
 
 _HOTSPOTS_PER_FILE = 3

@@ -18,8 +18,8 @@ from codedossier.ranking.view import Rows, View
 from codedossier.signals import all_signals
 from codedossier.signals.labels import as_shown
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Signal
-from codedossier.signals.standings import Numbers
-from codedossier.store.history import caveats
+from codedossier.signals.signal_table import Numbers
+from codedossier.store.history.reading import caveats
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 
 # A function gains a degree of heat for each of these that it exceeds.

@@ -22,8 +22,8 @@ from codedossier.signals.signal import (
 )
 from codedossier.store.arrays import Keys, Mask, as_keys, distinct, locate, read_integers, starts_run
 from codedossier.store.database import LISTED, listed
-from codedossier.store.history import head_times, revision
-from codedossier.store.lives import Lives, read_lives
+from codedossier.store.history.arrays import Lives, read_lives
+from codedossier.store.history.reading import head_times, revision
 
 Columns = dict[str, NDArray[Any]]
 

@@ -8,7 +8,7 @@ import numpy as np
 from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, Measures, Provider, Signal
 from codedossier.store.arrays import as_keys
-from codedossier.store.history import file_histories, revision, symbol_histories
+from codedossier.store.history.reading import file_histories, revision, symbol_histories
 
 _SIGNALS = (Signal("taskIds", BOTH, "Tickets that its commits name, newest first.", form="list"),)
 

@@ -1,0 +1,139 @@
+"""Bringing the stored commits in line with the ancestors of a repository's head."""
+
+import json
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Message
+from codedossier.history.commits.ancestry import version_key
+from codedossier.history.commits.messages import co_authors, picked_from, reverted_shas, shown_subject, ticket_ids
+from codedossier.history.repository import Repository
+from codedossier.store.database import snapshot
+from codedossier.syntax.extract import has_outline
+
+_COMMITS_PER_BATCH = 4000
+_UNREAD = Message()
+
+
+class CommitRow(NamedTuple):
+    id: int
+    repository: str
+    sha: bytes
+    parents: str
+    depth: int
+    author_time: int
+    commit_time: int
+    time: int
+    order_time: int
+    name: str
+    email: str
+    co_authors: str
+    subject: str
+    picked_from: bytes | None
+    reverts: str
+    tickets: str
+    breadth: int
+
+
+class LogBatch(NamedTuple):
+    """Parents come before their children, so the work may stop after any batch."""
+
+    # How many commits are new in all.
+    total: int
+    # Git had every commit and tree.
+    is_whole: bool
+    dropped: list[int]
+    commits: list[CommitRow]
+    versions: list[tuple[int, int, bytes]]
+
+
+def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBatch]:
+    """`stored_head` is given if the stored commits are known to be its ancestors."""
+    with repository.open() as objects:
+        # A snapshot that lasted while the batches are written would make the write-ahead log hold them all.
+        with snapshot(repository.database) as db:
+            parents, dropped, is_whole = _difference(db, objects, repository, stored_head)
+            shas = list(oldest_first(parents))
+            places = _places(db, repository.path, shas, parents)
+        yield LogBatch(len(parents), is_whole, dropped, [], [])
+        for start in range(0, len(shas), _COMMITS_PER_BATCH):
+            batch = shas[start : start + _COMMITS_PER_BATCH]
+            messages, new_blobs = objects.messages(batch), objects.new_blobs(batch)
+            commits, versions = [], []
+            for sha in batch:
+                (commit_id, depth), files = places[sha], new_blobs.get(sha, [])
+                time, commit_time, name, email, subject, body = messages.get(sha, _UNREAD)
+                row = CommitRow(
+                    id=commit_id,
+                    repository=repository.path,
+                    sha=bytes.fromhex(sha),
+                    parents=json.dumps([places[parent][0] for parent in parents[sha]]),
+                    depth=depth,
+                    author_time=time,
+                    commit_time=commit_time,
+                    time=time,
+                    order_time=time,
+                    name=name,
+                    email=email,
+                    co_authors="\n".join(f"{other} <{address}>" for other, address in co_authors(body)),
+                    picked_from=picked_from(body),
+                    reverts=" ".join(reverted_shas(body)),
+                    subject=shown_subject(subject),
+                    tickets=" ".join(ticket_ids(f"{subject}\n{body}")),
+                    breadth=sum(any(earlier[0]) and has_outline(blob.path) for blob, earlier in files),
+                )
+                commits.append(row)
+                versions += [(version_key(repository.path, blob), commit_id, b"".join(old)) for blob, old in files]
+            yield LogBatch(len(shas), len(new_blobs) == len(messages) == len(batch), [], commits, sorted(versions))
+
+
+def _difference(
+    db: Connection, objects: Objects, repository: Repository, stored_head: str | None
+) -> tuple[dict[str, list[str]], list[int], bool]:
+    """The parents of each commit that is new, the ids of those to drop, and whether git had them all."""
+    if stored_head:
+        parents, is_whole = objects.parents(repository.head, f"^{stored_head}")
+        if is_whole and any(stored_head in each for each in parents.values()):
+            # Where commit dates run backwards, git lists some that it should have left out.
+            return {sha: parents[sha] for sha in parents if not _stored(db, repository.path, sha)}, [], True
+    parents, is_whole = objects.parents(repository.head)
+    rows = db.execute("SELECT id, sha FROM commits WHERE repository = ? AND NOT is_dropped", [repository.path])
+    dropped = [commit_id for commit_id, sha in rows if parents.pop(sha.hex(), None) is None]
+    return parents, dropped, is_whole
+
+
+def _stored(db: Connection, repository: str, sha: str) -> tuple[int, int] | None:
+    query = "SELECT id, depth FROM commits WHERE sha = ? AND +repository = ?"
+    row: tuple[int, int] | None = db.execute(query, [bytes.fromhex(sha), repository]).fetchone()
+    return row
+
+
+def oldest_first(parents: dict[str, list[str]]) -> Iterator[str]:
+    """It ends even if the parents make a cycle."""
+    waiting, entered, done = list(parents), set(), set()
+    while waiting:
+        sha = waiting[-1]
+        if sha not in entered:
+            entered.add(sha)
+            waiting += [parent for parent in parents[sha] if parent in parents and parent not in entered]
+        elif waiting.pop() not in done:
+            done.add(sha)
+            yield sha
+
+
+def _places(
+    db: Connection, repository: str, shas: list[str], parents: dict[str, list[str]]
+) -> dict[str, tuple[int, int]]:
+    """The id and depth of each new commit and of its parents. A dropped commit that returns has its id again."""
+    places: dict[str, tuple[int, int]] = {}
+    last_id = db.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()[0]
+    for new_id, sha in enumerate(shas, last_id + 1):
+        for parent in parents[sha]:
+            if parent not in places:
+                places[parent] = _stored(db, repository, parent) or (0, 0)
+        stored = _stored(db, repository, sha)
+        depth = 1 + max((places[parent][1] for parent in parents[sha]), default=0)
+        places[sha] = stored[0] if stored else new_id, depth
+    return places

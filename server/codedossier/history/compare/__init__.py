@@ -1,0 +1,1 @@
+"""What one commit did to the lines and definitions of its files."""

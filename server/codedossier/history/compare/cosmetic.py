@@ -1,0 +1,139 @@
+"""Telling a change that cannot alter what the code does: one to comments, docstrings, annotations or casts alone."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from codedossier.history.commits.messages import is_for_type_checker
+from codedossier.history.compare.diff import squeeze
+from codedossier.history.compare.edits import Edit
+from codedossier.history.compare.texts import Text
+from codedossier.languages import language_of
+from codedossier.languages.language import Language
+from codedossier.syntax.behaviour import Behaviour
+
+# A regular expression may take long over a minified line.
+_MAX_LINE_LENGTH = 400
+# Brackets and commas come and go with casts and with wrapping.
+_TOKEN = re.compile(r"\w+|[^\w\s(),;]")
+_LITERAL_OR_TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|\w+|[^\w\s(),;.]""")
+
+
+class Side(NamedTuple):
+    """A definition or a whole file, before or after a commit."""
+
+    text: Text
+    start: int
+    end: int
+    # Those that the other side does not have.
+    changed_rows: Sequence[int]
+
+
+def is_cosmetic(old: Side, new: Side, edit: Edit | None, subject: str) -> bool:
+    """`edit` is given if both sides lie in it. Raises Unreadable."""
+    if not (language := _language(old, new)):
+        return False
+    # To please a type checker, people also use another alias or split an assignment.
+    is_for_checker = bool(language.type_start) and is_for_type_checker(subject)
+    if not is_for_checker and (_has_own_code(language, new, old) or _has_own_code(language, old, new)):
+        return False
+    before, after = _behaviours(old, new, edit)
+    if _code(before, old) == _code(after, new):
+        return True
+    old_lines, new_lines = before.lines[old.start : old.end], after.lines[new.start : new.end]
+    return is_for_checker and _differ_in_names_alone(old_lines, new_lines, language.keywords)
+
+
+def is_regrouped(old: Side, new: Side, edit: Edit | None) -> bool:
+    """Whether a change of whitespace alone took a statement into a block, or out of one. Raises Unreadable."""
+    language = _language(old, new)
+    if not language or not language.indents_blocks or _levels(_margins(old)) == _levels(_margins(new)):
+        return False
+    before, after = _behaviours(old, new, edit)
+    return _code(before, old)[1] != _code(after, new)[1]
+
+
+def _language(old: Side, new: Side) -> Language | None:
+    languages = language_of(old.text.blob.path), language_of(new.text.blob.path)
+    return languages[1] if all(each and not each.is_template for each in languages) else None
+
+
+def _behaviours(old: Side, new: Side, edit: Edit | None) -> tuple[Behaviour, Behaviour]:
+    cuts = edit.cuts if edit else []
+    before = old.text.behaviour_outside(tuple((cut.old_start, cut.size) for cut in cuts))
+    after = new.text.behaviour_outside(tuple((cut.new_start, cut.size) for cut in cuts))
+    return before, after
+
+
+def _has_own_code(language: Language, side: Side, other: Side) -> bool:
+    """Whether a line that is plainly code has something that the other side's changes lack. It spares most parses."""
+    lines = side.text.lines
+    known = set(_TOKEN.findall("\n".join(map(other.text.lines.__getitem__, other.changed_rows))))
+    is_type = _is_type_declaration(language, side)
+    doubt = _start_of_doubt(language, with_types=not is_type)
+    for row in side.changed_rows:
+        code = doubt.split(lines[row], maxsplit=1)[0] if len(lines[row]) <= _MAX_LINE_LENGTH else ""
+        if not known.issuperset(_TOKEN.findall(code)) and not _is_in_comment(language, lines[side.start : row]):
+            return True
+    return False
+
+
+def _is_type_declaration(language: Language, side: Side) -> bool:
+    """Whether all its changes lie in one."""
+    if not language.type_declarations or not side.changed_rows:
+        return False
+    lines, first, last = side.text.lines, side.changed_rows[0], side.changed_rows[-1]
+    row = next((row for row in range(last, -1, -1) if lines[row][:1].isalpha() or lines[row][:1] == "@"), 0)
+    return row <= first and lines[row].startswith(language.type_declarations)
+
+
+@cache
+def _start_of_doubt(language: Language, *, with_types: bool) -> re.Pattern[str]:
+    """Finds where a comment or a type may start."""
+    openers = *language.comments, *(opener for opener, _ in language.block_comments)
+    starts = [*(re.escape(opener.strip()) for opener in openers), language.type_start if with_types else ""]
+    return re.compile("|".join(filter(None, starts)), re.VERBOSE)
+
+
+def _is_in_comment(language: Language, lines_before: list[str]) -> bool:
+    before = "\n".join(lines_before)
+    return any(
+        before.count(opener) % 2 if opener == closer else before.rfind(opener) > before.rfind(closer)
+        for opener, closer in language.block_comments
+    )
+
+
+def _margins(side: Side) -> list[int]:
+    return [len(line) - len(line.lstrip()) for line in side.text.lines[side.start : side.end] if line.strip()]
+
+
+def _differ_in_names_alone(old_lines: list[str], new_lines: list[str], keywords: frozenset[str]) -> bool:
+    """Whether the lines that differ have the same keywords, operators, numbers and strings."""
+
+    def fixed_tokens(lines: Counter[str]) -> set[str]:
+        tokens = _LITERAL_OR_TOKEN.findall("\n".join(lines))
+        return {token for token in tokens if token in keywords or not token.isidentifier()}
+
+    before, after = (
+        Counter(" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines) for lines in (old_lines, new_lines)
+    )
+    return fixed_tokens(before - after) == fixed_tokens(after - before)
+
+
+def _code(found: Behaviour, side: Side) -> tuple[str, list[int]]:
+    """Two that are equal do the same."""
+    margins = [found.margins[row] for row in range(side.start, side.end) if row in found.margins]
+    return "".join(squeeze(found.lines[side.start : side.end])), _levels(margins)
+
+
+def _levels(margins: list[int]) -> list[int]:
+    """How deep each is, whatever the width of a level."""
+    levels, open_margins = [], list[int]()
+    for margin in margins:
+        while open_margins and open_margins[-1] >= margin:
+            open_margins.pop()
+        levels.append(len(open_margins))
+        open_margins.append(margin)
+    return levels

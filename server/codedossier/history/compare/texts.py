@@ -1,0 +1,140 @@
+"""Old versions of files, read and parsed when they are needed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from typing import Protocol, TypeVar
+from weakref import WeakValueDictionary
+
+from codedossier.git.objects import Objects
+from codedossier.git.parsing import Blob
+from codedossier.history.compare.diff import Diff
+from codedossier.history.compare.excerpts import Landmarks, kept_rows
+from codedossier.history.compare.hunks import differing_stretches, rebuild_old_lines
+from codedossier.model import Definition
+from codedossier.syntax.behaviour import Behaviour, behaviour
+from codedossier.syntax.extract import outline
+from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, split_lines, text_refusal
+
+T = TypeVar("T")
+
+# A longer line may hold hundreds of definitions, which comparing lines cannot tell apart.
+_MINIFIED_LINE_LENGTH = 1000
+_WORD = re.compile(r"\w+")
+
+
+def words(lines: list[str]) -> list[str]:
+    return _WORD.findall("\n".join(lines))
+
+
+class Outliner(Protocol):
+    def __call__(self, blob: Blob, text: str, read: Callable[[str, str], T], /) -> T | None:
+        """What `read` makes of the path and the text, or None for a version that cannot be parsed."""
+
+
+class Unreadable(Exception):
+    """History cannot be followed past this version of a file."""
+
+    def __init__(self, *, is_missing: bool) -> None:
+        # Git may yet get an object that it lacks, while a file that is too large stays so.
+        self.is_missing = is_missing
+
+
+class Text:
+    def __init__(self, blob: Blob, content: str, outliner: Outliner, landmarks: Landmarks) -> None:
+        self.blob = blob
+        # Every line ends in a line feed.
+        self.content = content if not content or content.endswith("\n") else f"{content}\n"
+        self.landmarks = landmarks
+        self._outliner = outliner
+        self._lines: list[str] | None = None
+        self._behaviour: tuple[tuple[tuple[int, int], ...], Behaviour] | None = None
+        self._words: dict[tuple[int, int], list[str]] = {}
+
+    @property
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = split_lines(self.content)
+        return self._lines
+
+    def diff_to(self, new: "Text") -> Diff:
+        stretches = differing_stretches(self.content, new.content)
+        if self._lines is None:
+            self._lines = rebuild_old_lines(new.lines, stretches)
+        return Diff(new.lines, stretches)
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        """Raises Unreadable."""
+        return self.learn(self._outline(self.lines))
+
+    def learn(self, definitions: list[Definition]) -> list[Definition]:
+        """Notes how they begin, and returns those that are followed. A group of tests is only a landmark."""
+        written = [each for each in definitions if len(self.lines[each.line - 1]) <= _MINIFIED_LINE_LENGTH]
+        self.landmarks.learn(self.lines, written)
+        return [each for each in written if each.kind != "block"]
+
+    def definitions_outside(self, cuts: list[tuple[int, int]]) -> list[Definition]:
+        """Parses the text without some stretches, each given by its start and size. Raises Unreadable."""
+        if not cuts:
+            return self.definitions
+        rows = kept_rows(len(self.lines), cuts)
+        definitions = self._outline(list(map(self.lines.__getitem__, rows)))
+        for each in definitions:
+            each.start_line, each.line = rows[each.start_line - 1] + 1, rows[each.line - 1] + 1
+            each.end_line = rows[min(each.end_line, len(rows)) - 1] + 1
+        return self.learn(definitions)
+
+    def _outline(self, lines: list[str]) -> list[Definition]:
+        return self._parse(lines, outline) if lines else []
+
+    def _parse(self, lines: list[str], read: Callable[[str, str], T]) -> T:
+        text = "\n".join(lines) + "\n"
+        found = None if text_refusal(text) else self._outliner(self.blob, text, read)
+        if found is None:
+            raise Unreadable(is_missing=False)
+        return found
+
+    def behaviour_outside(self, cuts: tuple[tuple[int, int], ...]) -> Behaviour:
+        """The stretches that are cut are left as they stand. Raises Unreadable."""
+        if not self._behaviour or self._behaviour[0] != cuts:
+            rows, lines = kept_rows(len(self.lines), cuts), self.lines.copy()
+            found = self._parse(list(map(lines.__getitem__, rows)), behaviour)
+            for row, line in zip(rows, found.lines, strict=False):
+                lines[row] = line
+            self._behaviour = cuts, Behaviour(lines, {rows[row]: column for row, column in found.margins.items()})
+        return self._behaviour[1]
+
+    def words_of(self, definition: Definition) -> list[str]:
+        rows = definition.start_line - 1, definition.end_line
+        if rows not in self._words:
+            self._words[rows] = words(self.lines[slice(*rows)])
+        return self._words[rows]
+
+
+class Texts:
+    """Reads a version once for as long as anything holds it."""
+
+    def __init__(self, objects: Objects, encoding: str, outliner: Outliner) -> None:
+        self._objects = objects
+        self._encoding = encoding
+        self._outliner = outliner
+        self._landmarks: defaultdict[str, Landmarks] = defaultdict(Landmarks)
+        self._held: WeakValueDictionary[Blob, Text] = WeakValueDictionary()
+
+    def provide(self, blob: Blob, text: str) -> Text:
+        """For a version that git need not have."""
+        # What starts a definition in one language may be an example, or a string, in another.
+        landmarks = self._landmarks[blob.path.rpartition(".")[2]]
+        held = self._held[blob] = Text(blob, text, self._outliner, landmarks)
+        return held
+
+    def read(self, blob: Blob) -> Text:
+        """Raises Unreadable."""
+        if held := self._held.get(blob):
+            return held
+        content = self._objects.read(blob.id.hex(), MAX_FILE_BYTES)
+        if content is None or size_refusal(len(content)):
+            raise Unreadable(is_missing=content is None)
+        return self.provide(blob, decode(content, self._encoding))

@@ -1,0 +1,1 @@
+"""The stages of the pipeline, and what only they need."""

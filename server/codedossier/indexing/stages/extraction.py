@@ -1,0 +1,134 @@
+"""Turning files into rows, in worker processes that may crash."""
+
+import queue
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
+from typing import TypeVar
+
+from msgspec import msgpack
+
+from codedossier.indexing.stages.passages import gists
+from codedossier.model import FileFacts, symbol_key, text_key
+from codedossier.store.packing import compress
+from codedossier.store.symbols import StoredSymbol
+from codedossier.store.writing import NO_FILE, Extracted, Shape
+from codedossier.syntax.extract import extract_masked
+from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
+from codedossier.user_files import tuning
+from codedossier.workers.child import Child
+from codedossier.workers.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def worker_count() -> int:
+    """How many processes a stage may keep busy."""
+    return tuning().workers
+
+
+def _symbols(path: str, facts: FileFacts) -> list[StoredSymbol]:
+    keys = [symbol_key(path, definition.local_id) for definition in facts.definitions]
+    return [
+        StoredSymbol(
+            key=key,
+            file=NO_FILE,
+            path=path,
+            language=facts.language,
+            parent=None if found.parent is None else keys[found.parent],
+            local_id=found.local_id,
+            name=found.name,
+            qualified_name=found.qualified_name,
+            kind=found.kind,
+            line=found.line,
+            column=found.column,
+            start_line=found.start_line,
+            end_line=found.end_line,
+            comment_line=found.comment_line,
+            docstring_line=found.docstring[0] if found.docstring else 0,
+            docstring_lines=found.docstring[1] - found.docstring[0] + 1 if found.docstring else 0,
+            is_test=facts.role == "test" or found.kind == "test" or found.is_test_code,
+        )
+        for key, found in zip(keys, facts.definitions, strict=True)
+    ]
+
+
+def _shapes(facts: FileFacts, lines: list[str]) -> list[Shape]:
+    before = [0, *accumulate(map(len, map(str.strip, lines)))]
+    return [
+        (found.complexity, found.nesting, before[min(found.end_line, len(lines))] - before[found.start_line - 1])
+        for found in facts.definitions
+    ]
+
+
+def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
+    """Its rows, or the reason why it is skipped."""
+    if len(data) > MAX_FILE_BYTES:
+        return f"too large: over the limit of {MAX_FILE_BYTES:,} bytes"
+    decoded = decode(data, encoding)
+    if refusal := text_refusal(decoded):
+        return refusal
+    text, facts = extract_masked(path, decoded)
+    lines = split_lines(text)
+    symbols = _symbols(path, facts)
+    keyed_gists = {
+        (symbol.key, part, text_key(gist)): gist
+        for symbol, parts in zip(symbols, gists(path, facts, lines), strict=True)
+        for part, gist in enumerate(parts)
+    }
+    return Extracted(
+        language=facts.language,
+        role=facts.role,
+        lines=len(lines),
+        # A replacement character that the file spells out itself is no fault of the encoding.
+        garbled="\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode()),
+        masked=text != decoded,
+        symbols=symbols,
+        shapes=_shapes(facts, lines),
+        gists=list(keyed_gists),
+        packed_links=compress(facts.links),
+        packed_text=compress(text.encode()),
+        packed_gists=compress(msgpack.encode({key: gist for (_, _, key), gist in keyed_gists.items()})),
+    )
+
+
+def _extract_files(marker: CrashMarker, files: Sequence[tuple[str, bytes]], encoding: str) -> list[Extracted | str]:
+    outcomes: list[Extracted | str] = []
+    for number, (path, data) in enumerate(files, 1):
+        try:
+            with marker.parsing(number.to_bytes(KEY_BYTES)):
+                outcomes.append(extract_file(path, data, encoding))
+        except Unparsable as reason:
+            outcomes.append(str(reason))
+    return outcomes
+
+
+def extract_all(worker: Child, files: Sequence[tuple[str, bytes]], encoding: str) -> list[Extracted | str]:
+    """Each file's rows, or the reason why it is skipped."""
+    return guarded_call(worker, _extract_files, files, encoding) if files else []
+
+
+def across_workers(
+    first: Child, job: Callable[[Child, T], R], batches: Sequence[T], most: int | None = None
+) -> Iterator[R]:
+    """Runs the batches on `first` and on short-lived workers: `most` in all, or else one for every two batches."""
+    extra = [first.twin() for _ in range(min(worker_count(), len(batches) // 2 if most is None else most) - 1)]
+    idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
+    for worker in (first, *extra):
+        idle.put(worker)
+
+    def run(batch: T) -> R:
+        worker = idle.get()
+        try:
+            return job(worker, batch)
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(1 + len(extra))
+    try:
+        yield from threads.map(run, batches)
+    finally:
+        for worker in extra:
+            worker.close()
+        threads.shutdown(cancel_futures=True)

@@ -1,0 +1,229 @@
+"""The history stage: each repository's commits, the verdicts on them, and then the life of every file and symbol."""
+
+import shutil
+from collections.abc import Iterator
+from itertools import filterfalse
+from pathlib import Path
+from sqlite3 import Connection
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from codedossier.history import tables
+from codedossier.history.commits.classification import judge_stored
+from codedossier.history.commits.clocks import Redating, redate_stored
+from codedossier.history.commits.log import read_log
+from codedossier.history.planning import Plan, Task, make_plan
+from codedossier.history.repository import Repository, Survey, survey
+from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
+from codedossier.indexing.stages.extraction import across_workers
+from codedossier.indexing.stages.parser_guard import ParserGuard
+from codedossier.indexing.stages.stage import StageRun
+from codedossier.model import text_key
+from codedossier.store.database import get_meta, set_meta
+from codedossier.store.files import file_at, generation, read_gaps, repository_heads
+from codedossier.store.history.reading import BURST_KEY, caveats
+from codedossier.workers.batching import even_batches
+from codedossier.workers.child import Child
+
+# Bounds the memory of a walk, and the work that a crash loses.
+_MAX_LINES_PER_BATCH = 320_000
+# In a larger run, open files go first.
+_LONG_RUN_LINES = 10_000
+# Each may hold 250 MB, and its git processes as much again.
+_MAX_WORKERS = 4
+
+
+class _Inputs(Struct, frozen=True):
+    """What a repository's histories follow from, as far as that can be told without running git."""
+
+    head: str | None = None
+    # The newest generation among its files, and their number.
+    files: tuple[int, int] = (0, 0)
+    encoding: str = ""
+    fix_patterns: tuple[str, ...] = ()
+
+
+class _State(Struct, frozen=True):
+    inputs: _Inputs = _Inputs()
+    # Keys of the shallow boundary, and of all that verdicts follow from.
+    boundary: int = 0
+    rules: int = 0
+    has_all_commits: bool = True
+    # When each path that a fetch would change was last changed. Paths are relative to the repository's folder, so
+    # that a copy of the index holds elsewhere.
+    watched: dict[str, int] = {}
+
+    def has_fetched(self, folder: Path) -> bool:
+        return any(_changed_at(folder / path) != time for path, time in self.watched.items())
+
+
+def update(run: StageRun) -> str | None:
+    with run.database.read() as db:
+        inputs = _inputs(db, run)
+        rows = db.execute("SELECT path, state FROM traced_repositories")
+        states = {path: msgpack.decode(state, type=_State) for path, state in rows}
+        has_new_bursts = get_meta(db, BURST_KEY, 0) != run.settings.history.fold_bursts_minutes
+        open_repositories = {file.repository for path in run.open_files if (file := file_at(db, path))}
+        first_generation = generation(db)
+        has_leftovers = tables.has_dropped_commits(db)
+    stale = [
+        path
+        for path in inputs
+        if path not in states or states[path].inputs != inputs[path] or states[path].has_fetched(run.root / path)
+    ]
+    for path in sorted(stale, key=lambda path: path not in open_repositories):
+        _update_repository(run, path, inputs[path], states.get(path, _State()))
+    if stale or has_new_bursts or has_leftovers or states.keys() - inputs.keys():
+        with run.database.write() as db:
+            for path in states.keys() - inputs.keys():
+                tables.drop_all(db, path)
+                db.execute("DELETE FROM traced_repositories WHERE path = ?", [path])
+            # A file that was rewritten meanwhile may have been passed over, and is left to the next run.
+            if generation(db) == first_generation:
+                tables.clear_away(db)
+            if has_new_bursts:
+                set_meta(db, BURST_KEY, run.settings.history.fold_bursts_minutes)
+                db.execute("UPDATE traced_files SET revision = ?", [tables.next_revision(db)])
+    with run.database.read() as db:
+        return _note(db)
+
+
+def _inputs(db: Connection, run: StageRun) -> dict[str, _Inputs]:
+    rows = db.execute("SELECT repository, max(generation), count() FROM files GROUP BY repository")
+    files = {path: (newest, count) for path, newest, count in rows}
+    return {
+        path: _Inputs(head, files.get(path, (0, 0)), run.settings.encoding, run.settings.history.fix_patterns)
+        for path, head in repository_heads(db).items()
+    }
+
+
+def _changed_at(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _note(db: Connection) -> str | None:
+    if not repository_heads(db):
+        if read_gaps(db).refusals:
+            return "History is missing: git refuses the repository."
+        cause = "this folder is not in a git repository" if shutil.which("git") else "git is not installed"
+        return f"History is missing: {cause}."
+    return " ".join(f"{path}: {caveat}" if path else caveat for path, caveat in caveats(db).items()) or None
+
+
+def _save_state(db: Connection, path: str, state: _State, caveat: str | None) -> None:
+    query = """INSERT INTO traced_repositories (path, state, caveat) VALUES (?, ?, ?)
+               ON CONFLICT DO UPDATE SET state = excluded.state, caveat = excluded.caveat"""
+    db.execute(query, [path, msgpack.encode(state), caveat])
+
+
+def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> None:
+    if not inputs.head:
+        with run.database.write() as db:
+            tables.drop_all(db, path)
+            _save_state(db, path, _State(inputs), "History is missing: the branch has no commits yet.")
+            tables.save_dates(db, path, Redating(None, []))
+        return
+    repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
+    found = run.child.call(survey, repository)
+    repository = repository._replace(prefix=found.prefix)
+    watched = {each: _changed_at(repository.folder / each) for each in (found.shallow_file, *found.fetch_marks)}
+    state = _update_commits(run, repository, found, inputs, stored)
+    _update_histories(run, repository)
+    with run.database.write() as db:
+        is_whole = state.has_all_commits and not tables.has_partial_lineages(db, path)
+        if is_whole:
+            watched = {found.shallow_file: watched[found.shallow_file]}
+        caveat = _caveat(db, path, found, is_whole)
+        _save_state(db, path, replace(state, inputs=inputs, watched=watched), caveat)
+
+
+def _caveat(db: Connection, path: str, found: Survey, is_whole: bool) -> str | None:
+    query = "SELECT 1 FROM commits WHERE repository = ? AND discounted = 'boundary' AND NOT is_dropped"
+    if found.boundary and db.execute(query, [path]).fetchone():
+        return "History is cut short: this is a shallow clone. `git fetch --unshallow` brings the rest."
+    if not is_whole:
+        return "History is cut short: git lacks some old objects, as in a partial clone. Nothing was fetched."
+    return None
+
+
+def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs: _Inputs, stored: _State) -> _State:
+    path, boundary = repository.path, text_key(repr(sorted(found.boundary)))
+    rules = text_key(repr((found.mailmap, sorted(found.ignored), inputs.fix_patterns)))
+    may_have_more = stored.has_fetched(repository.folder) or stored.inputs.head != inputs.head
+    starts_afresh = (boundary, inputs.encoding) != (stored.boundary, stored.inputs.encoding) or (
+        may_have_more and not stored.has_all_commits
+    )
+    state = _State(_Inputs(encoding=inputs.encoding), boundary, rules, starts_afresh or stored.has_all_commits)
+    with run.database.write() as db:
+        if starts_afresh:
+            tables.drop_all(db, path)
+        if may_have_more:
+            tables.drop_partial_lineages(db, path)
+        if rules != stored.rules:
+            tables.drop_verdicts(db, path)
+        # With no head in the state, a run that follows a crash compares every commit.
+        _save_state(db, path, state, caveats(db).get(path))
+    stored_head, done = None if starts_afresh else stored.inputs.head, 0
+    for batch in run.child.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
+        with run.database.write() as db:
+            tables.save_log(db, batch)
+            if not batch.is_whole:
+                state = replace(state, has_all_commits=False)
+                _save_state(db, path, state, None)
+        done += len(batch.commits)
+        # Reading the log is about a fifth of the work.
+        run.report(done, 5 * batch.total)
+    redating = run.child.call(redate_stored, repository) if stored_head != inputs.head else None
+    judgement = run.child.call(judge_stored, repository, found, inputs.fix_patterns)
+    with run.database.write() as db:
+        if redating:
+            tables.save_dates(db, path, redating)
+        tables.save_verdicts(db, path, judgement)
+    return state
+
+
+def _update_histories(run: StageRun, repository: Repository) -> None:
+    plan = run.child.call(make_plan, repository)
+    total = len(plan.committed)
+    # How many files' worth of work each batch has done, by its first file.
+    done: dict[int, float] = {}
+
+    def save(traced: Traced) -> None:
+        with run.database.write() as db:
+            tables.save_traced(db, repository.path, traced)
+
+    def trace(worker: Child, batch: list[Task]) -> None:
+        for news in ParserGuard(worker).stream(trace_committed, repository, batch):
+            if isinstance(news, Traced):
+                save(news)
+            else:
+                done[batch[0].file] = news * len(batch)
+                run.report(total + int(4 * sum(done.copy().values())), 5 * total)
+
+    for committed, uncommitted in _open_files_first(run, repository, plan):
+        batches = _batches(committed)
+        for _ in across_workers(run.child, trace, batches, most=min(len(batches), _MAX_WORKERS)):
+            pass
+        for batch in _batches(uncommitted):
+            save(ParserGuard(run.child).call(trace_uncommitted, repository, batch, plan.changes, plan.changed_files))
+    with run.database.write() as db:
+        tables.drop_lineages_at(db, repository.path, plan.obsolete_paths)
+
+
+def _open_files_first(run: StageRun, repository: Repository, plan: Plan) -> Iterator[tuple[list[Task], list[Task]]]:
+    """The committed and the uncommitted tasks of open files, and then those of the others."""
+    is_long = sum(task.lines for task in plan.committed) > _LONG_RUN_LINES
+
+    def goes_first(task: Task) -> bool:
+        return is_long and repository.workspace_path(task.blob.path) in run.open_files
+
+    for choose in (filter, filterfalse):
+        yield list(choose(goes_first, plan.committed)), list(choose(goes_first, plan.uncommitted))
+
+
+def _batches(tasks: list[Task]) -> list[list[Task]]:
+    return even_batches(tasks, lambda task: task.lines, _MAX_LINES_PER_BATCH)

@@ -1,0 +1,122 @@
+"""The first stage: files and their symbols. A file is written whole or not at all, and an ordinary change at once."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
+from hashlib import sha1
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from codedossier.indexing.files.discovery import Entry, Tree, unreadable
+from codedossier.indexing.stages.extraction import across_workers, extract_all
+from codedossier.indexing.stages.stage import StageRun
+from codedossier.store import writing
+from codedossier.store.database import set_meta
+from codedossier.store.files import generation, read_gaps, repository_heads, save_gaps
+from codedossier.store.writing import Extracted, Version
+from codedossier.workers.child import Child
+
+_FILES_PER_BATCH = 24
+# Bounds the work that a crash loses, the size of SQLite's log, and how long the other stages wait to write.
+_BATCHES_PER_TRANSACTION = 80
+# In a change of more files than this, the open ones are written before the rest is read.
+_MANY_FILES = 200
+
+
+class _Read(NamedTuple):
+    path: str
+    version: Version
+    # Rows, a reason to skip the file, or None where the stored rows still hold.
+    outcome: Extracted | str | None
+
+
+def _read_batch(
+    tree: Tree, known: Mapping[str, Version], encoding: str, worker: Child, entries: Sequence[Entry]
+) -> list[_Read]:
+    reads, changed = [], []
+    for entry in entries:
+        try:
+            data = tree.read(entry)
+        except OSError as error:
+            reads.append(_Read(entry.path, Version(entry.repository, "", ""), unreadable(error)))
+            continue
+        blob = sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+        version, stored = Version(entry.repository, entry.stamp, blob), known.get(entry.path)
+        if stored and stored._replace(stamp=entry.stamp) == version:
+            reads.append(_Read(entry.path, version, None))
+        else:
+            changed.append((entry.path, version, data))
+    outcomes = extract_all(worker, [(path, data) for path, _, data in changed], encoding)
+    return reads + [_Read(path, version, found) for (path, version, _), found in zip(changed, outcomes, strict=True)]
+
+
+def _read_all(run: StageRun, tree: Tree, entries: list[Entry]) -> Iterator[list[_Read]]:
+    """In groups that are each to be written at once. The last may be empty."""
+    first = [entry for entry in entries if entry.path in run.open_files] if len(entries) > _MANY_FILES else []
+    rest = [entry for entry in entries if entry not in first] if first else entries
+    batches = [first, *(rest[start : start + _FILES_PER_BATCH] for start in range(0, len(rest), _FILES_PER_BATCH))]
+    with run.database.read() as db:
+        stored = writing.stored_versions(db, (entry.path for entry in entries))
+    read_batch = partial(_read_batch, tree, stored, run.settings.encoding)
+    group: list[_Read] = []
+    done, has_changed = 0, False
+    for number, reads in enumerate(across_workers(run.child, read_batch, batches)):
+        group += reads
+        if number % _BATCHES_PER_TRANSACTION == 0 and len(entries) > _MANY_FILES:
+            yield group
+            group = []
+        done += len(reads)
+        if has_changed := has_changed or _changes_files(reads, ()):
+            run.report(done, len(entries))
+    yield group
+
+
+def _changes_files(reads: Sequence[_Read], gone: Collection[str]) -> bool:
+    return bool(gone) or any(isinstance(read.outcome, Extracted) for read in reads)
+
+
+def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None:
+    next_generation = generation(db) + 1
+    writing.remove_files(db, gone)
+    for path, version, outcome in reads:
+        if isinstance(outcome, Extracted):
+            writing.save_file(db, path, version, next_generation, outcome)
+        elif outcome is None:
+            writing.restamp_file(db, path, version.stamp)
+    if _changes_files(reads, gone):
+        set_meta(db, "generation", next_generation)
+
+
+def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) -> bool:
+    """Returns whether a file or a head has changed."""
+    listing = tree.scan(changed)
+    with run.database.read() as db:
+        stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
+        gaps = read_gaps(db)
+    skips = {path: ("", reason) for path, reason in listing.skipped.items()}
+    to_read, gone = [], set(stored)
+    for entry in listing.entries:
+        if entry.stamp and (skip := stored_skips.get(entry.path)) and skip[0] == entry.stamp:
+            skips[entry.path] = skip
+            continue
+        gone.discard(entry.path)
+        if not entry.stamp or stored.get(entry.path) != (entry.repository, entry.stamp):
+            to_read.append(entry)
+
+    has_changed = listing.heads != heads
+    for reads in _read_all(run, tree, to_read):
+        refused = {path: (version.stamp, outcome) for path, version, outcome in reads if isinstance(outcome, str)}
+        skips |= refused
+        gone.update(path for path in refused if path in stored)
+        if reads or gone:
+            changes_files = _changes_files(reads, gone)
+            with run.files_lock if changes_files else nullcontext(), run.database.write() as db:
+                _save(db, reads, gone)
+            has_changed |= changes_files
+            gone.clear()
+    if (skips, listing.heads, listing.gaps) != (stored_skips, heads, gaps):
+        with run.database.write() as db:
+            writing.save_skips(db, skips)
+            writing.save_heads(db, listing.heads)
+            save_gaps(db, listing.gaps)
+    return has_changed

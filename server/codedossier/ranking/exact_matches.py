@@ -1,0 +1,95 @@
+"""What a query points at outright: a name, the frames of a stack trace, or a commit."""
+
+import re
+from collections import defaultdict
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from codedossier.model import CALLABLE_KINDS
+from codedossier.ranking.filters import changed_rows
+from codedossier.ranking.view import View
+from codedossier.store.files import File
+from codedossier.store.history.reading import commits_with_prefix
+from codedossier.store.keywords import KeywordIndex, to_terms
+from codedossier.store.names import squeezed, symbols_fitting
+from codedossier.store.symbols import StoredSymbol, names_starting_with, symbol_at, symbols_in_file, symbols_named
+
+# Points by symbol key. Relevance stays below 3, and a preset at most doubles it.
+Points = dict[int, float]
+
+_EXACT_NAME, _NAME_IN_OTHER_CASE, _MISSPELT_NAME = 20.0, 14.0, 8.0
+_FRAME, _COMMIT = 8.0, 8.0
+_MAX_FRAMES = 60
+_NAME = re.compile(r"[\w$.:#]+[?!=]?(\(\))?")
+_SHA = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
+# `File "a/b.py", line 12`, `a/b.rb:12:in`, `(B.java:12)`, `a/b.ts:12:3` and `B.cs:line 12`.
+_FRAME_PLACE = re.compile(r"(?<![\w./\\@~-])([\w./\\@~-]+\.\w{1,6})(?:\", line |:line |:|\()(\d{1,7})\b")
+_INNERMOST_LAST = "most recent call last"
+
+
+def _is_code(symbol: StoredSymbol) -> bool:
+    return symbol.kind not in ("section", "block")
+
+
+def by_name(view: View, code: KeywordIndex, query: str) -> Points:
+    if not _NAME.fullmatch(query):
+        return {}
+    if fitting := list(filter(_is_code, symbols_fitting(view.db, query))):
+        written = query.removesuffix("()")
+        return {found.key: _EXACT_NAME if written.endswith(found.name) else _NAME_IN_OTHER_CASE for found in fitting}
+    last = re.split(r"[.:#]", query.removesuffix("()"))[-1]
+    # A plain word that the code uses is meant as that word, though a name may be one letter away.
+    if len(last) < 5 or (last.isalpha() and last.islower() and all(map(code.frequency, to_terms([last])))):
+        return {}
+    # Reading every name would take longer than the rest of a large workspace's search, and a slip seldom comes first.
+    names = [name for start in sorted({"_", *squeezed(last)[:2]}) for name in names_starting_with(view.db, start)]
+    near = process.extract(
+        last, names, scorer=OSA.distance, processor=squeezed, score_cutoff=1 + (len(last) > 9), limit=3
+    )
+    closest = [name for name, distance, _ in near if distance == near[0][1]]
+    return {found.key: _MISSPELT_NAME for name in closest for found in symbols_named(view.db, name) if _is_code(found)}
+
+
+def _shared_ending(written: list[str], file: File) -> int:
+    """How many folders of a frame's path agree with a file's. -1 where one contradicts the other."""
+    pairs = list(zip(reversed(written), reversed(file.path.split("/")), strict=False))
+    agreeing = next((number for number, (left, right) in enumerate(pairs) if left != right), len(pairs))
+    # An installed copy has other folders above its package, so two names in common are enough.
+    return agreeing if agreeing >= min(len(pairs), 2) else -1
+
+
+def _frame_symbol(view: View, files: list[File], written: list[str], line: int, text: str) -> StoredSymbol | None:
+    if not files or _shared_ending(written, file := max(files, key=lambda file: _shared_ending(written, file))) < 0:
+        return None
+    symbols, words = symbols_in_file(view.db, file.id), set(re.findall(r"\w+[?!]?", text))
+    at_line = symbol_at(symbols, line)
+    # The trace may be from an older version, whose line numbers have drifted.
+    named = [symbol for symbol in symbols if symbol.name in words and symbol.kind in CALLABLE_KINDS]
+    return at_line if at_line in named or not named else min(named, key=lambda symbol: abs(symbol.line - line))
+
+
+def by_frames(view: View, query: str) -> Points:
+    """The innermost frame that lies in the workspace gets the most."""
+    frames = [(found, line) for line in query.split("\n") for found in _FRAME_PLACE.finditer(line)]
+    if not frames:
+        return {}
+    if _INNERMOST_LAST in query:
+        frames.reverse()
+    files = defaultdict(list)
+    for file in view.roster.files.values():
+        files[file.path.rpartition("/")[2]].append(file)
+    points: Points = {}
+    for found, line in frames[:_MAX_FRAMES]:
+        written = [part for part in re.split(r"[/\\]", found[1]) if part not in ("", ".")]
+        if symbol := _frame_symbol(view, files[written[-1]], written, int(found[2]), line.replace(found[1], "")):
+            points.setdefault(symbol.key, _FRAME * (1 + 1 / (1 + len(points))))
+    return points
+
+
+def by_commit(view: View, query: str) -> Points:
+    commits = [found for sha in _SHA.findall(query)[:5] for found in commits_with_prefix(view.db, sha)]
+    if not commits:
+        return {}
+    is_changed = changed_rows(view, [commit.id for commit in commits])
+    return dict.fromkeys(view.roster.keys[is_changed].tolist(), _COMMIT)
