@@ -68,7 +68,7 @@ def measure(index: Index, head: str) -> dict[str, tuple[float, float]]:
     with index.database.read() as db:
         context = Context(index, db, threading.Event())
         view = view_of(context)
-        functions = set(view.roster.keys[source_functions(view)].tolist())
+        functions = set(view.symbol_table.keys[source_functions(view)].tolist())
         edits = [
             Case(each.subject, functions.intersection(each.symbols))
             for each in later_commits(index, head)

@@ -46,7 +46,7 @@ def take_sample(clone: Path) -> Sample:
     start, start_time = line[len(line) // 2]
     until = next(sha for sha, time in line if time <= start_time + HORIZON_SECONDS)
     with past_index(clone, start, lambda *_: None, threading.Event()) as past, past.database.read() as db:
-        view = View(db, past.roster(db), past.standings(db))
+        view = View(db, past.symbol_table(db), past.signal_table(db))
         outcomes = Outcomes(view, later_commits(past, until))
         signals = {name: find_numeric_signal(name) for name in WEIGHTS}
         columns = {name: view.column(level, signal.name, outcomes.rows) for name, (signal, level) in signals.items()}

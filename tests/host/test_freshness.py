@@ -145,7 +145,7 @@ def test_a_change_that_nothing_reported_is_found_by_a_later_request(new_project,
     server = new_project(is_server=True).write({"a.py": function("first")})
     server.ask("index")
     assert server.write({"b.py": function("second")}).found("second") == []
-    monkeypatch.setattr(patience, "_SECONDS_BETWEEN_WHOLE_SCANS", 0.5)
+    monkeypatch.setattr(wait_policy, "_SECONDS_BETWEEN_WHOLE_SCANS", 0.5)
     eventually(lambda: server.found("second") == ["second"])
 
 
@@ -182,11 +182,11 @@ def test_while_the_graph_is_linked_a_scan_goes_on_and_only_a_change_waits(new_pr
         assert has_arrived.wait(60)
         # With a wait counted from each request, this would never return.
         monkeypatch.setattr(wait_policy.time, "monotonic", lambda now=time.monotonic: now() + 3600)
-        monkeypatch.setattr(patience, "CATCH_UP_SECONDS", 3000)
+        monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", 3000)
         server.workspace.refresh_soon()
         assert server.ask("callers", symbol="first")["pending"] == ["graph"]
         server.write({"c.py": function("third")}).workspace.refresh_soon()
-        monkeypatch.setattr(patience, "CATCH_UP_SECONDS", 0.5)
+        monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", 0.5)
         assert "symbols" in server.ask("search", query="third")["pending"]
     eventually(lambda: server.found("third") == ["third"])
 

@@ -11,19 +11,19 @@ from stores import embedded, vector_blocks
 
 def test_pruning_keeps_what_is_used_and_the_newest_of_the_rest(tmp_path):
     chance, database = np.random.default_rng(0), open_vector_database(tmp_path)
-    store, gists = VectorStore(database, "model"), chance.permutation(3000).astype(np.int64)
+    store, vector_keys = VectorStore(database, "model"), chance.permutation(3000).astype(np.int64)
     packed = chance.integers(-127, 128, (3000, 8), np.int8)
     for part in np.split(np.arange(3000), np.sort(chance.choice(np.arange(1, 3000), 200, replace=False))):
-        store.save(gists[part], packed[part])
-    store.prune(np.sort(gists[::10]), spare=500)
-    kept = np.isin(gists, store.gists())
+        store.save(vector_keys[part], packed[part])
+    store.prune(np.sort(vector_keys[::10]), spare=500)
+    kept = np.isin(vector_keys, store.vector_keys())
     assert kept[::10].all() and kept[-400:].all() and 700 <= kept.sum() <= 800
-    assert np.array_equal(store.fetch(gists)[1], packed[kept])
+    assert np.array_equal(store.fetch(vector_keys)[1], packed[kept])
 
     query = np.ones(8, np.float32) / np.sqrt(8)
     cosines = np.where(kept, packed @ query / np.linalg.norm(packed, axis=1), np.nan)
     for asked in (slice(None), slice(None, None, 70)):
-        assert np.allclose(store.similarities(gists[asked], query), cosines[asked], atol=1e-5, equal_nan=True)
+        assert np.allclose(store.similarities(vector_keys[asked], query), cosines[asked], atol=1e-5, equal_nan=True)
     database.close()
 
 
@@ -38,7 +38,7 @@ def test_vectors_and_chroma_stop_growing_and_a_recent_branch_is_not_embedded_aga
         project.write({"a.py": "".join(f"def {word(100 * version + number)}(): ...\n" for number in range(60))}).ask(
             "index"
         )
-        return sum(len(gists) // 8 for _, _, gists, *_ in vector_blocks(project))
+        return sum(len(vector_keys) // 8 for _, _, vector_keys, *_ in vector_blocks(project))
 
     segments, counts = set(), []
     for version in range(12):

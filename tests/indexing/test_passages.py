@@ -1,6 +1,6 @@
 import pytest
 
-from codedossier.indexing.stages.passages import gists
+from codedossier.indexing.stages.passages import embedding_texts
 from codedossier.syntax.extract import extract
 
 WORDS = [first + second + "x" for first in "abcdefgh" for second in "abcdefgh"]
@@ -8,7 +8,9 @@ BODY = f"():\n    return [{', '.join(WORDS)}]\n"
 
 
 def gist_lengths(path, text):
-    return [[len(gist.split()) for gist in parts] for parts in gists(path, extract(path, text), text.split("\n"))]
+    return [
+        [len(text.split()) for text in parts] for parts in embedding_texts(path, extract(path, text), text.split("\n"))
+    ]
 
 
 def test_a_test_file_has_shorter_gists_and_none_for_its_top_level():
@@ -22,7 +24,7 @@ def test_a_tests_long_name_is_kept_up_to_a_limit():
 
 
 @pytest.mark.parametrize(
-    ("top", "has_gist"),
+    ("top", "is_embedded"),
     [
         ("/*\n * Copyright the authors\n */\n\npackage shop;\n\nimport java.util.List;\n", False),
         ("package shop;\n\nimport java.util.List;\n", False),
@@ -30,5 +32,5 @@ def test_a_tests_long_name_is_kept_up_to_a_limit():
         ("/* Copyright the authors */\n@NonNullApi\npackage shop;\n", True),
     ],
 )
-def test_a_licence_and_imports_are_not_embedded(top, has_gist):
-    assert bool(gist_lengths("Cart.java", f"{top}\nclass Cart {{}}\n")[0]) == has_gist
+def test_a_licence_and_imports_are_not_embedded(top, is_embedded):
+    assert bool(gist_lengths("Cart.java", f"{top}\nclass Cart {{}}\n")[0]) == is_embedded

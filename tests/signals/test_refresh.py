@@ -6,11 +6,11 @@ import numpy as np
 
 from codedossier.signals import all_signals
 from codedossier.signals.refresh import refresh, subjects_of
-from codedossier.signals.signal_table import Standings
+from codedossier.signals.signal_table import SignalTable
 from codedossier.store.database import snapshot
-from codedossier.store.history.arrays import read_lives
+from codedossier.store.history.arrays import read_history_arrays
 from codedossier.store.history.reading import symbol_histories
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 
 PATHS = ["a.py", "b.py", "c.py", "tests/test_a.py", "notes.md"]
 NAMES = ["pay", "tax", "mail", "test_pay"]
@@ -22,16 +22,16 @@ def module(chance):
     return imports + "".join(f"\n\ndef {name}():\n{body}" for name, body in bodies.items())
 
 
-def standings(project):
+def signal_table(project):
     """Every stored value and scale, in a form that is the same in every index."""
     project.ask("index")
     with snapshot(project.database_file) as db:
-        roster, table, found = Roster().at(db), Standings(), {}
+        symbol_table, table, found = SymbolTable().at(db), SignalTable(), {}
         for name, signal in all_signals().items():
             for level in signal.levels:
-                values = table.values(db, level, name, table.places_of_rows(db, level, roster))
+                values = table.values(db, level, name, table.places_of_rows(db, level, symbol_table))
                 found[level, name] = np.nan_to_num(values, nan=-0.5).tolist(), table.scale(db, level, name)
-        return roster.keys.tolist(), roster.keys[roster.passage_rows].tolist(), found
+        return symbol_table.keys.tolist(), symbol_table.keys[symbol_table.passage_rows].tolist(), found
 
 
 def test_after_edits_and_commits_the_standings_equal_a_fresh_index(project, new_project, tmp_path):
@@ -49,15 +49,15 @@ def test_after_edits_and_commits_the_standings_equal_a_fresh_index(project, new_
     project.commit("Let a year pass", after=timedelta(days=365))
     project.ask("index")
     project.write({"quiet.py": "def quiet():\n    return 1\n"})
-    assert standings(project) == standings(new_project(shutil.copytree(project.root, tmp_path / "copy")))
+    assert signal_table(project) == signal_table(new_project(shutil.copytree(project.root, tmp_path / "copy")))
 
     with snapshot(project.database_file) as db:
-        roster, histories = Roster().at(db), dict(symbol_histories(db))
-        lives = read_lives(db, roster.files, histories)
+        symbol_table, histories = SymbolTable().at(db), dict(symbol_histories(db))
+        histories = read_history_arrays(db, symbol_table.files, histories)
     one_by_one = {key: [each.commit.id for each in found.changes if each.counted] for key, found in histories.items()}
     assert any(change.discounted == "burst" for found in histories.values() for change in found.changes)
-    for life, key in enumerate(lives.symbols.tolist()):
-        assert not key or lives.counted.commit[lives.counted.life == life].tolist() == one_by_one[key]
+    for history, key in enumerate(histories.symbols.tolist()):
+        assert not key or histories.counted.commit[histories.counted.history == history].tolist() == one_by_one[key]
 
 
 def test_an_edit_rewrites_only_the_pages_that_it_changes(project):
@@ -65,10 +65,12 @@ def test_an_edit_rewrites_only_the_pages_that_it_changes(project):
     project.write({"many.py": functions, "one.py": "def one():\n    return 1\n"}).ask("index")
     project.write({"one.py": "def one():\n    x = 1\n    return x\n"}).ask("callers", symbol="one")
     with snapshot(project.database_file) as db:
-        (pages,) = db.execute("SELECT count() FROM standings WHERE level = 'symbol' AND name = 'lines'").fetchone()
-        rewritten = [name for level, name, _, _ in refresh(db, subjects_of(Roster().at(db))).pages if level == "symbol"]
+        (pages,) = db.execute("SELECT count() FROM signal_pages WHERE level = 'symbol' AND name = 'lines'").fetchone()
+        rewritten = [
+            name for level, name, _, _ in refresh(db, subjects_of(SymbolTable().at(db))).pages if level == "symbol"
+        ]
         places = np.arange(4001)
-        whole_column = Standings().values(db, "symbol", "lineDensity", places)
-        assert Standings().values(db, "symbol", "lineDensity", places[::250]).tolist() == whole_column[::250].tolist()
+        whole_column = SignalTable().values(db, "symbol", "lineDensity", places)
+        assert SignalTable().values(db, "symbol", "lineDensity", places[::250]).tolist() == whole_column[::250].tolist()
     assert pages > 1
     assert rewritten == ["lines", "lineDensity"]

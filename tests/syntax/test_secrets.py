@@ -132,7 +132,7 @@ def test_masking_changes_no_symbol_and_no_call():
 def test_a_title_or_an_import_keeps_no_secret():
     text = f'import "https://app:{RANDOM}@example.org/a.ts"\ntest("takes token={RANDOM}", () => {{}})\n'
     stored = extract_file("a.test.ts", text.encode(), "utf-8")
-    assert RANDOM not in f"{stored.symbols}{decompress(stored.packed_links)}{decompress(stored.packed_gists)}"
+    assert RANDOM not in f"{stored.symbols}{decompress(stored.packed_links)}{decompress(stored.packed_embedding_texts)}"
     assert [each.local_id for each in outline("a.test.ts", text)] == [stored.symbols[-1].local_id]
 
 
@@ -158,9 +158,9 @@ def test_no_answer_has_a_secret_and_history_is_as_without_one(project):
     assert project.ask("search", query="Zx Lm Kw")["results"] == []
 
 
-def stored_gists(project):
+def stored_vector_keys(project):
     with snapshot(project.workspace.folder / VECTORS_FILE) as db:
-        return b"".join(gists for (gists,) in db.execute("SELECT gists FROM blocks"))
+        return b"".join(vector_keys for (vector_keys,) in db.execute("SELECT gists FROM blocks"))
 
 
 def test_an_index_or_a_snapshot_with_less_masking_is_cleaned_and_keeps_its_other_vectors(project, embedding, tmp_path):
@@ -168,7 +168,7 @@ def test_an_index_or_a_snapshot_with_less_masking_is_cleaned_and_keeps_its_other
     project.commit("Start", {"pay.py": f"def charge():\n    return {word}\n", "tax.py": "def levy():\n    pass\n"})
     project.ask("save_snapshot", file=str(saved := tmp_path / "a.dossier"))
     folder, database, key = project.workspace.folder, project.database_file, as_keys([text_key(word)]).tobytes()
-    assert key in stored_gists(project)
+    assert key in stored_vector_keys(project)
     project.close()
     with closing(sqlite3.connect(database)) as db, db:
         db.execute("DELETE FROM meta WHERE key = 'masking'")
@@ -178,10 +178,12 @@ def test_an_index_or_a_snapshot_with_less_masking_is_cleaned_and_keeps_its_other
     assert word not in json.dumps(project.ask("search", query="levy", detail="code", mode="keyword"))
     assert word.encode() not in b"".join(file.read_bytes() for file in folder.glob(f"{VECTORS_FILE}*"))
     project.ask("index")
-    assert len(build_folders(folder)) == 1 and key not in stored_gists(project)
+    assert len(build_folders(folder)) == 1 and key not in stored_vector_keys(project)
 
     with ZipFile(saved) as archive, ZipFile(older := tmp_path / "b.dossier", "w") as copy:
         for name in archive.namelist():
             copy.writestr(name, archive.read(name).replace(b'"rules":"', b'"rules":"0'))
     project.ask("load_snapshot", file=str(older))
-    assert key not in stored_gists(project) and as_keys([text_key("levy")]).tobytes() in stored_gists(project)
+    assert key not in stored_vector_keys(project) and as_keys([text_key("levy")]).tobytes() in stored_vector_keys(
+        project
+    )

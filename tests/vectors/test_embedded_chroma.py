@@ -20,13 +20,13 @@ def store(tmp_path, monkeypatch):
     database.close()
 
 
-def recall_after_opening(folder, store, gists):
+def recall_after_opening(folder, store, vector_keys):
     """The share of the true first ten that it has among its first fifty."""
     chroma = EmbeddedChroma(folder, store)
     try:
-        chroma.sync(gists, gists[:0], "state", lambda done, total: None)
+        chroma.sync(vector_keys, vector_keys[:0], "state", lambda done, total: None)
         found = [
-            np.isin(gists[np.argsort(-store.similarities(gists, query))[:10]], chroma.nearest(query, 50)[0])
+            np.isin(vector_keys[np.argsort(-store.similarities(vector_keys, query))[:10]], chroma.nearest(query, 50)[0])
             for query in store.unit_vectors(GISTS[::100])
         ]
         return np.mean(found)

@@ -1,4 +1,4 @@
-"""The life of one version of a file and of its definitions, as it is stored."""
+"""The history of one version of a file and of its definitions, as it is stored."""
 
 import numpy as np
 from msgspec import Struct, field, msgpack

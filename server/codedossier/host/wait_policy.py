@@ -10,10 +10,10 @@ from codedossier.indexing.index import Index
 from codedossier.indexing.pipeline import Closed
 from codedossier.model import STAGES, Stage
 
-COMMAND_PATIENCE_SECONDS = 30
-SERVER_PATIENCE_SECONDS = 2
+COMMAND_WAIT_SECONDS = 30
+SERVER_WAIT_SECONDS = 2
 # For the stages that an answer can do without. There they take seconds, and those of a moment ago rank as well.
-_LARGE_WORKSPACE_PATIENCE_SECONDS = 0.5
+_LARGE_WORKSPACE_WAIT_SECONDS = 0.5
 # For a finished index to open, or for saved files. It only runs out when half the workspace has changed.
 CATCH_UP_SECONDS = 10
 # A disk gets cleared and a service comes back, with no file changing to show it.
@@ -32,7 +32,7 @@ def _check_unchanged(builds: Builds, changes: int) -> None:
 def wait_as_command(
     builds: Builds, needs: set[Stage], drawn_on: list[Stage], cancelled: threading.Event
 ) -> tuple[Index, list[Stage]]:
-    until = time.monotonic() + COMMAND_PATIENCE_SECONDS
+    until = time.monotonic() + COMMAND_WAIT_SECONDS
     if (newest := builds.newest) is not builds.answering and drawn_on and not newest.pipeline.newest_request:
         # With no server and no `dossier index`, nothing else would ever finish a rebuild.
         newest.pipeline.wait(STAGES, newest.request(STAGES), until, cancelled)
@@ -40,7 +40,7 @@ def wait_as_command(
     changes, index = builds.changes, builds.answering
     request = index.request(drawn_on)
     index.pipeline.wait(needs - {"vectors"}, request, math.inf, cancelled)
-    index.pipeline.wait(drawn_on, request, time.monotonic() + COMMAND_PATIENCE_SECONDS, cancelled)
+    index.pipeline.wait(drawn_on, request, time.monotonic() + COMMAND_WAIT_SECONDS, cancelled)
     _check_unchanged(builds, changes)
     return index, index.pipeline.unanswered(drawn_on, request)
 
@@ -68,7 +68,7 @@ def wait_as_server(
     # The scan comes first, since it finds out whether anything has changed.
     awaited: list[Stage] = ["symbols", "graph"] if "graph" in needs else ["symbols"] if "symbols" in needs else []
     wait_since_the_change([stage for stage in awaited if pipeline.stages[stage].answered], CATCH_UP_SECONDS)
-    pipeline.wait(needs, request, arrived_at + SERVER_PATIENCE_SECONDS, cancelled)
-    wait_since_the_change(drawn_on, _LARGE_WORKSPACE_PATIENCE_SECONDS if index.is_large else SERVER_PATIENCE_SECONDS)
+    pipeline.wait(needs, request, arrived_at + SERVER_WAIT_SECONDS, cancelled)
+    wait_since_the_change(drawn_on, _LARGE_WORKSPACE_WAIT_SECONDS if index.is_large else SERVER_WAIT_SECONDS)
     _check_unchanged(builds, changes)
     return index, index.pipeline.unanswered(drawn_on, request)

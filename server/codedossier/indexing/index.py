@@ -30,10 +30,10 @@ from codedossier.indexing.stages.stage import StageRun
 from codedossier.indexing.workspace_settings import Check, load_settings
 from codedossier.model import STAGES, DossierError, Interrupted, Stage
 from codedossier.settings import Settings
-from codedossier.signals.signal_table import Standings
+from codedossier.signals.signal_table import SignalTable
 from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, index_schema, set_meta
 from codedossier.store.keywords import KeywordIndex
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 from codedossier.syntax.secrets import MASKING_EDITION
 from codedossier.vectors.embeddings import Embeddings
 from codedossier.vectors.vector_index import VectorIndex
@@ -93,9 +93,9 @@ class Index:
         self._is_background = is_background
         self._children: dict[str, Child] = {stage: Child(stage, partial(self._niceness, stage)) for stage in STAGES}
         self._files_lock = threading.Lock()
-        self._roster = Roster()
-        self._standings = Standings()
-        self._reading_roster = threading.Lock()
+        self._symbol_table = SymbolTable()
+        self._signal_table = SignalTable()
+        self._reading_symbol_table = threading.Lock()
         self.pipeline = Pipeline({stage: partial(self._run_stage, stage) for stage in STAGES}, on_change)
 
     @property
@@ -109,18 +109,18 @@ class Index:
 
     @property
     def is_large(self) -> bool:
-        return len(self._roster.files) > _MANY_FILES
+        return len(self._symbol_table.files) > _MANY_FILES
 
-    def roster(self, db: Connection) -> Roster:
-        with self._reading_roster:
-            self._roster = self._roster.at(db)
-            return self._roster
+    def symbol_table(self, db: Connection) -> SymbolTable:
+        with self._reading_symbol_table:
+            self._symbol_table = self._symbol_table.at(db)
+            return self._symbol_table
 
-    def standings(self, db: Connection) -> Standings:
-        standings, edition = self._standings, get_meta(db, signals_stage.EDITION_KEY, 0)
-        if standings.edition != edition:
-            standings = self._standings = Standings(edition)
-        return standings
+    def signal_table(self, db: Connection) -> SignalTable:
+        signal_table, edition = self._signal_table, get_meta(db, signals_stage.EDITION_KEY, 0)
+        if signal_table.edition != edition:
+            signal_table = self._signal_table = SignalTable(edition)
+        return signal_table
 
     def request(self, stages: Iterable[Stage], changed: Collection[str] | None = None) -> int:
         """Asks for the stages to catch up. `changed` has all the paths that they lack, where that is known."""
@@ -197,12 +197,14 @@ class Index:
                 signals_stage.update(run)
             case "vectors" if self.embeddings and not self.is_superseded:
                 with self.embeddings.updating:
-                    return vectors_stage.update(run, self.embeddings, self.keywords, self._read_roster, self.is_serving)
+                    return vectors_stage.update(
+                        run, self.embeddings, self.keywords, self._read_symbol_table, self.is_serving
+                    )
         return None
 
-    def _read_roster(self) -> Roster:
+    def _read_symbol_table(self) -> SymbolTable:
         with self.database.read() as db:
-            return self.roster(db)
+            return self.symbol_table(db)
 
     def _update_symbols(self, run: StageRun) -> None:
         self.settings, self.settings_problem = load_settings(self.root, self.database, self._check_settings)

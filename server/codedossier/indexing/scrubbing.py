@@ -32,15 +32,15 @@ def _doubtful(db: Connection) -> Keys:
     return np.frombuffer(get_meta(db, _DOUBTFUL_KEY, b""), "<i8")
 
 
-def doubt_vectors(vectors: Database, gists: Keys) -> None:
+def doubt_vectors(vectors: Database, vector_keys: Keys) -> None:
     with vectors.write() as db:
-        set_meta(db, _DOUBTFUL_KEY, np.union1d(_doubtful(db), gists).astype("<i8").tobytes())
+        set_meta(db, _DOUBTFUL_KEY, np.union1d(_doubtful(db), vector_keys).astype("<i8").tobytes())
 
 
-def _forget_words(vectors: Database, gists: list[int]) -> None:
+def _forget_words(vectors: Database, vector_keys: list[int]) -> None:
     with vectors.read() as db:
         lists = [words for (words,) in db.execute("SELECT value FROM meta WHERE key LIKE 'words %'")]
-    doubt_vectors(vectors, as_keys([*gists, *(text_key(word) for words in lists for word in words.split())]))
+    doubt_vectors(vectors, as_keys([*vector_keys, *(text_key(word) for words in lists for word in words.split())]))
     with vectors.write() as db:
         db.execute("DELETE FROM meta WHERE key LIKE 'words %'")
         has_held_words = len(_doubtful(db)) > 0
@@ -50,18 +50,18 @@ def _forget_words(vectors: Database, gists: list[int]) -> None:
 
 def scrub(builds: list[Path], embeddings: Embeddings) -> list[Path]:
     """Forgets the words that were listed with less masking. Returns the builds that are to be deleted."""
-    unmasked, gists = [], list[int]()
+    unmasked, vector_keys = [], list[int]()
     for build in builds:
         # One that cannot be read is started afresh anyway.
         with suppress(Damaged, sqlite3.Error), snapshot(build / DATABASE_FILE) as db:
             if not has_present_masking(db):
                 unmasked.append(build)
-                gists += (key for (key,) in db.execute("SELECT key FROM gists"))
+                vector_keys += (key for (key,) in db.execute("SELECT key FROM gists"))
     with embeddings.database.read() as db:
         if has_present_masking(db) and not unmasked:
             return []
     try:
-        _forget_words(embeddings.database, gists)
+        _forget_words(embeddings.database, vector_keys)
     except Damaged:
         embeddings.start_afresh()
     with embeddings.database.write() as db:

@@ -33,7 +33,7 @@ from codedossier.store.vectors import VectorStore
 
 # Every release reads the manifest and the vectors of each earlier format. The database may change freely.
 FORMAT = 1
-_MANIFEST, _PATHS, _GISTS, _VECTORS = "dossier-snapshot.json", "paths", "gists", "vectors"
+_MANIFEST, _PATHS, _VECTOR_KEYS, _VECTORS = "dossier-snapshot.json", "paths", "gists", "vectors"
 _MAX_MANIFEST_BYTES = 100_000
 _VECTORS_PER_BLOCK = 256
 # An index is mostly packed already, and shrinks to a half or a third.
@@ -67,7 +67,7 @@ def _release_numbers(release: str) -> list[int]:
 
 
 def save_snapshot(index: Index, db: Connection, file: Path) -> None:
-    roster, vectors = index.roster(db), index.vectors
+    symbol_table, vectors = index.symbol_table(db), index.vectors
     manifest = _Manifest(FORMAT, version("codedossier"), fingerprint(), vectors.store.model if vectors else "")
     # Beside its place, so that it gets there whole or not at all.
     with TemporaryDirectory(prefix=".dossier-", dir=file.parent) as scratch:
@@ -80,10 +80,14 @@ def save_snapshot(index: Index, db: Connection, file: Path) -> None:
             archive.writestr(_PATHS, "\0".join(each.path for each in all_files(db)))
             archive.write(database, DATABASE_FILE)
             if vectors:
-                gists, packed = vectors.store.fetch(distinct(np.concatenate([roster.gists, vectors.word_keys()])))
+                vector_keys, packed = vectors.store.fetch(
+                    distinct(np.concatenate([symbol_table.vector_keys, vectors.word_keys()]))
+                )
                 # Source first, as an index has them, so that a scan of the tests stays in one stretch.
-                order = np.argsort(np.isin(gists, roster.gists[roster.passages["is_test"]]), kind="stable")
-                archive.writestr(_GISTS, gists[order].astype("<i8").tobytes(), ZIP_STORED)
+                order = np.argsort(
+                    np.isin(vector_keys, symbol_table.vector_keys[symbol_table.passages["is_test"]]), kind="stable"
+                )
+                archive.writestr(_VECTOR_KEYS, vector_keys[order].astype("<i8").tobytes(), ZIP_STORED)
                 archive.writestr(_VECTORS, packed[order].tobytes(), ZIP_STORED)
         draft.replace(file)
 
@@ -139,10 +143,13 @@ def _unpack_database(archive: ZipFile, target: Path) -> None:
 
 
 def _load_vectors(archive: ZipFile, store: VectorStore) -> None:
-    gists, vectors = np.frombuffer(archive.read(_GISTS), "<i8"), np.frombuffer(archive.read(_VECTORS), np.int8)
-    for start in range(0, len(gists), _VECTORS_PER_BLOCK):
+    vector_keys, vectors = (
+        np.frombuffer(archive.read(_VECTOR_KEYS), "<i8"),
+        np.frombuffer(archive.read(_VECTORS), np.int8),
+    )
+    for start in range(0, len(vector_keys), _VECTORS_PER_BLOCK):
         block = slice(start, start + _VECTORS_PER_BLOCK)
-        store.save(gists[block], vectors.reshape(len(gists), -1)[block])
+        store.save(vector_keys[block], vectors.reshape(len(vector_keys), -1)[block])
 
 
 def load_snapshot(file: Path, builds: Builds) -> list[str]:
@@ -169,7 +176,7 @@ def load_snapshot(file: Path, builds: Builds) -> list[str]:
         else:
             take_vectors()
             if has_our_vectors:
-                doubt_vectors(builds.embeddings.database, np.frombuffer(archive.read(_GISTS), "<i8"))
+                doubt_vectors(builds.embeddings.database, np.frombuffer(archive.read(_VECTOR_KEYS), "<i8"))
             notes.append(f"The snapshot is from Dossier {manifest.release}, whose rules differ. Only its vectors fit.")
     if chosen and not has_our_vectors:
         notes.append(f"The snapshot has no vectors of {builds.embeddings.choice.name}, so they are made here.")

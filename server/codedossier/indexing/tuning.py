@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.indexing.files.discovery import WorkTree
 from codedossier.indexing.stages.extraction import extract_all
-from codedossier.indexing.stages.passages import gist_of_text
+from codedossier.indexing.stages.passages import embedding_text_of
 from codedossier.languages import language_of
 from codedossier.model import DossierError
 from codedossier.syntax.source import decode, split_lines
@@ -89,7 +89,7 @@ def _best(setting: str, values: Sequence[int], measure: Callable[[int], float], 
 def _texts(files: Sequence[File]) -> Iterator[str]:
     lines = list(chain.from_iterable(split_lines(decode(data, "utf-8")) for _, data in files))
     for start in range(0, len(lines), _LINES_PER_TEXT)[:_SAMPLE_TEXTS]:
-        yield gist_of_text("\n".join(lines[start : start + _LINES_PER_TEXT]))
+        yield embedding_text_of("\n".join(lines[start : start + _LINES_PER_TEXT]))
 
 
 def tune(root: Path, embedder: EmbedderChoice, told: Callable[[Trial], None]) -> Tuning:

@@ -17,7 +17,7 @@ class Outcomes:
     def __init__(self, view: View, later: Sequence[LaterCommit]) -> None:
         self.rows: Rows = np.flatnonzero(source_functions(view))
         self.lines = view.column("symbol", "lines", self.rows)
-        positions = {key: position for position, key in enumerate(view.roster.keys[self.rows].tolist())}
+        positions = {key: position for position, key in enumerate(view.symbol_table.keys[self.rows].tolist())}
         fixes = (commit.symbols for commit in later if commit.is_fix and not commit.discounted)
         edits = ([positions[key] for key in keys if key in positions] for keys in fixes)
         self.fixes = [edited for edited in edits if edited]

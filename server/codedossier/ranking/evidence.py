@@ -103,7 +103,7 @@ def _embed(vectors: VectorSearch, query: str, words: Mapping[str, str], evidence
     try:
         vector = vectors.embed_query(query)
         if len(query.split()) >= _WORDS_OF_A_SENTENCE and vectors.is_local:
-            # A gist is bare words, so a sentence lies nearer to it halfway to its own bare words.
+            # An embedding text is bare words, so a sentence lies nearer to it halfway to its own bare words.
             vector = vector + vectors.embed_query(" ".join(words.values()))
     except DossierError as error:
         evidence.notes.append(f"Searched by keywords alone: {error}.")
@@ -112,8 +112,8 @@ def _embed(vectors: VectorSearch, query: str, words: Mapping[str, str], evidence
 
 
 def _add_calls(view: View, evidence: Evidence, leaders: Rows, allowed: Mask) -> None:
-    edges = edges_from(view.db, view.roster.keys[leaders].tolist(), CALLING)
-    callees, is_there = locate(view.roster.keys, as_keys(edge.target for edge in edges))
+    edges = edges_from(view.db, view.symbol_table.keys[leaders].tolist(), CALLING)
+    callees, is_there = locate(view.symbol_table.keys, as_keys(edge.target for edge in edges))
     is_kept = is_there & allowed[callees]
     evidence.rows = distinct(np.concatenate([evidence.rows, callees[is_kept]]))
     evidence.callers = np.searchsorted(evidence.rows, view.rows_of(edge.source for edge in edges)[is_kept])
@@ -122,16 +122,19 @@ def _add_calls(view: View, evidence: Evidence, leaders: Rows, allowed: Mask) -> 
 
 def _some_of_each(view: View, ranked: Rows, limit: int) -> Rows:
     """Tests and prose repeat a query's words, and would leave no room for the source that they speak of."""
-    is_source = view.roster.is_source[ranked]
+    is_source = view.symbol_table.is_source[ranked]
     return ranked[np.where(is_source, is_source.cumsum() <= limit, np.arange(len(ranked)) < limit)]
 
 
 def _worth_scanning(view: View, allowed: Mask, by_words: Rows) -> Mask:
     """Tests have no vector index. Of very many, only those whose file has a match by words are compared by meaning."""
-    roster = view.roster
-    if np.count_nonzero(allowed & roster.is_test) <= _MAX_TESTS_SCANNED or not (allowed & roster.is_source).any():
+    symbol_table = view.symbol_table
+    if (
+        np.count_nonzero(allowed & symbol_table.is_test) <= _MAX_TESTS_SCANNED
+        or not (allowed & symbol_table.is_source).any()
+    ):
         return allowed
-    return allowed & (~roster.is_test | roster.in_files(roster.file_ids[by_words].tolist()))
+    return allowed & (~symbol_table.is_test | symbol_table.in_files(symbol_table.file_ids[by_words].tolist()))
 
 
 class _Wording:
@@ -169,7 +172,7 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
             wording = _Wording(sources, query, words, vectors if mode == "hybrid" else None)
             by_words = wording.code.best(view, wording.in_code, allowed, MAX_MATCHES)
             room = max(MAX_MATCHES - len(by_words), limit // 3)
-            by_commits = wording.subjects.best(view, wording.in_subjects, allowed & ~view.roster.is_test, room)
+            by_commits = wording.subjects.best(view, wording.in_subjects, allowed & ~view.symbol_table.is_test, room)
             evidence.matches = np.concatenate([by_words, by_commits[~np.isin(by_commits, by_words)]])[:MAX_MATCHES]
             found = [_some_of_each(view, by_words[: _DEPTH * limit], limit), by_commits[: limit // 3]]
             scanned = _worth_scanning(view, allowed, by_words[: _DEPTH * limit])
@@ -183,7 +186,7 @@ def gather(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode, 
     evidence.rows = distinct(np.concatenate([named, *found]))
     _add_calls(view, evidence, np.concatenate([rows[:_CALLERS_FOLLOWED] for rows in found[:2]]), allowed)
 
-    keys, measures = view.roster.keys[evidence.rows].tolist(), evidence.measures
+    keys, measures = view.symbol_table.keys[evidence.rows].tolist(), evidence.measures
     if vector is not None and vectors:
         measures["meaning"] = np.nan_to_num(cosines(view, vectors, vector, evidence.rows))
     if wording and keys:

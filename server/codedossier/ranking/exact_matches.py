@@ -77,7 +77,7 @@ def by_frames(view: View, query: str) -> Points:
     if _INNERMOST_LAST in query:
         frames.reverse()
     files = defaultdict(list)
-    for file in view.roster.files.values():
+    for file in view.symbol_table.files.values():
         files[file.path.rpartition("/")[2]].append(file)
     points: Points = {}
     for found, line in frames[:_MAX_FRAMES]:
@@ -92,4 +92,4 @@ def by_commit(view: View, query: str) -> Points:
     if not commits:
         return {}
     is_changed = changed_rows(view, [commit.id for commit in commits])
-    return dict.fromkeys(view.roster.keys[is_changed].tolist(), _COMMIT)
+    return dict.fromkeys(view.symbol_table.keys[is_changed].tolist(), _COMMIT)

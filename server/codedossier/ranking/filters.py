@@ -1,4 +1,4 @@
-"""Which rows of the roster a filter lets through."""
+"""Which rows of the symbol table a filter lets through."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -58,7 +58,7 @@ def with_defaults(settings: Settings, asked: Filter, defaults: Filter) -> list[F
 
 
 def select(view: View, filters: Sequence[Filter], find_key: FindKey) -> Mask:
-    mask = np.ones(len(view.roster.rows), bool)
+    mask = np.ones(len(view.symbol_table.rows), bool)
     for conditions in filters:
         for passing in (
             *_by_file(view, conditions),
@@ -96,32 +96,37 @@ def _matching(globs: Iterable[str], paths: Sequence[str]) -> Mask:
 
 
 def _by_file(view: View, conditions: Filter) -> Iterator[Mask]:
-    roster = view.roster
+    symbol_table = view.symbol_table
     if conditions.paths:
-        paths, wanted = [file.path for file in roster.files.values()], [g for g in conditions.paths if g[:1] != "!"]
+        paths, wanted = (
+            [file.path for file in symbol_table.files.values()],
+            [g for g in conditions.paths if g[:1] != "!"],
+        )
         passes = ~_matching((glob[1:] for glob in conditions.paths if glob[:1] == "!"), paths)
-        yield roster.in_files(compress(roster.files, passes & _matching(wanted, paths) if any(wanted) else passes))
+        yield symbol_table.in_files(
+            compress(symbol_table.files, passes & _matching(wanted, paths) if any(wanted) else passes)
+        )
     if languages := {language.lower() for language in conditions.languages}:
-        known = {file.language for file in roster.files.values()}
+        known = {file.language for file in symbol_table.files.values()}
         if known and not languages & known:
             raise UsageError(unknown_name("language in this workspace", min(languages), known))
-        yield roster.in_files(file.id for file in roster.files.values() if file.language in languages)
+        yield symbol_table.in_files(file.id for file in symbol_table.files.values() if file.language in languages)
     if conditions.roles:
-        yield roster.with_roles(conditions.roles)
-    yield from _inclusion(conditions.documentation, lambda: roster.with_roles(["documentation"]))
+        yield symbol_table.with_roles(conditions.roles)
+    yield from _inclusion(conditions.documentation, lambda: symbol_table.with_roles(["documentation"]))
 
 
 def _by_symbol(view: View, conditions: Filter) -> Iterator[Mask]:
     if conditions.kinds:
-        yield view.roster.with_kinds(conditions.kinds)
-    yield from _inclusion(conditions.tests, lambda: view.roster.is_test)
+        yield view.symbol_table.with_kinds(conditions.kinds)
+    yield from _inclusion(conditions.tests, lambda: view.symbol_table.is_test)
 
 
 def changed_rows(view: View, commit_ids: Iterable[int]) -> Mask:
     changes = changed_by(view.db, commit_ids)
     if view.level == "file":
-        return view.roster.in_files(file for _, file, key in changes if key is None)
-    return view.roster.with_keys(key for _, _, key in changes if key is not None)
+        return view.symbol_table.in_files(file for _, file, key in changes if key is None)
+    return view.symbol_table.with_keys(key for _, _, key in changes if key is not None)
 
 
 def _by_commits(view: View, conditions: Filter) -> Iterator[Mask]:
@@ -138,14 +143,14 @@ def _by_commits(view: View, conditions: Filter) -> Iterator[Mask]:
 
 
 def _by_graph(view: View, conditions: Filter, find_key: FindKey) -> Iterator[Mask]:
-    db, roster = view.db, view.roster
+    db, symbol_table = view.db, view.symbol_table
     if conditions.calls:
-        yield roster.with_keys(neighbours(db, {find_key(conditions.calls)}, "callers", USING))
+        yield symbol_table.with_keys(neighbours(db, {find_key(conditions.calls)}, "callers", USING))
     if conditions.called_by:
-        yield roster.with_keys(neighbours(db, {find_key(conditions.called_by)}, "callees", CALLING))
+        yield symbol_table.with_keys(neighbours(db, {find_key(conditions.called_by)}, "callees", CALLING))
     if conditions.reachable_from:
         start = {find_key(conditions.reachable_from)}
-        yield roster.with_keys(all_reached(start, lambda near: neighbours(db, near, "callees", CALLING)))
+        yield symbol_table.with_keys(all_reached(start, lambda near: neighbours(db, near, "callees", CALLING)))
 
 
 def _age_at_start_of(day: date) -> np.float32:
@@ -167,6 +172,6 @@ def _by_signals(view: View, conditions: Filter, rows: Rows) -> Iterator[Mask]:
     if conditions.modified_before:
         yield view.column(view.level, "ageDays", rows) > _age_at_start_of(conditions.modified_before)
     if conditions.owner:
-        names = view.standings.scale(view.db, view.level, "owner").names
+        names = view.signal_table.scale(view.db, view.level, "owner").names
         fitting = [number for number, name in enumerate(names) if conditions.owner.casefold() in name.casefold()]
         yield np.isin(view.column(view.level, "owner", rows), fitting)

@@ -51,12 +51,12 @@ class Candidates:
 
 def _narrowed(view: View, allowed: Mask) -> tuple[Query | None, float]:
     """What a search may keep to, and the share of that which is allowed."""
-    roster, count = view.roster, np.count_nonzero(allowed)
+    symbol_table, count = view.symbol_table, np.count_nonzero(allowed)
     if count < _NARROW_SHARE * len(allowed):
         if count <= _MAX_NAMED:
-            return entries_of("key", roster.keys[allowed].tolist()), 1
-        if len(files := distinct(roster.file_ids[allowed]).tolist()) <= _MAX_NAMED:
-            return entries_of("file", files), count / np.count_nonzero(roster.in_files(files))
+            return entries_of("key", symbol_table.keys[allowed].tolist()), 1
+        if len(files := distinct(symbol_table.file_ids[allowed]).tolist()) <= _MAX_NAMED:
+            return entries_of("file", files), count / np.count_nonzero(symbol_table.in_files(files))
     return None, count / len(allowed) if count else 1
 
 
@@ -94,7 +94,7 @@ class Lexicon:
         fetched = int(2 * limit / share)
         while True:
             hits = self._index.search(clauses, fetched, among)
-            rows, is_there = locate(view.roster.keys, as_keys(dict(hits)))
+            rows, is_there = locate(view.symbol_table.keys, as_keys(dict(hits)))
             rows = rows[is_there][allowed[rows[is_there]]]
             if len(rows) >= limit or len(hits) < fetched:
                 return rows[:limit]

@@ -26,8 +26,10 @@ _CROWDING_DISCOUNT = 0.08
 
 
 def discount_roles(view: View, scored: Scored) -> None:
-    rows = view.roster.rows[scored.rows]
-    by_role = np.array([_ROLE_DISCOUNTS[view.roster.files[file].role] for file in rows["file"].tolist()], np.float32)
+    rows = view.symbol_table.rows[scored.rows]
+    by_role = np.array(
+        [_ROLE_DISCOUNTS[view.symbol_table.files[file].role] for file in rows["file"].tolist()], np.float32
+    )
     by_role[rows["is_test"]] = by_role[rows["is_test"]].clip(min=_ROLE_DISCOUNTS["test"])
     by_kind = np.array([_KIND_DISCOUNTS.get(kind, 0) for kind in KINDS], np.float32)[rows["kind"]]
     scored.parts["role"] = -scored.total * (1 - (1 - by_role) * (1 - by_kind))
@@ -41,7 +43,7 @@ def apply_weights(view: View, scored: Scored, weights: Mapping[str, float], stre
 
 def discount_crowding(view: View, scored: Scored) -> None:
     """Each further hit from one file loses a little more, so that it cannot fill the page."""
-    total, files, seen = scored.total, view.roster.file_ids[scored.rows].tolist(), Counter[int]()
+    total, files, seen = scored.total, view.symbol_table.file_ids[scored.rows].tolist(), Counter[int]()
     discounts = np.zeros(len(total), np.float32)
     for position in np.argsort(-total, kind="stable").tolist():
         seen[files[position]] += 1
@@ -51,7 +53,7 @@ def discount_crowding(view: View, scored: Scored) -> None:
 
 
 def count_hits(view: View, scored: Scored) -> int:
-    return len(distinct(view.roster.file_ids[scored.rows]) if view.level == "file" else scored.rows)
+    return len(distinct(view.symbol_table.file_ids[scored.rows]) if view.level == "file" else scored.rows)
 
 
 def best_first(view: View, scored: Scored, limit: int | None = None) -> Rows:
@@ -59,7 +61,7 @@ def best_first(view: View, scored: Scored, limit: int | None = None) -> Rows:
     total, positions = scored.total, np.arange(len(scored.rows))
     if limit and limit < len(total) and view.level == "symbol":
         positions = positions[total >= np.partition(total, -limit)[-limit]]
-    order = positions[np.lexsort((view.roster.places(scored.rows[positions]), -total[positions]))]
+    order = positions[np.lexsort((view.symbol_table.places(scored.rows[positions]), -total[positions]))]
     if view.level == "file":
-        order = order[np.sort(np.unique(view.roster.file_ids[scored.rows[order]], return_index=True)[1])]
+        order = order[np.sort(np.unique(view.symbol_table.file_ids[scored.rows[order]], return_index=True)[1])]
     return order[:limit]

@@ -84,7 +84,7 @@ def features(view: View, evidence: Evidence, trust_in_meaning: float) -> dict[st
     if "meaning" in found:
         found["meaning"] = (found["meaning"] - _BASELINE_COSINE).clip(min=0) * np.float32(trust_in_meaning)
     match = sum((np.float32(weight) * found[name] for name, weight in _MATCH.items() if name in found), nothing)
-    files = view.roster.file_ids[evidence.rows]
+    files = view.symbol_table.file_ids[evidence.rows]
     found["callers"] = _lift(match, evidence.callers, evidence.callees)
     found["file"] = _best_of_group(match, files) + _best_of_group(found.get("commits", nothing), files)
     return found
@@ -92,7 +92,7 @@ def features(view: View, evidence: Evidence, trust_in_meaning: float) -> dict[st
 
 def sizes(view: View, rows: Rows) -> dict[str, Numbers]:
     """From 0 to 1. What people look for is more often in a function that does something than in an accessor."""
-    chosen = view.roster.rows[rows]
+    chosen = view.symbol_table.rows[rows]
     is_function = np.isin(chosen["kind"], [KINDS.index(kind) for kind in CALLABLE_KINDS])
     return {
         name: (is_function * np.log(chosen[name].clip(1, full)) / np.log(full)).astype(np.float32)

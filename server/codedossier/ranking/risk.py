@@ -42,7 +42,7 @@ class Risk(NamedTuple):
 
 
 def source_functions(view: View) -> Mask:
-    return view.roster.is_source & view.roster.with_kinds(CALLABLE_KINDS)
+    return view.symbol_table.is_source & view.symbol_table.with_kinds(CALLABLE_KINDS)
 
 
 def score_parts(view: View, rows: Rows) -> dict[str, Numbers]:
@@ -63,7 +63,7 @@ def _raised(view: View, rows: Rows) -> dict[Concern, Mask]:
         for concern, tests in CONCERNS.items()
     }
     # Where one person wrote everything, that says nothing about any one function.
-    raised["silo"] &= len(view.standings.scale(view.db, "symbol", "owner").names) > 1
+    raised["silo"] &= len(view.signal_table.scale(view.db, "symbol", "owner").names) > 1
     return raised
 
 

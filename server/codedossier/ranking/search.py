@@ -34,7 +34,7 @@ def rank_by_query(
         "frame": exact_matches.by_frames(view, query),
         "commit": exact_matches.by_commit(view, query),
     }
-    is_pointed_at = allowed & view.roster.with_keys(key for points in pointed.values() for key in points)
+    is_pointed_at = allowed & view.symbol_table.with_keys(key for points in pointed.values() for key in points)
     evidence = gather(view, sources, query, allowed, mode, np.flatnonzero(is_pointed_at))
     scored = relevance(
         view, evidence, query, knows_all_scripts=bool(sources.vectors and sources.vectors.knows_all_scripts)
@@ -45,7 +45,7 @@ def rank_by_query(
     order.discount_roles(view, scored)
     order.apply_weights(view, scored, weights, strength)
     order.discount_crowding(view, scored)
-    keys = view.roster.keys[scored.rows].tolist()
+    keys = view.symbol_table.keys[scored.rows].tolist()
     for name, points in pointed.items():
         scored.parts[name] = np.array([points.get(key, 0) for key in keys], np.float32)
     if not evidence.is_weak:

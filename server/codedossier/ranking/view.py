@@ -1,4 +1,4 @@
-"""The whole index as arrays: the roster's rows, and any signal for any of them."""
+"""The whole index as arrays: the symbol table's rows, and any signal for any of them."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -10,41 +10,41 @@ from numpy.typing import NDArray
 from codedossier.settings import Level
 from codedossier.signals import find_numeric_signal
 from codedossier.signals.labels import band_numbers, labels_by_number, strengths
-from codedossier.signals.signal_table import EVERYONE, GROUPS, Numbers, Standings
+from codedossier.signals.signal_table import EVERYONE, GROUPS, Numbers, SignalTable
 from codedossier.store.arrays import Mask, as_keys
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 
-# Positions in the roster.
+# Positions in the symbol table.
 Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
 class View:
     db: Connection
-    roster: Roster
-    standings: Standings
+    symbol_table: SymbolTable
+    signal_table: SignalTable
     # At the level of files, a row has its file's signals.
     level: Level = "symbol"
 
     def rows_of(self, keys: Iterable[int]) -> Rows:
-        return np.searchsorted(self.roster.keys, as_keys(keys))
+        return np.searchsorted(self.symbol_table.keys, as_keys(keys))
 
     def remember(self, name: str, work_out: Callable[[], Numbers]) -> Numbers:
-        """Keeps a result over the whole workspace until the standings change."""
-        if name not in self.standings.derived:
-            self.standings.derived[name] = work_out()
-        return self.standings.derived[name]
+        """Keeps a result over the whole workspace until the signal table changes."""
+        if name not in self.signal_table.derived:
+            self.signal_table.derived[name] = work_out()
+        return self.signal_table.derived[name]
 
     def column(self, level: Level, name: str, rows: Rows) -> Numbers:
-        places = self.standings.places_of_rows(self.db, level, self.roster)
-        return self.standings.values(self.db, level, name, places[rows])
+        places = self.signal_table.places_of_rows(self.db, level, self.symbol_table)
+        return self.signal_table.values(self.db, level, name, places[rows])
 
     def has_label(self, name: str, wanted: Collection[str], rows: Rows) -> Mask:
         signal, level = find_numeric_signal(name, self.level)
         values, groups = self.column(level, signal.name, rows), self.column(level, GROUPS, rows)
         commits = self.column(level, "commitCount", rows) if signal.needs_commits else values
-        percentiles = self.standings.scale(self.db, level, signal.name).percentiles
-        peers = [percentiles.get(group) for group in self.standings.scale(self.db, level, GROUPS).names]
+        percentiles = self.signal_table.scale(self.db, level, signal.name).percentiles
+        peers = [percentiles.get(group) for group in self.signal_table.scale(self.db, level, GROUPS).names]
         bands = band_numbers(signal, level, values, commits, peers, np.nan_to_num(groups, nan=-1).astype(np.intp))
         return np.array([label in wanted for label in labels_by_number(signal, level)])[bands]
 
@@ -59,7 +59,7 @@ class View:
 
     def _strengths(self, name: str, rows: Rows, is_low_good: bool) -> Numbers:
         signal, level = find_numeric_signal(name, self.level)
-        if not (everyone := self.standings.scale(self.db, level, signal.name).percentiles.get(EVERYONE)):
+        if not (everyone := self.signal_table.scale(self.db, level, signal.name).percentiles.get(EVERYONE)):
             return np.zeros(len(rows), np.float32)
         values = self.column(level, signal.name, rows)
         commits = self.column(level, "commitCount", rows) if signal.needs_commits else values

@@ -1,4 +1,4 @@
-"""The signals of a few symbols or files, for an answer. While the standings lag, they are measured afresh."""
+"""The signals of a few symbols or files, for an answer. While the signal table lags, they are measured afresh."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -12,7 +12,7 @@ from codedossier.settings import Level
 from codedossier.signals import all_providers, all_signals
 from codedossier.signals.labels import as_shown, band_numbers, labels_by_number
 from codedossier.signals.signal import Signal, Value, named
-from codedossier.signals.signal_table import Standings
+from codedossier.signals.signal_table import SignalTable
 from codedossier.store.arrays import Keys, as_keys
 
 
@@ -37,15 +37,17 @@ def _measure(db: Connection, level: Level, keys: Keys, signals: Collection[Signa
 
 
 def _columns(
-    db: Connection, standings: Standings, level: Level, keys: Keys, signals: Collection[Signal], lags: bool
+    db: Connection, signal_table: SignalTable, level: Level, keys: Keys, signals: Collection[Signal], lags: bool
 ) -> dict[str, NDArray[Any]]:
     afresh = [signal for signal in signals if signal.form == "list" or (lags and not signal.is_workspace_wide)]
     columns = _measure(db, level, keys, afresh)
     for signal in signals:
         if signal not in afresh:
-            numbers = standings.values(db, level, signal.name, standings.places(db, level, keys))
+            numbers = signal_table.values(db, level, signal.name, signal_table.places(db, level, keys))
             is_name = signal.form == "name"
-            columns[signal.name] = named(numbers, standings.scale(db, level, signal.name).names) if is_name else numbers
+            columns[signal.name] = (
+                named(numbers, signal_table.scale(db, level, signal.name).names) if is_name else numbers
+            )
     return columns
 
 
@@ -60,18 +62,23 @@ def _plain(signal: Signal, number: float) -> int | Value:
 
 
 def read_signals(
-    db: Connection, standings: Standings, level: Level, groups: Mapping[int, str], names: Collection[str], lags: bool
+    db: Connection,
+    signal_table: SignalTable,
+    level: Level,
+    groups: Mapping[int, str],
+    names: Collection[str],
+    lags: bool,
 ) -> dict[int, dict[str, Reading]]:
     """`groups` has each subject's group of peers, by its key."""
     signals = [all_signals()[name] for name in names]
     needed = [*signals, all_signals()["commitCount"]] if any(signal.needs_commits for signal in signals) else signals
-    columns = _columns(db, standings, level, as_keys(groups), needed, lags)
+    columns = _columns(db, signal_table, level, as_keys(groups), needed, lags)
     group_names, group_numbers = np.unique([*groups.values()], return_inverse=True)
     readings = {key: dict[str, Reading]() for key in groups}
     for signal in signals:
         values = columns[signal.name]
         if signal.is_numeric:
-            peers = list(map(standings.scale(db, level, signal.name).percentiles.get, group_names))
+            peers = list(map(signal_table.scale(db, level, signal.name).percentiles.get, group_names))
             bands = band_numbers(signal, level, values, columns.get("commitCount", values), peers, group_numbers)
             labels, shown = labels_by_number(signal, level), as_shown(signal, values).tolist()
             found = [Reading(_plain(signal, value), labels[band]) for value, band in zip(shown, bands, strict=True)]

@@ -1,4 +1,4 @@
-"""Brings the standings up to date. Only files whose basis has changed are measured, and only pages that differ kept."""
+"""Brings the signal table up to date. Only files whose basis has changed are measured, and only pages that differ kept."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Provider, Signal, n
 from codedossier.signals.signal_table import EVERYONE, GROUPS, KEYS, Numbers, Scale, peer_group, read_pages, read_scale
 from codedossier.store.arrays import Keys, Mask, as_keys, locate
 from codedossier.store.packing import compress
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 
 # A key that divides by this starts a page.
 _MEAN_PAGE_ROWS = 1024
@@ -31,8 +31,10 @@ class Rewrites:
     scales: list[tuple[Level, str, bytes]] = field(default_factory=list)
 
     def save(self, db: Connection) -> None:
-        db.executemany("DELETE FROM standings WHERE level = ? AND name = ? AND page = ?", self.dropped_pages)
-        db.executemany("INSERT INTO standings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET data = ?4", self.pages)
+        db.executemany("DELETE FROM signal_pages WHERE level = ? AND name = ? AND page = ?", self.dropped_pages)
+        db.executemany(
+            "INSERT INTO signal_pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET data = ?4", self.pages
+        )
         db.executemany("INSERT INTO scales VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET scale = ?3", self.scales)
 
 
@@ -47,19 +49,19 @@ class Subjects(NamedTuple):
     is_plain_source: Mask
 
 
-def _symbols(roster: Roster) -> Subjects:
-    languages = sorted({file.language for file in roster.files.values()})
-    by_file = roster.by_file_id(languages.index(file.language) for file in roster.files.values())
+def _symbols(symbol_table: SymbolTable) -> Subjects:
+    languages = sorted({file.language for file in symbol_table.files.values()})
+    by_file = symbol_table.by_file_id(languages.index(file.language) for file in symbol_table.files.values())
     # A position in `of_sort` for each symbol.
-    sorts = (by_file[roster.file_ids] * 2 + roster.is_test) * len(KINDS) + roster.rows["kind"]
+    sorts = (by_file[symbol_table.file_ids] * 2 + symbol_table.is_test) * len(KINDS) + symbol_table.rows["kind"]
     of_sort = [peer_group(name, is_test, kind) for name in languages for is_test in (False, True) for kind in KINDS]
     groups, names = _numbered([of_sort[sort] if count else None for sort, count in enumerate(np.bincount(sorts))])
-    is_plain_source = roster.with_roles(["source"]) & roster.with_kinds(CALLABLE_KINDS)
-    return Subjects(roster.keys, roster.file_ids, groups[sorts].astype(np.int64), names, is_plain_source)
+    is_plain_source = symbol_table.with_roles(["source"]) & symbol_table.with_kinds(CALLABLE_KINDS)
+    return Subjects(symbol_table.keys, symbol_table.file_ids, groups[sorts].astype(np.int64), names, is_plain_source)
 
 
-def _files(roster: Roster) -> Subjects:
-    files = sorted(roster.files.values())
+def _files(symbol_table: SymbolTable) -> Subjects:
+    files = sorted(symbol_table.files.values())
     ids, is_source = as_keys(file.id for file in files), np.array([file.role == "source" for file in files], bool)
     groups, names = _numbered([peer_group(file.language, file.role == "test", None) for file in files])
     return Subjects(ids, ids, groups.astype(np.int64), names, is_source)
@@ -163,9 +165,9 @@ class _Table:
         return differs
 
 
-def subjects_of(roster: Roster) -> tuple[Subjects, Subjects]:
-    """The symbols and the files. They take a fraction of the roster's memory."""
-    return _symbols(roster), _files(roster)
+def subjects_of(symbol_table: SymbolTable) -> tuple[Subjects, Subjects]:
+    """The symbols and the files. They take a fraction of the symbol table's memory."""
+    return _symbols(symbol_table), _files(symbol_table)
 
 
 def refresh(db: Connection, subjects: tuple[Subjects, Subjects]) -> Rewrites:

@@ -104,5 +104,5 @@ class Provider:
     # Changes whenever a measure may have. Every answer asks for it.
     state: Callable[[Connection], object]
     # A number for each file, in the order of ids, that changes whenever its measures or its symbols' may have.
-    # With a workspace-wide signal, all must change together. Without this, the standings do not keep the signals.
+    # With a workspace-wide signal, all must change together. Without this, the signal table does not keep the signals.
     bases: Callable[[Connection], Keys] | None = None

@@ -10,7 +10,7 @@ from codedossier.model import Kind
 from codedossier.settings import Level
 from codedossier.store.arrays import Keys, as_keys, locate
 from codedossier.store.packing import decompress
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 
 Numbers = NDArray[np.float32]
 
@@ -36,7 +36,7 @@ def peer_group(language: str, is_test: bool, kind: Kind | None) -> str:
 
 
 def read_pages(db: Connection, level: Level, name: str) -> dict[int, bytes]:
-    rows = db.execute("SELECT page, data FROM standings WHERE level = ? AND name = ? ORDER BY page", [level, name])
+    rows = db.execute("SELECT page, data FROM signal_pages WHERE level = ? AND name = ? ORDER BY page", [level, name])
     return {page: decompress(data) for page, data in rows}
 
 
@@ -45,7 +45,7 @@ def read_scale(db: Connection, level: Level, name: str) -> Scale:
     return msgpack.decode(row[0], type=Scale) if row else Scale()
 
 
-class Standings:
+class SignalTable:
     """One edition of the table. A column is read when first asked for, from a `db` that sees that edition."""
 
     def __init__(self, edition: int = 0) -> None:
@@ -54,7 +54,7 @@ class Standings:
         self.derived: dict[str, Numbers] = {}
         self._scales: dict[tuple[Level, str], Scale] = {}
         self._data: dict[tuple[Level, str], bytes] = {}
-        # For the roster of one generation.
+        # For the symbol table of one generation.
         self._places: dict[Level, tuple[int, Keys]] = {}
 
     def scale(self, db: Connection, level: Level, name: str) -> Scale:
@@ -67,15 +67,17 @@ class Standings:
         positions, is_there = locate(np.frombuffer(self._read(db, level, KEYS), np.int64), keys)
         return np.where(is_there, positions, -1)
 
-    def places_of_rows(self, db: Connection, level: Level, roster: Roster) -> Keys:
-        """For each of the roster's rows, its own place or its file's."""
+    def places_of_rows(self, db: Connection, level: Level, symbol_table: SymbolTable) -> Keys:
+        """For each of the symbol table's rows, its own place or its file's."""
         known = self._places.get(level)
-        if not known or known[0] != roster.generation:
+        if not known or known[0] != symbol_table.generation:
             if level == "symbol":
-                places = self.places(db, level, roster.keys)
+                places = self.places(db, level, symbol_table.keys)
             else:
-                places = roster.by_file_id(self.places(db, level, as_keys(roster.files)).tolist())[roster.file_ids]
-            known = self._places[level] = roster.generation, places
+                places = symbol_table.by_file_id(self.places(db, level, as_keys(symbol_table.files)).tolist())[
+                    symbol_table.file_ids
+                ]
+            known = self._places[level] = symbol_table.generation, places
         return known[1]
 
     def values(self, db: Connection, level: Level, name: str, places: Keys) -> Numbers:
@@ -91,7 +93,9 @@ class Standings:
 
     def _value(self, db: Connection, level: Level, name: str, place: int) -> float:
         keys = np.frombuffer(self._read(db, level, KEYS), np.int64)
-        query = "SELECT page, data FROM standings WHERE level = ? AND name = ? AND page <= ? ORDER BY page DESC LIMIT 1"
+        query = (
+            "SELECT page, data FROM signal_pages WHERE level = ? AND name = ? AND page <= ? ORDER BY page DESC LIMIT 1"
+        )
         if place < 0 or not (row := db.execute(query, [level, name, int(keys[place])]).fetchone()):
             return np.nan
         return float(np.frombuffer(decompress(row[1]), np.float32)[place - keys.searchsorted(row[0])])

@@ -60,7 +60,7 @@ def _open(client: "ClientAPI", name: str) -> "Collection":
 
 
 def open_embedded(folder: Path, is_trusted: bool) -> Keys:
-    """Returns the gists that it holds. A second writer corrupts it silently, so a dead owner's child is kept out."""
+    """Returns the keys that it holds. A second writer corrupts it silently, so a dead owner's child is kept out."""
     settings = _settings(may_use_proxy=False)
     from chromadb import PersistentClient
 
@@ -71,7 +71,7 @@ def open_embedded(folder: Path, is_trusted: bool) -> Keys:
     collection = _collections[SOURCE] = _open(PersistentClient(folder, settings), "gists")
     starts = range(0, collection.count(), _IDS_PER_PAGE)
     pages = (collection.get(include=[], limit=_IDS_PER_PAGE, offset=start)["ids"] for start in starts)
-    return np.sort(as_keys(int(gist) for page in pages for gist in page))
+    return np.sort(as_keys(int(vector_key) for page in pages for vector_key in page))
 
 
 def open_shared(server: Server, model: int) -> str:
@@ -93,25 +93,25 @@ def open_shared(server: Server, model: int) -> str:
     return " ".join(str(collection.id) for collection in _collections.values())
 
 
-def _ids(gists: Keys) -> list[str]:
-    return list(map(str, gists.tolist()))
+def _ids(vector_keys: Keys) -> list[str]:
+    return list(map(str, vector_keys.tolist()))
 
 
-def add(part: str, gists: Keys, vectors: Packed | Vectors) -> None:
-    """A gist that is there already stays as it is."""
-    _collections[part].add(ids=_ids(gists), embeddings=vectors.astype(np.float32))
+def add(part: str, vector_keys: Keys, vectors: Packed | Vectors) -> None:
+    """A key that is there already stays as it is."""
+    _collections[part].add(ids=_ids(vector_keys), embeddings=vectors.astype(np.float32))
 
 
-def delete(gists: Keys) -> None:
-    _collections[SOURCE].delete(ids=_ids(gists))
+def delete(vector_keys: Keys) -> None:
+    _collections[SOURCE].delete(ids=_ids(vector_keys))
 
 
-def held(part: str, gists: Keys) -> Keys:
-    return as_keys(map(int, _collections[part].get(ids=_ids(gists), include=[])["ids"]))
+def held(part: str, vector_keys: Keys) -> Keys:
+    return as_keys(map(int, _collections[part].get(ids=_ids(vector_keys), include=[])["ids"]))
 
 
-def fetch(part: str, gists: Keys) -> tuple[Keys, Packed] | None:
-    found = _collections[part].get(ids=_ids(gists), include=["embeddings"])
+def fetch(part: str, vector_keys: Keys) -> tuple[Keys, Packed] | None:
+    found = _collections[part].get(ids=_ids(vector_keys), include=["embeddings"])
     return (as_keys(map(int, found["ids"])), pack(np.array(found["embeddings"], np.float32))) if found["ids"] else None
 
 

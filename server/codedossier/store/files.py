@@ -92,8 +92,8 @@ def read_links(db: Connection, file_id: int) -> bytes:
     return _content(db, file_id, "links")
 
 
-def read_gists(db: Connection, places: Iterable[Sequence[int]]) -> dict[int, str]:
-    """The text of each (file id, symbol key, gist key) that is still there, by key."""
+def read_embedding_texts(db: Connection, places: Iterable[Sequence[int]]) -> dict[int, str]:
+    """The text of each (file id, symbol key, vector key) that is still there, by key."""
     wanted = [(file, key) for file, _, key in places]
     rows = db.execute(f"SELECT file, gists FROM contents WHERE file IN {LISTED}", [listed(file for file, _ in wanted)])
     texts = {file: msgpack.decode(decompress(packed)) for file, packed in rows}

@@ -17,13 +17,13 @@ from codedossier.store.files import File, files_by_id, generation
 
 _SHARED = [("key", "<i8"), ("file", "<i4"), ("is_test", "?")]
 _ROW = np.dtype([*_SHARED, ("kind", "i1"), ("line", "<i4"), ("lines", "<i4"), ("complexity", "<i4")])
-_PASSAGE = np.dtype([*_SHARED, ("part", "<i4"), ("gist", "<i8"), ("row", "<i4")])
+_PASSAGE = np.dtype([*_SHARED, ("part", "<i4"), ("vector_key", "<i8"), ("row", "<i4")])
 _LAYOUT = text_key(repr((_ROW, _PASSAGE, KINDS, File._fields)))
 KIND_NUMBER = "CASE kind " + " ".join(f"WHEN '{kind}' THEN {number}" for number, kind in enumerate(KINDS)) + " END"
 _ROW_COLUMNS = {"kind": KIND_NUMBER, "lines": "end_line - start_line + 1 - docstring_lines"}
 
 
-class SavedRoster(NamedTuple):
+class SavedSymbolTable(NamedTuple):
     layout: int
     generation: int
     files: bytes
@@ -32,15 +32,15 @@ class SavedRoster(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Roster:
+class SymbolTable:
     generation: int = 0
     # In the order of their paths.
     files: dict[int, File] = field(default_factory=dict)
     # Ordered by key. `kind` is a position in KINDS, and `lines` leaves a docstring out.
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _ROW))
-    # The gists of all symbols, ordered by gist. `row` is the symbol's.
+    # The keys of all symbols, ordered by key. `row` is the symbol's.
     passages: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _PASSAGE))
-    # The last question to `has_gist_among`, and its answer.
+    # The last question to `has_vector_among`, and its answer.
     _among: list[tuple[Keys, Mask]] = field(default_factory=list)
 
     @cached_property
@@ -57,8 +57,8 @@ class Roster:
         return np.ascontiguousarray(self.rows["is_test"])
 
     @cached_property
-    def gists(self) -> Keys:
-        return np.ascontiguousarray(self.passages["gist"])
+    def vector_keys(self) -> Keys:
+        return np.ascontiguousarray(self.passages["vector_key"])
 
     @cached_property
     def passage_rows(self) -> NDArray[np.intp]:
@@ -85,17 +85,17 @@ class Roster:
         table[ids] = as_keys(numbers)
         return table
 
-    def first_gists(self, rows: NDArray[np.intp]) -> Keys:
+    def first_vector_keys(self, rows: NDArray[np.intp]) -> Keys:
         """0 for a row that has none."""
-        gists, is_first = np.zeros(len(self.rows), np.int64), self.passages["part"] == 0
-        gists[self.passage_rows[is_first]] = self.gists[is_first]
-        return gists[rows]
+        vector_keys, is_first = np.zeros(len(self.rows), np.int64), self.passages["part"] == 0
+        vector_keys[self.passage_rows[is_first]] = self.vector_keys[is_first]
+        return vector_keys[rows]
 
-    def has_gist_among(self, ordered: Keys) -> Mask:
+    def has_vector_among(self, ordered: Keys) -> Mask:
         """For each passage. Every search asks about the same array."""
         found = next((mask for asked, mask in self._among if asked is ordered), None)
         if found is None:
-            self._among[:] = [(ordered, found := locate(ordered, self.gists)[1])]
+            self._among[:] = [(ordered, found := locate(ordered, self.vector_keys)[1])]
         return found
 
     def in_files(self, file_ids: Iterable[int]) -> Mask:
@@ -125,36 +125,38 @@ class Roster:
     def in_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         return rows[np.argsort(self.places(rows), kind="stable")]
 
-    def at(self, db: Connection) -> "Roster":
-        """The roster of the generation that `db` sees. Only files that differ from this one's are read.
+    def at(self, db: Connection) -> "SymbolTable":
+        """The symbol table of the generation that `db` sees. Only files that differ from this one's are read.
 
-        An empty roster starts from the saved one.
+        An empty symbol table starts from the saved one.
         """
         if generation(db) == self.generation:
             return self
-        start = self if self.files else saved_roster(db)
+        start = self if self.files else saved_symbol_table(db)
         return start if start.generation == generation(db) else _renewed(db, start)
 
-    def to_save(self) -> SavedRoster:
+    def to_save(self) -> SavedSymbolTable:
         files = msgpack.encode(list(self.files.values()))
-        return SavedRoster(_LAYOUT, self.generation, files, self.rows.tobytes(), self.passages.tobytes())
+        return SavedSymbolTable(_LAYOUT, self.generation, files, self.rows.tobytes(), self.passages.tobytes())
 
 
-def saved_roster(db: Connection) -> Roster:
+def saved_symbol_table(db: Connection) -> SymbolTable:
     """It may be of an earlier generation, and is empty until one has been saved."""
-    if not (row := db.execute("SELECT * FROM roster WHERE layout = ?", [_LAYOUT]).fetchone()):
-        return Roster()
-    saved = SavedRoster(*row)
+    if not (row := db.execute("SELECT * FROM saved_symbol_table WHERE layout = ?", [_LAYOUT]).fetchone()):
+        return SymbolTable()
+    saved = SavedSymbolTable(*row)
     files = {file.id: file for file in msgpack.decode(saved.files, type=list[File])}
-    return Roster(saved.generation, files, np.frombuffer(saved.rows, _ROW), np.frombuffer(saved.passages, _PASSAGE))
+    return SymbolTable(
+        saved.generation, files, np.frombuffer(saved.rows, _ROW), np.frombuffer(saved.passages, _PASSAGE)
+    )
 
 
-def save_roster(db: Connection, saved: SavedRoster) -> None:
-    db.execute("DELETE FROM roster")
-    db.execute("INSERT INTO roster VALUES (?, ?, ?, ?, ?)", saved)
+def save_symbol_table(db: Connection, saved: SavedSymbolTable) -> None:
+    db.execute("DELETE FROM saved_symbol_table")
+    db.execute("INSERT INTO saved_symbol_table VALUES (?, ?, ?, ?, ?)", saved)
 
 
-def _renewed(db: Connection, old: Roster) -> Roster:
+def _renewed(db: Connection, old: SymbolTable) -> SymbolTable:
     ids, generations = read_integers(db, ["id", "generation"], "files")
     old_generations = np.append(old.by_file_id(file.generation for file in old.files.values()), 0)
     is_changed = old_generations.take(ids, mode="clip") != generations
@@ -168,20 +170,22 @@ def _renewed(db: Connection, old: Roster) -> Roster:
     rows, places = _merged(old.rows, is_kept, fresh_rows, "key")
     # The rows of fresh passages are counted on from the old rows, as `places` is.
     fresh_passages["row"] += len(old.rows)
-    passages, _ = _merged(old.passages, is_kept[old.passage_rows], fresh_passages, "gist")
+    passages, _ = _merged(old.passages, is_kept[old.passage_rows], fresh_passages, "vector_key")
     passages["row"] = places[passages["row"]]
-    return Roster(generation(db), files, rows, passages)
+    return SymbolTable(generation(db), files, rows, passages)
 
 
 def _read(db: Connection, condition: str, parameters: list[str]) -> tuple[NDArray[np.void], NDArray[np.void]]:
     columns = [_ROW_COLUMNS.get(name, name) for name in _ROW.names or ()]
     rows = np.asarray(np.rec.fromarrays(read_integers(db, columns, f"symbols WHERE {condition}", parameters), _ROW))
     rows = rows.take(np.argsort(rows["key"]))
-    keys, parts, gists = read_integers(db, ["symbol", "part", "key"], f"gists WHERE {condition}", parameters)
+    keys, parts, vector_keys = read_integers(db, ["symbol", "part", "key"], f"gists WHERE {condition}", parameters)
     positions, has_symbol = locate(np.ascontiguousarray(rows["key"]), keys)
     owners = rows.take(positions := positions[has_symbol])
     shared = [owners[name] for name, _ in _SHARED]
-    return rows, np.asarray(np.rec.fromarrays([*shared, parts[has_symbol], gists[has_symbol], positions], _PASSAGE))
+    return rows, np.asarray(
+        np.rec.fromarrays([*shared, parts[has_symbol], vector_keys[has_symbol], positions], _PASSAGE)
+    )
 
 
 def _merged(old: NDArray[np.void], is_kept: Mask, fresh: NDArray[np.void], order: str) -> tuple[NDArray[np.void], Keys]:

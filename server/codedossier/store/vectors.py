@@ -51,7 +51,7 @@ def _lengths(packed: Packed) -> Vectors:
 
 def _listing(db: Connection, model: int) -> list[tuple[int, Keys]]:
     rows = db.execute("SELECT id, gists FROM blocks WHERE model = ? ORDER BY id", [model])
-    return [(block, np.frombuffer(gists, "<i8")) for block, gists in rows]
+    return [(block, np.frombuffer(vector_keys, "<i8")) for block, vector_keys in rows]
 
 
 def _block(db: Connection, block: int) -> tuple[Vectors, Packed]:
@@ -59,25 +59,25 @@ def _block(db: Connection, block: int) -> tuple[Vectors, Packed]:
     return np.frombuffer(lengths, "<f4"), np.frombuffer(vectors, np.int8).reshape(len(lengths) // 4, -1)
 
 
-def _append(db: Connection, model: int, gists: Keys, packed: Packed) -> None:
+def _append(db: Connection, model: int, vector_keys: Keys, packed: Packed) -> None:
     """A small last block is taken into the new one, or each edit would leave a block behind."""
     query = """DELETE FROM blocks WHERE id = (SELECT id FROM blocks WHERE model = ? ORDER BY id DESC LIMIT 1)
                AND length(gists) < ? RETURNING gists, lengths, vectors"""
     earlier = db.execute(query, [model, 8 * _SMALL_BLOCK]).fetchone() or (b"", b"", b"")
-    columns = (gists.astype("<i8"), _lengths(packed).astype("<f4"), packed)
+    columns = (vector_keys.astype("<i8"), _lengths(packed).astype("<f4"), packed)
     row = [old + new.tobytes() for old, new in zip(earlier, columns, strict=True)]
     db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?)", [model, *row])
 
 
-def read_vectors(db: Connection, model: str, gists: Keys) -> Iterator[tuple[Keys, Packed]]:
-    """Those of some ordered gists that another index's file has."""
+def read_vectors(db: Connection, model: str, vector_keys: Keys) -> Iterator[tuple[Keys, Packed]]:
+    """Those of some ordered keys that another index's file has."""
     for block, keys in _listing(db, text_key(model)):
-        if (is_wanted := locate(gists, keys)[1]).any():
+        if (is_wanted := locate(vector_keys, keys)[1]).any():
             yield keys[is_wanted], _block(db, block)[1][is_wanted]
 
 
 def rename_model(database: Database, old: str, new: str) -> None:
-    """Unless the new name has vectors already, since a gist must not get two."""
+    """Unless the new name has vectors already, since a key must not get two."""
     with database.read() as db:
         present = {model for (model,) in db.execute("SELECT DISTINCT model FROM blocks")}
     if text_key(old) in present and text_key(new) not in present:
@@ -93,18 +93,18 @@ def _prune(db: Connection, model: int, used: Keys, spare: int) -> None:
         if spare < 0 and not is_used.all():
             survivors.append((keys[is_used], _block(db, block)[1][is_used]))
             db.execute("DELETE FROM blocks WHERE id = ?", [block])
-    for gists, packed in survivors:
-        if len(gists):
-            _append(db, model, gists, packed)
+    for vector_keys, packed in survivors:
+        if len(vector_keys):
+            _append(db, model, vector_keys, packed)
 
 
 class _Table(NamedTuple):
-    """The vectors in the order of their making. Rows past `len(gists)` are room to grow, and cost no memory yet."""
+    """The vectors in the order of their making. Rows past `len(vector_keys)` are room to grow, and cost no memory yet."""
 
     packed: Packed
     lengths: Vectors
     # In order, and the row of each.
-    gists: Keys
+    vector_keys: Keys
     rows: NDArray[np.intp]
 
     @classmethod
@@ -114,17 +114,18 @@ class _Table(NamedTuple):
     def fill(self, start: int, lengths: Vectors, packed: Packed) -> None:
         self.lengths[start : start + len(packed)], self.packed[start : start + len(packed)] = lengths, packed
 
-    def extended(self, gists: Keys, packed: Packed) -> "_Table":
-        size, table = len(self.gists), self
-        if size + len(gists) > len(self.packed):
-            table = _Table.with_room(2 * (size + len(gists)), packed.shape[1])
+    def extended(self, vector_keys: Keys, packed: Packed) -> "_Table":
+        size, table = len(self.vector_keys), self
+        if size + len(vector_keys) > len(self.packed):
+            table = _Table.with_room(2 * (size + len(vector_keys)), packed.shape[1])
             if size:
                 table.fill(0, self.lengths[:size], self.packed[:size])
         table.fill(size, _lengths(packed), packed)
-        order = np.argsort(gists)
-        places = np.searchsorted(self.gists, gists[order])
+        order = np.argsort(vector_keys)
+        places = np.searchsorted(self.vector_keys, vector_keys[order])
         return table._replace(
-            gists=np.insert(self.gists, places, gists[order]), rows=np.insert(self.rows, places, size + order)
+            vector_keys=np.insert(self.vector_keys, places, vector_keys[order]),
+            rows=np.insert(self.rows, places, size + order),
         )
 
     def products(self, rows: NDArray[np.intp], query: Vectors) -> Vectors:
@@ -144,13 +145,13 @@ def _load(db: Connection, model: int) -> _Table:
     listing = _listing(db, model)
     if not listing:
         return _Table.with_room(0, 0)
-    gists = np.concatenate([keys for _, keys in listing])
-    table, start = _Table.with_room(2 * len(gists), _block(db, listing[0][0])[1].shape[1]), 0
+    vector_keys = np.concatenate([keys for _, keys in listing])
+    table, start = _Table.with_room(2 * len(vector_keys), _block(db, listing[0][0])[1].shape[1]), 0
     for block, keys in listing:
         table.fill(start, *_block(db, block))
         start += len(keys)
-    order = np.argsort(gists)
-    return table._replace(gists=gists[order], rows=order)
+    order = np.argsort(vector_keys)
+    return table._replace(vector_keys=vector_keys[order], rows=order)
 
 
 class VectorStore:
@@ -180,9 +181,9 @@ class VectorStore:
         with self._database.read() as db:
             return repr(db.execute("SELECT count(), max(id) FROM blocks WHERE model = ?", [self._key]).fetchone())
 
-    def gists(self) -> Keys:
+    def vector_keys(self) -> Keys:
         """In order."""
-        return self._table().gists
+        return self._table().vector_keys
 
     def check_width(self, dimensions: int) -> None:
         """A service can put another model behind the same name. Its vectors must not mix with the old ones."""
@@ -192,17 +193,17 @@ class VectorStore:
                 " Give the new model a name of its own"
             )
 
-    def save(self, gists: Keys, packed: Packed) -> None:
-        """A gist that has a vector keeps it."""
+    def save(self, vector_keys: Keys, packed: Packed) -> None:
+        """A key that has a vector keeps it."""
         with self._changing:
             self.check_width(packed.shape[1])
-            gists, firsts = np.unique(gists, return_index=True)
-            is_new = ~locate(self.gists(), gists)[1]
+            vector_keys, firsts = np.unique(vector_keys, return_index=True)
+            is_new = ~locate(self.vector_keys(), vector_keys)[1]
             if is_new.any():
-                gists, packed = gists[is_new], packed[firsts[is_new]]
+                vector_keys, packed = vector_keys[is_new], packed[firsts[is_new]]
                 with self._database.write() as db:
-                    _append(db, self._key, gists, packed)
-                self._loaded = self._table().extended(gists, packed)
+                    _append(db, self._key, vector_keys, packed)
+                self._loaded = self._table().extended(vector_keys, packed)
 
     def prune(self, used: Keys, spare: int) -> None:
         """Of the vectors that are not `used`, keeps each model's newest `spare`."""
@@ -212,30 +213,30 @@ class VectorStore:
             self._loaded = None
 
     def remove(self, unwanted: Keys) -> None:
-        """Every model's vectors of some ordered gists."""
+        """Every model's vectors of some ordered keys."""
         with self._changing, self._database.write() as db:
             for (model,) in db.execute("SELECT DISTINCT model FROM blocks").fetchall():
                 _prune(db, model, np.setdiff1d(np.concatenate([keys for _, keys in _listing(db, model)]), unwanted), 0)
             self._loaded = None
 
-    def fetch(self, gists: Keys) -> tuple[Keys, Packed]:
-        """Those of the gists that have a vector, and their vectors."""
+    def fetch(self, vector_keys: Keys) -> tuple[Keys, Packed]:
+        """Those of the keys that have a vector, and their vectors."""
         table = self._table()
-        positions, is_there = locate(table.gists, gists)
-        return gists[is_there], table.packed[table.rows[positions[is_there]]]
+        positions, is_there = locate(table.vector_keys, vector_keys)
+        return vector_keys[is_there], table.packed[table.rows[positions[is_there]]]
 
-    def unit_vectors(self, gists: Keys) -> Vectors:
-        """A row for each gist. One that has no vector yet gets zeros."""
+    def unit_vectors(self, vector_keys: Keys) -> Vectors:
+        """A row for each key. One that has no vector yet gets zeros."""
         table = self._table()
-        positions, is_there = locate(table.gists, gists)
-        rows, vectors = table.rows[positions[is_there]], np.zeros((len(gists), table.packed.shape[1]), np.float32)
+        positions, is_there = locate(table.vector_keys, vector_keys)
+        rows, vectors = table.rows[positions[is_there]], np.zeros((len(vector_keys), table.packed.shape[1]), np.float32)
         vectors[is_there] = table.packed[rows] / table.lengths[rows, None]
         return vectors
 
-    def similarities(self, gists: Keys, query: Vectors) -> Vectors:
-        """An exact scan: each gist's cosine to a unit vector, or NaN where it has no vector yet."""
-        table, cosines = self._table(), np.full(len(gists), np.nan, np.float32)
-        positions, is_there = locate(table.gists, gists)
+    def similarities(self, vector_keys: Keys, query: Vectors) -> Vectors:
+        """An exact scan: each key's cosine to a unit vector, or NaN where it has no vector yet."""
+        table, cosines = self._table(), np.full(len(vector_keys), np.nan, np.float32)
+        positions, is_there = locate(table.vector_keys, vector_keys)
         if len(rows := table.rows[positions[is_there]]):
             cosines[is_there] = table.products(rows, query) / table.lengths[rows]
         return cosines

@@ -33,10 +33,10 @@ class Extracted(NamedTuple):
     symbols: list[StoredSymbol]
     shapes: list[Shape]
     # The symbol's key, which of its parts, and the text's key.
-    gists: list[tuple[int, int, int]]
+    vector_keys: list[tuple[int, int, int]]
     packed_links: bytes
     packed_text: bytes
-    packed_gists: bytes
+    packed_embedding_texts: bytes
 
 
 class Version(NamedTuple):
@@ -72,14 +72,16 @@ def save_file(db: Connection, path: str, version: Version, generation: int, file
     ).fetchone()
     for table in ("contents", "symbols", "gists"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", [file_id])
-    contents = [file_id, file.packed_links, file.packed_text, file.packed_gists]
+    contents = [file_id, file.packed_links, file.packed_text, file.packed_embedding_texts]
     db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", contents)
     rows = [
         (file_id, ordinal, symbol.local_id.removeprefix(symbol.qualified_name), *shape, *_plain_columns(symbol))
         for ordinal, (symbol, shape) in enumerate(zip(file.symbols, file.shapes, strict=True))
     ]
     db.executemany(_SAVE_SYMBOL, rows)
-    db.executemany("INSERT OR REPLACE INTO gists VALUES (?, ?, ?, ?)", [(file_id, *gist) for gist in file.gists])
+    db.executemany(
+        "INSERT OR REPLACE INTO gists VALUES (?, ?, ?, ?)", [(file_id, *vector_key) for vector_key in file.vector_keys]
+    )
 
 
 def restamp_file(db: Connection, path: str, stamp: str) -> None:

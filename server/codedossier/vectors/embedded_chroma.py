@@ -57,7 +57,7 @@ class EmbeddedChroma:
         self._store = store
         self._child = Child("chroma")
         self._in_use = threading.Lock()
-        # The gists that it holds, in order. None while it is not loaded.
+        # The keys that it holds, in order. None while it is not loaded.
         self._held: Keys | None = None
         self._axes: Vectors | None = None
 
@@ -75,7 +75,7 @@ class EmbeddedChroma:
         return iter(())
 
     def nearest(self, query: Vectors, limit: int) -> tuple[Keys, Keys] | None:
-        """The nearest gists, and all that it holds. None while it is writing or not loaded."""
+        """The nearest keys, and all that it holds. None while it is writing or not loaded."""
         if self._held is None or not len(self._held) or not self._in_use.acquire(timeout=0.02):
             return None
         try:
@@ -104,11 +104,13 @@ class EmbeddedChroma:
         with self._in_use:
             if self._held is None or not len(self._held):
                 return True
-            gists, packed = self._store.fetch(self._held[:: 1 + len(self._held) // _PROBES])
+            vector_keys, packed = self._store.fetch(self._held[:: 1 + len(self._held) // _PROBES])
             with suppress(DossierError):
                 answers = [self._ask(each, 100) for each in packed.astype(np.float32)]
                 # Its search is approximate.
-                if sum(gist in near for gist, near in zip(gists, answers, strict=True)) >= 0.8 * len(gists):
+                if sum(vector_key in near for vector_key, near in zip(vector_keys, answers, strict=True)) >= 0.8 * len(
+                    vector_keys
+                ):
                     return True
             self._unload()
             self._stamp_file.unlink(missing_ok=True)
@@ -143,7 +145,7 @@ class EmbeddedChroma:
         self._child.stop()
         held, file = self._child.call(chroma.open_embedded, self._folder, is_trusted), self._folder / _AXES_FILE
         if not is_trusted and len(wanted) >= _MANY_VECTORS:
-            # Gists are hashes, so the first are a fair sample.
+            # Keys are hashes, so the first are a fair sample.
             np.save(file, _principal_axes(self._store.unit_vectors(wanted[:_MANY_VECTORS])))
         self._axes = np.load(file) if file.exists() else None
         return held
@@ -165,8 +167,8 @@ class EmbeddedChroma:
             self._child.call(chroma.delete, extra[start : start + _BATCH])
         for start in range(0, len(missing), _BATCH):
             report(start, len(missing))
-            gists, packed = self._store.fetch(missing[start : start + _BATCH])
-            self._child.call(chroma.add, chroma.SOURCE, gists, self._shortened(packed.astype(np.float32)))
+            vector_keys, packed = self._store.fetch(missing[start : start + _BATCH])
+            self._child.call(chroma.add, chroma.SOURCE, vector_keys, self._shortened(packed.astype(np.float32)))
         stamp = _Stamp(self._store.model, state, stamp.deletions + len(extra), self._sizes())
         self._stamp_file.write_bytes(msgspec.json.encode(stamp))
         self._held = wanted

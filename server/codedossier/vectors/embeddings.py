@@ -66,14 +66,14 @@ class Embeddings:
         self._remember(_COMPLETE)
         self.answering, self.is_complete = self.chosen, True
 
-    def borrow(self, model: str, gists: Keys) -> Iterator[tuple[Keys, Packed]]:
-        """Those of some ordered gists that the user's other indexes have embedded in the same way."""
+    def borrow(self, model: str, vector_keys: Keys) -> Iterator[tuple[Keys, Packed]]:
+        """Those of some ordered keys that the user's other indexes have embedded in the same way."""
         for file in self._folder.parent.glob(f"*/{VECTORS_FILE}"):
             # Another index may be damaged, or being removed.
             with suppress(Damaged, sqlite3.Error), snapshot(file) as db:
                 is_same_model = self.choice.provider == "onnx" or _stored_choice(db, _CHOSEN) == self.choice
                 if file != self.database.path and is_same_model:
-                    yield from read_vectors(db, model, gists)
+                    yield from read_vectors(db, model, vector_keys)
 
     def start_afresh(self) -> None:
         self.database.start_afresh()

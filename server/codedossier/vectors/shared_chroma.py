@@ -47,10 +47,10 @@ def named_server() -> chroma.Server | None:
 
 
 def _batches(source: Keys, tests: Keys, report: Callable[[int, int], None]) -> Iterator[tuple[str, Keys]]:
-    for part, gists in ((chroma.SOURCE, source), (chroma.TESTS, tests)):
-        for start in range(0, len(gists), _BATCH):
-            report(start, len(gists))
-            yield part, gists[start : start + _BATCH]
+    for part, vector_keys in ((chroma.SOURCE, source), (chroma.TESTS, tests)):
+        for start in range(0, len(vector_keys), _BATCH):
+            report(start, len(vector_keys))
+            yield part, vector_keys[start : start + _BATCH]
 
 
 class _Failed(Exception):
@@ -63,7 +63,7 @@ class SharedChroma:
         self.trouble: str | None = None
         self._store = store
         self._server = server
-        # A key of the server's collections, then the gists that they were last seen to hold.
+        # A key of the server's collections, then the keys that they were last seen to hold.
         self._record_file = index_folder / "shared-gists"
         self._child = Child("chroma")
         self._in_use = threading.RLock()
@@ -82,7 +82,7 @@ class SharedChroma:
         return self._state == state and not self.trouble
 
     def nearest(self, query: Vectors, limit: int) -> tuple[Keys, Keys] | None:
-        """The nearest gists of this checkout, and all that were looked among. None leaves it to an exact scan."""
+        """The nearest keys of this checkout, and all that were looked among. None leaves it to an exact scan."""
         if not self.is_loaded() or not len(self._held) or not self._in_use.acquire(timeout=0.02):
             return None
         try:
@@ -108,7 +108,7 @@ class SharedChroma:
             collections = self._connect()
             record = np.fromfile(self._record_file, np.int64) if self._record_file.exists() else as_keys(())
             seen = record[1:] if record[:1].tolist() == [collections] else as_keys(())
-            unseen = [gists[~locate(seen, gists)[1]] for gists in (source, tests)]
+            unseen = [vector_keys[~locate(seen, vector_keys)[1]] for vector_keys in (source, tests)]
             for part, batch in _batches(unseen[0], unseen[1], report):
                 if len(missing := np.setdiff1d(batch, self._ask(_REQUEST_SECONDS, chroma.held, part, batch))):
                     self._ask(_REQUEST_SECONDS, chroma.add, part, *self._store.fetch(missing))
@@ -116,7 +116,7 @@ class SharedChroma:
             self._held, self._state = source, state
 
     def check(self) -> bool:
-        """Has the next sync ask the server about every gist. There is nothing of this machine's to be damaged."""
+        """Has the next sync ask the server about every key. There is nothing of this machine's to be damaged."""
         self._record_file.unlink(missing_ok=True)
         self._state = ""
         return True

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from codedossier.indexing.stages.passages import gists
+from codedossier.indexing.stages.passages import embedding_texts
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
 from codedossier.store.symbols import StoredSymbol
@@ -72,10 +72,10 @@ def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     text, facts = extract_masked(path, decoded)
     lines = split_lines(text)
     symbols = _symbols(path, facts)
-    keyed_gists = {
-        (symbol.key, part, text_key(gist)): gist
-        for symbol, parts in zip(symbols, gists(path, facts, lines), strict=True)
-        for part, gist in enumerate(parts)
+    texts_by_key = {
+        (symbol.key, part, text_key(embedded)): embedded
+        for symbol, parts in zip(symbols, embedding_texts(path, facts, lines), strict=True)
+        for part, embedded in enumerate(parts)
     }
     return Extracted(
         language=facts.language,
@@ -86,10 +86,12 @@ def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
         masked=text != decoded,
         symbols=symbols,
         shapes=_shapes(facts, lines),
-        gists=list(keyed_gists),
+        vector_keys=list(texts_by_key),
         packed_links=compress(facts.links),
         packed_text=compress(text.encode()),
-        packed_gists=compress(msgpack.encode({key: gist for (_, _, key), gist in keyed_gists.items()})),
+        packed_embedding_texts=compress(
+            msgpack.encode({key: embedded for (_, _, key), embedded in texts_by_key.items()})
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""The history stage: each repository's commits, the verdicts on them, and then the life of every file and symbol."""
+"""The history stage: each repository's commits, the verdicts on them, and then the history of every file and symbol."""
 
 import shutil
 from collections.abc import Iterator

@@ -14,7 +14,7 @@ from codedossier.indexing.stages.stage import StageRun
 from codedossier.store.arrays import read_integers
 from codedossier.store.database import LISTED, get_meta, listed, set_meta, snapshot
 from codedossier.store.files import files_by_id, files_changed_since, generation, read_text
-from codedossier.store.history.arrays import read_lives
+from codedossier.store.history.arrays import read_history_arrays
 from codedossier.store.history.reading import files_revised_since, revision
 from codedossier.store.keywords import Entry, KeywordIndex, to_terms
 from codedossier.store.symbols import symbols_in_file
@@ -38,13 +38,13 @@ def _code_entries(db: Connection, file_ids: Sequence[int]) -> Iterator[Entry]:
 
 def _subject_entries(db: Connection, file_ids: Sequence[int]) -> Iterator[Entry]:
     (keys,) = read_integers(db, ["key"], f"symbols WHERE file IN {LISTED}", [listed(file_ids)])
-    lives = read_lives(db, file_ids, keys.tolist())
-    counted = lives.counted.where(lives.symbols[lives.counted.life] != 0)
+    histories = read_history_arrays(db, file_ids, keys.tolist())
+    counted = histories.counted.where(histories.symbols[histories.counted.history] != 0)
     rows = db.execute(f"SELECT id, subject FROM commits WHERE id IN {LISTED}", [listed(set(counted.commit.tolist()))])
     terms = {commit: " ".join(to_terms(split_words(subject))) for commit, subject in rows}
-    texts, bounds = list(map(terms.__getitem__, counted.commit.tolist())), np.arange(len(lives.symbols) + 1)
-    ranges = pairwise(np.searchsorted(counted.life, bounds).tolist())
-    for key, file, (start, end) in zip(lives.symbols.tolist(), lives.files.tolist(), ranges, strict=True):
+    texts, bounds = list(map(terms.__getitem__, counted.commit.tolist())), np.arange(len(histories.symbols) + 1)
+    ranges = pairwise(np.searchsorted(counted.history, bounds).tolist())
+    for key, file, (start, end) in zip(histories.symbols.tolist(), histories.files.tolist(), ranges, strict=True):
         if text := " ".join(texts[start:end]):
             yield Entry(key, file, text)
 

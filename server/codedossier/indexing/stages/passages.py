@@ -1,4 +1,4 @@
-"""What stands for a symbol in search: words for BM25, and gists to embed. A long function has several of each."""
+"""What stands for a symbol in search: words for BM25, and texts to embed. A long function has several of each."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,10 +15,10 @@ from codedossier.syntax.words import first_telling_words, split_words, telling_w
 
 S = TypeVar("S", Definition, StoredSymbol)
 
-# The model reads 48 tokens of a gist, and no word is less than one.
-_GIST_WORDS = 46
+# The model reads 48 tokens of an embedding text, and no word is less than one.
+_EMBEDDED_WORDS = 46
 # Embedding is the largest cost of an index, and tests are often half of it. More words found tests no better.
-_TEST_GIST_WORDS = 12
+_EMBEDDED_WORDS_OF_A_TEST = 12
 # A test's name says most, so a long one is kept up to this.
 _TEST_NAME_WORDS = 18
 _FIRST_SENTENCE_LENGTH = 130
@@ -35,7 +35,7 @@ class _Text(NamedTuple):
     body: Sequence[str]
 
     def later_parts(self, symbol: Definition | StoredSymbol) -> list[Sequence[str]]:
-        """A gist covers only the start of a body, and BM25 all but ignores one word in a very long one."""
+        """An embedding text covers only the start of a body, and BM25 all but ignores one word in a very long one."""
         is_long = len(self.body) >= 2 * _LINES_PER_PART and symbol.kind in (*CALLABLE_KINDS, "section", "template")
         starts = range(_LINES_PER_PART, len(self.body), _LINES_PER_PART) if is_long else ()
         return [self.body[start : start + _LINES_PER_PART] for start in starts]
@@ -61,7 +61,7 @@ def _text(symbol: S, docstring: range, children: Sequence[S], lines: Sequence[st
     return _Text(comment, body)
 
 
-def _gist(title: list[str], text: _Text, keywords: Set[str], most_words: int = _GIST_WORDS) -> str:
+def _embedding_text(title: list[str], text: _Text, keywords: Set[str], most_words: int = _EMBEDDED_WORDS) -> str:
     sentence = _first_sentence(text.comment) if text.comment else ""
     start, said = [*title, *sentence.split()][:most_words], {*title, *telling_words(sentence)}
     rest = first_telling_words("\n".join([*text.body, *text.comment]), most_words - len(start), said, keywords)
@@ -83,7 +83,7 @@ def _is_preamble(lines: Sequence[str], language: Language) -> bool:
     )
 
 
-def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
+def embedding_texts(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
     """For each definition: the words of its name and its file's, its comment's first sentence, then its other words.
 
     That embeds six times faster than the code itself and ranks about as well. Fields, generated code and a file's
@@ -93,7 +93,7 @@ def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
     keywords, file_name = language.keywords if language else frozenset(), PurePosixPath(path).stem
     is_test = facts.role == "test"
 
-    def has_gist(found: Definition) -> bool:
+    def is_embedded(found: Definition) -> bool:
         if found.kind != "block":
             return found.kind != "field"
         return not (is_test or (language and found.start_line == 1 and _is_preamble(lines[: found.end_line], language)))
@@ -103,11 +103,11 @@ def gists(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
         docstring = range(found.docstring[0], found.docstring[1] + 1) if found.docstring else range(0)
         text = _text(found, docstring, children.get(position, []), lines)
         parts = [text, *(_Text((), part) for part in text.later_parts(found))]
-        most_words = min(max(len(title), _TEST_GIST_WORDS), _TEST_NAME_WORDS) if is_test else _GIST_WORDS
-        return list(filter(None, dict.fromkeys(_gist(title, part, keywords, most_words) for part in parts)))
+        most_words = min(max(len(title), _EMBEDDED_WORDS_OF_A_TEST), _TEST_NAME_WORDS) if is_test else _EMBEDDED_WORDS
+        return list(filter(None, dict.fromkeys(_embedding_text(title, part, keywords, most_words) for part in parts)))
 
     return [
-        of(position, found) if facts.role != "generated" and has_gist(found) else []
+        of(position, found) if facts.role != "generated" and is_embedded(found) else []
         for position, found in enumerate(facts.definitions)
     ]
 
@@ -118,9 +118,9 @@ def _common_keywords() -> set[str]:
     return {word for word, languages in languages_with.items() if languages > 1}
 
 
-def gist_of_text(text: str) -> str:
+def embedding_text_of(text: str) -> str:
     """For code in any language, with no name or file."""
-    return _gist([], _Text((), text.split("\n")), _common_keywords())
+    return _embedding_text([], _Text((), text.split("\n")), _common_keywords())
 
 
 def searchable_words(

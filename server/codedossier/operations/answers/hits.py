@@ -123,7 +123,7 @@ def make_page(
     detail: Detail,
     stems: Collection[str],
 ) -> Page:
-    keys = view.roster.keys[scored.rows[positions]].tolist()
+    keys = view.symbol_table.keys[scored.rows[positions]].tolist()
     symbols, page = symbols_by_key(context.db, keys), Page([], set())
     signals = preset_signals(context, symbols.values(), shown, view.level)
     for key, position in zip(keys, positions.tolist(), strict=True):
@@ -133,5 +133,5 @@ def make_page(
         hit = Hit.of(symbol, language=symbol.language, score=score, why=why, signals=own, file_signals=of_file)
         if stems or detail != "locations":
             page.matched.update(_add_code(context, hit, symbol, detail, stems))
-        page.hits.append(_as_file(hit, view.roster.files[symbol.file]) if view.level == "file" else hit)
+        page.hits.append(_as_file(hit, view.symbol_table.files[symbol.file]) if view.level == "file" else hit)
     return page

@@ -37,27 +37,27 @@ Signals: TypeAlias = dict[str, Reading]
 
 
 def view_of(context: Context, level: Level = "symbol") -> View:
-    return View(context.db, context.index.roster(context.db), context.index.standings(context.db), level)
+    return View(context.db, context.index.symbol_table(context.db), context.index.signal_table(context.db), level)
 
 
 def symbols_at(context: Context, rows: Rows) -> list[StoredSymbol]:
-    keys = context.index.roster(context.db).keys[rows].tolist()
+    keys = context.index.symbol_table(context.db).keys[rows].tolist()
     return list(map(symbols_by_key(context.db, keys).__getitem__, keys))
 
 
 def most_central(context: Context, keys: Iterable[int]) -> Rows:
     """Source before tests, and then those that most else depends on."""
     view = view_of(context)
-    rows = view.roster.find(keys)
+    rows = view.symbol_table.find(keys)
     page_ranks = np.nan_to_num(view.column("symbol", "pageRank", rows))
-    return rows[np.lexsort((view.roster.places(rows), -page_ranks, view.roster.is_test[rows]))]
+    return rows[np.lexsort((view.symbol_table.places(rows), -page_ranks, view.symbol_table.is_test[rows]))]
 
 
 def _readings(
     context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]
 ) -> dict[int, dict[str, readings.Reading]]:
-    standings, lags = context.index.standings(context.db), signals_stage.is_behind(context.db)
-    return readings.read_signals(context.db, standings, level, groups, names, lags)
+    signal_table, lags = context.index.signal_table(context.db), signals_stage.is_behind(context.db)
+    return readings.read_signals(context.db, signal_table, level, groups, names, lags)
 
 
 def _groups(symbols: Iterable[StoredSymbol]) -> dict[int, str]:

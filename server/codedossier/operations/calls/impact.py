@@ -16,7 +16,7 @@ from codedossier.ranking.view import Rows
 from codedossier.store.arrays import as_keys, distinct
 from codedossier.store.graph import USING
 from codedossier.store.graph_arrays import sources_of
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 from codedossier.wording import counted
 
 MAX_REACHED = 20_000
@@ -87,12 +87,12 @@ def impact(context: Context, asked: ImpactParameters) -> Impact:
     while reach.frontier and reach.depth < asked.depth and len(reach.distances) <= MAX_REACHED:
         context.stop_if_cancelled()
         reach.widen(USING)
-    distances, roster = reach.distances | dict.fromkeys(overriders, 1), context.index.roster(db)
-    rows = roster.in_order(roster.find(key for key, distance in distances.items() if distance))
-    how_far = as_keys(map(distances.__getitem__, roster.keys[rows].tolist()))
-    by_distance = np.bincount(how_far[~roster.is_test[rows]])[1:].tolist()
+    distances, symbol_table = reach.distances | dict.fromkeys(overriders, 1), context.index.symbol_table(db)
+    rows = symbol_table.in_order(symbol_table.find(key for key, distance in distances.items() if distance))
+    how_far = as_keys(map(distances.__getitem__, symbol_table.keys[rows].tolist()))
+    by_distance = np.bincount(how_far[~symbol_table.is_test[rows]])[1:].tolist()
     rows = rows[np.argsort(how_far, kind="stable")]
-    dependants, tests = rows[~roster.is_test[rows]], rows[roster.with_kinds(["test"])[rows]]
+    dependants, tests = rows[~symbol_table.is_test[rows]], rows[symbol_table.with_kinds(["test"])[rows]]
 
     def nearest(found: Rows) -> list[Dependant]:
         return [Dependant.of(each, distance=distances[each.key]) for each in symbols_at(context, found[: asked.limit])]
@@ -101,20 +101,20 @@ def impact(context: Context, asked: ImpactParameters) -> Impact:
         symbol=Symbol.of(symbol),
         dependants=nearest(dependants),
         total=len(dependants),
-        files=len(distinct(roster.file_ids[dependants])),
+        files=len(distinct(symbol_table.file_ids[dependants])),
         by_distance=by_distance,
         tests=nearest(tests),
         tests_total=len(tests),
-        test_files=_test_files(roster, rows, tests),
+        test_files=_test_files(symbol_table, rows, tests),
         notes=_notes(reach, len(files_naming(db, [symbol])), max(len(dependants), len(tests)) > asked.limit),
     )
 
 
-def _test_files(roster: Roster, reached: Rows, tests: Rows) -> dict[str, int]:
-    counts = Counter(roster.file_ids[tests].tolist())
-    with_tests = set(roster.file_ids[roster.with_kinds(["test"])].tolist())
-    files = dict.fromkeys(roster.file_ids[reached[roster.is_test[reached]]].tolist())
-    return {roster.files[file].path: counts[file] for file in files if file in with_tests}
+def _test_files(symbol_table: SymbolTable, reached: Rows, tests: Rows) -> dict[str, int]:
+    counts = Counter(symbol_table.file_ids[tests].tolist())
+    with_tests = set(symbol_table.file_ids[symbol_table.with_kinds(["test"])].tolist())
+    files = dict.fromkeys(symbol_table.file_ids[reached[symbol_table.is_test[reached]]].tolist())
+    return {symbol_table.files[file].path: counts[file] for file in files if file in with_tests}
 
 
 def _notes(reach: Reach, files_in_doubt: int, is_cut: bool) -> list[str]:

@@ -52,9 +52,9 @@ Calls = set[tuple[int, int]]
 
 
 def _most_telling(context: Context, keys: set[int], room: int, wants_tests: bool) -> set[int]:
-    roster, rows = context.index.roster(context.db), most_central(context, keys)
-    source, tests = rows[~roster.is_test[rows]], rows[roster.is_test[rows] & wants_tests]
-    return set(roster.keys[[*source, *tests[:_MAX_TESTS]][:room]].tolist())
+    symbol_table, rows = context.index.symbol_table(context.db), most_central(context, keys)
+    source, tests = rows[~symbol_table.is_test[rows]], rows[symbol_table.is_test[rows] & wants_tests]
+    return set(symbol_table.keys[[*source, *tests[:_MAX_TESTS]][:room]].tolist())
 
 
 def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: list[str]) -> Calls:

@@ -101,12 +101,12 @@ def _activity(context: Context, symbol: StoredSymbol) -> Activity | None:
 
 def _nearest_tests(context: Context, symbol: StoredSymbol) -> list[Symbol]:
     reach = Reach.starting_at(context.db, with_members(context.db, symbol), "callers")
-    roster, tests = context.index.roster(context.db), list[StoredSymbol]()
-    is_test = roster.with_kinds(["test"])
+    symbol_table, tests = context.index.symbol_table(context.db), list[StoredSymbol]()
+    is_test = symbol_table.with_kinds(["test"])
     while reach.frontier and len(tests) < _TESTS_SHOWN and len(reach.distances) < _MAX_REACHED:
         reach.widen(USING)
-        rows = roster.find(reach.frontier)
-        tests += symbols_at(context, roster.in_order(rows[is_test[rows]])[:_TESTS_SHOWN])
+        rows = symbol_table.find(reach.frontier)
+        tests += symbols_at(context, symbol_table.in_order(rows[is_test[rows]])[:_TESTS_SHOWN])
     return list(map(Symbol.of, tests[:_TESTS_SHOWN]))
 
 

@@ -102,9 +102,11 @@ def _data_types(symbols: Sequence[StoredSymbol]) -> Iterator[Candidate]:
 
 
 def _files_in_scope(view: View, prefix: str, tests: Inclusion) -> list[int]:
-    roster, roles = view.roster, ("source",) if tests == "exclude" else ("source", "test")
-    files = [file.id for file in roster.files.values() if in_scope(file.path, prefix) and file.role in roles]
-    lengths = roster.rows["lines"][roster.in_files(files) & roster.with_kinds([*CALLABLE_KINDS, "test"])]
+    symbol_table, roles = view.symbol_table, ("source",) if tests == "exclude" else ("source", "test")
+    files = [file.id for file in symbol_table.files.values() if in_scope(file.path, prefix) and file.role in roles]
+    lengths = symbol_table.rows["lines"][
+        symbol_table.in_files(files) & symbol_table.with_kinds([*CALLABLE_KINDS, "test"])
+    ]
     if (lines := lengths[lengths >= _LEAST_LINES].sum()) > MAX_LINES_COMPARED:
         raise DossierError(
             f"{prefix or 'the workspace'} has {lines:,} lines of functions, and at most {MAX_LINES_COMPARED:,} can be"
@@ -134,7 +136,7 @@ def _groups(context: Context, prefix: str, tests: Inclusion) -> tuple[list[Group
     vectors, notes = None, []
     if context.index.vectors and len(functions) <= MAX_COMPARED_BY_MEANING:
         rows = view.rows_of(candidate.symbol.key for candidate in functions)
-        vectors = context.index.vectors.store.unit_vectors(view.roster.first_gists(rows))
+        vectors = context.index.vectors.store.unit_vectors(view.symbol_table.first_vector_keys(rows))
     else:
         cause = f"a scope of at most {MAX_COMPARED_BY_MEANING:,} functions" if context.index.vectors else "an embedder"
         notes.append(f"Only copies were looked for. Finding rewritten code needs {cause}.")

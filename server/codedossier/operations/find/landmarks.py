@@ -10,7 +10,7 @@ from codedossier.model import CALLABLE_KINDS, KINDS
 from codedossier.store.arrays import Keys, Mask, distinct, locate, read_integers, spans
 from codedossier.store.graph import CALLING
 from codedossier.store.graph_arrays import read_edges
-from codedossier.store.symbol_table import Roster
+from codedossier.store.symbol_table import SymbolTable
 
 # Each is walked from, so they are first narrowed by what they call in two steps.
 _CANDIDATES = 100
@@ -69,17 +69,17 @@ def _largest(numbers: Keys, count: int) -> list[tuple[int, int]]:
     return [(row, int(numbers[row])) for row in np.argsort(-numbers, kind="stable")[:count].tolist() if numbers[row]]
 
 
-def find_landmarks(db: Connection, roster: Roster) -> Landmarks:
-    size, edges = len(roster.keys), read_edges(db, roster.keys)
-    can_run = np.isin(roster.rows["kind"], [KINDS.index(kind) for kind in (*CALLABLE_KINDS, "block", "template")])
-    is_production = roster.is_source & can_run
+def find_landmarks(db: Connection, symbol_table: SymbolTable) -> Landmarks:
+    size, edges = len(symbol_table.keys), read_edges(db, symbol_table.keys)
+    can_run = np.isin(symbol_table.rows["kind"], [KINDS.index(kind) for kind in (*CALLABLE_KINDS, "block", "template")])
+    is_production = symbol_table.is_source & can_run
     callers, callees = _distinct_pairs(*edges.pairs(CALLING), size)
 
     def calls_from(is_caller: Mask) -> Keys:
         return np.bincount(callees[is_caller[callers] & is_production[callees]], minlength=size)
 
     in_production, (methods, bases) = calls_from(is_production), edges.pairs(["overrides"])
-    around, inside = (locate(roster.keys, keys)[0] for keys in inner_functions(db))
+    around, inside = (locate(symbol_table.keys, keys)[0] for keys in inner_functions(db))
     is_called = in_production[bases] > 0
     sources = np.concatenate([callers, bases[is_called], around])
     targets = np.concatenate([callees, methods[is_called], inside])
@@ -87,6 +87,6 @@ def find_landmarks(db: Connection, roster: Roster) -> Landmarks:
     ranked = (
         _entry_points(*_distinct_pairs(sources[is_kept], targets[is_kept], size), size),
         _largest(in_production, _HUBS),
-        _largest(calls_from(roster.rows["is_test"]), _HUBS),
+        _largest(calls_from(symbol_table.rows["is_test"]), _HUBS),
     )
-    return Landmarks._make([(int(roster.keys[row]), number) for row, number in rows] for rows in ranked)
+    return Landmarks._make([(int(symbol_table.keys[row]), number) for row, number in rows] for rows in ranked)

@@ -200,15 +200,15 @@ def _hotspots(context: Context) -> list[Hotspot]:
     filters = [*expand(context.index.settings, preset.filter)]
     scored = rank_by_signals(view, select(view, filters, lambda name: find_symbol(context, name).key), preset.weights)
     rows = scored.rows[best_first(view, scored)[: 20 * _SYMBOLS]]
-    keys, commits = view.roster.keys[rows].tolist(), view.column("symbol", "commitCount", rows).tolist()
+    keys, commits = view.symbol_table.keys[rows].tolist(), view.column("symbol", "commitCount", rows).tolist()
     ranked = [(key, int(count)) for key, count in zip(keys, commits, strict=True) if count > 1]
     return [Hotspot.of(symbol, commit_count=count) for symbol, count in _one_per_file(context, ranked, _SYMBOLS)]
 
 
 def _thresholds(context: Context, language: str) -> Iterator[tuple[str, dict[str, int]]]:
-    standings, group = context.index.standings(context.db), peer_group(language, False, "function")
+    signal_table, group = context.index.signal_table(context.db), peer_group(language, False, "function")
     for name in _LABELLED_SIGNALS:
-        if peers := standings.scale(context.db, "symbol", name).percentiles.get(group):
+        if peers := signal_table.scale(context.db, "symbol", name).percentiles.get(group):
             starts = {}
             for band in all_signals()[name].bands[-2:]:
                 above_peers = math.floor(peers[band.percentile]) + 1 if band.percentile else 0
@@ -222,11 +222,11 @@ def overview(context: Context, asked: Parameters) -> Overview:
 
     Use it once, at the start of a task in unfamiliar code. It does not find anything in particular: search does.
     """
-    db, files = context.db, list(context.index.roster(context.db).files.values())
+    db, files = context.db, list(context.index.symbol_table(context.db).files.values())
     source = [file for file in files if file.role == "source"]
     languages = sorted(_languages(context, source), key=lambda each: (each.resolved is None, -each.lines, each.name))
     code = [file for file in files if language_named(file.language)] or files
-    landmarks = find_landmarks(db, context.index.roster(db))
+    landmarks = find_landmarks(db, context.index.symbol_table(db))
     head_time = head_times(db).get("")
     return Overview(
         name=context.index.root.name,

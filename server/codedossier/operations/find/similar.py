@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from codedossier.indexing.stages.passages import gist_of_text
+from codedossier.indexing.stages.passages import embedding_text_of
 from codedossier.model import CALLABLE_KINDS, DossierError, Kind
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.excerpts import code_of, code_ranges, fingerprint_of
@@ -100,7 +100,7 @@ def _example(context: Context, given: str, notes: list[str]) -> _Example:
     if not context.index.vectors:
         return _Example(symbol, text, None)
     try:
-        return _Example(symbol, text, context.index.vectors.embed_passage(gist_of_text(text) or text))
+        return _Example(symbol, text, context.index.vectors.embed_passage(embedding_text_of(text) or text))
     except DossierError as error:
         notes[:] = [f"Compared by text alone: {error}."]
         return _Example(symbol, text, None)
@@ -108,7 +108,7 @@ def _example(context: Context, given: str, notes: list[str]) -> _Example:
 
 def _likeness(context: Context, view: View, rows: Rows, examples: Sequence[_Example]) -> dict[str, Numbers]:
     """For each row and example. The parts add up to 1 at most."""
-    keys = view.roster.keys[rows].tolist()
+    keys = view.symbol_table.keys[rows].tolist()
     symbols = symbols_by_key(context.db, keys)
     theirs = {
         name: [each.fingerprint(context, name) for each in examples] for name in {s.language for s in symbols.values()}
@@ -140,7 +140,7 @@ def _candidates(
 ) -> Rows:
     conditions = Filter(paths=asked.paths, kinds=asked.kinds or _usual_kinds(examples), tests=asked.tests)
     allowed = select(view, [conditions], lambda reference: find_symbol(context, reference).key)
-    allowed &= ~view.roster.with_keys(each.symbol.key for each in given if each.symbol)
+    allowed &= ~view.symbol_table.with_keys(each.symbol.key for each in given if each.symbol)
     found, code = [], Lexicon(context.index.keywords)
     for example in examples:
         found.append(code.best(view, code.words(list(query_words(example.text))), allowed, _CANDIDATES))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from codedossier.indexing.stages.passages import gist_of_text
+from codedossier.indexing.stages.passages import embedding_text_of
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.excerpts import code_of, fingerprint_of
@@ -41,17 +41,17 @@ def _kinship(
         return found
     if not vectors:
         return None
-    left, right = (vectors.embed_passage(gist_of_text(_text(context, each))) for each in (new.symbol, other))
+    left, right = (vectors.embed_passage(embedding_text_of(_text(context, each))) for each in (new.symbol, other))
     return kinship(new.fingerprint, theirs, float(left @ right))
 
 
 def _look_alikes(context: Context, symbol: StoredSymbol, added: set[int]) -> Iterator[StoredSymbol]:
     view = view_of(context)
     called = {edge.target for edge in edges_from(context.db, [symbol.key], CALLING)}
-    allowed = source_functions(view) & ~view.roster.with_keys(added | called)
+    allowed = source_functions(view) & ~view.symbol_table.with_keys(added | called)
     code = Lexicon(context.index.keywords)
     best = code.best(view, code.words(list(query_words(_text(context, symbol)))), allowed, _CANDIDATES)
-    for other in symbols_by_key(context.db, view.roster.keys[best].tolist()).values():
+    for other in symbols_by_key(context.db, view.symbol_table.keys[best].tolist()).values():
         if not (are_overloads(symbol, other) or other.key == symbol.parent or are_opposites(symbol.name, other.name)):
             yield other
 

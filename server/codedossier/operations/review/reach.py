@@ -11,11 +11,11 @@ from codedossier.operations.review.report import TestFile
 
 
 def find_tests(comparison: Comparison, notes: list[str]) -> tuple[list[TestFile], list[Symbol]]:
-    dependants, roster = comparison.dependants, comparison.context.index.roster(comparison.context.db)
-    in_tests = roster.rows[roster.with_keys(dependants.distances) & roster.rows["is_test"]]
+    dependants, symbol_table = comparison.dependants, comparison.context.index.symbol_table(comparison.context.db)
+    in_tests = symbol_table.rows[symbol_table.with_keys(dependants.distances) & symbol_table.rows["is_test"]]
     distances = defaultdict(list)
     for key, file in in_tests[in_tests["kind"] == KINDS.index("test")][["key", "file"]].tolist():
-        distances[roster.files[file].path].append(dependants.distances[key])
+        distances[symbol_table.files[file].path].append(dependants.distances[key])
     files = [TestFile(path=path, tests=len(found), distance=min(found)) for path, found in distances.items()]
     files.sort(key=lambda file: (file.distance, -file.tests, file.path))
     if not dependants.is_whole:

@@ -108,7 +108,7 @@ def _extract(context: Context, child: Child, files: list[tuple[str, bytes]]) -> 
         extracting = thread.submit(extract_all, child, files, context.index.settings.encoding)
         if files:
             all_languages()
-            context.index.roster(context.db)
+            context.index.symbol_table(context.db)
         return extracting.result()
 
 

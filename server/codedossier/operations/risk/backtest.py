@@ -100,7 +100,7 @@ def backtest(context: Context, asked: BacktestParameters) -> Backtest:
         raise DossierError(f"a backtest needs commits of {root}, and {cause}")
     start, end = choose_period(root, asked.commit, asked.until)
     with past_index(root, start.sha, context.index.on_change, context.cancelled) as past, past.database.read() as db:
-        later, view = later_commits(past, end.sha), View(db, past.roster(db), past.standings(db))
+        later, view = later_commits(past, end.sha), View(db, past.symbol_table(db), past.signal_table(db))
         outcomes = Outcomes(view, later)
         churn = np.nan_to_num(view.column("symbol", "recentChurn", outcomes.rows))
         rankings = {"risk": scores(view, outcomes.rows), "length": outcomes.lines, "churn": churn}

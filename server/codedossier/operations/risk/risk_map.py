@@ -87,7 +87,9 @@ def _render(found: RiskMap) -> Text:
 
 
 def functions_in_scope(view: View, prefix: str) -> Rows:
-    in_folder = view.roster.in_files(file.id for file in view.roster.files.values() if in_scope(file.path, prefix))
+    in_folder = view.symbol_table.in_files(
+        file.id for file in view.symbol_table.files.values() if in_scope(file.path, prefix)
+    )
     return np.flatnonzero(source_functions(view) & in_folder)
 
 
@@ -97,8 +99,8 @@ def _spread(view: View, risky: Sequence[int], limit: int) -> tuple[list[int], li
     by_folder: defaultdict[str, list[int]] = defaultdict(list)
     taken: Counter[int] = Counter()
     for position in risky:
-        file = int(view.roster.file_ids[position])
-        by_folder[posixpath.dirname(view.roster.files[file].path)].append(position)
+        file = int(view.symbol_table.file_ids[position])
+        by_folder[posixpath.dirname(view.symbol_table.files[file].path)].append(position)
         taken[file] += 1
         if len(hotspots) < limit and taken[file] <= _HOTSPOTS_PER_FILE:
             hotspots.append(position)
@@ -113,14 +115,14 @@ def _structural_debt(view: View, rows: Rows, limit: int) -> list[int]:
 
 
 def _silos(view: View, rows: Rows, limit: int) -> list[Silo]:
-    rows = rows[np.unique(view.roster.file_ids[rows], return_index=True)[1]]
+    rows = rows[np.unique(view.symbol_table.file_ids[rows], return_index=True)[1]]
     owner, share, lines, fan_in = (
         view.column("file", name, rows) for name in ("owner", "ownerShare", "lines", "fanIn")
     )
-    names = view.standings.scale(view.db, "file", "owner").names
+    names = view.signal_table.scale(view.db, "file", "owner").names
     silos = [
         Silo(
-            path=view.roster.files[int(view.roster.file_ids[rows[at]])].path,
+            path=view.symbol_table.files[int(view.symbol_table.file_ids[rows[at]])].path,
             owner=names[int(owner[at])],
             owner_share=round(float(share[at]), 1),
             lines=int(lines[at]),
@@ -148,7 +150,9 @@ def risk_map(context: Context, asked: MapParameters) -> RiskMap:
     def described(chosen: list[int]) -> list[AssessedSymbol]:
         return assess_symbols(context, symbols_at(context, np.array(chosen, np.intp)))
 
-    is_unversioned = any(file.repository is None for file in view.roster.files.values() if in_scope(file.path, prefix))
+    is_unversioned = any(
+        file.repository is None for file in view.symbol_table.files.values() if in_scope(file.path, prefix)
+    )
     return RiskMap(
         scope=prefix,
         levels={level: int((levels == level).sum()) for level in LEVEL_STYLES},

@@ -175,7 +175,7 @@ def treemap(context: Context, asked: TreemapParameters) -> Treemap:
         empty = Tile(name=context.index.root.name, kind="folder", path="", lines=0, heats="")
         return Treemap(measures=[], top=empty, notes=["There are no source functions here to draw."])
     columns, has_function_tiles = _columns(view, rows), len(rows) <= _MAX_FUNCTION_TILES
-    top = _container("", list(_functions(context, view.roster.keys[rows].tolist(), columns)), has_function_tiles)
+    top = _container("", list(_functions(context, view.symbol_table.keys[rows].tolist(), columns)), has_function_tiles)
     top.name = f"{context.index.root.name}/{top.name}".removesuffix("/")
     _lay_out(top, _WINDOW_ASPECT)
     notes = [] if has_function_tiles else [f"{len(rows):,} functions are too many to draw. A folder's map has its own."]

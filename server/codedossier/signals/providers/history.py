@@ -22,7 +22,7 @@ from codedossier.signals.signal import (
 )
 from codedossier.store.arrays import Keys, Mask, as_keys, distinct, locate, read_integers, starts_run
 from codedossier.store.database import LISTED, listed
-from codedossier.store.history.arrays import Lives, read_lives
+from codedossier.store.history.arrays import HistoryArrays, read_history_arrays
 from codedossier.store.history.reading import head_times, revision
 
 Columns = dict[str, NDArray[Any]]
@@ -89,15 +89,15 @@ _SIGNALS = (
 )
 
 
-def _totals(lives: Lives, life: Keys, amounts: NDArray[Any] | None = None) -> NDArray[np.float64]:
-    """For each life, the sum of its amounts, or their number."""
-    return np.bincount(life, amounts, len(lives.files)).astype(np.float64)
+def _totals(histories: HistoryArrays, history: Keys, amounts: NDArray[Any] | None = None) -> NDArray[np.float64]:
+    """For each history, the sum of its amounts, or their number."""
+    return np.bincount(history, amounts, len(histories.files)).astype(np.float64)
 
 
-def _firsts(lives: Lives, life: Keys, values: NDArray[Any]) -> NDArray[np.float64]:
-    """For each life, the first of its values, which stand together."""
-    found, is_first = np.full(len(lives.files), np.nan), starts_run(life)
-    found[life[is_first]] = values[is_first]
+def _firsts(histories: HistoryArrays, history: Keys, values: NDArray[Any]) -> NDArray[np.float64]:
+    """For each history, the first of its values, which stand together."""
+    found, is_first = np.full(len(histories.files), np.nan), starts_run(history)
+    found[history[is_first]] = values[is_first]
     return found
 
 
@@ -111,82 +111,85 @@ def _or_else(values: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:
 
 
 class _Shares(NamedTuple):
-    """What each author has in each life."""
+    """What each author has in each history."""
 
-    life: Keys
+    history: Keys
     author: Keys
     amount: NDArray[Any]
     # Where the author first appears among what was added up.
     first_place: Keys
 
     @classmethod
-    def of(cls, life: Keys, author: Keys, amounts: Keys | None = None) -> "_Shares":
-        pairs, first_place, positions = np.unique(life << 32 | author, return_index=True, return_inverse=True)
+    def of(cls, history: Keys, author: Keys, amounts: Keys | None = None) -> "_Shares":
+        pairs, first_place, positions = np.unique(history << 32 | author, return_index=True, return_inverse=True)
         return cls(pairs >> 32, pairs & 0xFFFFFFFF, np.bincount(positions, amounts), first_place)
 
-    def leaders(self, lives: Lives, tie_break: Keys) -> tuple[NDArray[np.object_], NDArray[np.float64]]:
-        """For each life, who has most, and how much."""
-        order = np.lexsort((tie_break, -self.amount, self.life))
-        authors, amounts = (_firsts(lives, self.life[order], each[order]) for each in (self.author, self.amount))
-        return named(authors, lives.authors), amounts
+    def leaders(self, histories: HistoryArrays, tie_break: Keys) -> tuple[NDArray[np.object_], NDArray[np.float64]]:
+        """For each history, who has most, and how much."""
+        order = np.lexsort((tie_break, -self.amount, self.history))
+        authors, amounts = (_firsts(histories, self.history[order], each[order]) for each in (self.author, self.amount))
+        return named(authors, histories.authors), amounts
 
 
-def _people(lives: Lives, commits: NDArray[np.float64]) -> Columns:
-    (change, author), writers = lives.credits, lives.writers
-    life = lives.counted.life[change]
-    made = _Shares.of(life, author)
-    is_recent = change - np.searchsorted(lives.counted.life, life) < _RECENT_COMMITS
-    made_lately = _Shares.of(life[is_recent], author[is_recent])
-    recent_author, recent_commits = made_lately.leaders(lives, made_lately.first_place)
+def _people(histories: HistoryArrays, commits: NDArray[np.float64]) -> Columns:
+    (change, author), writers = histories.credits, histories.writers
+    history = histories.counted.history[change]
+    made = _Shares.of(history, author)
+    is_recent = change - np.searchsorted(histories.counted.history, history) < _RECENT_COMMITS
+    made_lately = _Shares.of(history[is_recent], author[is_recent])
+    recent_author, recent_commits = made_lately.leaders(histories, made_lately.first_place)
     written = _Shares.of(*(column[writers.author >= 0] for column in writers))
-    owner, owned_lines = written.leaders(lives, written.author)
+    owner, owned_lines = written.leaders(histories, written.author)
     return {
-        "contributorCount": _totals(lives, made.life),
-        "minorContributorCount": _totals(lives, made.life[made.amount < _MINOR_SHARE * commits[made.life]]),
+        "contributorCount": _totals(histories, made.history),
+        "minorContributorCount": _totals(histories, made.history[made.amount < _MINOR_SHARE * commits[made.history]]),
         "owner": owner,
-        "ownerShare": 100 * _ratio(owned_lines, _totals(lives, writers.life, writers.lines)),
-        "ownerCount": np.where(np.isnan(owned_lines), np.nan, _totals(lives, written.life)),
+        "ownerShare": 100 * _ratio(owned_lines, _totals(histories, writers.history, writers.lines)),
+        "ownerCount": np.where(np.isnan(owned_lines), np.nan, _totals(histories, written.history)),
         "recentAuthor": recent_author,
         "recentAuthorShare": _ratio(100 * recent_commits, commits.clip(max=_RECENT_COMMITS)),
     }
 
 
-def _rhythm(lives: Lives, head_time: Keys) -> Columns:
-    life = lives.counted.life
-    days = (head_time[life] - lives.counted.time).clip(min=0) / SECONDS_PER_DAY
-    follows = ~starts_run(life)
-    gap_life, gaps = life[follows], np.diff(days, prepend=0)[follows]
-    gap_counts = _totals(lives, gap_life)
-    mean_gap = _ratio(_totals(lives, gap_life, gaps), gap_counts)
-    spread = np.sqrt(_ratio(_totals(lives, gap_life, (gaps - mean_gap[gap_life]) ** 2), gap_counts))
+def _rhythm(histories: HistoryArrays, head_time: Keys) -> Columns:
+    history = histories.counted.history
+    days = (head_time[history] - histories.counted.time).clip(min=0) / SECONDS_PER_DAY
+    follows = ~starts_run(history)
+    gap_history, gaps = history[follows], np.diff(days, prepend=0)[follows]
+    gap_counts = _totals(histories, gap_history)
+    mean_gap = _ratio(_totals(histories, gap_history, gaps), gap_counts)
+    spread = np.sqrt(_ratio(_totals(histories, gap_history, (gaps - mean_gap[gap_history]) ** 2), gap_counts))
     return {
-        "recentChurn": _totals(lives, life, np.exp2(-days / CHURN_HALF_LIFE_DAYS)),
-        "burstActivity": _totals(lives, life, np.exp2(-days / BURST_HALF_LIFE_DAYS)),
+        "recentChurn": _totals(histories, history, np.exp2(-days / CHURN_HALF_LIFE_DAYS)),
+        "burstActivity": _totals(histories, history, np.exp2(-days / BURST_HALF_LIFE_DAYS)),
         "churnVolatility": np.where(gap_counts > 1, _ratio(spread, mean_gap), np.nan),
-        "quietDays": _firsts(lives, gap_life, gaps),
+        "quietDays": _firsts(histories, gap_history, gaps),
     }
 
 
-def _columns(lives: Lives, lines: Keys, head_time: Keys) -> Columns:
-    changes, counted, fixes = lives.changes, lives.counted, lives.counted.where(lives.counted.is_fix)
-    commits, churned = _totals(lives, counted.life), _totals(lives, counted.life, counted.lines)
-    oldest, newest = _firsts(lives, changes.life[::-1], changes.time[::-1]), _firsts(lives, changes.life, changes.time)
-    born_at, is_of_lines = np.where(lives.extents == "whole", oldest, np.nan), lives.extents == "lines"
-    changed_at = _or_else(_firsts(lives, counted.life, counted.time), np.where(is_of_lines, newest, born_at))
+def _columns(histories: HistoryArrays, lines: Keys, head_time: Keys) -> Columns:
+    changes, counted, fixes = histories.changes, histories.counted, histories.counted.where(histories.counted.is_fix)
+    commits, churned = _totals(histories, counted.history), _totals(histories, counted.history, counted.lines)
+    oldest, newest = (
+        _firsts(histories, changes.history[::-1], changes.time[::-1]),
+        _firsts(histories, changes.history, changes.time),
+    )
+    born_at, is_of_lines = np.where(histories.extents == "whole", oldest, np.nan), histories.extents == "lines"
+    changed_at = _or_else(_firsts(histories, counted.history, counted.time), np.where(is_of_lines, newest, born_at))
     columns = {
-        **_people(lives, commits),
-        **_rhythm(lives, head_time),
+        **_people(histories, commits),
+        **_rhythm(histories, head_time),
         "commitCount": commits,
         "linesChurned": churned,
         "relativeChurn": churned / lines.clip(min=1),
         "changeDensity": commits / ((head_time - oldest) / SECONDS_PER_DAY / _DAYS_PER_MONTH).clip(min=1),
-        "fixCount": _totals(lives, fixes.life),
-        "bugFixRate": _ratio(100 * _totals(lives, fixes.life), commits),
+        "fixCount": _totals(histories, fixes.history),
+        "bugFixRate": _ratio(100 * _totals(histories, fixes.history), commits),
         "ageDays": age_of(changed_at),
         "createdDays": age_of(born_at),
-        "daysWithoutFix": age_of(_or_else(_firsts(lives, fixes.life, fixes.time), born_at)),
+        "daysWithoutFix": age_of(_or_else(_firsts(histories, fixes.history, fixes.time), born_at)),
     }
-    of_file = np.bincount(lives.files, commits * (lives.symbols == 0))[lives.files]
+    of_file = np.bincount(histories.files, commits * (histories.symbols == 0))[histories.files]
     is_committed: Mask = ~np.isnan(oldest)
     for name, column in columns.items():
         is_known = np.where(is_committed, ~is_of_lines | (name in _KNOWN_FROM_LINES), name in _ZERO_UNTIL_COMMITTED)
@@ -204,11 +207,11 @@ def _measure(db: Connection, level: Level, keys: Collection[int] | None) -> Iter
     for start in range(0, len(all_files), _FILES_PER_BATCH):
         batch = all_files[start : start + _FILES_PER_BATCH].tolist()
         symbols = found[(files >= batch[0]) & (files <= batch[-1])].tolist() if level == "symbol" else []
-        lives = read_lives(db, batch, symbols)
+        histories = read_history_arrays(db, batch, symbols)
         query = f"SELECT id, coalesce(head_time, 0) FROM {_HEAD_TIMES} WHERE id IN {LISTED}"
-        head_time = as_keys(map(dict(db.execute(query, [listed(batch)])).__getitem__, lives.files.tolist()))
-        places, is_subject = locate(found, lives.symbols if level == "symbol" else lives.files)
-        measured = _columns(lives, lines[places], head_time)
+        head_time = as_keys(map(dict(db.execute(query, [listed(batch)])).__getitem__, histories.files.tolist()))
+        places, is_subject = locate(found, histories.symbols if level == "symbol" else histories.files)
+        measured = _columns(histories, lines[places], head_time)
         yield Measures(found[places[is_subject]], {name: column[is_subject] for name, column in measured.items()})
 
 

@@ -16,9 +16,9 @@ _BOT = -2
 
 
 class Changes(NamedTuple):
-    """Ordered by life, and within one the newest first."""
+    """Ordered by history, and within one the newest first."""
 
-    life: Keys
+    history: Keys
     commit: Keys
     time: Keys
     author: Keys
@@ -41,14 +41,14 @@ class Credits(NamedTuple):
 class Writers(NamedTuple):
     """Lines that bots wrote are left out."""
 
-    life: Keys
+    history: Keys
     # -1 for lines that are older than the history that git has.
     author: Keys
     lines: Keys
 
 
-class Lives(NamedTuple):
-    """A `life` is a position in the first three arrays, and an `author` one in `authors`, which is sorted."""
+class HistoryArrays(NamedTuple):
+    """A `history` is a position in the first three arrays, and an `author` one in `authors`, which is sorted."""
 
     # 0 for a file's own.
     symbols: Keys
@@ -91,7 +91,7 @@ class _Commits:
         return Credits(change, self._members[np.arange(len(change)) + offsets[change]])
 
 
-def read_lives(db: Connection, file_ids: Collection[int], symbols: Collection[int]) -> Lives:
+def read_history_arrays(db: Connection, file_ids: Collection[int], symbols: Collection[int]) -> HistoryArrays:
     """Those of some symbols in these files, and the files' own. An unknown history is left out."""
     tables = list(history_tables(db, file_ids))
     sizes = as_keys(len(table.symbols) for _, table in tables)
@@ -100,9 +100,9 @@ def read_lives(db: Connection, file_ids: Collection[int], symbols: Collection[in
 
     def joined(parts: list[NDArray[np.void]], record: np.dtype[np.void]) -> NDArray[np.void]:
         records = np.frombuffer(bytearray().join(part.tobytes() for part in parts), record)
-        lives = records["history"] + np.repeat(sizes.cumsum() - sizes, list(map(len, parts)))
-        records["history"] = (is_wanted.cumsum() - 1)[lives]
-        return records.compress(is_wanted[lives])
+        histories = records["history"] + np.repeat(sizes.cumsum() - sizes, list(map(len, parts)))
+        records["history"] = (is_wanted.cumsum() - 1)[histories]
+        return records.compress(is_wanted[histories])
 
     changes = joined([table.changes for _, table in tables], CHANGE)
     writers = joined([table.writers for _, table in tables], WRITER)
@@ -111,7 +111,7 @@ def read_lives(db: Connection, file_ids: Collection[int], symbols: Collection[in
     authors = np.where(is_known, np.append(commits.author, -1)[at], -1)
     writers, authors = writers[authors != _BOT], authors[authors != _BOT]
     listed_changes, counted = _judged(changes, commits, 60 * get_meta(db, BURST_KEY, 0))
-    return Lives(
+    return HistoryArrays(
         keys[is_wanted],
         np.repeat(as_keys(file for file, _ in tables), sizes)[is_wanted],
         np.array([extent for _, table in tables for extent in table.extents], str)[is_wanted],
@@ -125,13 +125,15 @@ def read_lives(db: Connection, file_ids: Collection[int], symbols: Collection[in
 
 def _judged(records: NDArray[np.void], commits: _Commits, burst_seconds: int) -> tuple[Changes, Changes]:
     """All changes, and those that count."""
-    life, at = records["history"].astype(np.int64), np.searchsorted(commits.id, records["commit"])
-    order = np.argsort(life * len(commits.id) + commits.age_rank[at])
+    history, at = records["history"].astype(np.int64), np.searchsorted(commits.id, records["commit"])
+    order = np.argsort(history * len(commits.id) + commits.age_rank[at])
     kind, lines, at = records["kind"][order], (records["added"] + records["deleted"])[order], at[order]
-    changes = Changes(life[order], commits.id[at], commits.time[at], commits.author[at], commits.is_fix[at] > 0, lines)
+    changes = Changes(
+        history[order], commits.id[at], commits.time[at], commits.author[at], commits.is_fix[at] > 0, lines
+    )
     is_new_in_a_sweep = (kind == CHANGE_KINDS.index("added")) & (commits.is_sweeping[at] > 0)
     counted = changes.where((records["discount"][order] == 0) & ((commits.is_counted[at] > 0) | is_new_in_a_sweep))
-    if burst_seconds and len(counted.life):
-        is_same_hand = (np.diff(counted.life) == 0) & (np.diff(counted.author) == 0)
+    if burst_seconds and len(counted.history):
+        is_same_hand = (np.diff(counted.history) == 0) & (np.diff(counted.author) == 0)
         counted = counted.where(~np.append(is_same_hand & (-np.diff(counted.time) <= burst_seconds), False))
     return changes, counted

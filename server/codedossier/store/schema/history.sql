@@ -45,7 +45,7 @@ CREATE TABLE versions (
     PRIMARY KEY (key, commit_id)
 ) WITHOUT ROWID;
 
--- The life of one committed file and of its definitions. It depends on nothing but `origin` and its ancestors.
+-- The history of one committed file and of its definitions. It depends on nothing but `origin` and its ancestors.
 CREATE TABLE lineages (
     repository TEXT NOT NULL,
     path TEXT NOT NULL,

@@ -1,6 +1,6 @@
 -- Every signal over the whole workspace, for percentiles and for ranking. A column is cut into pages at keys that
 -- depend on no others, so an edit rewrites only the pages of what it changed.
-CREATE TABLE standings (
+CREATE TABLE signal_pages (
     level TEXT NOT NULL,
     name TEXT NOT NULL,
     page INTEGER NOT NULL,  -- the least key that it may hold
@@ -16,8 +16,8 @@ CREATE TABLE scales (
     UNIQUE (level, name)
 );
 
--- The roster of some recent generation, so that a new process need not read every symbol.
-CREATE TABLE roster (
+-- The symbol table of some recent generation, so that a new process need not read every symbol.
+CREATE TABLE saved_symbol_table (
     layout INTEGER NOT NULL,
     generation INTEGER NOT NULL,
     files BLOB NOT NULL,
