@@ -139,7 +139,7 @@ class Index:
     def contents(self):
         with self.database.read() as db:
             found = {file.path: graph.sites_in_file(db, file.id) for file in all_files(db)}
-            for table in ("declared", "edges", "loose_names", "imports", "exposed"):
+            for table in ("declared", "edges", "loose_names", "imports", "implicit_uses"):
                 columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})") if row[1] != "file"]
                 query = f"SELECT path, {', '.join(columns)} FROM {table} LEFT JOIN files ON id = file"
                 found[table] = set(db.execute(query))
@@ -294,7 +294,7 @@ def test_a_long_run_writes_open_files_first(new_index, monkeypatch):
 def test_several_workers_make_the_same_graph(new_index, monkeypatch):
     files = {path: variants[0] for path, variants in VARIANTS.items()}
     expected = new_index(files).contents()
-    monkeypatch.setattr(graph_stage, "_MAX_SHARE_BYTES", 3000)
+    monkeypatch.setattr(graph_stage, "_MAX_SHARD_BYTES", 3000)
     monkeypatch.setattr(extraction, "worker_count", lambda: 2)
     index = new_index(files)
     assert 0 < len(index.linked) < len(files) / 1.2
@@ -302,7 +302,7 @@ def test_several_workers_make_the_same_graph(new_index, monkeypatch):
 
 
 def test_a_long_update_is_shared_among_the_workers(new_index, monkeypatch):
-    monkeypatch.setattr(graph_stage, "_MIN_SHARE_BYTES", 100)
+    monkeypatch.setattr(graph_stage, "_MIN_SHARD_BYTES", 100)
     monkeypatch.setattr(graph_stage, "worker_count", lambda: 2)
     monkeypatch.setattr(extraction, "worker_count", lambda: 1)
     index = new_index(SHOP)

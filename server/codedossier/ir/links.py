@@ -32,15 +32,15 @@ class Op:
     IMPORT = 4  # The module that `name` specifies.
     NAMESPACE = 5  # The namespace `name`, which many files may add to.
     BUILTIN = 6  # `name` in the language's prelude.
-    FOREIGN = 7  # Something from outside the workspace, described by `name`.
+    EXTERNAL = 7  # Something from outside the workspace, described by `name`.
     CALL = 8  # a(b, c)
     KEYWORD = 9  # The argument name=a.
     SPREAD = 10  # Any number of arguments.
     INSTANCE = 11  # A value of type a<b, c>.
     APPLY = 12  # The function or class a, with type arguments b and c.
     CLASS_OF = 13  # The class of a.
-    SUPER = 14  # a, with only the members that come after class number `at` in its lineage.
-    PLACEHOLDER = 15  # The type variable `name`, which is at least an a.
+    SUPER = 14  # a, with only the members that come after class number `at` in its MRO.
+    TYPE_VARIABLE = 15  # The type variable `name`, which is at least an a.
     EITHER = 16  # Any of its parts.
     FIRST = 17  # The first of its parts that is known.
     TUPLE = 18  # (a, b, c)
@@ -58,8 +58,8 @@ class Term(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     at: int = 0
 
 
-class Trait:
-    """The bits of `Declaration.traits`. Plain integers, since an IntFlag is ten times slower to test."""
+class Flag:
+    """The bits of `Declaration.flags`. Plain integers, since an IntFlag is ten times slower to test."""
 
     STATIC = 1
     # A function that runs when it is read, or when it is assigned to.
@@ -103,12 +103,12 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     parent: int = MODULE
     # A position in `Links.symbols`. Lambdas have none, and the methods that one macro makes may share one.
     symbol: int = NO_SYMBOL
-    traits: int = 0
+    flags: int = 0
     # What a variable holds, a function returns, or an alias or type stands for.
     value: int = UNKNOWN
     # Without the receiver.
     parameters: tuple[Parameter, ...] = ()
-    # PLACEHOLDER terms.
+    # TYPE_VARIABLE terms.
     type_parameters: tuple[int, ...] = ()
     # Where else members come from: a class's supertypes, or a module's wildcard imports.
     bases: tuple[int, ...] = ()

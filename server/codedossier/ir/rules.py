@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
 
-from codedossier.ir.links import Form, Op, Term, Trait
-from codedossier.ir.values import Entity, Foreign, Instance, Reference, Unit, Value, Values
+from codedossier.ir.links import Flag, Form, Op, Term
+from codedossier.ir.values import Entity, External, Instance, Reference, Unit, Value, Values
 
 T = TypeVar("T")
 
 # A class and its ancestors, in the order in which members are looked for.
-Lineage = tuple[Instance | Foreign, ...]
+Mro = tuple[Instance | External, ...]
 
 
 class Linker(Protocol):
@@ -58,7 +58,7 @@ class Linker(Protocol):
 
     def parameter_types(self, function: Reference) -> tuple[Values, ...]: ...
 
-    def lineage(self, entity: Entity) -> Lineage: ...
+    def mro(self, entity: Entity) -> Mro: ...
 
     def declaring(self, rules: "Rules", name: str) -> Collection[str]:
         """The namespaces that have a member of that name, sorted."""
@@ -104,7 +104,7 @@ class Rules:
     call_member: ClassVar[str] = "()"
     # A method can name its class's members without a receiver.
     implicit_receiver: ClassVar[bool] = False
-    # Methods of one name add up along the lineage, instead of hiding each other.
+    # Methods of one name add up along the MRO, instead of hiding each other.
     overloads: ClassVar[bool] = False
     # A generic function lists its type variables, so one that lists none need not be searched for them.
     declares_type_parameters: ClassVar[bool] = True
@@ -125,7 +125,7 @@ class Rules:
 
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
         """What an import in `unit` refers to."""
-        return (Foreign(specifier),)
+        return (External(specifier),)
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         """What a name means inside a declaration."""
@@ -140,7 +140,7 @@ class Rules:
         return linker.remember((scope, "global", name), partial(self.lookup_global, linker, scope, name))
 
     def _lookup_in_class(self, linker: Linker, owner: Entity, name: str) -> Values:
-        found = linker.member(Instance(owner, placeholders(linker, owner)), name)
+        found = linker.member(Instance(owner, type_variables(linker, owner)), name)
         is_member = any(isinstance(value, Reference) for value in found)
         return found if is_member else Rules.lookup(self, linker, owner.parent, name)
 
@@ -155,9 +155,9 @@ class Rules:
         """What a class is given from outside its own declaration."""
         return []
 
-    def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:
+    def linearize(self, own: Instance, bases: list[Mro]) -> Mro:
         """Depth first, with a shared ancestor after all that inherit it."""
-        ancestors = [own, *(ancestor for lineage in bases for ancestor in lineage)]
+        ancestors = [own, *(ancestor for mro in bases for ancestor in mro)]
         return tuple(reversed(distinct(ancestors[::-1])))
 
     def choose(self, flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
@@ -173,7 +173,7 @@ class Rules:
             Reference(entity, doubt="name" if len(candidates or ()) == 1 else "arity")
             for entity in candidates or ()
             if entity.declaration.form != "function" or accepts(flow.unit, entity, arguments)
-            if entity.unit is flow.unit or not entity.has(Trait.PRIVATE)
+            if entity.unit is flow.unit or not entity.has(Flag.PRIVATE)
             if flow.unit.is_test or not entity.unit.is_test
         ]
 
@@ -185,24 +185,24 @@ class Rules:
         """The nearest methods that `method` overrides or implements."""
         found: list[Entity] = []
         hidden: set[object] = set()
-        for ancestor in linker.lineage(owner)[1:]:
+        for ancestor in linker.mro(owner)[1:]:
             if isinstance(ancestor, Instance) and ancestor.entity.identity not in hidden:
                 inherited = entities(linker.own_members(ancestor.entity, name))
                 if inherited := [each for each in inherited if self.can_override(linker, method, each)]:
                     found += inherited
-                    hidden.update(entity.identity for entity in entities(linker.lineage(ancestor.entity)))
+                    hidden.update(entity.identity for entity in entities(linker.mro(ancestor.entity)))
         return found
 
     def can_override(self, linker: Linker, method: Entity, inherited: Entity) -> bool:
-        return (method.has(Trait.ASSIGNED) or not inherited.has(Trait.ASSIGNED)) and (
-            method.declaration.traits & Trait.SETTER == inherited.declaration.traits & Trait.SETTER
+        return (method.has(Flag.ASSIGNED) or not inherited.has(Flag.ASSIGNED)) and (
+            method.declaration.flags & Flag.SETTER == inherited.declaration.flags & Flag.SETTER
         )
 
     def implemented(self, linker: Linker, entity: Entity) -> list[Entity]:
         """The interfaces that a class implements without saying so."""
         return []
 
-    def implied_traits(self, linker: Linker, entity: Entity) -> int:
+    def implied_flags(self, linker: Linker, entity: Entity) -> int:
         """ENTRY, OVERRIDE or EXPORTED, where it takes other files to know."""
         return 0
 
@@ -215,13 +215,13 @@ def entities(values: Sequence[Value]) -> list[Entity]:
     return [value.entity for value in values if isinstance(value, Reference | Instance)]
 
 
-def placeholders(linker: Linker, entity: Entity) -> tuple[Values, ...]:
+def type_variables(linker: Linker, entity: Entity) -> tuple[Values, ...]:
     return tuple(linker.evaluate(entity.unit, term) for term in entity.declaration.type_parameters)
 
 
-def distinct(ancestors: Sequence[Instance | Foreign]) -> list[Instance | Foreign]:
+def distinct(ancestors: Sequence[Instance | External]) -> list[Instance | External]:
     """Keeps the first mention of each class."""
-    first: dict[object, Instance | Foreign] = {}
+    first: dict[object, Instance | External] = {}
     for ancestor in ancestors:
         first.setdefault(ancestor.entity.identity if isinstance(ancestor, Instance) else ancestor, ancestor)
     return list(first.values())

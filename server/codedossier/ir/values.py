@@ -73,8 +73,8 @@ class Entity:
         self._key = self._key or symbol_key(self.unit.path, self.unit.links.symbols[self.declaration.symbol])
         return self._key
 
-    def has(self, trait: int) -> bool:
-        return bool(self.declaration.traits & trait)
+    def has(self, flag: int) -> bool:
+        return bool(self.declaration.flags & flag)
 
     def __repr__(self) -> str:
         return f"<{self.declaration.form} {self.declaration.name} in {self.unit.path}>"
@@ -96,7 +96,7 @@ class Instance(Struct, frozen=True):
     doubt: str = ""
 
 
-class Foreign(Struct, frozen=True):
+class External(Struct, frozen=True):
     """Something from outside the workspace."""
 
     name: str = ""
@@ -104,13 +104,13 @@ class Foreign(Struct, frozen=True):
     is_container: bool = False
 
 
-class Several(Struct, frozen=True):
+class Tuple(Struct, frozen=True):
     """A tuple."""
 
     items: tuple["Values", ...]
 
 
-class Placeholder(Struct, frozen=True):
+class TypeVariable(Struct, frozen=True):
     """A type variable."""
 
     name: str
@@ -122,14 +122,14 @@ class Super(Struct, frozen=True):
     after: Entity
 
 
-Value: TypeAlias = Reference | Instance | Foreign | Several | Placeholder | Super
+Value: TypeAlias = Reference | Instance | External | Tuple | TypeVariable | Super
 # Everything that a term may be. None at all means that it is unknown.
 Values: TypeAlias = tuple[Value, ...]
 Bindings: TypeAlias = tuple[tuple[str, Values], ...]
 
-FOREIGN: Values = (Foreign(),)
+EXTERNAL: Values = (External(),)
 # Comes out of a library that was given something of the workspace's, and so may be anything.
-HANDED_BACK = Foreign("?", True)
+OPAQUE = External("?", True)
 
 
 def union(alternatives: Iterable[Values]) -> Values:
@@ -144,4 +144,4 @@ def union(alternatives: Iterable[Values]) -> Values:
 
 def concrete(values: Values) -> Values:
     """With each type variable replaced by its bound."""
-    return union(concrete(value.bound) if isinstance(value, Placeholder) else (value,) for value in values)
+    return union(concrete(value.bound) if isinstance(value, TypeVariable) else (value,) for value in values)

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from codedossier.ir.links import NO_SYMBOL, SELF, Op, Site, Term, Trait, Use
+from codedossier.ir.links import NO_SYMBOL, SELF, Flag, Op, Site, Term, Use
 from codedossier.ir.rules import entities
-from codedossier.ir.values import HANDED_BACK, Entity, Foreign, Instance, Reference, Unit, Values
+from codedossier.ir.values import OPAQUE, Entity, External, Instance, Reference, Unit, Values
 from codedossier.linking import calls
-from codedossier.linking.changes import pack_facts
+from codedossier.linking.changes import pack_dependencies
 from codedossier.linking.flow import Flow
 from codedossier.linking.linker import Linker
 from codedossier.model import symbol_key
-from codedossier.store.graph import Exposure, LinkedFile, LinkedSite, Relation, Status
+from codedossier.store.graph import ImplicitUse, LinkedFile, LinkedSite, Relation, Status
 
-_EXPOSURES: tuple[tuple[int, Exposure], ...] = (
-    (Trait.ENTRY, "entry point"),
-    (Trait.OVERRIDE, "override"),
-    (Trait.EXPORTED, "export"),
-    (Trait.KEPT | Trait.FALLBACK, "kept"),
+_IMPLICIT_USES: tuple[tuple[int, ImplicitUse], ...] = (
+    (Flag.ENTRY, "entry point"),
+    (Flag.OVERRIDE, "override"),
+    (Flag.EXPORTED, "export"),
+    (Flag.KEPT | Flag.FALLBACK, "kept"),
 )
 
 
@@ -46,7 +46,7 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
             binder.relate(unit.entity(position))
         except RecursionError:
             linker.memo.abandon()
-    binder.linked.facts = pack_facts(linker.memo.take_facts())
+    binder.linked.dependencies = pack_dependencies(linker.memo.take_dependencies())
     unit.links.release_terms()
     return binder.linked
 
@@ -122,7 +122,7 @@ class _Binder:
         if term.op != Op.MEMBER:
             return "type"
         receiver = self._flow.terms[term.parts[0]]
-        if receiver.op == Op.SUPER or (receiver.op == Op.PLACEHOLDER and receiver.name == SELF):
+        if receiver.op == Op.SUPER or (receiver.op == Op.TYPE_VARIABLE and receiver.name == SELF):
             return "self"
         forms = [v.entity.declaration.form for v in self._flow.value(term.parts[0]) if isinstance(v, Reference)]
         return "import" if "module" in forms else "class" if "class" in forms else "type"
@@ -168,7 +168,7 @@ class _Binder:
 
     def _bind_use(self, term: int, is_write: bool = False) -> list[_Binding]:
         found, written = self._flow.referents(term), self._flow.terms[term]
-        if not found or found == (HANDED_BACK,):
+        if not found or found == (OPAQUE,):
             may_be_ours = written.op == Op.MEMBER and self._linker.few_paths(self._unit.rules, written.name) != set()
             return [_Binding("writes" if is_write else "reads", "ambiguous")] if may_be_ours else []
         by_relation: dict[Relation, list[Reference]] = {}
@@ -183,35 +183,35 @@ class _Binder:
 
     def relate(self, entity: Entity) -> None:
         declaration = entity.declaration
-        traits = declaration.traits | self._unit.rules.implied_traits(self._linker, entity)
-        if traits and (reason := next((reason for trait, reason in _EXPOSURES if traits & trait), None)):
-            self._expose(entity, reason)
-        if declaration.form == "alias" and traits & Trait.EXPORTED:
+        flags = declaration.flags | self._unit.rules.implied_flags(self._linker, entity)
+        if flags and (reason := next((reason for flag, reason in _IMPLICIT_USES if flags & flag), None)):
+            self._add_implicit_use(entity, reason)
+        if declaration.form == "alias" and flags & Flag.EXPORTED:
             self._export(entities(self._flow.referents(declaration.value)))
         if declaration.form != "class":
             return
         for base in self._own_bases(entity):
-            is_implemented = base.has(Trait.ABSTRACT) and not entity.has(Trait.ABSTRACT)
+            is_implemented = base.has(Flag.ABSTRACT) and not entity.has(Flag.ABSTRACT)
             self._add_relation(entity, "implements" if is_implemented else "extends", [base])
         self._add_relation(entity, "implements", self._unit.rules.implemented(self._linker, entity))
         for name, method in self._overridable(entity):
             overridden = self._unit.rules.overridden(self._linker, entity, name, method)
             self._add_relation(method, "overrides", overridden)
             if overridden:
-                self._expose(method, "override")
-            elif not method.has(Trait.PRIVATE | Trait.STATIC) and self._has_foreign_ancestor(entity):
-                self._expose(method, "possible override")
+                self._add_implicit_use(method, "override")
+            elif not method.has(Flag.PRIVATE | Flag.STATIC) and self._has_external_ancestor(entity):
+                self._add_implicit_use(method, "possible override")
 
     def _export(self, waiting: list[Entity]) -> None:
         """A class takes its public members with it, inherited ones too."""
         linker = self._linker
         while waiting:
             entity = waiting.pop()
-            if entity in self._exported or not entity.has_symbol or entity.has(Trait.PRIVATE):
+            if entity in self._exported or not entity.has_symbol or entity.has(Flag.PRIVATE):
                 continue
             self._exported.add(entity)
-            self._expose(entity, "export")
-            for owner in entities(linker.lineage(entity)) if entity.declaration.form == "class" else ():
+            self._add_implicit_use(entity, "export")
+            for owner in entities(linker.mro(entity)) if entity.declaration.form == "class" else ():
                 if owner in self._exported_owners:
                     continue
                 self._exported_owners.add(owner)
@@ -228,31 +228,31 @@ class _Binder:
                 if method.has_symbol and method.declaration.form in self._unit.rules.overridable:
                     yield name, method
 
-    def _has_foreign_ancestor(self, entity: Entity) -> bool:
-        return self._unit.rules.overrides_silently and any(isinstance(v, Foreign) for v in self._linker.lineage(entity))
+    def _has_external_ancestor(self, entity: Entity) -> bool:
+        return self._unit.rules.overrides_silently and any(isinstance(v, External) for v in self._linker.mro(entity))
 
     def _add_relation(self, entity: Entity, relation: Relation, targets: list[Entity]) -> None:
         if entity.has_symbol:
             self.linked.relations += ((entity.key, relation, key) for key in _keys(targets) if key != entity.key)
 
-    def _expose(self, entity: Entity, reason: Exposure) -> None:
+    def _add_implicit_use(self, entity: Entity, reason: ImplicitUse) -> None:
         if entity.has_symbol:
-            self.linked.exposed.setdefault(entity.key, reason)
+            self.linked.implicit_uses.setdefault(entity.key, reason)
 
 
 def _holds_value(entity: Entity) -> bool:
-    return entity.has_symbol and (entity.declaration.form in ("variable", "type") or entity.has(Trait.GETTER))
+    return entity.has_symbol and (entity.declaration.form in ("variable", "type") or entity.has(Flag.GETTER))
 
 
 def _field_access(method: Entity) -> Relation | None:
-    return "reads" if method.has(Trait.READER) else "writes" if method.has(Trait.WRITER) else None
+    return "reads" if method.has(Flag.READER) else "writes" if method.has(Flag.WRITER) else None
 
 
 def _relation(target: Entity, is_write: bool) -> Relation | None:
     if access := _field_access(target):
         return access
-    if target.has(Trait.GETTER | Trait.SETTER):
-        return "calls" if target.has(Trait.SETTER if is_write else Trait.GETTER) else None
+    if target.has(Flag.GETTER | Flag.SETTER):
+        return "calls" if target.has(Flag.SETTER if is_write else Flag.GETTER) else None
     if is_write:
         return "writes"
     form = target.declaration.form

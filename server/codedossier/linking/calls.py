@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from codedossier.ir.links import SELF, UNKNOWN, Op, Parameter, Term, Trait
+from codedossier.ir.links import SELF, UNKNOWN, Flag, Op, Parameter, Term
 from codedossier.ir.rules import closest, entities
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
+    EXTERNAL,
+    OPAQUE,
     Entity,
-    Foreign,
+    External,
     Instance,
-    Placeholder,
     Reference,
-    Several,
+    Tuple,
+    TypeVariable,
     Value,
     Values,
     concrete,
@@ -46,7 +46,7 @@ def callees(flow: "Flow", call: Term) -> Callees:
     found = Callees()
     named = flow.referents(call.parts[0])
     _collect(flow, named, call.parts[1:], found, _MAX_INDIRECTIONS)
-    if (not named or named == (HANDED_BACK,)) and (callee := flow.terms[call.parts[0]]).op == Op.MEMBER:
+    if (not named or named == (OPAQUE,)) and (callee := flow.terms[call.parts[0]]).op == Op.MEMBER:
         _by_name(flow, call, callee.name, found)
     return found
 
@@ -55,7 +55,7 @@ def _collect(flow: "Flow", values: Values, arguments: tuple[int, ...], found: Ca
     linker, rules = flow.linker, flow.unit.rules
     rivals: dict[object, list[Reference]] = {}
     for value in values:
-        if isinstance(value, Foreign):
+        if isinstance(value, External):
             found.outside += (value,)
         elif isinstance(value, Reference) and _runs_itself(value.entity):
             rivals.setdefault(len(values) > 1 and dict(value.bindings).get(SELF), []).append(value)
@@ -63,7 +63,7 @@ def _collect(flow: "Flow", values: Values, arguments: tuple[int, ...], found: Ca
             if isinstance(value, Instance):
                 inner = rules.member(linker, value, rules.call_member)
             else:
-                inner = value.bound if isinstance(value, Placeholder) else linker.contents((value,))
+                inner = value.bound if isinstance(value, TypeVariable) else linker.contents((value,))
             _collect(flow, inner, arguments, found, indirections - 1)
     for candidates in rivals.values():
         is_function = candidates[0].entity.declaration.form == "function"
@@ -75,12 +75,12 @@ def _collect(flow: "Flow", values: Values, arguments: tuple[int, ...], found: Ca
             found.is_ambiguous = True
         else:
             found.certain += chosen
-            found.outside += () if chosen else FOREIGN
+            found.outside += () if chosen else EXTERNAL
 
 
 def _runs_itself(entity: Entity) -> bool:
     form = entity.declaration.form
-    return form == "class" or (form == "function" and not entity.has(Trait.GETTER | Trait.SETTER))
+    return form == "class" or (form == "function" and not entity.has(Flag.GETTER | Flag.SETTER))
 
 
 def _nearest(path: str, candidates: list[Reference]) -> list[Reference]:
@@ -111,13 +111,13 @@ def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:
     elif fitting or candidates is None:
         found.possible, found.is_ambiguous = fitting, True
     elif is_common and not found.outside:
-        found.outside = (Foreign("", True),)
+        found.outside = (External("", True),)
 
 
 def _overridden_by_the_rest(flow: "Flow", candidates: list[Reference]) -> list[Reference]:
     """A method and its overrides are one target, since a call of the first is followed to the others."""
-    lineages = [{e.identity for e in entities(flow.linker.lineage(each.entity.parent))} for each in candidates]
-    shared = set.intersection(*lineages)
+    mros = [{e.identity for e in entities(flow.linker.mro(each.entity.parent))} for each in candidates]
+    shared = set.intersection(*mros)
     roots = [each for each in candidates if each.entity.parent.identity in shared]
     return [Reference(roots[0].entity, doubt="name")] if len(roots) == 1 else []
 
@@ -142,23 +142,23 @@ def result(flow: "Flow", call: Term) -> Values:
         # Overloads that cannot be told apart often agree on what they return.
         agreed = {_result(flow, callee, arguments) for callee in found.possible}
         results += agreed if len(agreed) == 1 else ()
-    results += (_foreign_result(flow, each, arguments) for each in found.outside if isinstance(each, Foreign))
+    results += (_external_result(flow, each, arguments) for each in found.outside if isinstance(each, External))
     return results[0] if len(results) == 1 else union(results)
 
 
-def _foreign_result(flow: "Flow", callee: Foreign, arguments: tuple[int, ...]) -> Values:
+def _external_result(flow: "Flow", callee: External, arguments: tuple[int, ...]) -> Values:
     """A library can return a workspace's object only if it was given one, or is a constructor."""
     if callee.name.rpartition(".")[2][:1].isupper():
-        return (Foreign(callee.name, any(holds_workspace_type(flow.value(each)) for each in arguments)),)
-    if callee.is_container or any(holds_workspace_type(flow.value(each) or (HANDED_BACK,)) for each in arguments):
+        return (External(callee.name, any(holds_workspace_type(flow.value(each)) for each in arguments)),)
+    if callee.is_container or any(holds_workspace_type(flow.value(each) or (OPAQUE,)) for each in arguments):
         return flow.unit.rules.library_result
-    return FOREIGN
+    return EXTERNAL
 
 
 def holds_workspace_type(values: Values) -> bool:
     return any(
         value.is_container
-        if isinstance(value, Foreign)
+        if isinstance(value, External)
         else any(entity.unit.path for entity in entities([value])) or any(map(holds_workspace_type, nested(value)))
         for value in values
     )
@@ -218,8 +218,8 @@ def _infer(flow: "Flow", callee: Reference, arguments: tuple[int, ...], before: 
 def _match(flow: "Flow", declared: Values, given: Values, inferred: dict[str, Values], depth: int) -> None:
     if not given or not depth:
         return
-    for pattern in sorted(declared, key=lambda each: isinstance(each, Placeholder)):
-        if isinstance(pattern, Placeholder):
+    for pattern in sorted(declared, key=lambda each: isinstance(each, TypeVariable)):
+        if isinstance(pattern, TypeVariable):
             inferred.setdefault(pattern.name, given)
             continue
         for value in concrete(given):
@@ -230,11 +230,11 @@ def _match(flow: "Flow", declared: Values, given: Values, inferred: dict[str, Va
 def _aligned(flow: "Flow", pattern: Value, value: Value) -> Iterator[tuple[Values, Values]]:
     """The corresponding parts of a declared type and of a value given for it."""
     linker = flow.linker
-    if isinstance(pattern, Several) and isinstance(value, Several):
+    if isinstance(pattern, Tuple) and isinstance(value, Tuple):
         yield from zip(pattern.items, value.items, strict=False)
     elif isinstance(pattern, Instance) and isinstance(value, Instance) and pattern.arguments:
         bindings = dict(bind(value.entity, value.arguments))
-        for ancestor in linker.lineage(value.entity):
+        for ancestor in linker.mro(value.entity):
             if isinstance(ancestor, Instance) and ancestor.entity.identity == pattern.entity.identity:
                 actual = [substitute(argument, bindings) for argument in ancestor.arguments]
                 yield from zip(pattern.arguments, actual, strict=False)

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from codedossier.ir.links import Op, Term, Trait
+from codedossier.ir.links import Flag, Op, Term
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
-    Foreign,
+    EXTERNAL,
+    OPAQUE,
+    External,
     Instance,
-    Placeholder,
     Reference,
-    Several,
     Super,
+    Tuple,
+    TypeVariable,
     Unit,
     Value,
     Values,
@@ -63,7 +63,7 @@ def _is_only_a_type(value: Value) -> bool:
     if not isinstance(value, Reference):
         return False
     form = value.entity.declaration.form
-    return form == "type" or (form == "class" and value.entity.has(Trait.ABSTRACT))
+    return form == "type" or (form == "class" and value.entity.has(Flag.ABSTRACT))
 
 
 def _name(flow: Flow, term: Term) -> Values:
@@ -80,7 +80,7 @@ def _import(flow: Flow, term: Term) -> Values:
 
 
 def _builtin(flow: Flow, term: Term) -> Values:
-    return flow.linker.own_members(flow.linker.prelude(flow.unit.rules), term.name) or (Foreign(term.name),)
+    return flow.linker.own_members(flow.linker.prelude(flow.unit.rules), term.name) or (External(term.name),)
 
 
 def _values(flow: Flow, terms: tuple[int, ...]) -> tuple[Values, ...]:
@@ -96,8 +96,8 @@ def _instance(flow: Flow, term: Term) -> Values:
 
 
 def _instance_of(flow: Flow, named: Value, arguments: tuple[Values, ...]) -> Values:
-    if isinstance(named, Foreign):
-        return (Foreign(named.name, any(map(calls.holds_workspace_type, arguments))),)
+    if isinstance(named, External):
+        return (External(named.name, any(map(calls.holds_workspace_type, arguments))),)
     if not isinstance(named, Reference):
         return (named,)
     form = named.entity.declaration.form
@@ -132,9 +132,9 @@ def _class_of(flow: Flow, term: Term) -> Values:
 
 def _item(flow: Flow, term: Term) -> Values:
     return union(
-        each.items[term.at] if isinstance(each, Several) else (each,)
+        each.items[term.at] if isinstance(each, Tuple) else (each,)
         for each in flow.value(term.parts[0])
-        if (isinstance(each, Several) and term.at < len(each.items)) or each in (*FOREIGN, HANDED_BACK)
+        if (isinstance(each, Tuple) and term.at < len(each.items)) or each in (*EXTERNAL, OPAQUE)
     )
 
 
@@ -142,7 +142,7 @@ def _first(flow: Flow, term: Term) -> Values:
     vague: Values = ()
     for part in term.parts:
         found = flow.value(part)
-        if any(not isinstance(each, Foreign) or (each.name and each != HANDED_BACK) for each in found):
+        if any(not isinstance(each, External) or (each.name and each != OPAQUE) for each in found):
             return found
         vague = vague or found
     return vague
@@ -156,7 +156,7 @@ _EVALUATORS: dict[int, Callable[[Flow, Term], Values]] = {
     Op.IMPORT: _import,
     Op.NAMESPACE: lambda flow, term: (Reference(flow.linker.namespace(flow.unit.rules, term.name)),),
     Op.BUILTIN: _builtin,
-    Op.FOREIGN: lambda flow, term: (Foreign(term.name),),
+    Op.EXTERNAL: lambda flow, term: (External(term.name),),
     Op.CALL: calls.result,
     Op.KEYWORD: lambda flow, term: flow.value(term.parts[0]),
     Op.SPREAD: lambda flow, term: (),
@@ -164,10 +164,10 @@ _EVALUATORS: dict[int, Callable[[Flow, Term], Values]] = {
     Op.APPLY: _apply,
     Op.CLASS_OF: _class_of,
     Op.SUPER: lambda flow, term: tuple(Super(each, flow.unit.entity(term.at)) for each in flow.value(term.parts[0])),
-    Op.PLACEHOLDER: lambda flow, term: (Placeholder(term.name, union(_values(flow, term.parts))),),
+    Op.TYPE_VARIABLE: lambda flow, term: (TypeVariable(term.name, union(_values(flow, term.parts))),),
     Op.EITHER: lambda flow, term: union([flow.value(part) for part in term.parts]),
     Op.FIRST: _first,
-    Op.TUPLE: lambda flow, term: (Several(_values(flow, term.parts)),),
+    Op.TUPLE: lambda flow, term: (Tuple(_values(flow, term.parts)),),
     Op.ITEM: _item,
     Op.EXPECTED: calls.expected_argument,
     Op.PARAMETER: calls.parameter_type,

@@ -6,9 +6,9 @@ from codedossier.ir.values import (
     Bindings,
     Entity,
     Instance,
-    Placeholder,
     Reference,
-    Several,
+    Tuple,
+    TypeVariable,
     Value,
     Values,
     union,
@@ -23,9 +23,9 @@ def nested(value: Value) -> Iterable[Values]:
         return value.arguments
     if isinstance(value, Reference):
         return [values for _, values in value.bindings]
-    if isinstance(value, Placeholder):
+    if isinstance(value, TypeVariable):
         return [value.bound]
-    return value.items if isinstance(value, Several) else ()
+    return value.items if isinstance(value, Tuple) else ()
 
 
 def bounded(arguments: tuple[Values, ...]) -> tuple[Values, ...]:
@@ -56,13 +56,13 @@ def substitute(values: Values, bindings: Mapping[str, Values]) -> Values:
 
 
 def _substitute(value: Value, bindings: Mapping[str, Values]) -> Values:
-    if isinstance(value, Placeholder) and value.name in bindings:
+    if isinstance(value, TypeVariable) and value.name in bindings:
         return bindings[value.name] or substitute(value.bound, bindings)
     if isinstance(value, Instance) and value.arguments:
         arguments = bounded(tuple([substitute(argument, bindings) for argument in value.arguments]))
         return (Instance(value.entity, arguments, value.doubt),)
-    if isinstance(value, Several):
-        return (Several(bounded(tuple([substitute(item, bindings) for item in value.items]))),)
+    if isinstance(value, Tuple):
+        return (Tuple(bounded(tuple([substitute(item, bindings) for item in value.items]))),)
     if isinstance(value, Reference) and value.entity.declaration.form == "function":
         # Its own types are evaluated only when it is called, so it takes the bindings along.
         carried = {**bindings, **{name: substitute(bound, bindings) for name, bound in value.bindings}}
@@ -74,7 +74,7 @@ def _substitute(value: Value, bindings: Mapping[str, Values]) -> Values:
 
 def is_generic(values: Values) -> bool:
     return any(
-        isinstance(value, Placeholder)
+        isinstance(value, TypeVariable)
         or (isinstance(value, Reference) and value.entity.declaration.form == "function")
         or any(map(is_generic, nested(value)))
         for value in values

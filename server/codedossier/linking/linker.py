@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from codedossier.ir.links import SELF, UNKNOWN, Trait
-from codedossier.ir.rules import Lineage, Rules, placeholders
+from codedossier.ir.links import SELF, UNKNOWN, Flag
+from codedossier.ir.rules import Mro, Rules, type_variables
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
+    EXTERNAL,
+    OPAQUE,
     Entity,
-    Foreign,
+    External,
     Instance,
-    Placeholder,
     Reference,
-    Several,
     Super,
+    Tuple,
+    TypeVariable,
     Unit,
     Value,
     Values,
@@ -24,23 +24,23 @@ from codedossier.ir.values import (
 )
 from codedossier.linking.changes import (
     BASES,
-    Fact,
-    any_member_fact,
-    bases_fact,
-    declared_fact,
-    file_fact,
+    Dependency,
+    any_member_dependency,
+    bases_dependency,
+    declared_dependency,
+    file_dependency,
     is_named_after,
-    member_names_fact,
-    name_fact,
+    member_names_dependency,
+    name_dependency,
 )
 from codedossier.linking.flow import Flow
 from codedossier.linking.generics import bind, substitute
-from codedossier.linking.sources import Workspace
+from codedossier.linking.sources import Sources
 
 _MAX_PARTS_READ = 8
 
 
-class Linker(Workspace):
+class Linker(Sources):
     """`languages.rules.Linker` describes the public methods."""
 
     def evaluate(self, unit: Unit, term: int) -> Values:
@@ -53,7 +53,7 @@ class Linker(Workspace):
         if declaration.members and name in declaration.members:
             return self.remember((owner, name), lambda: self._resolved(owner, name))
         if not declaration.namespace:
-            self._note_read(unit, name_fact(name))
+            self._note_read(unit, name_dependency(name))
         return ()
 
     def _resolved(self, owner: Entity, name: str) -> Values:
@@ -74,7 +74,7 @@ class Linker(Workspace):
             if not is_named_after(path, name):
                 self.note_all_paths(owner.unit.rules, name, paths)
             for entity in self._declared_by(self._parts([path], namespace), name):
-                if entity.declaration.namespace and not entity.has(Trait.FALLBACK):
+                if entity.declaration.namespace and not entity.has(Flag.FALLBACK):
                     return [entity]
         return []
 
@@ -92,38 +92,38 @@ class Linker(Workspace):
     def _declared_by(self, parts: list[Entity], name: str) -> list[Entity]:
         found: list[Entity] = []
         for part in parts:
-            self._note_read(part.unit, declared_fact(part.declaration, name))
+            self._note_read(part.unit, declared_dependency(part.declaration, name))
             found += map(part.unit.entity, (part.declaration.members or {}).get(name, ()))
         return found
 
     def member_names(self, owner: Entity) -> list[str]:
-        self._note_read(owner.unit, member_names_fact(owner.declaration.name))
+        self._note_read(owner.unit, member_names_dependency(owner.declaration.name))
         return list(owner.declaration.members or ())
 
     def _parts(self, paths: Sequence[str], namespace: str) -> list[Entity]:
         return [part for path in paths if (unit := self._load(path)) for part in unit.parts_of(namespace)]
 
     def members(self, rules: Rules, receivers: Values, name: str) -> Values:
-        if len(receivers) == 1 and not isinstance(receivers[0], Placeholder):
+        if len(receivers) == 1 and not isinstance(receivers[0], TypeVariable):
             return rules.member(self, receivers[0], name)
         return union([self._member_of_alternative(rules, receiver, name) for receiver in receivers])
 
     def _member_of_alternative(self, rules: Rules, receiver: Value, name: str) -> Values:
-        if not isinstance(receiver, Placeholder) or not receiver.bound:
+        if not isinstance(receiver, TypeVariable) or not receiver.bound:
             return rules.member(self, receiver, name)
         return self.remember(
             (receiver, name), lambda: tuple(_on(found, receiver) for found in self.members(rules, receiver.bound, name))
         )
 
     def member(self, receiver: Value, name: str) -> Values:
-        if isinstance(receiver, Foreign):
-            return (receiver if receiver == HANDED_BACK else Foreign("", receiver.is_container),)
-        if isinstance(receiver, Several):
-            return FOREIGN
+        if isinstance(receiver, External):
+            return (receiver if receiver == OPAQUE else External("", receiver.is_container),)
+        if isinstance(receiver, Tuple):
+            return EXTERNAL
         return self.remember((receiver, "member", name), lambda: self._member(receiver, name))
 
-    def _member(self, receiver: Reference | Instance | Placeholder | Super, name: str) -> Values:
-        if isinstance(receiver, Placeholder):
+    def _member(self, receiver: Reference | Instance | TypeVariable | Super, name: str) -> Values:
+        if isinstance(receiver, TypeVariable):
             return union(self.member(bound, name) for bound in receiver.bound)
         if isinstance(receiver, Super):
             owners = [each for each in concrete((receiver.receiver,)) if isinstance(each, Reference | Instance)]
@@ -137,21 +137,21 @@ class Linker(Workspace):
             return ()
         self._note_bases(entity)
         wildcards = (base for term in entity.declaration.bases for base in self.evaluate(entity.unit, term))
-        known = (self.member(base, name) for base in wildcards if not isinstance(base, Foreign))
+        known = (self.member(base, name) for base in wildcards if not isinstance(base, External))
         return next((found for found in known if any(isinstance(each, Reference) for each in found)), ())
 
     def _inherited(self, receiver: Reference | Instance, name: str, after: Entity | None = None) -> Values:
-        lineage = self.lineage(receiver.entity)
+        mro = self.mro(receiver.entity)
         if after:
-            identities = [each.entity.identity if isinstance(each, Instance) else None for each in lineage]
-            lineage = lineage[identities.index(after.identity) + 1 :] if after.identity in identities else ()
+            identities = [each.entity.identity if isinstance(each, Instance) else None for each in mro]
+            mro = mro[identities.index(after.identity) + 1 :] if after.identity in identities else ()
         rules = receiver.entity.unit.rules
         arguments = dict(bind(receiver.entity, receiver.arguments)) if isinstance(receiver, Instance) else {}
         found: list[Value] = []
         outside: Values = ()
-        for ancestor in lineage:
-            if isinstance(ancestor, Foreign):
-                outside = (Foreign("", ancestor.is_container),)
+        for ancestor in mro:
+            if isinstance(ancestor, External):
+                outside = (External("", ancestor.is_container),)
             elif members := self.own_members(ancestor.entity, name):
                 bindings = bind(ancestor.entity, tuple(substitute(each, arguments) for each in ancestor.arguments))
                 bindings += ((SELF, (receiver,)),)
@@ -165,53 +165,53 @@ class Linker(Workspace):
                     break
             elif not ancestor.entity.unit.path and ancestor.entity.declaration.name != rules.root_class:
                 # A prelude lists only the members that types flow through.
-                outside = (Foreign("", any(arguments.values())),)
+                outside = (External("", any(arguments.values())),)
         return tuple(found) or outside
 
     def _note_bases(self, entity: Entity) -> None:
-        self._note_read(entity.unit, bases_fact(entity.declaration.name))
+        self._note_read(entity.unit, bases_dependency(entity.declaration.name))
 
-    def _note_read(self, unit: Unit, fact: Fact) -> None:
+    def _note_read(self, unit: Unit, dependency: Dependency) -> None:
         """A prelude never changes."""
         if unit.path:
-            self.memo.note(file_fact(unit.path))
-            self.memo.note(fact)
+            self.memo.note(file_dependency(unit.path))
+            self.memo.note(dependency)
 
-    def lineage(self, entity: Entity) -> Lineage:
-        return self.remember((entity, BASES), lambda: self._lineage(entity)) or (Instance(entity),)
+    def mro(self, entity: Entity) -> Mro:
+        return self.remember((entity, BASES), lambda: self._mro(entity)) or (Instance(entity),)
 
-    def bases(self, entity: Entity) -> list[Instance | Foreign]:
+    def bases(self, entity: Entity) -> list[Instance | External]:
         """As written, in all parts of the class."""
         parts = [entity]
         if namespace := entity.declaration.namespace:
             paths = self._all_paths_in(entity.unit.rules, namespace, BASES + namespace)
             parts = self._parts(paths, namespace) + ([] if entity.unit.path else parts)
-        found: list[Instance | Foreign] = []
+        found: list[Instance | External] = []
         for part in [entity, *parts]:
             self._note_bases(part)
         for part in parts:
             for term in part.declaration.bases:
                 values = concrete(self.evaluate(part.unit, term))
-                found += [each for each in values if isinstance(each, Instance | Foreign)] or [HANDED_BACK]
+                found += [each for each in values if isinstance(each, Instance | External)] or [OPAQUE]
         return [*found, *entity.unit.rules.added_bases(self, entity)]
 
-    def _lineage(self, entity: Entity) -> Lineage:
+    def _mro(self, entity: Entity) -> Mro:
         rules = entity.unit.rules
-        lineages = [self._lineage_of_base(base) for base in self.bases(entity)]
+        mros = [self._mro_of_base(base) for base in self.bases(entity)]
         if rules.root_class and (entity.unit.path or entity.declaration.name != rules.root_class):
             roots = self.own_members(self.prelude(rules), rules.root_class)
-            lineages += [(Instance(root.entity),) for root in roots if isinstance(root, Reference)]
-        return rules.linearize(Instance(entity, placeholders(self, entity)), lineages)
+            mros += [(Instance(root.entity),) for root in roots if isinstance(root, Reference)]
+        return rules.linearize(Instance(entity, type_variables(self, entity)), mros)
 
-    def _lineage_of_base(self, base: Instance | Foreign) -> Lineage:
-        if isinstance(base, Foreign):
+    def _mro_of_base(self, base: Instance | External) -> Mro:
+        if isinstance(base, External):
             return (base,)
         bindings = dict(bind(base.entity, base.arguments))
         return tuple(
             replace(each, arguments=tuple(substitute(argument, bindings) for argument in each.arguments))
             if bindings and isinstance(each, Instance)
             else each
-            for each in self.lineage(base.entity)
+            for each in self.mro(base.entity)
         )
 
     def contents(self, values: Values) -> Values:
@@ -222,9 +222,9 @@ class Linker(Workspace):
     def _contents(self, value: Value) -> Values:
         if isinstance(value, Reference):
             declaration = value.entity.declaration
-            if declaration.form in ("variable", "type") or declaration.traits & Trait.GETTER:
+            if declaration.form in ("variable", "type") or declaration.flags & Flag.GETTER:
                 return self.result(value)
-            if declaration.traits & Trait.SETTER:
+            if declaration.flags & Flag.SETTER:
                 return ()
         return (value,)
 
@@ -251,7 +251,7 @@ class Linker(Workspace):
     def _members_in(self, paths: list[str], name: str) -> tuple[Entity, ...]:
         found: dict[tuple[str, int], Entity] = {}
         for unit in filter(None, map(self._load, paths)):
-            self._note_read(unit, any_member_fact(name))
+            self._note_read(unit, any_member_dependency(name))
             for owner in unit.links.declarations:
                 if owner.members and owner.form == "class":
                     for entity in map(unit.entity, owner.members.get(name, ())):
@@ -274,7 +274,7 @@ def _is_function(value: Value) -> bool:
 
 def _strongest(found: list[Entity]) -> list[Entity]:
     """Of several declarations of one name, those that say most. The parts of a namespace count once."""
-    for weakness in (Trait.FALLBACK, Trait.ASSIGNED):
+    for weakness in (Flag.FALLBACK, Flag.ASSIGNED):
         found = [each for each in found if not each.has(weakness)] or found
     homes: dict[object, Entity] = {}
     for entity in sorted(found, key=_is_away_from_home):
@@ -294,10 +294,10 @@ def _on_side(members: Values, is_static: bool) -> Values:
     references = [each for each in members if isinstance(each, Reference)]
     if references[0].entity.unit.rules.overloads:
         return members
-    return tuple(each for each in references if each.entity.has(Trait.STATIC) == is_static) or members
+    return tuple(each for each in references if each.entity.has(Flag.STATIC) == is_static) or members
 
 
-def _on(found: Value, receiver: Placeholder) -> Value:
+def _on(found: Value, receiver: TypeVariable) -> Value:
     if not isinstance(found, Reference):
         return found
     bindings = tuple((name, (receiver,) if name == SELF else bound) for name, bound in found.bindings)

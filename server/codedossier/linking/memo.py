@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from codedossier.linking.changes import Fact
+from codedossier.linking.changes import Dependency
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ class _Entry(Struct, eq=False):
     earliest: int
     result: tuple[Any, ...] = ()
     # What it read, and the entries that it asked for.
-    facts: tuple[Fact, ...] = ()
+    dependencies: tuple[Dependency, ...] = ()
     entries: tuple["_Entry", ...] = ()
     # The other keys of the cycle that it was the way into.
     cycle: tuple[Hashable, ...] = ()
@@ -31,7 +31,7 @@ class _Frame(Struct):
     """An entry under way."""
 
     entry: _Entry
-    facts: set[Fact] = set()
+    dependencies: set[Dependency] = set()
     entries: set[_Entry] = set()
 
 
@@ -43,9 +43,9 @@ class Memo:
         self._clock = count(1)
         self._current = _Frame(_Entry(0, 0))
 
-    def note(self, fact: Fact) -> None:
-        """What is being computed depends on `fact`."""
-        self._current.facts.add(fact)
+    def note(self, dependency: Dependency) -> None:
+        """What is being computed depends on `dependency`."""
+        self._current.dependencies.add(dependency)
 
     def remember(self, key: Hashable, compute: Callable[[], tuple[T, ...]]) -> tuple[T, ...]:
         entry = self._settled.get(key)
@@ -67,7 +67,7 @@ class Memo:
             entry.result = compute()
         finally:
             self._current = asker
-            entry.facts, entry.entries = tuple(frame.facts), tuple(frame.entries)
+            entry.dependencies, entry.entries = tuple(frame.dependencies), tuple(frame.entries)
         if entry.earliest == began:
             while (last := self._open.popitem())[1] is not entry:
                 entry.cycle += (last[0],)
@@ -78,10 +78,10 @@ class Memo:
         """Forgets the computations that an exception cut short."""
         self._open.clear()
 
-    def take_facts(self) -> set[Fact]:
+    def take_dependencies(self) -> set[Dependency]:
         """All that was noted for the results asked for since the last call."""
         frame, self._current = self._current, _Frame(_Entry(0, 0))
         seen = level = frame.entries
         while level := set().union(*[entry.entries for entry in level]) - seen:
             seen |= level
-        return frame.facts.union(*[entry.facts for entry in seen])
+        return frame.dependencies.union(*[entry.dependencies for entry in seen])

@@ -11,12 +11,12 @@ from sqlite3 import Connection
 from codedossier.ir.links import Links, decode_links
 from codedossier.languages import language_of
 from codedossier.linking.binding import link_file
-from codedossier.linking.changes import Changes, index_entries, text_fact
+from codedossier.linking.changes import Changes, index_entries, text_dependency
 from codedossier.linking.linker import Linker
 from codedossier.store import graph
 from codedossier.store.database import snapshot
 from codedossier.store.files import read_links
-from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, StaleFile, Survey
+from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, RelinkPlan, StaleFile
 
 # Past this many objects, about 400 MB, linking goes on with empty caches.
 _MAX_OBJECTS = 4_500_000
@@ -25,13 +25,13 @@ _FILES_BETWEEN_COUNTS = 50
 _BATCH_SITES = 50_000
 
 
-def survey(database: Path) -> Survey:
+def plan_relinking(database: Path) -> RelinkPlan:
     """Finds what changed files declare now, and which other files that can affect."""
-    found, changes = Survey([], [], [], [], []), Changes()
+    found, changes = RelinkPlan([], [], [], [], []), Changes()
     # The namespaces and files in which each key came or went.
     moved: defaultdict[str, list[tuple[str, StaleFile]]] = defaultdict(list)
     with snapshot(database) as db:
-        has_readers = graph.has_facts(db)
+        has_readers = graph.has_dependencies(db)
 
         def compare(file: StaleFile, links: bytes) -> None:
             before, after = _decoded(graph.superseded_links(db, file.id)), _decoded(links)
@@ -43,7 +43,7 @@ def survey(database: Path) -> Survey:
                     moved[key].append((namespace, file))
                 changes.add_declarations(file.path, before, after)
                 if not after:
-                    changes.add(text_fact(file.path))
+                    changes.add(text_dependency(file.path))
 
         for file in graph.removed_files(db):
             found.removed.append(file.id)
@@ -60,7 +60,7 @@ def survey(database: Path) -> Survey:
             for namespace, file in places:
                 changes.add_entry(key, namespace, file.path, lasting)
         if changes:
-            found.affected.extend(changes.readers(graph.facts_by_file(db)))
+            found.affected.extend(changes.readers(graph.dependencies_by_file(db)))
     found.gained.sort()
     return found
 

@@ -10,16 +10,16 @@ from codedossier.ir.values import Entity, Unit
 from codedossier.languages import language_of
 from codedossier.linking.changes import (
     MAX_FILES_BY_NAME,
-    Fact,
-    all_files_fact,
-    few_files_fact,
-    file_name_fact,
-    holders_fact,
+    Dependency,
+    all_files_dependency,
+    few_files_dependency,
+    file_name_dependency,
+    holders_dependency,
     index_key,
-    member_fact,
-    namespace_fact,
-    path_fact,
-    text_fact,
+    member_dependency,
+    namespace_dependency,
+    path_dependency,
+    text_dependency,
 )
 from codedossier.linking.memo import Memo
 from codedossier.store import graph
@@ -37,7 +37,7 @@ def _prelude(rules: Rules) -> Entity:
     return (Unit("", read_prelude(rules.prelude), rules) if rules.prelude else _empty_unit(rules)).module
 
 
-class Workspace:
+class Sources:
     def __init__(self, db: Connection) -> None:
         self.memo = Memo()
         self.remember = self.memo.remember
@@ -47,7 +47,7 @@ class Workspace:
         self._index: dict[str, dict[str, list[str]]] = {}
 
     def unit(self, path: str) -> Unit | None:
-        self.memo.note(path_fact(path))
+        self.memo.note(path_dependency(path))
         return self._load(path)
 
     def _load(self, path: str) -> Unit | None:
@@ -62,12 +62,12 @@ class Workspace:
         return self._units[path]
 
     def text(self, path: str) -> str | None:
-        self.memo.note(text_fact(path))
+        self.memo.note(text_dependency(path))
         file = file_at(self._db, path)
         return read_text(self._db, file.id) if file else None
 
     def paths_named(self, name: str) -> Sequence[str]:
-        self.memo.note(file_name_fact(name))
+        self.memo.note(file_name_dependency(name))
         return self._paths_by_name.get(name, ())
 
     @cached_property
@@ -87,35 +87,35 @@ class Workspace:
         return self._namespaces[key]
 
     def declaring(self, rules: Rules, name: str) -> Collection[str]:
-        return self._look_up(rules, name, holders_fact)
+        return self._look_up(rules, name, holders_dependency)
 
     def watch(self, namespace: str) -> None:
-        self.memo.note(namespace_fact(namespace))
+        self.memo.note(namespace_dependency(namespace))
 
     def watched_declaring(self, rules: Rules, name: str) -> Container[str]:
-        return self._look_up(rules, name, member_fact)
+        return self._look_up(rules, name, member_dependency)
 
     def paths_in(self, rules: Rules, namespace: str, name: str) -> Sequence[str]:
         """Where the files are many, this notes only those that are named after it. See `note_all_paths`."""
-        self.memo.note(namespace_fact(namespace))
-        return self._look_up(rules, name, member_fact).get(namespace, ())
+        self.memo.note(namespace_dependency(namespace))
+        return self._look_up(rules, name, member_dependency).get(namespace, ())
 
     def note_all_paths(self, rules: Rules, name: str, paths: Sequence[str]) -> None:
         if len(paths) > MAX_FILES_BY_NAME:
-            self.memo.note(all_files_fact(index_key(rules.family, name)))
+            self.memo.note(all_files_dependency(index_key(rules.family, name)))
 
     def few_paths(self, rules: Rules, name: str) -> set[str] | None:
         """The files that declare a member of that name in any namespace. None if they are many."""
         found: set[str] = set()
-        for paths in self._look_up(rules, name, few_files_fact).values():
+        for paths in self._look_up(rules, name, few_files_dependency).values():
             found.update(paths[: MAX_FILES_BY_NAME + 1])
             if len(found) > MAX_FILES_BY_NAME:
                 return None
         return found
 
-    def _look_up(self, rules: Rules, name: str, fact: Callable[[str], Fact]) -> dict[str, list[str]]:
+    def _look_up(self, rules: Rules, name: str, dependency: Callable[[str], Dependency]) -> dict[str, list[str]]:
         key = index_key(rules.family, name)
-        self.memo.note(fact(key))
+        self.memo.note(dependency(key))
         if key not in self._index:
             self._index[key] = self._read_index(key)
         return self._index[key]

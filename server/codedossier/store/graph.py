@@ -14,9 +14,9 @@ from codedossier.store.packing import compress, decompress
 # A call through `super` is exact: it runs no override of its target.
 Relation = Literal["calls", "calls exactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides"]
 Status = Literal["resolved", "ambiguous", "external", "unresolved"]
-Exposure = Literal["entry point", "export", "override", "possible override", "kept"]
+ImplicitUse = Literal["entry point", "export", "override", "possible override", "kept"]
 
-SURVEYED_KEY = "graph_generation"
+PLANNED_KEY = "graph_generation"
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
 _CALLS: tuple[Relation, ...] = ("calls", "calls exactly")
@@ -49,8 +49,8 @@ class LinkedFile(Struct):
     relations: list[tuple[int, Relation, int]] = []
     # Whether each is deferred, by path.
     imports: dict[str, bool] = {}
-    exposed: dict[int, Exposure] = {}
-    facts: bytes = b""
+    implicit_uses: dict[int, ImplicitUse] = {}
+    dependencies: bytes = b""
 
 
 class LinkedRows(NamedTuple):
@@ -63,8 +63,8 @@ class LinkedRows(NamedTuple):
     edges: list[tuple[int, int, int]]
     loose_names: list[str]
     imports: dict[str, bool]
-    exposed: dict[int, Exposure]
-    facts: bytes
+    implicit_uses: dict[int, ImplicitUse]
+    dependencies: bytes
 
 
 class StaleFile(NamedTuple):
@@ -82,7 +82,7 @@ class PendingFile(NamedTuple):
     size_bytes: int
 
 
-class Survey(NamedTuple):
+class RelinkPlan(NamedTuple):
     removed: list[int]
     # Id, path, generation, and whether it has anything to link.
     changed: list[tuple[int, str, int, bool]]
@@ -106,9 +106,9 @@ _decode_sites = msgpack.Decoder(list[LinkedSite]).decode
 # Keeping the graph up to date
 
 
-def surveyed_generation(db: Connection) -> int | None:
+def planned_generation(db: Connection) -> int | None:
     """The newest generation whose changes the graph has taken note of."""
-    found: int | None = get_meta(db, SURVEYED_KEY)
+    found: int | None = get_meta(db, PLANNED_KEY)
     return found
 
 
@@ -135,12 +135,12 @@ def pending_files(db: Connection) -> list[PendingFile]:
     return list(map(PendingFile._make, db.execute(query)))
 
 
-def has_facts(db: Connection) -> bool:
-    return bool(db.execute("SELECT 1 FROM facts").fetchone())
+def has_dependencies(db: Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM dependencies").fetchone())
 
 
-def facts_by_file(db: Connection) -> Iterator[tuple[int, bytes]]:
-    return db.execute("SELECT file, hashes FROM facts")
+def dependencies_by_file(db: Connection) -> Iterator[tuple[int, bytes]]:
+    return db.execute("SELECT file, hashes FROM dependencies")
 
 
 def paths_declaring(db: Connection, name: str) -> dict[str, list[str]]:
@@ -164,17 +164,17 @@ def links_at(db: Connection, path: str) -> bytes:
     return decompress(row[0]) if row else b""
 
 
-def write_survey(db: Connection, survey: Survey) -> None:
+def write_plan(db: Connection, plan: RelinkPlan) -> None:
     db.execute("DELETE FROM superseded")
-    db.execute(f"DELETE FROM graph_files WHERE file IN {LISTED}", [listed(survey.removed)])
-    db.execute(f"UPDATE graph_files SET is_pending = 1 WHERE file IN {LISTED}", [listed(survey.affected)])
+    db.execute(f"DELETE FROM graph_files WHERE file IN {LISTED}", [listed(plan.removed)])
+    db.execute(f"UPDATE graph_files SET is_pending = 1 WHERE file IN {LISTED}", [listed(plan.affected)])
     db.executemany(
         """INSERT INTO graph_files VALUES (?, ?, ?, ?)
            ON CONFLICT DO UPDATE SET generation = excluded.generation, is_pending = excluded.is_pending""",
-        survey.changed,
+        plan.changed,
     )
-    db.executemany("DELETE FROM declared WHERE name = ? AND namespace = ? AND file = ?", survey.lost)
-    db.executemany("INSERT INTO declared VALUES (?, ?, ?)", survey.gained)
+    db.executemany("DELETE FROM declared WHERE name = ? AND namespace = ? AND file = ?", plan.lost)
+    db.executemany("INSERT INTO declared VALUES (?, ?, ?)", plan.gained)
 
 
 def rows_of(linked: LinkedFile) -> LinkedRows:
@@ -189,8 +189,8 @@ def rows_of(linked: LinkedFile) -> LinkedRows:
         edges=sorted([(source, _RELATION_CODES[relation], target) for source, relation, target in edges]),
         loose_names=sorted({site.name for site in sites if site.status in ("ambiguous", "unresolved")}),
         imports=linked.imports,
-        exposed=linked.exposed,
-        facts=linked.facts,
+        implicit_uses=linked.implicit_uses,
+        dependencies=linked.dependencies,
     )
 
 
@@ -198,11 +198,11 @@ def write_linked(db: Connection, rows: LinkedRows) -> None:
     file = rows.file
     db.execute("DELETE FROM linked WHERE file = ?", [file])
     db.execute("INSERT INTO linked VALUES (?, ?, ?, ?, ?, ?)", [file, *rows.counts, rows.packed_sites])
-    db.execute("INSERT INTO facts VALUES (?, ?)", [file, rows.facts])
+    db.execute("INSERT INTO dependencies VALUES (?, ?)", [file, rows.dependencies])
     db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", [(file, *edge) for edge in rows.edges])
     db.executemany("INSERT INTO loose_names VALUES (?, ?)", [(file, name) for name in rows.loose_names])
     db.executemany("INSERT INTO imports VALUES (?, ?, ?)", [(file, *each) for each in rows.imports.items()])
-    db.executemany("INSERT INTO exposed VALUES (?, ?, ?)", [(file, *each) for each in rows.exposed.items()])
+    db.executemany("INSERT INTO implicit_uses VALUES (?, ?, ?)", [(file, *each) for each in rows.implicit_uses.items()])
     db.execute("UPDATE graph_files SET is_pending = 0 WHERE file = ?", [file])
 
 
@@ -250,8 +250,8 @@ def importing_paths(db: Connection, path: str) -> list[str]:
     return [importer for (importer,) in db.execute(query, [path])]
 
 
-def exposure_of(db: Connection, key: int) -> Exposure | None:
-    row = db.execute("SELECT reason FROM exposed WHERE symbol = ? ORDER BY reason", [key]).fetchone()
+def implicit_use_of(db: Connection, key: int) -> ImplicitUse | None:
+    row = db.execute("SELECT reason FROM implicit_uses WHERE symbol = ? ORDER BY reason", [key]).fetchone()
     return row[0] if row else None
 
 
@@ -276,8 +276,8 @@ def unreferenced_symbols(db: Connection) -> set[int]:
         AND NOT EXISTS (SELECT 1 FROM edges WHERE target = key AND source != key
                         AND relation != {_RELATION_CODES["overrides"]})
         AND NOT EXISTS (SELECT 1 FROM loose_names WHERE name = rtrim(symbol.name, '='))
-        AND key NOT IN (SELECT exposed.symbol FROM exposed)
+        AND key NOT IN (SELECT implicit_uses.symbol FROM implicit_uses)
         AND key NOT IN (SELECT parent FROM symbols WHERE kind = 'test' AND parent IS NOT NULL)
-        AND key NOT IN (SELECT parent FROM exposed JOIN symbols ON key = exposed.symbol
+        AND key NOT IN (SELECT parent FROM implicit_uses JOIN symbols ON key = implicit_uses.symbol
                         WHERE reason = 'entry point' AND parent IS NOT NULL)"""
     return {key for (key,) in db.execute(query)}

@@ -43,7 +43,7 @@ def targets_of(db: Connection, keys: Iterable[int], relations: Iterable[Relation
 
 def overrides_in_file(db: Connection, file_id: int) -> set[int]:
     query = f"""SELECT source FROM edges WHERE file = ?1 AND {has_relation(["overrides"])}
-                UNION SELECT symbol FROM exposed WHERE file = ?1 AND reason = 'override'"""
+                UNION SELECT symbol FROM implicit_uses WHERE file = ?1 AND reason = 'override'"""
     return {key for (key,) in db.execute(query, [file_id])}
 
 
@@ -90,7 +90,7 @@ def graph_checksum(db: Connection) -> int:
     queries = (
         f"SELECT {_sum_of_products('source', 'target / 16 + relation')} FROM edges",
         f"SELECT {_sum_of_products('key', f'coalesce(parent, 0) / 16 + {kind}')} FROM symbols",
-        f"""SELECT {_sum_of_products("symbol", "1 + (reason = 'entry point')")} FROM exposed""",
+        f"""SELECT {_sum_of_products("symbol", "1 + (reason = 'entry point')")} FROM implicit_uses""",
         "SELECT group_concat(name) FROM (SELECT DISTINCT name FROM loose_names ORDER BY name)",
         "SELECT group_concat(target || files) FROM (SELECT target, sum(file * file) AS files FROM imports GROUP BY 1)",
         "SELECT group_concat(id || role), (SELECT count(*) FROM linked) FROM files",

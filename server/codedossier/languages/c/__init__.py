@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from codedossier.ir.links import Trait
+from codedossier.ir.links import Flag
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity
 from codedossier.languages.c.preprocessor import parsable
@@ -21,12 +21,12 @@ class CRules(QueryRules):
     implicit_receiver = overloads = nested_namespaces = True
     conversions = Conversions(by_constructor=True)
 
-    def implied_traits(self, linker: Linker, entity: Entity) -> int:
+    def implied_flags(self, linker: Linker, entity: Entity) -> int:
         """What a library declares in its `include` folder is for others to use."""
         declaration = entity.declaration
         is_listed = declaration.form == "function" and entity.parent.declaration.namespace
         prototypes = linker.declared_in(entity.parent, declaration.name + CALLED) if is_listed else []
-        return Trait.EXPORTED if any("/include/" in f"/{each.unit.path}" for each in (entity, *prototypes)) else 0
+        return Flag.EXPORTED if any("/include/" in f"/{each.unit.path}" for each in (entity, *prototypes)) else 0
 
 
 def parameter_types(parameters: Node) -> tuple[str, ...]:

@@ -118,7 +118,7 @@ class ExpressionReader(TypeReader):
 
     def on_string_literal(self, node: Node) -> int:
         self.read_all(node)
-        return self.term(Op.FOREIGN, _LITERALS[node.type])
+        return self.term(Op.EXTERNAL, _LITERALS[node.type])
 
     on_verbatim_string_literal = on_raw_string_literal = on_interpolated_string_expression = on_string_literal
     on_boolean_literal = on_character_literal = on_null_literal = on_is_expression = on_string_literal
@@ -127,20 +127,20 @@ class ExpressionReader(TypeReader):
     def on_integer_literal(self, node: Node) -> int:
         written = self.text(node).lower()
         plain = "int" if node.type == "integer_literal" else "double"
-        return self.term(Op.FOREIGN, plain if written.startswith("0x") else _NUMBER_SUFFIXES.get(written[-1:], plain))
+        return self.term(Op.EXTERNAL, plain if written.startswith("0x") else _NUMBER_SUFFIXES.get(written[-1:], plain))
 
     on_real_literal = on_integer_literal
 
     def on_binary_expression(self, node: Node) -> int:
         left, right = self.read_field(node, "left"), self.read_field(node, "right")
-        operator, text = self.text(node.child_by_field_name("operator")), self.term(Op.FOREIGN, "string")
+        operator, text = self.text(node.child_by_field_name("operator")), self.term(Op.EXTERNAL, "string")
         if operator in _COMPARISONS:
-            return self.term(Op.FOREIGN, "bool")
+            return self.term(Op.EXTERNAL, "bool")
         return self.first(left, right) if operator == "??" else text if text in (left, right) else UNKNOWN
 
     def on_conditional_expression(self, node: Node) -> int:
         _, *values = (self.read_field(node, name) for name in ("condition", "consequence", "alternative"))
-        return self.first(*(each for each in values if each != self.term(Op.FOREIGN, "null")))
+        return self.first(*(each for each in values if each != self.term(Op.EXTERNAL, "null")))
 
     def on_cast_expression(self, node: Node) -> int:
         declared = self.read_type(node.child_by_field_name("type") or node.child_by_field_name("right"))
@@ -198,7 +198,7 @@ class ExpressionReader(TypeReader):
         function, arguments = node.child_by_field_name("function") or node, node.child_by_field_name("arguments")
         if self.text(function) == "nameof":
             self.read_all(arguments)
-            return self.term(Op.FOREIGN, "string")
+            return self.term(Op.EXTERNAL, "string")
         if function.type not in ("identifier", "generic_name", "member_access_expression", "member_binding_expression"):
             return self.call(UNKNOWN if function is node else self.read(function), *self.read_all(arguments))
         callee, name, type_arguments = self._named(function, CALLED)
@@ -212,7 +212,7 @@ class ExpressionReader(TypeReader):
         if written.type == "array_type":
             return self.on_array_creation_expression(node)
         named, name, type_arguments = self.type_name(written)
-        if self.terms[named].op == Op.PLACEHOLDER:
+        if self.terms[named].op == Op.TYPE_VARIABLE:
             return named
         return self._read_creation(self._applied(named, type_arguments), node, name)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Form, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Flag, Form, Op, Parameter
 from codedossier.languages.csharp.expressions import ExpressionReader
 from codedossier.languages.csharp.types import CALLED, CONSTRUCTOR, INDEXER, type_key
 from codedossier.languages.shared.namespaces import ANY_TYPE, ROOT, add_extension, open_namespace, open_root
@@ -26,10 +26,10 @@ _CALLED_UNNAMED = re.compile(
     r"Main|Configure(Services)?|Invoke(Async)?|On(Get|Post)\w*|Dispose(Async)?|Deconstruct|Get(Async)?Enumerator|GetAwaiter"
 )
 _MODIFIERS = {
-    "static": Trait.STATIC,
-    "override": Trait.OVERRIDE,
-    "public": Trait.EXPORTED,
-    "protected": Trait.EXPORTED,
+    "static": Flag.STATIC,
+    "override": Flag.OVERRIDE,
+    "public": Flag.EXPORTED,
+    "protected": Flag.EXPORTED,
 }
 
 
@@ -94,29 +94,29 @@ class CSharpReader(ExpressionReader):
 
     # What all declarations have
 
-    def _read_traits(self, node: Node) -> int:
+    def _read_flags(self, node: Node) -> int:
         modifiers = {self.text(child) for child in node.children if child.type == "modifier"}
         attributes = [child for child in node.children if child.type == "attribute_list"]
         for each in attributes:
             self.read(each)
-        traits = sum({_MODIFIERS.get(word, 0) for word in modifiers})
+        flags = sum({_MODIFIERS.get(word, 0) for word in modifiers})
         names = (each.child_by_field_name("name") for listed in attributes for each in children(listed))
         if any(_FRAMEWORK.search(self.text(name)) for name in names):
-            traits |= Trait.ENTRY
+            flags |= Flag.ENTRY
         if child_of_type(node, "explicit_interface_specifier"):
-            traits |= Trait.OVERRIDE
+            flags |= Flag.OVERRIDE
         if self.owner.form != "class":
-            return traits
-        if self.owner.traits & Trait.ABSTRACT or node.type == "enum_member_declaration":
-            traits |= Trait.EXPORTED
+            return flags
+        if self.owner.flags & Flag.ABSTRACT or node.type == "enum_member_declaration":
+            flags |= Flag.EXPORTED
         elif modifiers.isdisjoint(("public", "protected", "internal")):
-            traits |= Trait.PRIVATE
+            flags |= Flag.PRIVATE
         if "public" in modifiers and self.owner.name.endswith(("Controller", "Hub")):
-            traits |= Trait.ENTRY
-        return traits if self.owner.traits & Trait.EXPORTED else traits & ~Trait.EXPORTED
+            flags |= Flag.ENTRY
+        return flags if self.owner.flags & Flag.EXPORTED else flags & ~Flag.EXPORTED
 
-    def _define(self, form: Form, name: Node | None, traits: int, key: str = "") -> int:
-        return self.add_member(self.scope.owner, self.declare(form, self.text(name), name, traits=traits), key)
+    def _define(self, form: Form, name: Node | None, flags: int, key: str = "") -> int:
+        return self.add_member(self.scope.owner, self.declare(form, self.text(name), name, flags=flags), key)
 
     def on_attribute(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):
@@ -132,12 +132,12 @@ class CSharpReader(ExpressionReader):
     def on_class_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         key = type_key(self.text(name), len(self.type_parameter_names(node)))
-        traits = self._read_traits(node) | (Trait.ABSTRACT if node.type == "interface_declaration" else 0)
-        owner = self._define("class", name, traits, key)
+        flags = self._read_flags(node) | (Flag.ABSTRACT if node.type == "interface_declaration" else 0)
+        owner = self._define("class", name, flags, key)
         if any(child.type == "modifier" and self.text(child) == "partial" for child in node.children):
             self.declarations[owner].namespace = f"{self.owner.namespace or self.path}.{key}"
             # A use of the class binds to one of its parts.
-            self.declarations[owner].traits |= Trait.KEPT
+            self.declarations[owner].flags |= Flag.KEPT
         with self.inside():
             self.declarations[owner].type_parameters = self.read_type_parameters(node)
             bases = [each for each in children(child_of_type(node, "base_list")) if "preproc" not in each.type]
@@ -145,7 +145,7 @@ class CSharpReader(ExpressionReader):
                 if base.type != "argument_list":
                     self.add_base(owner, self.read_type(base))
             if node.type == "enum_declaration":
-                self.add_base(owner, self.term(Op.FOREIGN, "Enum"))
+                self.add_base(owner, self.term(Op.EXTERNAL, "Enum"))
             self.scope = Scope(self.scope, owner, self.self_of(owner), owner)
             if node.type == "delegate_declaration":
                 self._read_function(self._define("function", None, 0, "Invoke" + CALLED), node)
@@ -162,7 +162,7 @@ class CSharpReader(ExpressionReader):
         constructor = self.declarations[self._define("function", node.child_by_field_name("name"), 0, CONSTRUCTOR)]
         constructor.parameters = tuple(map(self._read_parameter, written))
         for each, parameter in zip(written, constructor.parameters, strict=True):
-            field = self._define("variable", each.name, self.owner.traits & Trait.EXPORTED | Trait.FALLBACK)
+            field = self._define("variable", each.name, self.owner.flags & Flag.EXPORTED | Flag.FALLBACK)
             self.declarations[field].value = parameter.type
         for base in bases[:2]:
             if arguments := base if base.type == "argument_list" else child_of_type(base, "argument_list"):
@@ -171,7 +171,7 @@ class CSharpReader(ExpressionReader):
 
     def _base_class(self) -> int:
         bases = self.declarations[self.scope.receiver_class].bases
-        return self.term(Op.CLASS_OF, "", bases[:1]) if bases else self.term(Op.FOREIGN)
+        return self.term(Op.CLASS_OF, "", bases[:1]) if bases else self.term(Op.EXTERNAL)
 
     def on_constructor_initializer(self, node: Node) -> None:
         keyword = child_of_type(node, "base", "this") or node
@@ -181,18 +181,18 @@ class CSharpReader(ExpressionReader):
     # Members
 
     def on_field_declaration(self, node: Node) -> None:
-        traits, variables = self._read_traits(node), child_of_type(node, "variable_declaration")
+        flags, variables = self._read_flags(node), child_of_type(node, "variable_declaration")
         declared = self.read_type(variables and variables.child_by_field_name("type"))
         for declarator in children(variables):
             if declarator.type == "variable_declarator":
-                field = self._define("variable", declarator.child_by_field_name("name"), traits)
+                field = self._define("variable", declarator.child_by_field_name("name"), flags)
                 self.declarations[field].value = declared
                 self.read_after_equals(declarator, declared)
 
     on_event_field_declaration = on_field_declaration
 
     def on_enum_member_declaration(self, node: Node) -> None:
-        member = self._define("variable", node.child_by_field_name("name"), self._read_traits(node))
+        member = self._define("variable", node.child_by_field_name("name"), self._read_flags(node))
         self.declarations[member].value = self.instance(self.declared(self.scope.owner))
         self.read_field(node, "value")
 
@@ -201,12 +201,12 @@ class CSharpReader(ExpressionReader):
         bodies = [body for each in accessors if (body := each.child_by_field_name("body"))]
         is_indexer = node.type == "indexer_declaration"
         runs = is_indexer or bodies or (value and value.type == "arrow_expression_clause")
-        traits = self._read_traits(node) | (Trait.GETTER | Trait.SETTER if runs else 0)
+        flags = self._read_flags(node) | (Flag.GETTER | Flag.SETTER if runs else 0)
         name = child_of_type(node, "this") if is_indexer else node.child_by_field_name("name")
         member = self._define(
             "function" if runs else "variable",
             name,
-            traits,
+            flags,
             self._key(node, INDEXER if is_indexer else self.text(name)),
         )
         declared = self.declarations[member].value = self.read_type(node.child_by_field_name("type"))
@@ -224,20 +224,20 @@ class CSharpReader(ExpressionReader):
         return f".{key}" if child_of_type(node, "explicit_interface_specifier") else key
 
     def on_method_declaration(self, node: Node) -> None:
-        name, traits = node.child_by_field_name("name"), self._read_traits(node)
+        name, flags = node.child_by_field_name("name"), self._read_flags(node)
         key = self._key(node, self.text(name) + CALLED)
         if node.type == "constructor_declaration":
-            is_static = traits & Trait.STATIC
-            key, traits = ("<static>", traits | Trait.ENTRY) if is_static else (CONSTRUCTOR, traits)
+            is_static = flags & Flag.STATIC
+            key, flags = ("<static>", flags | Flag.ENTRY) if is_static else (CONSTRUCTOR, flags)
         elif _CALLED_UNNAMED.fullmatch(self.text(name)):
-            traits |= Trait.ENTRY if self.text(name) == "Main" else Trait.KEPT
-        method = self._define("function", name, traits, key)
+            flags |= Flag.ENTRY if self.text(name) == "Main" else Flag.KEPT
+        method = self._define("function", name, flags, key)
         self._read_function(method, node)
         first = next(written_parameters(node.child_by_field_name("parameters")), None)
         if first and first.node and any(c.type == "modifier" and self.text(c) == "this" for c in first.node.children):
             extension = replace(self.declarations[method], parameters=self.declarations[method].parameters[1:])
             self.declarations.append(extension)
-            self.owner.traits |= Trait.KEPT
+            self.owner.flags |= Flag.KEPT
             extended = self._extended(self.declarations[method].parameters[0].type)
             add_extension(self, extended, len(self.declarations) - 1, key)
 
@@ -246,9 +246,9 @@ class CSharpReader(ExpressionReader):
     def _extended(self, declared: int) -> str:
         """The last name of a type. A type variable goes by its constraint."""
         term = self.terms[declared]
-        while term.op not in (Op.NAME, Op.MEMBER, Op.FOREIGN, Op.BUILTIN) and term.parts:
+        while term.op not in (Op.NAME, Op.MEMBER, Op.EXTERNAL, Op.BUILTIN) and term.parts:
             term = self.terms[term.parts[0]]
-        return ANY_TYPE if term.op == Op.PLACEHOLDER or term.name == "object" else term.name.partition("`")[0]
+        return ANY_TYPE if term.op == Op.TYPE_VARIABLE or term.name == "object" else term.name.partition("`")[0]
 
     def on_extension_declaration(self, node: Node) -> None:
         receiver = child_of_type(node, "receiver_parameter") or node
@@ -265,7 +265,7 @@ class CSharpReader(ExpressionReader):
 
     def on_operator_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("operator") or child_of_type(node, "operator", "~")
-        self._read_function(self._define("function", name, self._read_traits(node) | Trait.KEPT), node)
+        self._read_function(self._define("function", name, self._read_flags(node) | Flag.KEPT), node)
 
     on_conversion_operator_declaration = on_destructor_declaration = on_operator_declaration
 

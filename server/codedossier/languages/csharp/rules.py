@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from codedossier.ir.links import Term, Trait
-from codedossier.ir.rules import Flow, Linker, Rules, entities, placeholders
-from codedossier.ir.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
+from codedossier.ir.links import Flag, Term
+from codedossier.ir.rules import Flow, Linker, Rules, entities, type_variables
+from codedossier.ir.values import EXTERNAL, Entity, External, Instance, Reference, Unit, Value, Values
 from codedossier.languages.csharp.reader import USINGS
 from codedossier.languages.csharp.types import ARRAY, CALLED, CONSTRUCTOR
 from codedossier.languages.language import words
@@ -31,7 +31,7 @@ _CONVERSIONS = Conversions(
     },
 )
 # The namespaces whose types the prelude may have.
-_SYSTEM = Foreign("System")
+_SYSTEM = External("System")
 # Before a name, asks for a type alone, so that `Color Color { get; }` does not refer to itself.
 _AS_TYPE = ":"
 
@@ -77,7 +77,7 @@ class CSharpRules(Rules):
         yield partial(self._in_prelude, linker)
 
     def _inherited(self, linker: Linker, owner: Entity, name: str) -> Values:
-        found = without_hidden_getters(linker.member(Instance(owner, placeholders(linker, owner)), name))
+        found = without_hidden_getters(linker.member(Instance(owner, type_variables(linker, owner)), name))
         return found if entities(found) else ()
 
     def _imported(self, linker: Linker, unit: Unit, name: str) -> Values:
@@ -106,7 +106,7 @@ class CSharpRules(Rules):
         if receiver == _SYSTEM and not name.endswith(CALLED):
             is_namespace = name in ("Collections", "Generic", "Concurrent", "Threading", "Tasks", "Linq")
             return (receiver,) if is_namespace else self._in_prelude(linker, name) or (_outside(name),)
-        if isinstance(receiver, Foreign) and receiver.is_container and not name.endswith(CALLED):
+        if isinstance(receiver, External) and receiver.is_container and not name.endswith(CALLED):
             return ()
         return _method_or_other(partial(self._member, linker, receiver), name)
 
@@ -121,36 +121,36 @@ class CSharpRules(Rules):
             ours = not_overridden(flow.linker, [each for each in ours if _is_visible(flow.unit, each.entity)] or ours)
         chosen = overloading.choose(flow, ours, arguments, _CONVERSIONS)
         library = [each for each in candidates if not each.entity.unit.path]
-        is_extension = chosen and chosen[0].entity.has(Trait.FALLBACK)
+        is_extension = chosen and chosen[0].entity.has(Flag.FALLBACK)
         fitting = [each for each in library if len(each.entity.declaration.parameters) == len(arguments)]
         return fitting[:1] if is_extension and fitting else chosen or (fitting or library)[:1]
 
     def overridden(self, linker: Linker, owner: Entity, name: str, method: Entity) -> list[Entity]:
         is_explicit = name.startswith(".")
-        if method.has(Trait.STATIC) or (method.has(Trait.PRIVATE) and not is_explicit):
+        if method.has(Flag.STATIC) or (method.has(Flag.PRIVATE) and not is_explicit):
             return []
         name = name.removeprefix(".")
         own, found = erasure(linker, Reference(method)), list[Entity]()
         hidden: set[Entity] = set()
-        for each in linker.member(linker.lineage(owner)[0], name):
+        for each in linker.member(linker.mro(owner)[0], name):
             if not isinstance(each, Reference) or each.entity.parent.identity == owner.identity:
                 continue
-            is_replaceable = method.has(Trait.OVERRIDE) or each.entity.parent.has(Trait.ABSTRACT)
+            is_replaceable = method.has(Flag.OVERRIDE) or each.entity.parent.has(Flag.ABSTRACT)
             if is_replaceable and each.entity.parent not in hidden and own == erasure(linker, each):
                 found.append(each.entity)
-                hidden.update(entities(linker.lineage(each.entity.parent)))
+                hidden.update(entities(linker.mro(each.entity.parent)))
         return found
 
-    def implied_traits(self, linker: Linker, entity: Entity) -> int:
+    def implied_flags(self, linker: Linker, entity: Entity) -> int:
         """An auto-property may implement one of an interface's."""
         if (
             entity.declaration.form != "variable"
             or entity.parent.declaration.form != "class"
-            or entity.has(Trait.PRIVATE)
+            or entity.has(Flag.PRIVATE)
         ):
             return 0
-        inherited = entities(linker.lineage(entity.parent)[1:])
-        return Trait.OVERRIDE if any(linker.own_members(each, entity.declaration.name) for each in inherited) else 0
+        inherited = entities(linker.mro(entity.parent)[1:])
+        return Flag.OVERRIDE if any(linker.own_members(each, entity.declaration.name) for each in inherited) else 0
 
     def special(self, flow: Flow, term: Term) -> Values:
         linker, written = flow.linker, flow.unit.links.terms[term.parts[0]]
@@ -160,7 +160,7 @@ class CSharpRules(Rules):
         name = term.name.removeprefix("outwards ")
         scopes = (outer for scope in entities(flow.referents(term.parts[0])) for outer in outwards(scope))
         found = (in_namespace(linker, outer, name) for outer in scopes if outer.declaration.namespace)
-        return next(filter(None, found), FOREIGN)
+        return next(filter(None, found), EXTERNAL)
 
 
 def _method_or_other(find: Callable[[str], Values], name: str) -> Values:
@@ -174,8 +174,8 @@ def _method_or_other(find: Callable[[str], Values], name: str) -> Values:
     return other if entities(other) else found
 
 
-def _outside(name: str) -> Foreign:
-    return Foreign("" if name.endswith(CALLED) else name.partition("`")[0])
+def _outside(name: str) -> External:
+    return External("" if name.endswith(CALLED) else name.partition("`")[0])
 
 
 def _is_value(value: Value) -> bool:
@@ -187,4 +187,4 @@ def _is_importable(value: Value) -> bool:
 
 
 def _is_visible(unit: Unit, method: Entity) -> bool:
-    return not method.has(Trait.PRIVATE) or method.unit is unit or bool(method.parent.declaration.namespace)
+    return not method.has(Flag.PRIVATE) or method.unit is unit or bool(method.parent.declaration.namespace)

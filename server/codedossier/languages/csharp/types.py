@@ -34,9 +34,9 @@ class TypeReader(Reader):
         if node.type == "alias_qualified_name":
             return self.member(self.term(Op.NAMESPACE, ROOT), key), name, arguments
         if node.type == "predefined_type":
-            return self.term(Op.FOREIGN, key), name, arguments
+            return self.term(Op.EXTERNAL, key), name, arguments
         local = self.local(key)
-        if local is not None and self.terms[local].op == Op.PLACEHOLDER:
+        if local is not None and self.terms[local].op == Op.TYPE_VARIABLE:
             return local, name, arguments
         return self.term(Op.SPECIAL, "type", (self.term(Op.NAME, key, (), self.scope.owner),)), name, arguments
 
@@ -44,7 +44,7 @@ class TypeReader(Reader):
         return self._used(*self.type_name(node)[:2])
 
     def _used(self, term: int, name: Node) -> int:
-        return term if self.terms[term].op in (Op.PLACEHOLDER, Op.FOREIGN) else self.site("read", term, name)
+        return term if self.terms[term].op in (Op.TYPE_VARIABLE, Op.EXTERNAL) else self.site("read", term, name)
 
     def read_type(self, node: Node | None) -> int:
         if node is None:
@@ -56,7 +56,7 @@ class TypeReader(Reader):
                 named, name, arguments = self.type_name(node)
                 return self.instance(self._used(named, name), *arguments)
             case "predefined_type":
-                return self.term(Op.FOREIGN, self.text(node))
+                return self.term(Op.EXTERNAL, self.text(node))
             case "array_type":
                 return self.array_of(self.read_type(node.child_by_field_name("type")))
             case "tuple_type":
@@ -74,10 +74,10 @@ class TypeReader(Reader):
     def read_type_parameters(self, node: Node) -> tuple[int, ...]:
         names = self.type_parameter_names(node)
         for name in names:
-            self.bind(name, self.term(Op.PLACEHOLDER, name))
+            self.bind(name, self.term(Op.TYPE_VARIABLE, name))
         for clause in children(node) if names else ():
             if clause.type == "type_parameter_constraints_clause":
                 name = self.text(clause.named_child(0))
                 bound = self.either(map(self.read_type, children(clause)[1:]))
-                self.bind(name, self.term(Op.PLACEHOLDER, name, (bound,) if bound else ()))
+                self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,) if bound else ()))
         return tuple(map(self.name, names))

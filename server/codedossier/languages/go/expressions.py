@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Declaration, Op, Parameter, Trait
+from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Declaration, Flag, Op, Parameter
 from codedossier.languages.shared.reader import Reader, child_of_type, children
 
 # The namespace that lists the methods of all interfaces.
@@ -22,7 +22,7 @@ class ExpressionReader(Reader):
         | {"expression_case", "communication_case", "default_case"}
     )
 
-    def traits_of(self, name: Node | None) -> int:
+    def flags_of(self, name: Node | None) -> int:
         raise NotImplementedError
 
     # Types
@@ -62,12 +62,12 @@ class ExpressionReader(Reader):
 
     def read_members(self, owner: int, node: Node) -> None:
         if node.type == "interface_type":
-            self.declarations[owner].traits |= Trait.ABSTRACT
+            self.declarations[owner].flags |= Flag.ABSTRACT
         for member in children(child_of_type(node, "field_declaration_list") or node):
             names = member.children_by_field_name("name")
             if member.type == "method_elem":
-                traits = self.traits_of(names[0]) | Trait.ABSTRACT
-                method = self.add_member(owner, self.declare("function", self.text(names[0]), names[0], traits=traits))
+                flags = self.flags_of(names[0]) | Flag.ABSTRACT
+                method = self.add_member(owner, self.declare("function", self.text(names[0]), names[0], flags=flags))
                 self.declarations[method].parent = owner
                 self._read_signature(method, member)
                 continue
@@ -76,7 +76,7 @@ class ExpressionReader(Reader):
             for name in names:
                 self.add_member(
                     owner,
-                    self.declare("variable", self.text(name), name, value=declared, traits=self.traits_of(name)),
+                    self.declare("variable", self.text(name), name, value=declared, flags=self.flags_of(name)),
                 )
             if not names and member.type == "field_declaration":
                 embedded = self.text(written).partition("[")[0].rpartition(".")[2]
@@ -124,7 +124,7 @@ class ExpressionReader(Reader):
         return self.read_name(node)
 
     def on_interpreted_string_literal(self, node: Node) -> int:
-        return self.term(Op.FOREIGN)
+        return self.term(Op.EXTERNAL)
 
     def _name_of(self, node: Node) -> tuple[int, Node | None]:
         """Reads a name without recording a use of it. Gives the node of its last part too, if it is a name."""
@@ -154,7 +154,7 @@ class ExpressionReader(Reader):
                 self.read(argument)
             return self.read_type(function)
         if nodes and self.text(function) in ("make", "new"):
-            self.site("call", self.call(self.term(Op.FOREIGN), *map(self.read, nodes[1:])), function)
+            self.site("call", self.call(self.term(Op.EXTERNAL), *map(self.read, nodes[1:])), function)
             return self.read_type(nodes[0])
         callee, name = self._name_of(function)
         if type_nodes:
@@ -234,7 +234,7 @@ class ExpressionReader(Reader):
         values = [self.read(each) for each in nodes]
         if count > 1 and len(nodes) == 1 and nodes[0].type in ("call_expression", "type_conversion_expression"):
             return [self.term(Op.ITEM, "", (values[0],), position) for position in range(count)]
-        return (values + [self.term(Op.FOREIGN) if values else UNKNOWN] * count)[:count]
+        return (values + [self.term(Op.EXTERNAL) if values else UNKNOWN] * count)[:count]
 
     def on_short_var_declaration(self, node: Node) -> None:
         names = children(node.child_by_field_name("left"))

@@ -5,7 +5,7 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Declaration, Op, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Declaration, Flag, Op
 from codedossier.languages.go.expressions import ExpressionReader
 from codedossier.languages.shared.reader import child_of_type, children
 
@@ -42,7 +42,7 @@ class GoReader(ExpressionReader):
         self.declarations.append(Declaration("module", name, namespace=namespace if self.path else ""))
         constraints = [text[10:] for child in node.children[:40] if (text := self.text(child)).startswith("//go:build")]
         is_built = not _OTHER_PLATFORM.search(self.path) and all(map(_holds, constraints))
-        self._weakness = 0 if is_built else Trait.FALLBACK
+        self._weakness = 0 if is_built else Flag.FALLBACK
         self._is_library = name != "main" and not re.search(r"(^|/)internal/|_test\.go$", self.path)
         self._receivers: dict[str, int] = {}
         self.read_all(node)
@@ -58,8 +58,8 @@ class GoReader(ExpressionReader):
         usual = re.sub(r"^go-|[.-](go|v\d+)$", "", posixpath.basename(re.sub(r"/v\d+$", "", path))).replace("-", "")
         self.add_member(MODULE, self.declare("alias", name or usual, value=package))
 
-    def traits_of(self, name: Node | None) -> int:
-        return self._weakness | (Trait.EXPORTED if self._is_library and self.text(name)[:1].isupper() else 0)
+    def flags_of(self, name: Node | None) -> int:
+        return self._weakness | (Flag.EXPORTED if self._is_library and self.text(name)[:1].isupper() else 0)
 
     def _publish(self, declaration: int) -> int:
         if self.scope.owner == MODULE:
@@ -73,9 +73,7 @@ class GoReader(ExpressionReader):
         for name, value in zip(names, self.read_values(node.child_by_field_name("value"), len(names)), strict=True):
             if self.scope.owner == MODULE:
                 self._publish(
-                    self.declare(
-                        "variable", self.text(name), name, value=declared or value, traits=self.traits_of(name)
-                    )
+                    self.declare("variable", self.text(name), name, value=declared or value, flags=self.flags_of(name))
                 )
             else:
                 self.bind(self.text(name), declared or value)
@@ -84,8 +82,8 @@ class GoReader(ExpressionReader):
 
     def on_function_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        traits = self.traits_of(name) | (Trait.ENTRY if self.text(name) in ("main", "init", "TestMain") else 0)
-        function = self._publish(self.declare("function", self.text(name), name, traits=traits))
+        flags = self.flags_of(name) | (Flag.ENTRY if self.text(name) in ("main", "init", "TestMain") else 0)
+        function = self._publish(self.declare("function", self.text(name), name, flags=flags))
         with self.inside(function):
             self._read_type_parameters(function, node)
             self.read_function(node)
@@ -99,13 +97,13 @@ class GoReader(ExpressionReader):
             self._receivers[type_name] = self.declare("class", type_name)
             self.declarations[-1].namespace = f"{self.declarations[PACKAGE].namespace}.{type_name}"
         # Any exported method may satisfy an interface of some library.
-        traits = self.traits_of(name) | (Trait.KEPT if self.text(name)[:1].isupper() else 0)
+        flags = self.flags_of(name) | (Flag.KEPT if self.text(name)[:1].isupper() else 0)
         method = self.add_member(
-            self._receivers[type_name], self.declare("function", self.text(name), name, traits=traits)
+            self._receivers[type_name], self.declare("function", self.text(name), name, flags=flags)
         )
         with self.inside(method):
             for variable in variables:
-                self.bind(variable, self.term(Op.PLACEHOLDER, variable))
+                self.bind(variable, self.term(Op.TYPE_VARIABLE, variable))
             self.bind_parameters(self.read_parameters(receiver))
             self.read_function(node)
 
@@ -113,17 +111,17 @@ class GoReader(ExpressionReader):
         for group in children(node.child_by_field_name("type_parameters")):
             bound = self.read_type(group.child_by_field_name("type"))
             for name in map(self.text, group.children_by_field_name("name")):
-                self.bind(name, self.term(Op.PLACEHOLDER, name, (bound,)))
+                self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,)))
                 self.declarations[owner].type_parameters += (self.name(name),)
 
     def on_type_alias(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         value = self.read_type(node.child_by_field_name("type"))
-        self._publish(self.declare("type", self.text(name), name, value=value, traits=self.traits_of(name)))
+        self._publish(self.declare("type", self.text(name), name, value=value, flags=self.flags_of(name)))
 
     def on_type_spec(self, node: Node) -> None:
         name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
-        owner = self._publish(self.declare("class", self.text(name), name, traits=self.traits_of(name)))
+        owner = self._publish(self.declare("class", self.text(name), name, flags=self.flags_of(name)))
         if self.scope.owner == MODULE and self.path:
             self.declarations[owner].namespace = f"{self.declarations[PACKAGE].namespace}.{self.text(name)}"
         with self.inside():

@@ -4,9 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
-from codedossier.ir.links import Term, Trait
-from codedossier.ir.rules import Flow, Lineage, Linker, Rules, closest, distinct, entities
-from codedossier.ir.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
+from codedossier.ir.links import Flag, Term
+from codedossier.ir.rules import Flow, Linker, Mro, Rules, closest, distinct, entities
+from codedossier.ir.values import EXTERNAL, Entity, External, Instance, Reference, Unit, Value, Values
 from codedossier.languages.go.expressions import ELEMENT, INTERFACES
 from codedossier.languages.go.reader import PACKAGE, package_namespace
 
@@ -20,13 +20,13 @@ class GoRules(Rules):
     calls_variables = True
     overrides_silently = False
     # Short of generics, it takes a type assertion to get a workspace's type back.
-    library_result = FOREIGN
+    library_result = EXTERNAL
 
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
         modules = linker.remember("go modules", lambda: _modules(linker))
         inside = [(name, folder) for name, folder in modules if f"{specifier}/".startswith(f"{name}/")]
         if not inside:
-            return (Foreign(specifier),) if specifier in _IN_PRELUDE else FOREIGN
+            return (External(specifier),) if specifier in _IN_PRELUDE else EXTERNAL
         name = max((name for name, _ in inside), key=len)
         folder = closest(unit.path, [f"{folder}/" for other, folder in inside if other == name])[0]
         path = (folder + specifier[len(name) + 1 :]).strip("/")
@@ -39,14 +39,14 @@ class GoRules(Rules):
         own = (module.unit.entity(PACKAGE).declaration.members or {}).get(name)
         if own and module.unit.entity(own[0]) not in entities(found):
             return (Reference(module.unit.entity(own[0])),)
-        return found or linker.own_members(linker.prelude(self), name) or (() if name == "any" else FOREIGN)
+        return found or linker.own_members(linker.prelude(self), name) or (() if name == "any" else EXTERNAL)
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
-        if isinstance(receiver, Foreign) and receiver.name in _IN_PRELUDE:
-            return linker.own_members(linker.prelude(self), name) or FOREIGN
+        if isinstance(receiver, External) and receiver.name in _IN_PRELUDE:
+            return linker.own_members(linker.prelude(self), name) or EXTERNAL
         return linker.member(receiver, name)
 
-    def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:
+    def linearize(self, own: Instance, bases: list[Mro]) -> Mro:
         """What is embedded less deeply wins."""
         return tuple(distinct([own, *(base[0] for base in bases), *(each for base in bases for each in base[1:])]))
 
@@ -55,7 +55,7 @@ class GoRules(Rules):
 
     def overridden(self, linker: Linker, owner: Entity, name: str, method: Entity) -> list[Entity]:
         """The methods of that name in the interfaces that the type satisfies."""
-        if method.has(Trait.ABSTRACT):
+        if method.has(Flag.ABSTRACT):
             return []
         listed = linker.declared_in(linker.namespace(self, INTERFACES), name)
         return [each for each in listed if self._satisfies(linker, owner, each.parent)]
@@ -63,7 +63,7 @@ class GoRules(Rules):
     def implemented(self, linker: Linker, entity: Entity) -> list[Entity]:
         """Found through the methods that are declared beside the type."""
         unit, namespace = entity.unit, entity.declaration.namespace
-        if not namespace or not entity.has_symbol or entity.has(Trait.ABSTRACT):
+        if not namespace or not entity.has_symbol or entity.has(Flag.ABSTRACT):
             return []
         return [
             method.parent
@@ -76,7 +76,7 @@ class GoRules(Rules):
 
     def _satisfies(self, linker: Linker, owner: Entity, interface: Entity) -> bool:
         def check() -> tuple[bool]:
-            for part in entities(linker.lineage(interface)):
+            for part in entities(linker.mro(interface)):
                 for name in linker.member_names(part):
                     wanted = [_shape(linker, each) for each in entities(linker.own_members(part, name))]
                     found = linker.member(Instance(owner), name)

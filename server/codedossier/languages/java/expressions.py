@@ -53,10 +53,10 @@ class ExpressionReader(Reader):
 
     def _read_type_name(self, node: Node) -> int:
         term, name = self._type_name(node)
-        return term if self.terms[term].op == Op.PLACEHOLDER else self.site("read", term, name)
+        return term if self.terms[term].op == Op.TYPE_VARIABLE else self.site("read", term, name)
 
     def _primitive(self, name: str) -> int:
-        return self.term(Op.FOREIGN, name)
+        return self.term(Op.EXTERNAL, name)
 
     def array_of(self, element: int) -> int:
         return self.builtin(ARRAY, element)
@@ -70,10 +70,10 @@ class ExpressionReader(Reader):
     def read_type_parameters(self, owner: int, node: Node) -> None:
         for parameter in children(node.child_by_field_name("type_parameters")):
             name = self.text(child_of_type(parameter, "type_identifier"))
-            self.bind(name, self.term(Op.PLACEHOLDER, name))
-            placeholder = self.term(Op.PLACEHOLDER, name, (self.read_type(child_of_type(parameter, "type_bound")),))
-            self.bind(name, placeholder)
-            self.declarations[owner].type_parameters += (placeholder,)
+            self.bind(name, self.term(Op.TYPE_VARIABLE, name))
+            type_variable = self.term(Op.TYPE_VARIABLE, name, (self.read_type(child_of_type(parameter, "type_bound")),))
+            self.bind(name, type_variable)
+            self.declarations[owner].type_parameters += (type_variable,)
 
     def on_annotation(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):
@@ -194,7 +194,7 @@ class ExpressionReader(Reader):
         keyword = node.child_by_field_name("constructor") or node
         owner = self.scope.receiver_class
         bases = self.declarations[owner].bases
-        superclass = self.term(Op.CLASS_OF, "", bases[:1]) if bases else self.term(Op.FOREIGN)
+        superclass = self.term(Op.CLASS_OF, "", bases[:1]) if bases else self.term(Op.EXTERNAL)
         self._read_call(self.declared(owner) if keyword.type == "this" else superclass, node, keyword)
 
     def on_object_creation_expression(self, node: Node) -> int:

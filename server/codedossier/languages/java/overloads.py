@@ -6,9 +6,9 @@ argument loses to any number of widened ones, and code that compiles has no othe
 
 from enum import IntEnum
 
-from codedossier.ir.links import Op, Trait
+from codedossier.ir.links import Flag, Op
 from codedossier.ir.rules import Flow, Linker, accepts, entities
-from codedossier.ir.values import HANDED_BACK, Foreign, Instance, Placeholder, Reference, Value, Values
+from codedossier.ir.values import OPAQUE, External, Instance, Reference, TypeVariable, Value, Values
 from codedossier.languages.java.expressions import ARRAY
 from codedossier.languages.language import words
 from codedossier.languages.shared.overloading import not_overridden
@@ -34,9 +34,9 @@ class Fit(IntEnum):
 
 def name_of(value: Value) -> str:
     """Empty where it is not known."""
-    if isinstance(value, Placeholder):
+    if isinstance(value, TypeVariable):
         return name_of(value.bound[0]) if value.bound else "Object"
-    if isinstance(value, Foreign):
+    if isinstance(value, External):
         return value.name.rpartition(".")[2].strip("?")
     return value.entity.declaration.name or "<anonymous>" if isinstance(value, Instance) else ""
 
@@ -55,7 +55,7 @@ def _erased(types: Values) -> str:
 def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
     linker, unit = flow.linker, flow.unit
     fitting = [each for each in candidates if accepts(unit, each.entity, arguments)]
-    fitting = [each for each in fitting if each.entity.unit is unit or not each.entity.has(Trait.PRIVATE)] or fitting
+    fitting = [each for each in fitting if each.entity.unit is unit or not each.entity.has(Flag.PRIVATE)] or fitting
     if len(fitting) < 2 and not (arguments and _may_be_inherited(linker, fitting)):
         return fitting
     if any(unit.links.terms[argument].op == Op.SPREAD for argument in arguments):
@@ -82,9 +82,9 @@ def _best(linker: Linker, candidates: list[Reference], given: list[Values]) -> l
 
 def _may_be_inherited(linker: Linker, candidates: list[Reference]) -> bool:
     """Whether a library's class may have another overload."""
-    ancestors = [each for candidate in candidates[:1] for each in linker.lineage(candidate.entity.parent)[:-1]]
+    ancestors = [each for candidate in candidates[:1] for each in linker.mro(candidate.entity.parent)[:-1]]
     is_constructor = any(each.entity.declaration.name == each.entity.parent.declaration.name for each in candidates)
-    return not is_constructor and any(isinstance(each, Foreign) or not each.entity.unit.path for each in ancestors)
+    return not is_constructor and any(isinstance(each, External) or not each.entity.unit.path for each in ancestors)
 
 
 def _taken(linker: Linker, method: Reference, count: int) -> list[Values]:
@@ -172,20 +172,20 @@ def _fit_array(linker: Linker, given: Instance, taken: Instance) -> tuple[Fit, b
 def _fit_by_ancestry(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
     """A library's class has ancestors that are not known, but none of them is the workspace's or a final class."""
     ours, theirs = name_of(given), name_of(taken)
-    while isinstance(given, Placeholder) and given.bound:
+    while isinstance(given, TypeVariable) and given.bound:
         given = given.bound[0]
-    ancestors = linker.lineage(given.entity) if isinstance(given, Instance) else (given,)
+    ancestors = linker.mro(given.entity) if isinstance(given, Instance) else (given,)
     if any(name_of(each) == theirs for each in ancestors):
         return Fit.SUBTYPE, True
-    is_open = theirs in _MARKERS or any(isinstance(each, Foreign) for each in ancestors)
+    is_open = theirs in _MARKERS or any(isinstance(each, External) for each in ancestors)
     is_ruled_out = any(entity.unit.path for entity in entities([taken])) or (ours and theirs in _FINAL)
-    may_be_anything = given in (HANDED_BACK, Foreign("", True))
+    may_be_anything = given in (OPAQUE, External("", True))
     return (Fit.SUBTYPE, False) if may_be_anything or (is_open and not is_ruled_out) else (Fit.NONE, True)
 
 
 def _fit_lambda(linker: Linker, function: Reference, taken: Value) -> tuple[Fit, bool]:
     if not isinstance(taken, Instance):
-        return (Fit.SUBTYPE, False) if isinstance(taken, Foreign) and name_of(taken) not in BOXES else (Fit.NONE, True)
+        return (Fit.SUBTYPE, False) if isinstance(taken, External) and name_of(taken) not in BOXES else (Fit.NONE, True)
     methods = entities(taken.entity.unit.rules.signature(linker, taken))
     count = len(function.entity.declaration.parameters)
     fits = any(_is_variadic(function) or len(method.declaration.parameters) == count for method in methods)

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader
 from codedossier.languages.shared.reader import child_of_type, children
 
@@ -15,7 +15,7 @@ _FRAMEWORK = re.compile(
     r"|P(re|ost)[A-Z]\w+|(Before|After)\w*|Around|GET|POST|PUT|DELETE|PATCH|Path|Parameters|Benchmark)"
 )
 _CALLED_BY_RUNTIME = ("main", "readObject", "writeObject", "readResolve", "writeReplace", "serialVersionUID")
-_MODIFIERS = {"static": Trait.STATIC, "private": Trait.PRIVATE, "public": Trait.EXPORTED, "protected": Trait.EXPORTED}
+_MODIFIERS = {"static": Flag.STATIC, "private": Flag.PRIVATE, "public": Flag.EXPORTED, "protected": Flag.EXPORTED}
 
 
 def package_namespace(name: str) -> str:
@@ -27,7 +27,7 @@ class JavaReader(ExpressionReader):
         package = self.declare("module", "package")
         written = child_of_type(child_of_type(node, "package_declaration"), "identifier", "scoped_identifier")
         self.declarations[package].namespace = package_namespace(self.text(written))
-        self.add_base(MODULE, self.term(Op.FOREIGN, self.text(written)))
+        self.add_base(MODULE, self.term(Op.EXTERNAL, self.text(written)))
         self.read_all(node)
         for name, members in (self.declarations[MODULE].members or {}).items():
             for member in members:
@@ -42,7 +42,7 @@ class JavaReader(ExpressionReader):
     def on_import_declaration(self, node: Node) -> None:
         parts = self.text(child_of_type(node, "identifier", "scoped_identifier")).split(".")
         first_class = next((position for position, part in enumerate(parts) if part[:1].isupper()), len(parts))
-        term = self.term(Op.FOREIGN, ".".join(parts[:first_class]))
+        term = self.term(Op.EXTERNAL, ".".join(parts[:first_class]))
         outer = term
         for part in parts[first_class:]:
             outer, term = term, self.member(term, part)
@@ -57,23 +57,23 @@ class JavaReader(ExpressionReader):
         if is_static:
             self.add_member(MODULE, self.declare("alias", f"{parts[-1]}()", value=self.member(outer, f"{parts[-1]}()")))
 
-    def _read_traits(self, node: Node) -> int:
+    def _read_flags(self, node: Node) -> int:
         modifiers = child_of_type(node, "modifiers")
         self.read(modifiers)
         written = modifiers.children if modifiers else []
-        traits = sum({_MODIFIERS.get(each.type, 0) for each in written})
+        flags = sum({_MODIFIERS.get(each.type, 0) for each in written})
         annotations = {self.text(each.child_by_field_name("name")).rpartition(".")[2] for each in written}
         is_entry = any(map(_FRAMEWORK.fullmatch, annotations))
         if is_entry or self.text(node.child_by_field_name("name")) in _CALLED_BY_RUNTIME:
-            traits |= Trait.ENTRY
+            flags |= Flag.ENTRY
         if self.owner.form == "class":
-            traits |= self.owner.traits & Trait.EXPORTED if self.owner.traits & Trait.ABSTRACT else 0
-            traits &= ~0 if self.owner.traits & Trait.EXPORTED else ~Trait.EXPORTED
-        return traits | (Trait.OVERRIDE if "Override" in annotations else 0)
+            flags |= self.owner.flags & Flag.EXPORTED if self.owner.flags & Flag.ABSTRACT else 0
+            flags &= ~0 if self.owner.flags & Flag.EXPORTED else ~Flag.EXPORTED
+        return flags | (Flag.OVERRIDE if "Override" in annotations else 0)
 
     def on_class_declaration(self, node: Node) -> None:
-        traits = self._read_traits(node) | (Trait.ABSTRACT if node.type == "interface_declaration" else 0)
-        owner = self.define("class", node.child_by_field_name("name"), traits=traits)
+        flags = self._read_flags(node) | (Flag.ABSTRACT if node.type == "interface_declaration" else 0)
+        owner = self.define("class", node.child_by_field_name("name"), flags=flags)
         if (name := self.declarations[owner].name).isupper():
             self.add_member(self.scope.owner, owner, name + TYPE)
         with self.inside():
@@ -105,8 +105,8 @@ class JavaReader(ExpressionReader):
                 accessor = self.declare("function", parameter.name, name, value=parameter.type)
                 self.add_member(self.scope.owner, accessor, f"{parameter.name}()")
         for constructor in members.get(CONSTRUCTOR, ()):
-            if self.declarations[constructor].traits & Trait.ASSIGNED:
-                self.declarations[constructor].traits ^= Trait.ASSIGNED
+            if self.declarations[constructor].flags & Flag.ASSIGNED:
+                self.declarations[constructor].flags ^= Flag.ASSIGNED
                 self.declarations[constructor].parameters = tuple(parameter for _, parameter in parameters)
 
     def on_enum_constant(self, node: Node) -> None:
@@ -114,32 +114,28 @@ class JavaReader(ExpressionReader):
         arguments = self.read_all(node.child_by_field_name("arguments"))
         if name:
             self.site("call", self.call(enumeration, *arguments), name)
-        self.define("variable", name, value=self.instance(enumeration), traits=Trait.KEPT)
+        self.define("variable", name, value=self.instance(enumeration), flags=Flag.KEPT)
         if body := node.child_by_field_name("body"):
             self.read_anonymous_class(self.instance(enumeration), body)
 
     def on_field_declaration(self, node: Node) -> None:
-        traits, declared = self._read_traits(node), self.read_type(node.child_by_field_name("type"))
+        flags, declared = self._read_flags(node), self.read_type(node.child_by_field_name("type"))
         for declarator in node.children_by_field_name("declarator"):
             name = declarator.child_by_field_name("name")
-            is_entry = Trait.ENTRY if self.text(name) in _CALLED_BY_RUNTIME else 0
-            self.define("variable", name, value=self.with_dimensions(declared, declarator), traits=traits | is_entry)
+            is_entry = Flag.ENTRY if self.text(name) in _CALLED_BY_RUNTIME else 0
+            self.define("variable", name, value=self.with_dimensions(declared, declarator), flags=flags | is_entry)
             self.read_as(declarator.child_by_field_name("value"), declared)
 
     on_constant_declaration = on_field_declaration
 
     def on_method_declaration(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        traits = self._read_traits(node) | (0 if body else Trait.ABSTRACT)
+        flags = self._read_flags(node) | (0 if body else Flag.ABSTRACT)
         # A compact constructor takes its parameters from the record, once those have been read.
-        traits |= Trait.ASSIGNED if node.type == "compact_constructor_declaration" else 0
-        if (
-            "constructor" in node.type
-            and traits & Trait.PRIVATE
-            and not children(node.child_by_field_name("parameters"))
-        ):
-            traits |= Trait.KEPT
-        method = self.declare("function", self.text(name), name, traits=traits)
+        flags |= Flag.ASSIGNED if node.type == "compact_constructor_declaration" else 0
+        if "constructor" in node.type and flags & Flag.PRIVATE and not children(node.child_by_field_name("parameters")):
+            flags |= Flag.KEPT
+        method = self.declare("function", self.text(name), name, flags=flags)
         self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
         with self.inside():
             self.read_type_parameters(method, node)

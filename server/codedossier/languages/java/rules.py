@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from codedossier.ir.links import Term, Trait
+from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, closest, entities
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
+    EXTERNAL,
+    OPAQUE,
     Entity,
-    Foreign,
+    External,
     Instance,
-    Placeholder,
     Reference,
+    TypeVariable,
     Value,
     Values,
 )
@@ -29,7 +29,7 @@ class JavaRules(Rules):
     overloads = True
     implicit_imports = True
     overrides_silently = False
-    library_result = (HANDED_BACK,)
+    library_result = (OPAQUE,)
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
         """The file's own package is the first of its wildcard imports."""
@@ -37,29 +37,29 @@ class JavaRules(Rules):
             return found
         for position, base in enumerate(module.declaration.bases):
             for outer in linker.evaluate(module.unit, base):
-                is_package = isinstance(outer, Foreign) and (outer.name or not position)
+                is_package = isinstance(outer, External) and (outer.name or not position)
                 found = self._in_package(linker, outer, name) if is_package else linker.member(outer, name)
                 if paths := closest(module.unit.path, [entity.unit.path for entity in entities(found)]):
                     return tuple(v for v in found if isinstance(v, Reference) and v.entity.unit.path in paths)
         return linker.own_members(linker.prelude(self), name) or (
-            Foreign("" if name.endswith("()") else name.removesuffix(TYPE)),
+            External("" if name.endswith("()") else name.removesuffix(TYPE)),
         )
 
     def _in_package(self, linker: Linker, package: Value, name: str) -> Values:
-        assert isinstance(package, Foreign)
+        assert isinstance(package, External)
         if package.name.startswith("java."):
             return linker.own_members(linker.prelude(self), name)
         return linker.own_members(linker.namespace(self, package_namespace(package.name)), name)
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
-        if receiver == HANDED_BACK or isinstance(receiver, Placeholder):
+        if receiver == OPAQUE or isinstance(receiver, TypeVariable):
             return linker.member(self._object(linker), name) or linker.member(receiver, name)
-        if isinstance(receiver, Foreign) and receiver.name and name.isidentifier():
+        if isinstance(receiver, External) and receiver.name and name.isidentifier():
             if receiver.name.islower():
-                return self._in_package(linker, receiver, name) or (Foreign(f"{receiver.name}.{name}"),)
+                return self._in_package(linker, receiver, name) or (External(f"{receiver.name}.{name}"),)
             # A nested class keeps its name, for overloads to tell it apart. A constant's type is not known.
-            return (Foreign(name),) if name[0].isupper() and not name.isupper() else FOREIGN
-        if isinstance(receiver, Foreign) and (known := linker.member(self._object(linker), name)):
+            return (External(name),) if name[0].isupper() and not name.isupper() else EXTERNAL
+        if isinstance(receiver, External) and (known := linker.member(self._object(linker), name)):
             return known
         return linker.member(receiver, name)
 
@@ -72,37 +72,37 @@ class JavaRules(Rules):
 
     def signature(self, linker: Linker, value: Instance) -> Values:
         """The one abstract method of a functional interface."""
-        if not value.entity.has(Trait.ABSTRACT):
+        if not value.entity.has(Flag.ABSTRACT):
             return ()
-        for interface in entities(linker.lineage(value.entity)):
+        for interface in entities(linker.mro(value.entity)):
             for name in linker.member_names(interface):
                 methods = linker.member(value, name) if name.endswith("()") and name != "equals()" else ()
                 if found := [
-                    each for each in methods if isinstance(each, Reference) and each.entity.has(Trait.ABSTRACT)
+                    each for each in methods if isinstance(each, Reference) and each.entity.has(Flag.ABSTRACT)
                 ]:
                     return (found[0],)
         return ()
 
     def overridden(self, linker: Linker, owner: Entity, name: str, method: Entity) -> list[Entity]:
-        if method.has(Trait.STATIC | Trait.PRIVATE):
+        if method.has(Flag.STATIC | Flag.PRIVATE):
             return []
         own = overloads.erasure(linker, Reference(method))
         found: list[Entity] = []
         hidden: set[Entity] = set()
-        for each in linker.member(linker.lineage(owner)[0], name):
+        for each in linker.member(linker.mro(owner)[0], name):
             if not isinstance(each, Reference) or each.entity.parent is owner or each.entity.parent in hidden:
                 continue
             if own in (overloads.erasure(linker, each), overloads.erasure(linker, Reference(each.entity))):
                 found.append(each.entity)
-                hidden.update(entities(linker.lineage(each.entity.parent)))
+                hidden.update(entities(linker.mro(each.entity.parent)))
         return found
 
     def special(self, flow: Flow, term: Term) -> Values:
         """The type of an arithmetic expression."""
-        operands = [values[0] if (values := flow.value(part)) else Foreign() for part in term.parts]
+        operands = [values[0] if (values := flow.value(part)) else External() for part in term.parts]
         names = [overloads.UNBOXED.get(name, name) for name in map(overloads.name_of, operands)]
         if "String" in names or "boolean" in names:
-            return (operands[names.index("String")],) if "String" in names else (Foreign("boolean"),)
+            return (operands[names.index("String")],) if "String" in names else (External("boolean"),)
         if all(name in overloads.NUMBERS for name in names):
-            return (Foreign(max([*names, "int"], key=overloads.NUMBERS.index)),)
-        return FOREIGN
+            return (External(max([*names, "int"], key=overloads.NUMBERS.index)),)
+        return EXTERNAL

@@ -24,7 +24,7 @@ class AnnotationReader(Reader):
             case "subscript" | "generic_type":
                 name, *written = children(node)
                 if self.text(name).endswith("Literal"):
-                    return self.term(Op.FOREIGN)
+                    return self.term(Op.EXTERNAL)
                 written = children(written[0]) if node.type == "generic_type" else written
                 return self._typed(self.text(name), self.read(name), [self._read_argument(each) for each in written])
             case "string":
@@ -90,10 +90,10 @@ class AnnotationReader(Reader):
         return self.instance(named, *arguments)
 
     def read_type_parameters(self, node: Node | None) -> tuple[int, ...]:
-        placeholders = []
+        type_variables = []
         for parameter in children(node):
             inner = parameter.named_child(0) if parameter.named_child_count else parameter
             name, *bounds = children(inner) if inner.type == "constrained_type" else [inner]
-            placeholders.append(self.term(Op.PLACEHOLDER, self.text(name), tuple(map(self.read_type, bounds))))
-            self.bind(self.text(name), placeholders[-1])
-        return tuple(placeholders)
+            type_variables.append(self.term(Op.TYPE_VARIABLE, self.text(name), tuple(map(self.read_type, bounds))))
+            self.bind(self.text(name), type_variables[-1])
+        return tuple(type_variables)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, SELF, UNKNOWN, Op, Trait
+from codedossier.ir.links import MODULE, SELF, UNKNOWN, Flag, Op
 from codedossier.languages.python.annotations import AnnotationReader
 from codedossier.languages.shared.reader import SymbolMap, child_of_type, children
 
@@ -63,7 +63,7 @@ class ExpressionReader(AnnotationReader):
             return self.first(self.read_type(nodes[0]), self.read(nodes[1]))
         if name == "TypeVar" and nodes:
             bounds = [n.child_by_field_name("value") for n in nodes if self.text(n).startswith("bound")]
-            return self.term(Op.PLACEHOLDER, self.text(nodes[0]).strip("'\""), tuple(map(self.read_type, bounds)))
+            return self.term(Op.TYPE_VARIABLE, self.text(nodes[0]).strip("'\""), tuple(map(self.read_type, bounds)))
         arguments = [self.read(each) for each in nodes]
         call = self.site("call", self.pass_lambdas(self.call(callee, *arguments)), name_node, name)
         if function.type == "identifier" and name == "super":
@@ -195,7 +195,7 @@ class ExpressionReader(AnnotationReader):
         return {}
 
     def on_except_clause(self, node: Node) -> None:
-        outer, self.weakness = self.weakness, Trait.FALLBACK
+        outer, self.weakness = self.weakness, Flag.FALLBACK
         with self.branch():
             for child in children(node):
                 if child.type == "as_pattern":
@@ -269,7 +269,7 @@ class ExpressionReader(AnnotationReader):
             value = self.read(right)
         if is_at_top and self.text(left) == "__all__":
             for name in re.findall(r"""['"](\w+)""", self.text(right)):
-                self.declare("alias", name, value=self.name(name), traits=Trait.EXPORTED)
+                self.declare("alias", name, value=self.name(name), flags=Flag.EXPORTED)
         declared = self.read_type(annotation)
         self._store(left, self.first(declared, value), is_typed=declared != UNKNOWN)
         return value
@@ -277,13 +277,13 @@ class ExpressionReader(AnnotationReader):
     def _store(self, target: Node | None, value: int, *, is_typed: bool = False, is_local: bool = False) -> None:
         if target is None:
             return
-        traits = self.weakness | (0 if is_typed else Trait.ASSIGNED)
+        flags = self.weakness | (0 if is_typed else Flag.ASSIGNED)
         if target.type == "identifier":
-            self._store_name(target, value, traits, is_local)
+            self._store_name(target, value, flags, is_local)
         elif target.type == "attribute":
             term = self.site("write", self.name_of(target), name := self.name_node(target))
             if self.terms[self.terms[term].parts[0]].name == SELF:
-                attribute = self.declare("variable", self.text(name), name, value=value, traits=traits)
+                attribute = self.declare("variable", self.text(name), name, value=value, flags=flags)
                 self.declarations[attribute].parent = self.scope.receiver_class
                 self.add_member(self.scope.receiver_class, attribute)
         elif target.type in _UNPACKING:
@@ -296,13 +296,13 @@ class ExpressionReader(AnnotationReader):
         else:
             self.read(target)
 
-    def _store_name(self, node: Node, value: int, traits: int, is_local: bool) -> None:
+    def _store_name(self, node: Node, value: int, flags: int, is_local: bool) -> None:
         name = self.text(node)
         if (self.scope.owner, name) in self._globals:
             self.site("write", self.term(Op.NAME, name, (), MODULE), node)
-            self.add_member(MODULE, self.declare("variable", name, value=value, traits=traits))
+            self.add_member(MODULE, self.declare("variable", name, value=value, flags=flags))
         elif is_local or self.owner.form == "function":
             # What the parameter was declared as still holds after `url = normalize(url)`.
             self.assign(name, value if is_local else self.first(value, self.scope.names.get(name, UNKNOWN)), self.scope)
         else:
-            self.define("variable", node, value=value, traits=traits | (Trait.ENTRY if name.endswith("__") else 0))
+            self.define("variable", node, value=value, flags=flags | (Flag.ENTRY if name.endswith("__") else 0))

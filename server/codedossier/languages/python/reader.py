@@ -5,7 +5,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.python.expressions import ExpressionReader
 from codedossier.languages.shared.reader import child_of_type, children
 
@@ -42,14 +42,14 @@ class PythonReader(ExpressionReader):
         for item in node.children_by_field_name("name"):
             name = self.text(item.child_by_field_name("name") or item)
             alias = self.text(item.child_by_field_name("alias")) or name
-            traits = Trait.EXPORTED if self.path.endswith("__init__.py") else 0
-            self._add_alias(alias, self._import(self.member(module, name), item), traits)
+            flags = Flag.EXPORTED if self.path.endswith("__init__.py") else 0
+            self._add_alias(alias, self._import(self.member(module, name), item), flags)
 
     def _import(self, term: int, node: Node) -> int:
         return self.site("deferred import" if self.scope.owner or self.is_for_types else "import", term, node, "import")
 
-    def _add_alias(self, name: str, target: int, traits: int = 0) -> None:
-        self.add_member(self.scope.owner, self.declare("alias", name, value=target, traits=traits | self.weakness))
+    def _add_alias(self, name: str, target: int, flags: int = 0) -> None:
+        self.add_member(self.scope.owner, self.declare("alias", name, value=target, flags=flags | self.weakness))
         if name in self.scope.names:
             self.assign(name, target)
 
@@ -73,7 +73,7 @@ class PythonReader(ExpressionReader):
         name = node.child_by_field_name("name")
         hooks = _INNER_HOOKS if self.owner.form == "class" else _OUTER_HOOKS
         is_entry = self.text(name) in hooks or any(map(_REGISTERS.search, decorators or ()))
-        owner = self.define("class", name, traits=self.weakness | (Trait.ENTRY if is_entry else 0))
+        owner = self.define("class", name, flags=self.weakness | (Flag.ENTRY if is_entry else 0))
         declaration = self.declarations[owner]
         with self.inside():
             declaration.type_parameters = self.read_type_parameters(node.child_by_field_name("type_parameters"))
@@ -93,12 +93,12 @@ class PythonReader(ExpressionReader):
             names = [self.text(each) for each in base.children_by_field_name("subscript") if each.type == "identifier"]
             if plain in _PLAIN_BASES:
                 variables = names + variables
-                declaration.traits |= Trait.ABSTRACT if plain == "Protocol" else 0
+                declaration.flags |= Flag.ABSTRACT if plain == "Protocol" else 0
             else:
                 variables += filter(re.compile(r"_?[A-Z](_co\w*|T|\d)?|\w+(T|Type|T_co)").fullmatch, names)
                 self.add_base(owner, self.read_type(base))
         declaration.type_parameters = declaration.type_parameters or tuple(
-            self.term(Op.PLACEHOLDER, name, (self.term(Op.SPECIAL, "bound", (self.name(name),)),))
+            self.term(Op.TYPE_VARIABLE, name, (self.term(Op.SPECIAL, "bound", (self.name(name),)),))
             for name in dict.fromkeys(variables)
         )
 
@@ -106,14 +106,14 @@ class PythonReader(ExpressionReader):
         name = node.child_by_field_name("name")
         marks = {decorator.rpartition(".")[2] for decorator in decorators or ()}
         is_entry = _HOOK_FUNCTIONS.fullmatch(self.text(name)) or any(map(_REGISTERS.search, decorators or ()))
-        traits = self.weakness | (Trait.ENTRY if is_entry else 0) | (Trait.FALLBACK if "overload" in marks else 0)
-        traits |= Trait.SETTER if marks & {"setter", "deleter"} else 0 if marks.isdisjoint(_GETTERS) else Trait.GETTER
+        flags = self.weakness | (Flag.ENTRY if is_entry else 0) | (Flag.FALLBACK if "overload" in marks else 0)
+        flags |= Flag.SETTER if marks & {"setter", "deleter"} else 0 if marks.isdisjoint(_GETTERS) else Flag.GETTER
         receiver = None
         if self.owner.form == "class" and "staticmethod" not in marks:
             receiver = self.scope.receiver
             if "classmethod" in marks or self.text(name) in ("__new__", "__init_subclass__", "__class_getitem__"):
                 receiver = self.term(Op.CLASS_OF, "", (receiver,))
-        function = self.define("function", name, traits=traits)
+        function = self.define("function", name, flags=flags)
         takes_fixtures = "fixture" in marks or self.text(name).startswith("test")
         with self.inside():
             declaration = self.declarations[function]

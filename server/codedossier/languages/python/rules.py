@@ -5,17 +5,17 @@ import posixpath
 import sys
 from pathlib import Path
 
-from codedossier.ir.links import Term, Trait
-from codedossier.ir.rules import Flow, Lineage, Linker, Rules, closest, entities
+from codedossier.ir.links import Flag, Term
+from codedossier.ir.rules import Flow, Linker, Mro, Rules, closest, entities
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
+    EXTERNAL,
+    OPAQUE,
     Entity,
-    Foreign,
+    External,
     Instance,
-    Placeholder,
     Reference,
-    Several,
+    Tuple,
+    TypeVariable,
     Unit,
     Value,
     Values,
@@ -37,7 +37,7 @@ class PythonRules(Rules):
     declares_type_parameters = False
     overridable = ("function", "variable")
     binds_by_name = True
-    library_result = (HANDED_BACK,)
+    library_result = (OPAQUE,)
     common_members = words("""
         acquire add_argument append appendleft cancel capitalize clear close commit connect copy count critical debug
         decode difference digest discard encode endswith error exception execute exists extend fetchall fetchone fileno
@@ -59,13 +59,13 @@ class PythonRules(Rules):
         if found := linker.member(Reference(module), name):
             return found
         if name in _BUILTINS or not module.unit.path:
-            return linker.own_members(linker.prelude(self), name) or (Foreign(name),)
+            return linker.own_members(linker.prelude(self), name) or (External(name),)
         wildcards = union(linker.evaluate(module.unit, base) for base in module.declaration.bases)
-        return (Foreign(name),) if any(isinstance(each, Foreign) for each in wildcards) else ()
+        return (External(name),) if any(isinstance(each, External) for each in wildcards) else ()
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
-        if isinstance(receiver, Foreign) and receiver.name and not receiver.is_container:
-            return self._inside_foreign(linker, receiver.name, name)
+        if isinstance(receiver, External) and receiver.name and not receiver.is_container:
+            return self._inside_external(linker, receiver.name, name)
         if name == "__class__" and isinstance(receiver, Instance):
             return (Reference(receiver.entity),)
         found = linker.member(receiver, name)
@@ -73,28 +73,28 @@ class PythonRules(Rules):
             folder, file = posixpath.split(receiver.entity.unit.path)
             return _at(linker, posixpath.join(folder, name)) if file.startswith("__init__.") else ()
         # Every object has the special methods of `object`.
-        return found or (FOREIGN if name.endswith("__") and not isinstance(receiver, Placeholder) else ())
+        return found or (EXTERNAL if name.endswith("__") and not isinstance(receiver, TypeVariable) else ())
 
-    def _inside_foreign(self, linker: Linker, outer: str, name: str) -> Values:
+    def _inside_external(self, linker: Linker, outer: str, name: str) -> Values:
         """A folder without `__init__.py` looks foreign until a module is found in it."""
         if outer.startswith("/"):
             return _at(linker, posixpath.join(outer[1:], name))
         if outer in _IN_PRELUDE and (found := linker.own_members(linker.prelude(self), name)):
             return found
-        return _absolute(linker, f"{outer}.{name}", "") if outer.islower() and outer.count(".") < 6 else (Foreign(),)
+        return _absolute(linker, f"{outer}.{name}", "") if outer.islower() and outer.count(".") < 6 else (External(),)
 
-    def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:
+    def linearize(self, own: Instance, bases: list[Mro]) -> Mro:
         """C3. Where Python would refuse the order, the first base goes first."""
 
-        def identity(ancestor: Instance | Foreign) -> object:
+        def identity(ancestor: Instance | External) -> object:
             return ancestor.entity if isinstance(ancestor, Instance) else ancestor
 
-        order: list[Instance | Foreign] = [own]
-        waiting = [[each for each in lineage if identity(each) is not own.entity] for lineage in bases]
-        while waiting := [lineage for lineage in waiting if lineage]:
-            behind = {identity(each) for lineage in waiting for each in lineage[1:]}
-            order.append(next((lineage[0] for lineage in waiting if identity(lineage[0]) not in behind), waiting[0][0]))
-            waiting = [[each for each in lineage if identity(each) != identity(order[-1])] for lineage in waiting]
+        order: list[Instance | External] = [own]
+        waiting = [[each for each in mro if identity(each) is not own.entity] for mro in bases]
+        while waiting := [mro for mro in waiting if mro]:
+            behind = {identity(each) for mro in waiting for each in mro[1:]}
+            order.append(next((mro[0] for mro in waiting if identity(mro[0]) not in behind), waiting[0][0]))
+            waiting = [[each for each in mro if identity(each) != identity(order[-1])] for mro in waiting]
         return tuple(order)
 
     def special(self, flow: Flow, term: Term) -> Values:
@@ -107,11 +107,11 @@ class PythonRules(Rules):
             kept = tuple(each for each in values if _is_instance(flow.linker, each, tested) == (kind == "is"))
             return union([kept, tested]) if kind == "is" and len(kept) < len(tested) else kept
         if kind == "bound":
-            return union(each.bound for each in values if isinstance(each, Placeholder))
+            return union(each.bound for each in values if isinstance(each, TypeVariable))
         if kind == "enter":
             return self._run(flow.linker, values, "__enter__", "__aenter__")
-        items = [item for each in values if isinstance(each, Several) for item in each.items]
-        values = tuple(each for each in values if not isinstance(each, Several))
+        items = [item for each in values if isinstance(each, Tuple) for item in each.items]
+        values = tuple(each for each in values if not isinstance(each, Tuple))
         if kind == "item":
             return union([*items, self._run(flow.linker, values, "__getitem__")])
         iterators = self._run(flow.linker, values, "__iter__", "__aiter__")
@@ -124,8 +124,8 @@ class PythonRules(Rules):
             found = [each for name in names for each in linker.members(self, (receiver,), name)]
             if methods := [each for each in found if isinstance(each, Reference)]:
                 results.append(linker.result(methods[0]))
-            elif isinstance(receiver, Foreign):
-                results.append(self.library_result if receiver.is_container else FOREIGN)
+            elif isinstance(receiver, External):
+                results.append(self.library_result if receiver.is_container else EXTERNAL)
         return union(results)
 
     def _fixture(self, linker: Linker, test: Entity, name: str) -> Values:
@@ -133,7 +133,7 @@ class PythonRules(Rules):
         shared = map(linker.unit, reversed(conftests(test.unit.path)))
         for scope in (test.parent, test.unit.module, *(unit.module for unit in shared if unit)):
             for entity in entities(linker.own_members(scope, name)):
-                if entity is not test and entity.declaration.form == "function" and entity.has(Trait.ENTRY):
+                if entity is not test and entity.declaration.form == "function" and entity.has(Flag.ENTRY):
                     return (Reference(entity),)
         return ()
 
@@ -146,7 +146,7 @@ def conftests(path: str) -> list[str]:
 
 def _is_instance(linker: Linker, value: Value, classes: Values) -> bool:
     if isinstance(value, Instance):
-        return not set(entities(classes)).isdisjoint(entities(linker.lineage(value.entity)))
+        return not set(entities(classes)).isdisjoint(entities(linker.mro(value.entity)))
     return value in classes
 
 
@@ -155,7 +155,7 @@ def _at(linker: Linker, path: str) -> Values:
     for file in (f"{path}/__init__.py", f"{path}.py", f"{path}/__init__.pyi", f"{path}.pyi"):
         if unit := linker.unit(file.removeprefix("./")):
             return (Reference(unit.module),)
-    return (Foreign(f"/{path}"),)
+    return (External(f"/{path}"),)
 
 
 def _absolute(linker: Linker, dotted: str, importer: str) -> Values:
@@ -168,7 +168,7 @@ def _absolute(linker: Linker, dotted: str, importer: str) -> Values:
         if (importer.startswith(root) and (top not in sys.stdlib_module_names or f"{root}{path}.py" != importer))
         or (top not in sys.stdlib_module_names and (root.endswith(("src/", "lib/")) or _is_package(linker, root + top)))
     ]
-    return _at(linker, closest(importer, roots)[0] + path) if roots else (Foreign(dotted),)
+    return _at(linker, closest(importer, roots)[0] + path) if roots else (External(dotted),)
 
 
 def _roots(linker: Linker, path: str) -> tuple[str, ...]:

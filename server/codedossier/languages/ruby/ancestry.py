@@ -5,19 +5,19 @@ from functools import cache
 from typing import NamedTuple
 
 from codedossier.ir.rules import Linker, Rules, entities
-from codedossier.ir.values import Entity, Foreign, Instance, Reference, Value, Values, concrete
+from codedossier.ir.values import Entity, External, Instance, Reference, Value, Values, concrete
 from codedossier.languages.ruby.names import (
     CLASS_SIDE,
     INCLUDER_SIDE,
     INSTANCE_SIDE,
     MODEL,
     TOP,
-    Tie,
+    AncestryLink,
+    ancestry_key,
     includer_key,
     plural,
     singular,
     table_namespace,
-    ties_key,
     underscore,
 )
 
@@ -37,7 +37,7 @@ Chain = tuple[Ancestor, ...]
 def namespace_of(value: Value) -> str:
     if isinstance(value, Reference | Instance):
         return value.entity.declaration.namespace
-    return value.name if isinstance(value, Foreign) else ""
+    return value.name if isinstance(value, External) else ""
 
 
 def after(chain: Chain, namespace: str) -> Chain:
@@ -63,17 +63,17 @@ class Ancestry:
             return ()
         return self.linker.own_members(self.linker.namespace(self.rules, namespace), name)
 
-    def tied(self, namespace: str, tie: Tie, side: str = INSTANCE_SIDE) -> list[Value]:
+    def linked(self, namespace: str, link: AncestryLink, side: str = INSTANCE_SIDE) -> list[Value]:
         """In source order."""
-        key = ties_key(namespace, tie)
+        key = ancestry_key(namespace, link)
         return [
             value
-            for each in self.linker.remember((self.rules, "ties", key), lambda: self._ties(namespace, key))
-            if each.declaration.name == side + tie
-            for value in concrete(self.linker.evaluate(each.unit, each.declaration.value)) or [Foreign(OUTSIDE)]
+            for each in self.linker.remember((self.rules, "ties", key), lambda: self._ancestry_links(namespace, key))
+            if each.declaration.name == side + link
+            for value in concrete(self.linker.evaluate(each.unit, each.declaration.value)) or [External(OUTSIDE)]
         ]
 
-    def _ties(self, namespace: str, key: str) -> tuple[Entity, ...]:
+    def _ancestry_links(self, namespace: str, key: str) -> tuple[Entity, ...]:
         builtin = self.builtin(namespace)
         known = map(builtin.unit.entity, (builtin.declaration.members or {}).get(key, ())) if builtin else ()
         return (*known, *self.linker.declared_in(self.linker.namespace(self.rules, namespace), key))
@@ -87,7 +87,7 @@ class Ancestry:
         if side == CLASS_SIDE:
             modules = [each.namespace for each in self._mixed(namespace, INSTANCE_SIDE)]
             own += [each for module in modules for each in self._mixed(module, INCLUDER_SIDE)]
-        inherited = [each for parent in self.tied(namespace, "superclass") for each in self._of(parent, side)]
+        inherited = [each for parent in self.linked(namespace, "superclass") for each in self._of(parent, side)]
         if side == INSTANCE_SIDE and Ancestor(MODEL, side) in inherited:
             own += self._table(namespace, inherited)
         for each in own:
@@ -98,20 +98,24 @@ class Ancestry:
 
     def _mixed(self, namespace: str, side: str) -> list[Ancestor]:
         before, after = (
-            [each for module in reversed(self.tied(namespace, tie, side)) for each in self._of(module, INSTANCE_SIDE)]
-            for tie in ("prepend", "include")
+            [
+                each
+                for module in reversed(self.linked(namespace, link, side))
+                for each in self._of(module, INSTANCE_SIDE)
+            ]
+            for link in ("prepend", "include")
         )
         return [*before, Ancestor(namespace, side), *after]
 
     def _of(self, value: Value, side: str) -> Chain:
         namespace = namespace_of(value)
-        if isinstance(value, Foreign) or not namespace:
+        if isinstance(value, External) or not namespace:
             return (*(self.chain(namespace, side) if namespace.strip(OUTSIDE) else ()), Ancestor(OUTSIDE, side))
         return () if namespace == TOP else self.chain(namespace, side)
 
     def _table(self, model: str, inherited: list[Ancestor]) -> list[Ancestor]:
         """A subclass of a model that has a table shares it, unless it names another."""
-        tables = [table_namespace(namespace_of(each)) for each in self.tied(model, "table")]
+        tables = [table_namespace(namespace_of(each)) for each in self.linked(model, "table")]
         if not tables and not any(each.namespace.startswith(table_namespace("")) for each in inherited):
             tables = [each for each in map(table_namespace, _table_names(model)) if self.own(TOP, each)]
         return [Ancestor(table, INSTANCE_SIDE) for table in tables[:1]]
@@ -155,8 +159,8 @@ class Ancestry:
 
     def fallbacks(self, chain: Chain) -> Values:
         def gather() -> Values:
-            tied = (value for each in chain for value in self.tied(each.namespace, "fallback", each.side))
-            return tuple(dict.fromkeys(each for each in tied if entities([each])))
+            linked = (value for each in chain for value in self.linked(each.namespace, "fallback", each.side))
+            return tuple(dict.fromkeys(each for each in linked if entities([each])))
 
         return self.linker.remember((self.rules, "fallbacks", chain[:1], len(chain)), gather)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.ruby.names import (
     CLASS_SIDE,
     INCLUDER_SIDE,
@@ -41,7 +41,7 @@ class Body:
     side: str = INSTANCE_SIDE
     class_side: str = CLASS_SIDE
     self_side: str = CLASS_SIDE
-    traits: int = 0
+    flags: int = 0
     # The class's name, and the macros whose blocks are open.
     within: tuple[str, ...] = ()
 
@@ -96,7 +96,7 @@ class DeclarationReader(NamespaceReader):
         superclasses = self.read_all(node.child_by_field_name("superclass"))
         with self.class_body(node.child_by_field_name("name") or node, node.type == "module") as owner:
             for superclass in superclasses:
-                self.tie(owner, "superclass", superclass)
+                self.link(owner, "superclass", superclass)
             self.read_field(node, "body")
 
     on_module = on_class
@@ -107,10 +107,10 @@ class DeclarationReader(NamespaceReader):
         holder = self._holder_of([*outer, name])
         if holder != MODULE:
             # A namespace is named again in every file that adds to it.
-            self.declarations[holder].traits |= Trait.EXPORTED
+            self.declarations[holder].flags |= Flag.EXPORTED
         for part in filter(None, outer):
-            holder = self.open(holder, part, traits=Trait.FALLBACK)
-        owner = self.open(holder, name, written.child_by_field_name("name") or written, Trait.ABSTRACT * is_module)
+            holder = self.open(holder, part, flags=Flag.FALLBACK)
+        owner = self.open(holder, name, written.child_by_field_name("name") or written, Flag.ABSTRACT * is_module)
         with self.inside(owner), self.evaluating(Body(), owner, self.class_itself(owner)):
             self.scope.outer = None
             yield owner
@@ -160,12 +160,12 @@ class DeclarationReader(NamespaceReader):
     def read_method(self, holder: int, side: str, name: str, at: Node, node: Node) -> int:
         """`node` has the parameters and the body. The block of `define_method` is one."""
         is_singleton = node.type == "singleton_method"
-        traits = (0 if is_singleton else self.body.traits) | (Trait.STATIC if side else 0)
+        flags = (0 if is_singleton else self.body.flags) | (Flag.STATIC if side else 0)
         # Nothing names an operator or a constructor where it is called.
-        traits |= Trait.OVERRIDE if name == "initialize" or not re.match(r"\w", name) else 0
-        method = self.add_member(holder, self.declare("function", name, at, traits=traits), side + name)
+        flags |= Flag.OVERRIDE if name == "initialize" or not re.match(r"\w", name) else 0
+        method = self.add_member(holder, self.declare("function", name, at, flags=flags), side + name)
         is_hook = bool(side) and name in _HOOKS
-        may_be_macro = bool(side or self.declarations[holder].traits & Trait.ABSTRACT) and not is_hook
+        may_be_macro = bool(side or self.declarations[holder].flags & Flag.ABSTRACT) and not is_hook
         body = Body(is_hook or may_be_macro, name * may_be_macro, class_side=INCLUDER_SIDE, self_side=side)
         outer_yielded, self.yielded = self.yielded, []
         with self.inside(method), self.evaluating(body, holder, self.receiver_on(holder, side)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codedossier.ir.links import UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.macros import Macro
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, plural, singular, underscore
@@ -45,9 +45,9 @@ class Expansion:
             for method, at in literals(value) if literal(key) in macro.options.split() else ():
                 self._run(method, at)
         if macro.may_run:
-            reader.tie(reader.host(), "pattern", reader.gated(macro.gem, reader.term(Op.FOREIGN, macro.may_run)))
+            reader.link(reader.host(), "pattern", reader.gated(macro.gem, reader.term(Op.EXTERNAL, macro.may_run)))
         if macro.fallback:
-            reader.tie(reader.host(), "fallback", reader.gated(macro.gem, self._types("").read(macro.fallback)))
+            reader.link(reader.host(), "fallback", reader.gated(macro.gem, self._types("").read(macro.fallback)))
         return reader.gated(macro.gem, self._target()) if macro.returns else UNKNOWN
 
     def _names(self) -> list[tuple[str, Node]]:
@@ -86,15 +86,15 @@ class Expansion:
         method = written.removeprefix(CLASS_SIDE)
         side = reader.body.side if method == written else reader.body.class_side
         # A `def` of the same name wins, wherever it stands.
-        traits = Trait.FALLBACK | reader.body.traits
+        flags = Flag.FALLBACK | reader.body.flags
         if macro.field:
             is_writer = method.endswith(("=", "!")) or method.startswith(("build_", "create_"))
-            traits |= Trait.WRITER if is_writer else Trait.READER
+            flags |= Flag.WRITER if is_writer else Flag.READER
         if macro.implicit or any(map(self.call.option, _ACTIVE_OPTIONS)):
-            traits |= Trait.ENTRY
+            flags |= Flag.ENTRY
         value = self._types(name, side).read(type_) if type_ else UNKNOWN
-        declaration = reader.declare("function", method, at if name else None, value=value, traits=traits)
-        reader.declarations[declaration].parameters = () if traits & Trait.READER else _ANY_ARGUMENTS
+        declaration = reader.declare("function", method, at if name else None, value=value, flags=flags)
+        reader.declarations[declaration].parameters = () if flags & Flag.READER else _ANY_ARGUMENTS
         reader.add_gated(macro.gem, host, declaration, side + method)
         if type_ == "Variable" and method == name:
             variable = reader.add_variable(host, side, f"@{name}", reader.documentation(self.call.at).result)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, NO_SYMBOL, UNKNOWN, Op, Trait
+from codedossier.ir.links import MODULE, NO_SYMBOL, UNKNOWN, Flag, Op
 from codedossier.languages.language import words
 from codedossier.languages.ruby.declarations import DeclarationReader
 from codedossier.languages.ruby.names import TOP
@@ -117,7 +117,7 @@ class ExpressionReader(DeclarationReader):
         return self._call_super(call_at(node))
 
     def _call_super(self, call: Call) -> int:
-        self.owner.traits |= Trait.OVERRIDE if self.owner.form == "function" else 0
+        self.owner.flags |= Flag.OVERRIDE if self.owner.form == "function" else 0
         self.read_arguments(call.arguments)
         term = self.call(self.member(self.super_of_self(), self.owner.name), self.term(Op.SPREAD))
         self._read_block_of(call, term)
@@ -276,7 +276,7 @@ class ExpressionReader(DeclarationReader):
         if self.holder != MODULE and (written := _COMPUTED_NAME.fullmatch(self.text(node))):
             fixed = re.split(r"#\{[^}]*\}", written[1])
             if len(fixed) > 1 and len("".join(fixed)) > 3:
-                self.tie(self.holder, "pattern", self.term(Op.FOREIGN, ".+".join(map(re.escape, fixed))))
+                self.link(self.holder, "pattern", self.term(Op.EXTERNAL, ".+".join(map(re.escape, fixed))))
 
     def on_binary(self, node: Node) -> int:
         left, operator = node.child_by_field_name("left"), self.text(node.child_by_field_name("operator"))

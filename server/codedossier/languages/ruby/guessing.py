@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from codedossier.ir.links import Op, Term, Trait
+from codedossier.ir.links import Flag, Op, Term
 from codedossier.ir.rules import Flow, entities
-from codedossier.ir.values import HANDED_BACK, Entity, Instance, Reference, Values, concrete
+from codedossier.ir.values import OPAQUE, Entity, Instance, Reference, Values, concrete
 from codedossier.languages.ruby.ancestry import namespace_of
 from codedossier.languages.ruby.members import Members, is_mixin
 from codedossier.languages.ruby.names import BLOCK, CLASS_SIDE, INSTANCE_SIDE, MODEL, RELATION, TOP, loosely, singular
@@ -35,7 +35,7 @@ def _class_called(members: Members, near: str, word: str) -> Entity | None:
     for holder in sorted(around, key=lambda each: (each != TOP, len(each)))[-1:] or list(holders) * (len(holders) == 1):
         for found in entities(members.own(holder, loosely(word))):
             is_library = members.builtin(found.declaration.namespace) is not None
-            if found.has_symbol and not (found.has(Trait.ABSTRACT) or found.unit.is_test or is_library):
+            if found.has_symbol and not (found.has(Flag.ABSTRACT) or found.unit.is_test or is_library):
                 return found
     return None
 
@@ -45,7 +45,7 @@ def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity]
     name, receiver = terms[call.parts[0]].name, terms[call.parts[0]].parts[0]
     if candidates is None or not name[:1].isidentifier():
         return []
-    if flow.referents(call.parts[0]) == (HANDED_BACK,):
+    if flow.referents(call.parts[0]) == (OPAQUE,):
         return [Reference(each, doubt="name") for each in candidates if is_mixin(each)]
     if _rules_out_others(members, flow.value(receiver), terms[receiver].op in (Op.NAME, Op.MEMBER)):
         return []
@@ -53,7 +53,7 @@ def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity]
     candidates = candidates or members.linker.members_named(members.rules, CLASS_SIDE + name) or ()
     methods = [each for each in candidates if each.declaration.form == "function"]
     visible = [each for each in methods if flow.unit.is_test or not each.unit.is_test]
-    is_on_self = terms[receiver].op in (Op.PLACEHOLDER, Op.NAMESPACE)
+    is_on_self = terms[receiver].op in (Op.TYPE_VARIABLE, Op.NAMESPACE)
     fitting, doubt = _fitting(visible, [terms[argument] for argument in call.parts[1:]], is_on_self)
     doubt = "name" if members.linker.is_common_member(members.rules, name) else doubt
     return [Reference(each, doubt=doubt) for each in _without_overrides(members, fitting, side)]
@@ -62,7 +62,7 @@ def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity]
 def _fitting(methods: list[Entity], arguments: list[Term], is_on_self: bool) -> tuple[list[Entity], str]:
     """Those that the call can run, and the last test that ruled any out."""
     tests: dict[str, Callable[[Entity], bool]] = {
-        "visibility": lambda method: is_on_self or not method.has(Trait.PRIVATE),
+        "visibility": lambda method: is_on_self or not method.has(Flag.PRIVATE),
         "arity": lambda method: _takes_as_many(method, arguments),
         "keywords": lambda method: _takes_keywords(method, arguments),
     }
@@ -90,7 +90,7 @@ def _rules_out_others(members: Members, receivers: Values, is_constant: bool) ->
     return any(
         isinstance(each, Reference | Instance)
         and namespace_of(each) != TOP
-        and ((is_constant and isinstance(each, Reference)) or not each.entity.has(Trait.ABSTRACT))
+        and ((is_constant and isinstance(each, Reference)) or not each.entity.has(Flag.ABSTRACT))
         and (not each.doubt or members.is_open(members.chain(namespace_of(each), INSTANCE_SIDE)))
         for each in concrete(receivers)
     )

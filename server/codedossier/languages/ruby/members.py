@@ -1,13 +1,13 @@
 """What a constant or a method's name refers to."""
 
-from codedossier.ir.links import SELF, Trait
+from codedossier.ir.links import SELF, Flag
 from codedossier.ir.rules import entities
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
+    EXTERNAL,
+    OPAQUE,
     Bindings,
     Entity,
-    Foreign,
+    External,
     Instance,
     Reference,
     Super,
@@ -24,7 +24,7 @@ _MAILER = "ActionMailer::Base"
 _CORE_CLASSES = words("Object Array Hash String Symbol Numeric Range Regexp Time")
 _MAX_SUBCLASSES = 16
 # A library's method, which may return something of the workspace's.
-_LIBRARY: Values = (Foreign("", True),)
+_LIBRARY: Values = (External("", True),)
 
 
 def is_constant_name(name: str) -> bool:
@@ -32,7 +32,7 @@ def is_constant_name(name: str) -> bool:
 
 
 def is_mixin(method: Entity) -> bool:
-    return method.parent.has(Trait.ABSTRACT) and not method.has(Trait.READER | Trait.WRITER)
+    return method.parent.has(Flag.ABSTRACT) and not method.has(Flag.READER | Flag.WRITER)
 
 
 class Members(Ancestry):
@@ -64,7 +64,7 @@ class Members(Ancestry):
             return found
         full = name if namespace == TOP else f"{namespace}::{name}"
         builtin = self.builtin(full)
-        return (Reference(builtin),) if builtin else () if name.startswith(LOOSE) else (Foreign(full),)
+        return (Reference(builtin),) if builtin else () if name.startswith(LOOSE) else (External(full),)
 
     def classes_named(self, namespace: str) -> list[Entity]:
         outer, _, name = namespace.rpartition("::")
@@ -78,11 +78,11 @@ class Members(Ancestry):
         namespace = namespace_of(receiver)
         if is_constant_name(name) and namespace and (found := self.constant_in(namespace, name)):
             is_call = isinstance(receiver, Instance) and not entities(found)
-            return FOREIGN if is_call else found
-        if isinstance(receiver, Foreign) and namespace[:1].isupper():
+            return EXTERNAL if is_call else found
+        if isinstance(receiver, External) and namespace[:1].isupper():
             return self._of_library_class(receiver, name)
         if not namespace or not isinstance(receiver, Reference | Instance):
-            return self.linker.member(receiver, name) if isinstance(receiver, Foreign) else ()
+            return self.linker.member(receiver, name) if isinstance(receiver, External) else ()
         chain = self._chain_of(receiver)
         if name.startswith("@"):
             return self._bound(self.declared(chain, name), receiver)
@@ -100,7 +100,7 @@ class Members(Ancestry):
             return self._bound(found, receiver)
         return (receiver,) if name == "new" and isinstance(receiver, Reference) else _LIBRARY
 
-    def _of_library_class(self, receiver: Foreign, name: str) -> Values:
+    def _of_library_class(self, receiver: External, name: str) -> Values:
         """The workspace may have added to it. Nothing tells such a class from its instances."""
         chain = self.chain(receiver.name, CLASS_SIDE) + self.chain(receiver.name, INSTANCE_SIDE)
         return self.declared(chain, name) or ((receiver,) if name == "new" else self.linker.member(receiver, name))
@@ -150,15 +150,15 @@ class Members(Ancestry):
         if name.startswith(("find_by_", "find_or_")) and name != "find_by":
             return self._method(receiver, chain, "find_by")
         if not receiver.entity.unit.path and namespace_of(receiver) in ("String", "Numeric", "Symbol"):
-            return FOREIGN
-        if receiver.doubt or receiver.entity.has(Trait.ABSTRACT) or not self.is_open(chain):
+            return EXTERNAL
+        if receiver.doubt or receiver.entity.has(Flag.ABSTRACT) or not self.is_open(chain):
             return ()
         # A library may also mix in a module of the workspace's.
-        return (HANDED_BACK,) if any(map(is_mixin, self.linker.members_named(self.rules, name) or ())) else _LIBRARY
+        return (OPAQUE,) if any(map(is_mixin, self.linker.members_named(self.rules, name) or ())) else _LIBRARY
 
     def _in_includers(self, receiver: Reference | Instance, name: str) -> Values:
         """A module calls the methods of the classes that include it. Where those differ, the call is ambiguous."""
-        if not receiver.entity.has(Trait.ABSTRACT):
+        if not receiver.entity.has(Flag.ABSTRACT):
             return ()
         module = namespace_of(receiver).removesuffix("::ClassMethods")
         is_class_side = isinstance(receiver, Reference) or module != namespace_of(receiver)

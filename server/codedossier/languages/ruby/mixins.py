@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from codedossier.ir.links import Op, Parameter, Trait
+from codedossier.ir.links import Flag, Op, Parameter
 from codedossier.languages.ruby.declarations import Body
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import CLASS_SIDE, INCLUDER_SIDE, VIEW
@@ -23,27 +23,27 @@ def _mix_in(reader: ExpressionReader, call: Call) -> None:
         written = reader.text(node)
         if written == "ActiveSupport::Concern":
             class_methods = reader.term(Op.NAMESPACE, f"{reader.namespace_of(host)}::ClassMethods")
-            reader.tie(host, "include", class_methods, INCLUDER_SIDE)
+            reader.link(host, "include", class_methods, INCLUDER_SIDE)
         elif is_constant(node) or written == "self":
             module = reader.declared(host) if written == "self" else reader.constant(written)
-            reader.tie(host, "prepend" if call.name == "prepend" else "include", module, side)
+            reader.link(host, "prepend" if call.name == "prepend" else "include", module, side)
 
 
 def _module_function(reader: ExpressionReader, call: Call) -> None:
-    reader.tie(reader.host(), "include", reader.declared(reader.host()), CLASS_SIDE)
+    reader.link(reader.host(), "include", reader.declared(reader.host()), CLASS_SIDE)
 
 
 def _set_visibility(reader: ExpressionReader, call: Call) -> None:
-    traits = Trait.PRIVATE if call.name.startswith("private") else 0
+    flags = Flag.PRIVATE if call.name.startswith("private") else 0
     if not call.arguments:
-        reader.body.traits = traits
-    before, reader.body.traits = reader.body.traits, traits
+        reader.body.flags = flags
+    before, reader.body.flags = reader.body.flags, flags
     reader.read_arguments(call.arguments)
-    reader.body.traits = before
+    reader.body.flags = before
     side = reader.body.class_side if call.name.endswith("_class_method") else reader.body.side
     for name, _ in literals(*call.positional):
         for method in reader.members_of(reader.host(), side + name):
-            reader.declarations[method].traits = reader.declarations[method].traits & ~Trait.PRIVATE | traits
+            reader.declarations[method].flags = reader.declarations[method].flags & ~Flag.PRIVATE | flags
     call.arguments = []
 
 
@@ -94,7 +94,7 @@ def _def_delegators(reader: ExpressionReader, call: Call) -> None:
 def _forward(reader: ExpressionReader, host: int, side: str, name: str, callee: int, at: Node, called: str) -> None:
     value = reader.site("call", reader.call(callee, reader.term(Op.SPREAD)), at, called)
     method = reader.add_member(
-        host, reader.declare("function", name, at, value=value, traits=Trait.FALLBACK), side + name
+        host, reader.declare("function", name, at, value=value, flags=Flag.FALLBACK), side + name
     )
     reader.declarations[method].parameters = (Parameter("", optional=True, takes="rest"),)
 
@@ -113,7 +113,7 @@ def _delegation_target(reader: ExpressionReader, call: Call, name: str) -> int:
 
 
 def _delegate_missing(reader: ExpressionReader, call: Call) -> None:
-    reader.tie(reader.host(), "fallback", _delegation_target(reader, call, call.first))
+    reader.link(reader.host(), "fallback", _delegation_target(reader, call, call.first))
 
 
 def _helper_method(reader: ExpressionReader, call: Call) -> None:
@@ -127,7 +127,7 @@ def _helper_method(reader: ExpressionReader, call: Call) -> None:
 
 def _helper(reader: ExpressionReader, call: Call) -> None:
     for node in filter(is_constant, call.positional):
-        reader.tie(reader.reopen(VIEW), "include", reader.constant(reader.text(node)))
+        reader.link(reader.reopen(VIEW), "include", reader.constant(reader.text(node)))
 
 
 def _layout(reader: ExpressionReader, call: Call) -> None:

@@ -26,15 +26,15 @@ LOOSE = "~"
 
 # What a class can say of itself. A fallback takes the calls that nothing else answers. A pattern matches the names of
 # methods that it may call by a computed name.
-Tie = Literal["superclass", "include", "prepend", "table", "fallback", "pattern"]
+AncestryLink = Literal["superclass", "include", "prepend", "table", "fallback", "pattern"]
 
 
-def ties_key(namespace: str, tie: Tie) -> str:
+def ancestry_key(namespace: str, link: AncestryLink) -> str:
     """One name for each class, so that a change to one class's ancestry leaves the others' users alone.
 
     Patterns change with many an edit, and no call depends on them.
     """
-    return f"<patterns> {namespace}" if tie == "pattern" else f"<ties> {namespace}"
+    return f"<patterns> {namespace}" if link == "pattern" else f"<ties> {namespace}"
 
 
 def includer_key(module: str) -> str:

@@ -1,9 +1,18 @@
-"""What the readers of Ruby and of RBS share: constants, classes and the ties between them."""
+"""What the readers of Ruby and of RBS share: constants, classes and the ancestry links between them."""
 
 from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, SELF, UNKNOWN, Op, Parameter
-from codedossier.languages.ruby.names import BLOCK, INSTANCE, INSTANCE_SIDE, TOP, Tie, includer_key, loosely, ties_key
+from codedossier.languages.ruby.names import (
+    BLOCK,
+    INSTANCE,
+    INSTANCE_SIDE,
+    TOP,
+    AncestryLink,
+    ancestry_key,
+    includer_key,
+    loosely,
+)
 from codedossier.languages.ruby.types import Types
 from codedossier.languages.shared.reader import Reader, SymbolMap
 
@@ -32,8 +41,8 @@ class NamespaceReader(Reader):
     def namespace_of(self, owner: int) -> str:
         return self.declarations[owner].namespace
 
-    def open(self, holder: int, name: str, node: Node | None = None, traits: int = 0) -> int:
-        owner = self.add_member(holder, self.declare("class", name, node, traits=traits))
+    def open(self, holder: int, name: str, node: Node | None = None, flags: int = 0) -> int:
+        owner = self.add_member(holder, self.declare("class", name, node, flags=flags))
         self.add_member(holder, owner, loosely(name))
         self.declarations[owner].namespace = name if holder == MODULE else f"{self.namespace_of(holder)}::{name}"
         return owner
@@ -45,15 +54,15 @@ class NamespaceReader(Reader):
             self.declarations[-1].namespace = namespace
         return self._reopened[namespace]
 
-    def tie(self, owner: int, tie: Tie, term: int, side: str = INSTANCE_SIDE) -> None:
-        declaration = self.declare("alias", side + tie, value=term)
-        self.add_member(owner, declaration, ties_key(self.namespace_of(owner), tie))
+    def link(self, owner: int, link: AncestryLink, term: int, side: str = INSTANCE_SIDE) -> None:
+        declaration = self.declare("alias", side + link, value=term)
+        self.add_member(owner, declaration, ancestry_key(self.namespace_of(owner), link))
         is_written = self.terms[term].op != Op.NAMESPACE
-        if is_written and side == INSTANCE_SIDE and tie in ("superclass", "include", "prepend"):
-            if tie != "superclass":
+        if is_written and side == INSTANCE_SIDE and link in ("superclass", "include", "prepend"):
+            if link != "superclass":
                 self.add_member(owner, declaration, includer_key(self.terms[term].name))
             base, bases = (self.instance(term),), self.declarations[owner].bases
-            self.declarations[owner].bases = bases + base if tie == "superclass" else base + bases
+            self.declarations[owner].bases = bases + base if link == "superclass" else base + bases
 
     def gated(self, gem: str, term: int) -> int:
         """Nothing, unless the application uses the gem."""
@@ -65,7 +74,7 @@ class NamespaceReader(Reader):
         self.add_member(owner, declaration, key)
 
     def class_itself(self, owner: int) -> int:
-        return self.term(Op.PLACEHOLDER, SELF, (self.declared(owner),))
+        return self.term(Op.TYPE_VARIABLE, SELF, (self.declared(owner),))
 
     def receiver_on(self, owner: int, side: str) -> int:
         if owner == MODULE:
@@ -73,7 +82,7 @@ class NamespaceReader(Reader):
         return self.self_of(owner) if side == INSTANCE_SIDE else self.class_itself(owner)
 
     def types(self, owner: int, side: str, **variables: int) -> Types:
-        instance = self.term(Op.PLACEHOLDER, INSTANCE, (self.instance(self.declared(owner)),))
+        instance = self.term(Op.TYPE_VARIABLE, INSTANCE, (self.instance(self.declared(owner)),))
         # The prelude means its own classes, whatever the workspace declares.
         constant = self.constant if self.path else lambda name: self.term(Op.BUILTIN, name)
         return Types(self, constant, {"self": self.receiver_on(owner, side), "instance": instance, **variables})

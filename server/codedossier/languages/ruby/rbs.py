@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, Flag, Op, Parameter
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, TOP, signature_key
 from codedossier.languages.ruby.namespaces import NamespaceReader
 from codedossier.languages.ruby.types import Types
@@ -48,7 +48,7 @@ class SignatureReader(NamespaceReader):
                     self._method(name, found[2], gem)
             elif (found := _MIXIN.match(line)) and not self.path:
                 side = CLASS_SIDE if found[1] == "extend" else INSTANCE_SIDE
-                self.tie(self.scope.owner, "include", self.term(Op.BUILTIN, found[2]), side)
+                self.link(self.scope.owner, "include", self.term(Op.BUILTIN, found[2]), side)
             elif found := _VARIABLE.match(line):
                 side, name = found[1] or INSTANCE_SIDE, f"@{found[2]}"
                 variable = self.declare("variable", name, value=self._types(side).read(found[3]))
@@ -60,11 +60,11 @@ class SignatureReader(NamespaceReader):
         declaration = self.declarations[owner]
         if not self.path and written not in (self.declarations[MODULE].members or ()):
             self.add_member(MODULE, owner)
-            declaration.traits = 0 if keyword == "class" else Trait.ABSTRACT
+            declaration.flags = 0 if keyword == "class" else Flag.ABSTRACT
             names = re.findall(r"[A-Z]\w*", variables or "")
-            declaration.type_parameters = tuple(self.term(Op.PLACEHOLDER, name) for name in names)
+            declaration.type_parameters = tuple(self.term(Op.TYPE_VARIABLE, name) for name in names)
             if superclass:
-                self.tie(owner, "superclass", self.term(Op.BUILTIN, superclass))
+                self.link(owner, "superclass", self.term(Op.BUILTIN, superclass))
         self.scope = Scope(self.scope, owner)
 
     def _types(self, side: str) -> Types:

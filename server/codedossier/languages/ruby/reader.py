@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.language import words
 from codedossier.languages.ruby import views
 from codedossier.languages.ruby.declarations import Body
@@ -64,7 +64,7 @@ class RubyReader(ExpressionReader):
         elif _ROUTES_FILE.search(self.path):
             engine = re.search(rb"([\w:]+)::Engine\.routes", self._source)
             Routes(self).read(children(root), f"{underscore(engine[1].decode())}/" if engine else "")
-            self.scope.receiver = self.term(Op.FOREIGN)
+            self.scope.receiver = self.term(Op.EXTERNAL)
         self.read(root)
 
     # Classes and methods
@@ -75,16 +75,16 @@ class RubyReader(ExpressionReader):
             name = self.declarations[owner].name
             self.body.within = (name,)
             if is_module and name.endswith("Helper") and _HELPERS_FILE.search(self.path):
-                self.tie(self.reopen(VIEW), "include", self.term(Op.NAMESPACE, self.namespace_of(owner)))
-                self.tie(owner, "fallback", self.instance(self.constant(f"::{VIEW}")))
+                self.link(self.reopen(VIEW), "include", self.term(Op.NAMESPACE, self.namespace_of(owner)))
+                self.link(owner, "fallback", self.instance(self.constant(f"::{VIEW}")))
             subject, ending = re.split(r"(?=[A-Z][a-z]*$)|$", name, maxsplit=1)
             for macro in macros_named(f"*{ending}"):
-                self.declarations[owner].traits |= Trait.OVERRIDE * macro.implicit
+                self.declarations[owner].flags |= Flag.OVERRIDE * macro.implicit
                 Expansion(self, macro, Call(name, written, None, [], None), UNKNOWN, subject).apply()
             yield owner
 
     def read_method(self, holder: int, side: str, name: str, at: Node, node: Node) -> int:
-        if not side and not self.body.traits and self.namespace_of(holder).endswith(("Controller", "Mailer")):
+        if not side and not self.body.flags and self.namespace_of(holder).endswith(("Controller", "Mailer")):
             views.render_action(self, name, at)
         method = super().read_method(holder, side, name, at, node)
         if side and name == "current":
@@ -101,7 +101,7 @@ class RubyReader(ExpressionReader):
         if left and is_constant(left) and call and f"{self.text(call.receiver)}.{call.name}" in _CLASS_MAKERS:
             return self._make_class(left, call)
         if self.text(left) == "self.table_name" and literal(right) and self.holder != MODULE:
-            self.tie(self.holder, "table", self.term(Op.FOREIGN, literal(right)))
+            self.link(self.holder, "table", self.term(Op.EXTERNAL, literal(right)))
         return super().on_assignment(node)
 
     def _make_class(self, name: Node, call: Call) -> int:
@@ -109,10 +109,10 @@ class RubyReader(ExpressionReader):
         superclasses = self.read_arguments(call.positional[:1]) if is_plain else [self.term(Op.BUILTIN, "Struct")]
         with self.class_body(name) as owner:
             for superclass in superclasses:
-                self.tie(owner, "superclass", superclass)
+                self.link(owner, "superclass", superclass)
             for field, at in literals(*call.positional):
-                self.add_member(owner, self.declare("function", field, at, traits=Trait.READER))
-                setter = self.add_member(owner, self.declare("function", f"{field}=", at, traits=Trait.WRITER))
+                self.add_member(owner, self.declare("function", field, at, flags=Flag.READER))
+                setter = self.add_member(owner, self.declare("function", f"{field}=", at, flags=Flag.WRITER))
                 self.declarations[setter].parameters = (Parameter("value"),)
             self.read(call.block)
         return self.declared(owner)
@@ -193,16 +193,16 @@ class RubyReader(ExpressionReader):
             model = Expansion(self, macro, call, UNKNOWN).model(call.first) if macro.uses else self.declared(host)
             receiver = self.builtin(RELATION, self.instance(model))
         else:
-            receiver = self.self_of(host) if macro.block == "instance" else self.term(Op.FOREIGN, "?")
+            receiver = self.self_of(host) if macro.block == "instance" else self.term(Op.EXTERNAL, "?")
         with self.blocks_run_on(body, host, receiver):
             yield
 
     def _read_unknown_macro(self, call: Call, receiver: int) -> int:
         """The workspace may define it. Its symbols may name methods, and its blocks may run on an instance."""
         host = self.host()
-        self.tie(host, "include", self.term(Op.NAMESPACE, macro_namespace(call.name)))
+        self.link(host, "include", self.term(Op.NAMESPACE, macro_namespace(call.name)))
         if symbols := _SYMBOL.findall(self.text(call.at.parent) if call.arguments or call.block else ""):
-            self.tie(host, "pattern", self.term(Op.FOREIGN, "|".join(map(re.escape, symbols))))
+            self.link(host, "pattern", self.term(Op.EXTERNAL, "|".join(map(re.escape, symbols))))
         with self.blocks_run_on(replace(self.body), host, self.either((receiver, self.self_of(host)))):
             return self._read_call(call, receiver)
 
@@ -217,7 +217,7 @@ class RubyReader(ExpressionReader):
         if holder == MODULE:
             holder = self.reopen(f"<examples> {self.path}")
             if not self.declarations[holder].bases:
-                self.tie(holder, "superclass", self.term(Op.BUILTIN, EXAMPLE))
+                self.link(holder, "superclass", self.term(Op.BUILTIN, EXAMPLE))
         arguments = self.read_arguments(call.arguments)
         if call.arguments and is_constant(call.arguments[0]):
             self._described = arguments[0]

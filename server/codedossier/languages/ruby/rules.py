@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from codedossier.ir.links import Term, Trait
+from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, entities
-from codedossier.ir.values import Entity, Instance, Reference, Several, Value, Values, concrete, union
-from codedossier.languages.ruby import exposure, guessing
+from codedossier.ir.values import Entity, Instance, Reference, Tuple, Value, Values, concrete, union
+from codedossier.languages.ruby import guessing, implicit_uses
 from codedossier.languages.ruby.ancestry import after, namespace_of
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import (
@@ -45,19 +45,19 @@ class RubyRules(Rules):
         return guessing.guess(Members(flow.linker, self), flow, call, candidates)
 
     def overridden(self, linker: Linker, owner: Entity, name: str, method: Entity) -> list[Entity]:
-        if method.has(Trait.READER | Trait.WRITER):
+        if method.has(Flag.READER | Flag.WRITER):
             return []
         members, own = Members(linker, self), owner.declaration.namespace
         side = CLASS_SIDE if name.startswith((CLASS_SIDE, INCLUDER_SIDE)) else INSTANCE_SIDE
         name, found = method.declaration.name, list[Entity]()
         # A module's method also overrides what comes after the module in those that include it.
-        for holder in (own, *(members.includers(own) if owner.has(Trait.ABSTRACT) and not side else ())):
+        for holder in (own, *(members.includers(own) if owner.has(Flag.ABSTRACT) and not side else ())):
             chain = after(members.chain(holder, side), own)
             found += entities(members.declared(chain, name) or members.known(chain + members.chain(TOP, side), name))
         return found
 
-    def implied_traits(self, linker: Linker, entity: Entity) -> int:
-        return exposure.implied_traits(Members(linker, self), entity)
+    def implied_flags(self, linker: Linker, entity: Entity) -> int:
+        return implicit_uses.implied_flags(Members(linker, self), entity)
 
     def special(self, flow: Flow, term: Term) -> Values:
         members, (kind, _, name) = Members(flow.linker, self), term.name.partition(" ")
@@ -117,7 +117,7 @@ def _parameter(linker: Linker, function: Value, name: str) -> Values:
 
 
 def _item(tuples: Values, position: int) -> Values:
-    return union(each.items[position] for each in tuples if isinstance(each, Several) and position < len(each.items))
+    return union(each.items[position] for each in tuples if isinstance(each, Tuple) and position < len(each.items))
 
 
 def _uses_gem(members: Members, gems: str) -> bool:

@@ -79,13 +79,13 @@ class ExpressionReader(TypeReader):
     # Values
 
     def on_string_literal(self, node: Node) -> int:
-        return self.term(Op.FOREIGN, "str")
+        return self.term(Op.EXTERNAL, "str")
 
     on_raw_string_literal = on_string_literal
 
     def on_range_expression(self, node: Node) -> int:
         self.read_all(node)
-        return self.term(Op.FOREIGN)
+        return self.term(Op.EXTERNAL)
 
     on_integer_literal = on_float_literal = on_boolean_literal = on_char_literal = on_range_expression
 
@@ -151,7 +151,7 @@ class ExpressionReader(TypeReader):
         arguments = self.read_tokens(child_of_type(node, "token_tree"))
         if self.text(name) == "vec":
             return arguments if self.terms[arguments].op == Op.INSTANCE else self.builtin("Vec")
-        return self.term(Op.FOREIGN, "String") if self.text(name) == "format" else UNKNOWN
+        return self.term(Op.EXTERNAL, "String") if self.text(name) == "format" else UNKNOWN
 
     def read_tokens(self, tokens: Node | None) -> int:
         """The grammar leaves a macro's arguments as tokens. Parsed on their own, most are a tuple, array or block."""

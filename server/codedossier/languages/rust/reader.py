@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, SELF, Form, Op, Parameter, Trait
+from codedossier.ir.links import MODULE, SELF, Flag, Form, Op, Parameter
 from codedossier.languages.rust.expressions import ExpressionReader
 from codedossier.languages.rust.types import CALLED, MACRO, POINTERS, value_key
 from codedossier.languages.shared.reader import child_of_type, children
@@ -36,20 +36,20 @@ class RustReader(ExpressionReader):
             item = before
         return " ".join(written)
 
-    def _traits(self, item: Node) -> int:
+    def _flags(self, item: Node) -> int:
         attributes = self._attributes(item)
         code = _STRING.sub("", attributes)
         is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in code
         is_entry = _ENTRY.search(re.sub(r"\([^\]]*", "", code.replace("unsafe(", "")))
         return (
-            (Trait.EXPORTED if is_public else 0)
-            | (Trait.ENTRY if is_entry else 0)
-            | (Trait.FALLBACK if _OTHER_PLATFORM.search(attributes) else 0)
+            (Flag.EXPORTED if is_public else 0)
+            | (Flag.ENTRY if is_entry else 0)
+            | (Flag.FALLBACK if _OTHER_PLATFORM.search(attributes) else 0)
         )
 
-    def _define(self, form: Form, item: Node, key: str = "", traits: int = 0) -> int:
+    def _define(self, form: Form, item: Node, key: str = "", flags: int = 0) -> int:
         name = item.child_by_field_name("name")
-        declaration = self.declare(form, self.text(name), name, traits=self._traits(item) | traits)
+        declaration = self.declare(form, self.text(name), name, flags=self._flags(item) | flags)
         return self.add_member(self.scope.owner, declaration, key)
 
     def _list_in(self, namespace: str, declaration: int, key: str) -> None:
@@ -79,14 +79,14 @@ class RustReader(ExpressionReader):
             self.add_member(self.scope.owner, self.declare("alias", self.text(alias), value=crate))
 
     def on_use_declaration(self, node: Node) -> None:
-        self._read_use(node.child_by_field_name("argument") or node, [], self._traits(node))
+        self._read_use(node.child_by_field_name("argument") or node, [], self._flags(node))
 
-    def _read_use(self, node: Node, prefix: list[str], traits: int) -> None:
+    def _read_use(self, node: Node, prefix: list[str], flags: int) -> None:
         written = node.named_child(0) if node.type == "use_wildcard" and node.named_child_count else None
         written = written or (node if node.type == "scoped_identifier" else node.child_by_field_name("path"))
         if node.type in ("use_list", "scoped_use_list"):
             for each in children(node.child_by_field_name("list") or node):
-                self._read_use(each, prefix + self._names_in(written), traits)
+                self._read_use(each, prefix + self._names_in(written), flags)
         elif node.type == "use_wildcard":
             module = self.scope.owner
             while self.declarations[module].form != "module":
@@ -97,7 +97,7 @@ class RustReader(ExpressionReader):
             alias = self.text(node.child_by_field_name("alias")) or names[-1]
             for suffix in ("", CALLED, MACRO) if value_key(names[-1]) != names[-1] and len(names) > 1 else ("",):
                 used = self.site("import", self._used(names, suffix), node, "use")
-                self.add_member(self.scope.owner, self.declare("alias", alias + suffix, value=used, traits=traits))
+                self.add_member(self.scope.owner, self.declare("alias", alias + suffix, value=used, flags=flags))
             if len(names) == 1:
                 self.add_member(self.scope.owner, self.declare("alias", alias + MACRO, value=self._macro(names[0])))
 
@@ -129,33 +129,33 @@ class RustReader(ExpressionReader):
         with self.inside(owner):
             self.owner.type_parameters = self.read_type_parameters(node)
             self.bind("Self", self.instance(self.declared(owner), *self.owner.type_parameters))
-            traits = Trait.ENTRY if _SERIALIZED.search(_STRING.sub("", self._attributes(node))) else 0
+            flags = Flag.ENTRY if _SERIALIZED.search(_STRING.sub("", self._attributes(node))) else 0
             if node.type == "enum_item":
                 for variant in children(body):
-                    self._read_variant(variant, traits | self.owner.traits & Trait.EXPORTED)
+                    self._read_variant(variant, flags | self.owner.flags & Flag.EXPORTED)
             else:
-                self._read_fields(body, "", traits)
+                self._read_fields(body, "", flags)
 
     on_enum_item = on_union_item = on_struct_item
 
-    def _read_fields(self, body: Node | None, prefix: str, traits: int) -> list[int]:
+    def _read_fields(self, body: Node | None, prefix: str, flags: int) -> list[int]:
         """Returns the types of those that have a position and no name."""
         for field in children(body):
             if field.type == "field_declaration":
                 key = prefix + self.text(field.child_by_field_name("name"))
-                declaration = self._define("variable", field, key, traits)
+                declaration = self._define("variable", field, key, flags)
                 self.declarations[declaration].value = self.read_type(field.child_by_field_name("type"))
         types = list(map(self.read_type, body.children_by_field_name("type"))) if body else []
         for position, declared in enumerate(types):
             self.add_member(self.scope.owner, self.declare("variable", f"{prefix}{position}", value=declared))
         return types
 
-    def _read_variant(self, node: Node, traits: int) -> None:
+    def _read_variant(self, node: Node, flags: int) -> None:
         if node.type != "enum_variant":
             return
         name = self.text(node.child_by_field_name("name"))
-        types = self._read_fields(node.child_by_field_name("body"), f"{name}.", traits)
-        variant = self.declarations[self._define("function" if types else "variable", node, traits=traits)]
+        types = self._read_fields(node.child_by_field_name("body"), f"{name}.", flags)
+        variant = self.declarations[self._define("function" if types else "variable", node, flags=flags)]
         variant.value, variant.parameters = self.name("Self"), tuple(Parameter("", each) for each in types)
         self.read_field(node, "value")
 
@@ -168,14 +168,14 @@ class RustReader(ExpressionReader):
     on_associated_type = on_type_item
 
     def on_const_item(self, node: Node) -> None:
-        constant = self._define("variable", node, traits=self._inherited_traits())
+        constant = self._define("variable", node, flags=self._inherited_flags())
         self.declarations[constant].value = self.read_type(node.child_by_field_name("type"))
         self.read_field(node, "value")
 
     on_static_item = on_const_item
 
     def on_trait_item(self, node: Node) -> None:
-        owner = self._define("class", node, traits=Trait.ABSTRACT)
+        owner = self._define("class", node, flags=Flag.ABSTRACT)
         with self.inside(owner) as scope:
             self.owner.type_parameters = self.read_type_parameters(node)
             scope.receiver, scope.receiver_class = self.self_of(owner), owner
@@ -187,7 +187,7 @@ class RustReader(ExpressionReader):
     def on_impl_item(self, node: Node) -> None:
         """A block is a class that its type inherits from, and that itself inherits from its trait."""
         written, trait = node.child_by_field_name("type"), node.child_by_field_name("trait")
-        block = self.declare("class", self.last_name(written), traits=Trait.OVERRIDE if trait else 0)
+        block = self.declare("class", self.last_name(written), flags=Flag.OVERRIDE if trait else 0)
         with self.inside(block) as scope:
             self.read_type_parameters(node)
             own = self.owner.value = self.read_type(written)
@@ -196,14 +196,14 @@ class RustReader(ExpressionReader):
             if self.terms[own].op == Op.INSTANCE and not is_blanket:
                 self.owner.type_parameters = tuple(map(self._as_type_parameter, self.terms[own].parts[1:]))
             self.bind("Self", own)
-            scope.receiver, scope.receiver_class = self.term(Op.PLACEHOLDER, SELF, (own,)), block
+            scope.receiver, scope.receiver_class = self.term(Op.TYPE_VARIABLE, SELF, (own,)), block
             self.read_all(node.child_by_field_name("body"))
-            self.owner.traits |= self._traits(node) & Trait.FALLBACK
+            self.owner.flags |= self._flags(node) & Flag.FALLBACK
             if trait:
                 self._implement(trait)
 
     def _as_type_parameter(self, argument: int) -> int:
-        return argument if self.terms[argument].op == Op.PLACEHOLDER else self.term(Op.PLACEHOLDER, "_")
+        return argument if self.terms[argument].op == Op.TYPE_VARIABLE else self.term(Op.TYPE_VARIABLE, "_")
 
     def _implement(self, trait: Node) -> None:
         """The standard library's traits matter for the types that come through them."""
@@ -216,24 +216,24 @@ class RustReader(ExpressionReader):
 
     # Functions
 
-    def _inherited_traits(self) -> int:
+    def _inherited_flags(self) -> int:
         """What is in a trait is as public as the trait, and what is in its `impl` is called through it."""
-        is_trait = self.owner.traits & Trait.ABSTRACT and self.owner.form == "class"
-        return self.owner.traits & (Trait.EXPORTED if is_trait else Trait.OVERRIDE) if self.owner.form == "class" else 0
+        is_trait = self.owner.flags & Flag.ABSTRACT and self.owner.form == "class"
+        return self.owner.flags & (Flag.EXPORTED if is_trait else Flag.OVERRIDE) if self.owner.form == "class" else 0
 
     def on_function_item(self, node: Node) -> None:
         name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
-        traits = self._inherited_traits() | (0 if body else Trait.ABSTRACT)
+        flags = self._inherited_flags() | (0 if body else Flag.ABSTRACT)
         is_main = name == "main" and self.scope.owner == MODULE
-        function = self._define("function", node, value_key(name), traits | (Trait.ENTRY if is_main else 0))
+        function = self._define("function", node, value_key(name), flags | (Flag.ENTRY if is_main else 0))
         with self.inside(function):
             self.owner.type_parameters = self.read_type_parameters(node)
             self.owner.value = self.read_type(node.child_by_field_name("return_type"))
-            self.owner.traits |= Trait.STATIC
+            self.owner.flags |= Flag.STATIC
             for parameter in children(node.child_by_field_name("parameters")):
                 pattern = parameter.child_by_field_name("pattern")
                 if parameter.type == "self_parameter" or self.text(pattern) == "self":
-                    self.owner.traits &= ~Trait.STATIC
+                    self.owner.flags &= ~Flag.STATIC
                 elif parameter.type == "parameter":
                     # No call names a parameter, so its type's name serves to tell two `impl`s apart.
                     declared = self.read_type(parameter)

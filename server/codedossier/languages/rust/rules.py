@@ -3,12 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-from codedossier.ir.links import Op, Trait
-from codedossier.ir.rules import Flow, Lineage, Linker, Rules, distinct, entities, placeholders
+from codedossier.ir.links import Flag, Op
+from codedossier.ir.rules import Flow, Linker, Mro, Rules, distinct, entities, type_variables
 from codedossier.ir.values import (
-    FOREIGN,
+    EXTERNAL,
     Entity,
-    Foreign,
+    External,
     Instance,
     Reference,
     Unit,
@@ -24,7 +24,7 @@ from codedossier.languages.shared import overloading
 from codedossier.languages.shared.namespaces import nearest
 
 # Stands for every module of the standard library.
-_STANDARD = Foreign("std")
+_STANDARD = External("std")
 # A file may define its own, but those of other files are taken to be the standard library's.
 _STANDARD_MACROS = words("assert assert_eq eprint eprintln format panic print println try vec write writeln")
 _CONVERSIONS = overloading.Conversions(by_extension=True)
@@ -45,7 +45,7 @@ class RustRules(Rules):
             return (_STANDARD,)
         find = {"crate": crates.crate_named, "mod": crates.child_file, "file": crates.placed_file}[kind]
         found = find(linker, unit, name)
-        return (Reference(found.module),) if found else (Foreign(name),) if kind == "crate" else ()
+        return (Reference(found.module),) if found else (External(name),) if kind == "crate" else ()
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         """A function sees what is declared in the functions around it, but not the other members of its `impl`."""
@@ -67,17 +67,17 @@ class RustRules(Rules):
             # It is imported from a module that was not found.
             return ()
         return linker.own_members(linker.prelude(self), name) or (
-            self.module(linker, module.unit, f"crate {name}") if name.isidentifier() else FOREIGN
+            self.module(linker, module.unit, f"crate {name}") if name.isidentifier() else EXTERNAL
         )
 
     def _macro(self, linker: Linker, unit: Unit, name: str) -> Values:
         def is_in_scope(macro: Entity) -> bool:
             if name.removesuffix(MACRO) in _STANDARD_MACROS or macro.parent.declaration.form == "function":
                 return macro.unit is unit and macro.parent.declaration.form == "module"
-            return macro.has(Trait.EXPORTED) or crates.package_of(linker, macro.unit) == crates.package_of(linker, unit)
+            return macro.has(Flag.EXPORTED) or crates.package_of(linker, macro.unit) == crates.package_of(linker, unit)
 
         macros = entities(linker.own_members(linker.namespace(self, MACROS), name))
-        return nearest(unit.path, tuple(map(Reference, filter(is_in_scope, macros)))) or FOREIGN
+        return nearest(unit.path, tuple(map(Reference, filter(is_in_scope, macros)))) or EXTERNAL
 
     def _relative(self, linker: Linker, module: Entity, keyword: str) -> Values:
         if keyword == "self":
@@ -100,30 +100,30 @@ class RustRules(Rules):
             found = linker.member(receiver, name)
             return found or (self._macro(linker, receiver.entity.unit, name) if name.endswith(MACRO) else ())
         found = (
-            self._foreign_member(linker, receiver, name)
-            if isinstance(receiver, Foreign)
+            self._external_member(linker, receiver, name)
+            if isinstance(receiver, External)
             else linker.member(receiver, name)
         )
         if name.endswith(CALLED) and not entities(found) and self._is_in_blanket(linker, name):
-            # Whether the type meets the bounds of `impl<T: Bound> Trait for T` is not known.
+            # Whether the type meets the bounds of `impl<T: Bound> Flag for T` is not known.
             return ()
         return found
 
-    def _foreign_member(self, linker: Linker, receiver: Foreign, name: str) -> Values:
+    def _external_member(self, linker: Linker, receiver: External, name: str) -> Values:
         if name[:1].isupper() and "." not in name and not name.isupper():
             is_standard = receiver == _STANDARD or name == "Result"
-            return (is_standard and linker.own_members(linker.prelude(self), name)) or (Foreign(name),)
+            return (is_standard and linker.own_members(linker.prelude(self), name)) or (External(name),)
         if not name.endswith((CALLED, MACRO)):
-            return (receiver,) if receiver == _STANDARD else () if receiver.is_container else FOREIGN
+            return (receiver,) if receiver == _STANDARD else () if receiver.is_container else EXTERNAL
         blocks = self._blocks(linker, receiver.name) if receiver.name else []
-        foreign = [block for block in blocks if not entities(self._type_of(linker, block))]
-        found = [each for block in foreign for each in linker.member(Instance(block), name)]
+        external = [block for block in blocks if not entities(self._type_of(linker, block))]
+        found = [each for block in external for each in linker.member(Instance(block), name)]
         own = [Reference(each.entity) for each in found if isinstance(each, Reference) and each.entity.unit.path]
-        return tuple(dict.fromkeys(own)) or (Foreign("", receiver.is_container),)
+        return tuple(dict.fromkeys(own)) or (External("", receiver.is_container),)
 
     def _is_in_blanket(self, linker: Linker, name: str) -> bool:
         def names() -> tuple[frozenset[str]]:
-            owners = (each for block in self._blocks(linker, BLANKET) for each in entities(linker.lineage(block)))
+            owners = (each for block in self._blocks(linker, BLANKET) for each in entities(linker.mro(block)))
             ours = [each for each in owners if each.has_symbol]
             return (frozenset(name for each in ours for name in linker.member_names(each)),)
 
@@ -140,10 +140,10 @@ class RustRules(Rules):
             return []
         blocks = self._blocks(linker, entity.declaration.name)
         own = [block for block in blocks if entity in entities(self._type_of(linker, block))]
-        own.sort(key=lambda block: (block.has(Trait.OVERRIDE), block.has(Trait.FALLBACK)))
-        return [Instance(block, placeholders(linker, entity)) for block in own]
+        own.sort(key=lambda block: (block.has(Flag.OVERRIDE), block.has(Flag.FALLBACK)))
+        return [Instance(block, type_variables(linker, entity)) for block in own]
 
-    def linearize(self, own: Instance, bases: list[Lineage]) -> Lineage:
+    def linearize(self, own: Instance, bases: list[Mro]) -> Mro:
         """A type's `impl` blocks, then its traits and what it dereferences to, then what every type has."""
         blocks = [base[0] for base in bases if isinstance(base[0], Instance) and _is_block(base[0].entity)]
         ancestors = distinct([own, *blocks, *(each for base in bases for each in base)])
@@ -156,7 +156,7 @@ class RustRules(Rules):
         rivals = [each for each, other in zip(ours, rank, strict=True) if other == rank[0]]
         if not rivals or not candidates[0].entity.unit.path:
             return candidates[:1]
-        rivals = [each for each in rivals if not each.entity.parent.has(Trait.FALLBACK)] or rivals
+        rivals = [each for each in rivals if not each.entity.parent.has(Flag.FALLBACK)] or rivals
         if len(rivals) == 1 or any(flow.unit.links.terms[each].op == Op.SPREAD for each in arguments):
             return rivals
         return overloading.choose(flow, rivals, arguments, _CONVERSIONS) or rivals
@@ -170,18 +170,18 @@ class RustRules(Rules):
 
     def _traits_of(self, linker: Linker, block: Entity) -> list[Entity]:
         bases = [each for base in block.declaration.bases for each in entities(linker.evaluate(block.unit, base))]
-        return [each for each in bases if each.has(Trait.ABSTRACT)]
+        return [each for each in bases if each.has(Flag.ABSTRACT)]
 
 
 def _is_block(entity: Entity) -> bool:
     return entity.declaration.form == "class" and bool(entity.declaration.value)
 
 
-def _is_root(ancestor: Instance | Foreign) -> bool:
+def _is_root(ancestor: Instance | External) -> bool:
     return (
         isinstance(ancestor, Instance) and not ancestor.entity.unit.path and ancestor.entity.declaration.name == "Any"
     )
 
 
 def _rank(function: Entity) -> tuple[str, bool]:
-    return function.parent.declaration.name, function.has(Trait.OVERRIDE)
+    return function.parent.declaration.name, function.has(Flag.OVERRIDE)

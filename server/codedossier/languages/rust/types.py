@@ -66,7 +66,7 @@ class TypeReader(Reader):
                 return self.read_path(node)
             case "type_identifier" | "scoped_type_identifier":
                 named = UNKNOWN if self.text(node) == "_" else self.read_path(node)
-                return named if self.terms[named].op in (Op.UNKNOWN, Op.PLACEHOLDER) else self.instance(named)
+                return named if self.terms[named].op in (Op.UNKNOWN, Op.TYPE_VARIABLE) else self.instance(named)
             case "reference_type" | "pointer_type" | "parameter" | "type_binding" | "higher_ranked_trait_bound":
                 return self.read_type(node.child_by_field_name("type"))
             case "dynamic_type" | "abstract_type":
@@ -83,7 +83,7 @@ class TypeReader(Reader):
             case "function_type":
                 return self._read_function_type(node)
             case "primitive_type":
-                return self.term(Op.FOREIGN, self.text(node))
+                return self.term(Op.EXTERNAL, self.text(node))
         return UNKNOWN
 
     def _read_function_type(self, node: Node) -> int:
@@ -106,7 +106,7 @@ class TypeReader(Reader):
             if parameter.type in ("type_parameter", "const_parameter"):
                 name = self.text(parameter.child_by_field_name("name"))
                 bounds[name] = [parameter.child_by_field_name("bounds")]
-                self.bind(name, self.term(Op.PLACEHOLDER, name))
+                self.bind(name, self.term(Op.TYPE_VARIABLE, name))
         own = list(bounds)
         for clause in children(node):
             for predicate in children(clause) if clause.type == "where_clause" else ():
@@ -115,6 +115,6 @@ class TypeReader(Reader):
         for name, written in bounds.items():
             outer = self.terms[self.local(name) or UNKNOWN]
             bound = self.either([*outer.parts, *map(self.read_type, written)])
-            if outer.op == Op.PLACEHOLDER and outer.name == name:
-                self.bind(name, self.term(Op.PLACEHOLDER, name, (bound,) if bound else ()))
+            if outer.op == Op.TYPE_VARIABLE and outer.name == name:
+                self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,) if bound else ()))
         return tuple(map(self.name, own))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from codedossier.ir.links import MODULE, SELF, Trait
+from codedossier.ir.links import MODULE, SELF, Flag
 from codedossier.ir.rules import Linker, Rules, closest, entities
-from codedossier.ir.values import Entity, Foreign, Instance, Reference, Value, Values
+from codedossier.ir.values import Entity, External, Instance, Reference, Value, Values
 from codedossier.languages.shared.reader import Reader, Scope
 
 # The namespace around all others. The one named `a.b` is `<root>.a.b`.
@@ -64,17 +64,17 @@ def add_extension(reader: Reader, type_name: str, function: int, key: str) -> No
     """Files a function under the last name of the type that it extends. The type's own methods come before it."""
     shelf = reader.declare("module", "")
     reader.declarations[shelf].namespace, reader.declarations[shelf].parent = _EXTENSIONS + type_name, MODULE
-    reader.declarations[function].traits |= Trait.FALLBACK
+    reader.declarations[function].flags |= Flag.FALLBACK
     reader.add_member(shelf, function, key)
 
 
 def with_extensions(linker: Linker, rules: Rules, receiver: Value, key: str, own: Values) -> Values:
     """`own` is what the receiver's type has under that key."""
     shelves = [each for each in linker.declaring(rules, key) if each.startswith(_EXTENSIONS)]
-    if not shelves or not isinstance(receiver, Instance | Foreign):
+    if not shelves or not isinstance(receiver, Instance | External):
         return own
-    lineage = linker.lineage(receiver.entity) if isinstance(receiver, Instance) else (receiver,)
-    names = [each.entity.declaration.name if isinstance(each, Instance) else last_name(each.name) for each in lineage]
+    mro = linker.mro(receiver.entity) if isinstance(receiver, Instance) else (receiver,)
+    names = [each.entity.declaration.name if isinstance(each, Instance) else last_name(each.name) for each in mro]
     found = tuple(
         Reference(function, ((SELF, (receiver,)),))
         for name in dict.fromkeys([*names, ANY_TYPE])

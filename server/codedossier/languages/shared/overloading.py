@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from codedossier.ir.links import Op, Parameter, Term, Trait
+from codedossier.ir.links import Flag, Op, Parameter, Term
 from codedossier.ir.rules import Flow, Linker, entities
-from codedossier.ir.values import HANDED_BACK, Foreign, Instance, Placeholder, Reference, Value, Values
+from codedossier.ir.values import OPAQUE, External, Instance, Reference, TypeVariable, Value, Values
 from codedossier.languages.shared.namespaces import last_name
 
 # The keyword of a closure that is written after the parentheses.
@@ -52,9 +52,9 @@ class _Application:
 
 def name_of(values: Values) -> str:
     """Empty where it is not known, or is a type variable."""
-    if len(values) != 1 or values[0] == HANDED_BACK:
+    if len(values) != 1 or values[0] == OPAQUE:
         return ""
-    if isinstance(values[0], Foreign):
+    if isinstance(values[0], External):
         return last_name(values[0].name)
     return values[0].entity.declaration.name if isinstance(values[0], Instance) else ""
 
@@ -87,7 +87,7 @@ def assign(parameters: tuple[Parameter, ...], arguments: list[Term]) -> list[int
 def not_overridden(
     linker: Linker, candidates: list[Reference], erase: Callable[[Linker, Reference], Hashable] = erasure
 ) -> list[Reference]:
-    """`candidates` are in the order of the receiver's lineage."""
+    """`candidates` are in the order of the receiver's MRO."""
     owners: dict[Hashable, str] = {}
     return [
         each
@@ -97,8 +97,8 @@ def not_overridden(
 
 
 def without_hidden_getters(found: Values) -> Values:
-    """Functions add up along a lineage, but a property hides those that it overrides."""
-    if len(found) < 2 or not any(entity.has(Trait.GETTER) for entity in entities(found[:1])):
+    """Functions add up along a MRO, but a property hides those that it overrides."""
+    if len(found) < 2 or not any(entity.has(Flag.GETTER) for entity in entities(found[:1])):
         return found
     first, *others = (entity.parent.declaration.name for entity in entities(found))
     return () if first in others else found[:1]
@@ -108,7 +108,7 @@ def choose(
     flow: Flow, candidates: list[Reference], arguments: tuple[int, ...], conversions: Conversions
 ) -> list[Reference]:
     """An extension is considered only if no method of the type itself takes the arguments."""
-    own = [each for each in candidates if not each.entity.has(Trait.FALLBACK)]
+    own = [each for each in candidates if not each.entity.has(Flag.FALLBACK)]
     if own and len(own) < len(candidates):
         extensions = [each for each in candidates if each not in own]
         return _choose(flow, own, arguments, conversions, is_last=False) or choose(
@@ -152,7 +152,7 @@ class _Judge:
             if name_of(last) == self.conversions.array and isinstance(last[0], Instance) and last[0].arguments:
                 fits[-1], is_variadic = self._fit(last[0].arguments[0], taken[-1]), False
                 fits[-1] = Fit.PERHAPS if fits[-1] is Fit.SUBTYPE else fits[-1]
-            elif not name_of(last) and not any(isinstance(each, Placeholder) for each in last):
+            elif not name_of(last) and not any(isinstance(each, TypeVariable) for each in last):
                 # It may be the whole array.
                 fits[-1], taken[-1] = Fit.UNKNOWN, ()
         return _Application(function, taken, fits, (is_variadic, len(positions) < len(parameters)))
@@ -171,7 +171,7 @@ class _Judge:
 
     def _fit(self, given: Values, taken: Values) -> Fit:
         ours, theirs = name_of(given), name_of(taken)
-        if taken and all(isinstance(each, Placeholder) and not each.bound for each in taken):
+        if taken and all(isinstance(each, TypeVariable) and not each.bound for each in taken):
             return Fit.GENERIC
         if ours and ours == theirs:
             return Fit.EXACT
@@ -179,7 +179,7 @@ class _Judge:
             return Fit.SUBTYPE
         if len(given) != 1 or not theirs:
             return Fit.UNKNOWN
-        if isinstance(given[0], Placeholder):
+        if isinstance(given[0], TypeVariable):
             fit = self._fit(given[0].bound, taken)
             return Fit.PERHAPS if fit is Fit.UNKNOWN else fit
         if isinstance(given[0], Reference):
@@ -191,22 +191,20 @@ class _Judge:
 
     def _fit_other_type(self, given: Value, taken: Value) -> Fit:
         ours, theirs, closed = name_of((given,)), name_of((taken,)), self.conversions.closed
-        is_interface = any(entity.has(Trait.ABSTRACT) for entity in entities([taken]))
+        is_interface = any(entity.has(Flag.ABSTRACT) for entity in entities([taken]))
         is_library = not any(entity.unit.path for entity in entities([given]))
         if ours == "null" or (self.conversions.by_extension and is_interface and is_library):
             return Fit.PERHAPS
         if ours in closed:
             return Fit.SUBTYPE if theirs in closed[ours] else Fit.NONE
-        ancestors = self.linker.lineage(given.entity) if isinstance(given, Instance) else (given,)
+        ancestors = self.linker.mro(given.entity) if isinstance(given, Instance) else (given,)
         if any(name_of((each,)) == theirs for each in ancestors):
             return Fit.SUBTYPE
         if isinstance(taken, Instance) and entities(taken.entity.unit.rules.signature(self.linker, taken)):
             return Fit.NONE
-        is_open = any(isinstance(each, Foreign) for each in ancestors)
+        is_open = any(isinstance(each, External) for each in ancestors)
         is_ours = any(entity.unit.path for entity in entities([taken]))
-        return (
-            Fit.PERHAPS if HANDED_BACK in ancestors or (is_open and not is_ours and theirs not in closed) else Fit.NONE
-        )
+        return Fit.PERHAPS if OPAQUE in ancestors or (is_open and not is_ours and theirs not in closed) else Fit.NONE
 
     def _fit_function(self, function: Reference, taken: Value) -> Fit:
         if not isinstance(taken, Instance):

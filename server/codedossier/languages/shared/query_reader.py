@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Form, Op, Parameter, Trait, Use
+from codedossier.ir.links import MODULE, UNKNOWN, Flag, Form, Op, Parameter, Use
 from codedossier.languages.shared.captures import Captures, Construct
 from codedossier.languages.shared.namespaces import ANY_TYPE, add_extension, open_namespace, open_root
 from codedossier.languages.shared.overloading import TRAILING
@@ -25,15 +25,15 @@ _ROLES = {
     **{role: role for role in ("namespace", "include", "typedef", "scope", "call", "keyword", "spread", "access")},
     **{role: role for role in ("reference", "self", "super", "same", "cast", "literal", "unparsed")},
 }
-_TRAITS = {
-    "abstract": Trait.ABSTRACT,
-    "entry": Trait.ENTRY,
-    "exported": Trait.EXPORTED,
-    "fallback": Trait.FALLBACK,
-    "getter": Trait.GETTER | Trait.SETTER,
-    "kept": Trait.KEPT,
-    "override": Trait.OVERRIDE,
-    "private": Trait.PRIVATE,
+_FLAGS = {
+    "abstract": Flag.ABSTRACT,
+    "entry": Flag.ENTRY,
+    "exported": Flag.EXPORTED,
+    "fallback": Flag.FALLBACK,
+    "getter": Flag.GETTER | Flag.SETTER,
+    "kept": Flag.KEPT,
+    "override": Flag.OVERRIDE,
+    "private": Flag.PRIVATE,
 }
 
 _PATH_SEPARATOR = re.compile(r"::|[.\\]")
@@ -127,14 +127,14 @@ class QueryReader(Reader):
 
     def _declare(self, form: Form, construct: Construct, name: Node | None, owner: int, key: str = "") -> int:
         holder = self.declarations[owner]
-        traits = sum(trait for mark, trait in _TRAITS.items() if self._is(construct.node, mark))
-        is_inside = holder.form != "module" and not holder.traits & Trait.EXPORTED
-        if is_inside or traits & Trait.PRIVATE or self._is(construct.node, "internal"):
-            traits &= ~Trait.EXPORTED
-        declaration = self.declare(form, self._name(name), name, traits=traits)
+        flags = sum(flag for mark, flag in _FLAGS.items() if self._is(construct.node, mark))
+        is_inside = holder.form != "module" and not holder.flags & Flag.EXPORTED
+        if is_inside or flags & Flag.PRIVATE or self._is(construct.node, "internal"):
+            flags &= ~Flag.EXPORTED
+        declaration = self.declare(form, self._name(name), name, flags=flags)
         if self._is(construct.node, "global"):
             owner = self._root
-        if self.declarations[owner].form == "module" and traits & Trait.PRIVATE and not self.is_header():
+        if self.declarations[owner].form == "module" and flags & Flag.PRIVATE and not self.is_header():
             owner = MODULE
         if name:
             self.add_member(owner, declaration, key)
@@ -151,7 +151,7 @@ class QueryReader(Reader):
         start = construct.node.start_byte
         path = [node for node in construct.all("owner") + construct.all("path") if node.start_byte >= start]
         for name in filter(None, self.segments(*path)):
-            self._enter_class(self.declare("class", name, traits=Trait.EXPORTED), is_open=True)
+            self._enter_class(self.declare("class", name, flags=Flag.EXPORTED), is_open=True)
 
     def _read_class(self, construct: Construct) -> int:
         with self.inside():
@@ -194,7 +194,7 @@ class QueryReader(Reader):
         """The function is read as the only method of a subclass."""
         # Its type variables are yet to be read, so one is known by its name: a single letter.
         is_generic = len(extended[-1]) == 1
-        holder = self.declare("class", ANY_TYPE if is_generic else extended[-1], traits=Trait.EXPORTED)
+        holder = self.declare("class", ANY_TYPE if is_generic else extended[-1], flags=Flag.EXPORTED)
         receiver = UNKNOWN if is_generic else self.instance(self._path(extended))
         self.add_base(holder, receiver)
         self.scope = Scope(self.scope, holder, receiver, holder)
@@ -329,7 +329,7 @@ class QueryReader(Reader):
     def _read_literal(self, construct: Construct) -> int:
         self.read_all(construct.node)
         named = (capture.removeprefix("literal.") for capture in construct.parts if capture.startswith("literal."))
-        return self.term(Op.FOREIGN, next(named, ""))
+        return self.term(Op.EXTERNAL, next(named, ""))
 
     def _read_self(self, construct: Construct) -> int:
         return self.scope.receiver

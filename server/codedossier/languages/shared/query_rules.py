@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
-from codedossier.ir.links import Term, Trait
+from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, closest, entities
-from codedossier.ir.values import FOREIGN, Entity, Foreign, Instance, Reference, Unit, Value, Values
+from codedossier.ir.values import EXTERNAL, Entity, External, Instance, Reference, Unit, Value, Values
 from codedossier.languages.shared import overloading
 from codedossier.languages.shared.namespaces import ROOT, in_namespace, last_name, nearest, outwards, with_extensions
 from codedossier.languages.shared.overloading import (
@@ -35,7 +35,7 @@ class QueryRules(Rules):
             named = linker.paths_named(posixpath.basename(specifier))
             paths = closest(unit.path, [path for path in named if f"/{path}".endswith(ending)])
             included = linker.unit(paths[0]) if len(paths) == 1 else None
-        return (Reference(included.module),) if included else FOREIGN
+        return (Reference(included.module),) if included else EXTERNAL
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         if not name:
@@ -50,7 +50,7 @@ class QueryRules(Rules):
                 return _reachable(scope.unit, found, name)
         # A closure may run with another receiver than that of the code around it.
         is_some_member = self.implicit_receiver and not name[:1].isupper() and linker.declaring(self, name)
-        return () if is_some_member else (Foreign(name.removesuffix(CALLED)),)
+        return () if is_some_member else (External(name.removesuffix(CALLED)),)
 
     def _places(self, linker: Linker, scope: Entity) -> Iterator[Callable[[str], Values]]:
         """Where a name is looked for, in order."""
@@ -76,12 +76,12 @@ class QueryRules(Rules):
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
         if isinstance(receiver, Reference) and receiver.entity.declaration.form == "module":
             found = _as_written_or_not(partial(in_namespace, linker, receiver.entity), name)
-            return found or (Foreign(name.removesuffix(CALLED)),)
-        if isinstance(receiver, Foreign):
+            return found or (External(name.removesuffix(CALLED)),)
+        if isinstance(receiver, External):
             # The workspace may reopen a library's class.
             reopened = linker.namespace(self, f"{ROOT}.{last_name(receiver.name)}")
             is_type = name[:1].isupper() and not name.isupper()
-            outside = Foreign(name.removesuffix(CALLED) if is_type else "", True)
+            outside = External(name.removesuffix(CALLED) if is_type else "", True)
             own = linker.own_members(reopened, name)
             return with_extensions(linker, self, receiver, name, without_hidden_getters(own) if own else (outside,))
         return _as_written_or_not(partial(self._member, linker, receiver), name)
@@ -108,7 +108,7 @@ class QueryRules(Rules):
         return super().guess(flow, call, candidates)
 
     def can_override(self, linker: Linker, method: Entity, inherited: Entity) -> bool:
-        if method.has(Trait.FALLBACK) or inherited.declaration.form != "function":
+        if method.has(Flag.FALLBACK) or inherited.declaration.form != "function":
             return False
         ours, theirs = erasure(linker, Reference(method)), erasure(linker, Reference(inherited))
         return not self.overloads or (
@@ -134,11 +134,11 @@ def _reachable(unit: Unit, found: Values, name: str) -> Values:
     kept = nearest(unit.path, kept)
     # A call of one of several classes is ambiguous. As a type, the name is simply not known.
     is_undecided = len({entity.unit for entity in entities(kept)}) > 1 and not name.endswith(CALLED)
-    return () if is_undecided else kept or FOREIGN
+    return () if is_undecided else kept or EXTERNAL
 
 
 def _is_hidden_extension(unit: Unit, function: Entity) -> bool:
-    return function.unit is not unit and function.has(Trait.PRIVATE) and function.has(Trait.FALLBACK)
+    return function.unit is not unit and function.has(Flag.PRIVATE) and function.has(Flag.FALLBACK)
 
 
 def _has_defaults(function: Entity) -> bool:

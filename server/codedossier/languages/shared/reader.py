@@ -247,7 +247,7 @@ class Reader:
 
     def self_of(self, owner: int) -> int:
         instance = self.instance(self.declared(owner), *self.declarations[owner].type_parameters)
-        return self.term(Op.PLACEHOLDER, SELF, (instance,))
+        return self.term(Op.TYPE_VARIABLE, SELF, (instance,))
 
     def super_of_self(self) -> int:
         return self.term(Op.SUPER, "", (self.scope.receiver,), self.scope.receiver_class)
@@ -296,10 +296,10 @@ class Reader:
 
     # Declarations
 
-    def declare(self, form: Form, name: str, node: Node | None = None, *, value: int = UNKNOWN, traits: int = 0) -> int:
+    def declare(self, form: Form, name: str, node: Node | None = None, *, value: int = UNKNOWN, flags: int = 0) -> int:
         """`node` is where the name is written. Nothing can refer to the result by name until `add_member`."""
         symbol = self.symbols.named_at(node.start_byte) if node else NO_SYMBOL
-        self.declarations.append(Declaration(form, name, self.scope.owner, symbol, traits, value))
+        self.declarations.append(Declaration(form, name, self.scope.owner, symbol, flags, value))
         return len(self.declarations) - 1
 
     def add_member(self, owner: int, declaration: int, name: str = "") -> int:
@@ -309,10 +309,10 @@ class Reader:
         holder.members.setdefault(name or self.declarations[declaration].name, []).append(declaration)
         return declaration
 
-    def define(self, form: Form, node: Node | None, *, value: int = UNKNOWN, traits: int = 0) -> int:
+    def define(self, form: Form, node: Node | None, *, value: int = UNKNOWN, flags: int = 0) -> int:
         """Declares the name written at `node`, as a member of what is being read."""
         name = self.text(node)
-        declaration = self.add_member(self.scope.owner, self.declare(form, name, node, value=value, traits=traits))
+        declaration = self.add_member(self.scope.owner, self.declare(form, name, node, value=value, flags=flags))
         if self.owner.form == "function":
             self.scope.names[name] = self.declared(declaration)
         return declaration

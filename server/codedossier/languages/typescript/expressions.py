@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.ir.links import UNKNOWN, Op, Trait
+from codedossier.ir.links import UNKNOWN, Flag, Op
 from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.types import ELEMENT, TypeReader
 
@@ -25,7 +25,7 @@ class ExpressionReader(TypeReader):
         return self.builtin("String")
 
     def on_regex(self, node: Node) -> int:
-        return self.term(Op.FOREIGN, "RegExp")
+        return self.term(Op.EXTERNAL, "RegExp")
 
     def on_this(self, node: Node) -> int:
         return self.scope.receiver
@@ -146,7 +146,7 @@ class ExpressionReader(TypeReader):
             with self.narrowed(self._tested_types(left)):
                 return self.read_field(node, "right")
         second = self.read_field(node, "right")
-        return self.either((first, second)) if operator in ("||", "??") else self.term(Op.FOREIGN)
+        return self.either((first, second)) if operator in ("||", "??") else self.term(Op.EXTERNAL)
 
     def on_if_statement(self, node: Node) -> int:
         condition = node.child_by_field_name("condition")
@@ -184,7 +184,7 @@ class ExpressionReader(TypeReader):
             if member.type == "spread_element":
                 self.add_base(shape, self.read_last(member) or UNKNOWN)
             elif member.type == "method_definition" or (value and value.type in FUNCTIONS):
-                method = self.declare("function", self.key(key), key, traits=self.traits(member))
+                method = self.declare("function", self.key(key), key, flags=self.flags(member))
                 self.add_member(shape, self.read_function(method, value or member, instance))
             else:
                 if key.type == "computed_property_name":
@@ -208,7 +208,7 @@ class ExpressionReader(TypeReader):
 
     def on_arrow_function(self, node: Node) -> int:
         name = node.child_by_field_name("name")
-        function = self.declare("function", self.text(name), name, traits=Trait.KEPT)
+        function = self.declare("function", self.text(name), name, flags=Flag.KEPT)
         if name:
             self.site_around("read", self.declared(function), node, self.text(name))
         return self.declared(self.read_function(function, node))
@@ -267,7 +267,7 @@ class ExpressionReader(TypeReader):
                 if self.declarations[member].form == "function":
                     self.contexts.setdefault(member, self.member(expected, name))
                     # Whoever receives the object calls them.
-                    self.declarations[member].traits |= Trait.ENTRY
+                    self.declarations[member].flags |= Flag.ENTRY
 
     def destructure(self, pattern: Node, value: int, *, is_typed: bool = False) -> None:
         parts = children(pattern)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Op, Trait, Use
+from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Flag, Op, Use
 from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.expressions import FUNCTIONS, ExpressionReader
 
@@ -31,7 +31,7 @@ class TypeScriptReader(ExpressionReader):
         if self.path.endswith((".vue", ".svelte")):
             # The markup, which is not read, can use any of them.
             for declaration in self.declarations[EXPORTS + 1 :]:
-                declaration.traits |= Trait.ENTRY if declaration.parent == MODULE else 0
+                declaration.flags |= Flag.ENTRY if declaration.parent == MODULE else 0
 
     # Modules
 
@@ -42,8 +42,8 @@ class TypeScriptReader(ExpressionReader):
         use: Use = "deferred import" if child_of_type(node, "type") else "import"
         return self.site(use, self.term(Op.IMPORT, self.key(source)), source, "import")
 
-    def _alias(self, owner: int, name: str, target: int, traits: int = 0) -> None:
-        self.add_member(owner, self.declare("alias", name, value=target, traits=traits))
+    def _alias(self, owner: int, name: str, target: int, flags: int = 0) -> None:
+        self.add_member(owner, self.declare("alias", name, value=target, flags=flags))
 
     def on_import_statement(self, node: Node) -> None:
         if clause := child_of_type(node, "import_require_clause"):
@@ -61,7 +61,7 @@ class TypeScriptReader(ExpressionReader):
                     self._alias(MODULE, self.text(item), module)
 
     def _export(self, name: str, target: int) -> None:
-        self._alias(EXPORTS, name, target, Trait.EXPORTED)
+        self._alias(EXPORTS, name, target, Flag.EXPORTED)
 
     def on_export_statement(self, node: Node) -> None:
         module, default = self._read_source(node), child_of_type(node, "default")
@@ -91,7 +91,7 @@ class TypeScriptReader(ExpressionReader):
 
     def on_internal_module(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        with self.inside(self.define("class", name, traits=Trait.STATIC)):
+        with self.inside(self.define("class", name, flags=Flag.STATIC)):
             self.read_all(node.child_by_field_name("body"))
 
     def on_module(self, node: Node) -> None:
@@ -185,12 +185,12 @@ class TypeScriptReader(ExpressionReader):
         if self._is_named_by(value, name):
             self.add_member(owner, self.terms[value].at)
         elif not (self.path.endswith(("ts", "tsx")) and owner != MODULE and owner == self.scope.receiver_class):
-            self.add_member(owner, self.declare("variable", self.text(name), name, value=value, traits=Trait.ASSIGNED))
+            self.add_member(owner, self.declare("variable", self.text(name), name, value=value, flags=Flag.ASSIGNED))
 
     def _holder_of(self, position: int) -> int | None:
         """The declaration of this file that gains a member when one is assigned to the term."""
         term = self.terms[position]
-        if term.op == Op.PLACEHOLDER and term.name == SELF:
+        if term.op == Op.TYPE_VARIABLE and term.name == SELF:
             return self.scope.receiver_class
         if term.op == Op.DECLARED:
             declaration = self.declarations[term.at]
@@ -264,18 +264,18 @@ class TypeScriptReader(ExpressionReader):
             self.scope.receiver_class = owner
             is_decorated = False
             for member in children(node.child_by_field_name("body")):
-                self._read_member(owner, member, Trait.ENTRY if is_decorated else 0)
+                self._read_member(owner, member, Flag.ENTRY if is_decorated else 0)
                 is_decorated = member.type == "decorator"
         return owner
 
-    def _read_member(self, owner: int, node: Node, traits: int) -> None:
+    def _read_member(self, owner: int, node: Node, flags: int) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-        traits |= self.traits(node)
-        receiver = self.scope.receiver = self.declared(owner) if traits & Trait.STATIC else self.self_of(owner)
+        flags |= self.flags(node)
+        receiver = self.scope.receiver = self.declared(owner) if flags & Flag.STATIC else self.self_of(owner)
         if node.type in ("method_signature", "abstract_method_signature", "index_signature"):
             self.read_type_member(owner, node)
         elif node.type == "method_definition":
-            method = self.read_function(self.declare("function", self.key(name), name, traits=traits), node, receiver)
+            method = self.read_function(self.declare("function", self.key(name), name, flags=flags), node, receiver)
             self.add_member(owner, method)
             if self.key(name) == "constructor":
                 self._read_parameter_properties(owner, method, node)
@@ -286,11 +286,11 @@ class TypeScriptReader(ExpressionReader):
             term = self._read_value(self.key(name), name, value, receiver)
             self._give_type(term, declared)
             if name and self._is_named_by(term, name):
-                self.declarations[self.add_member(owner, self.terms[term].at)].traits |= traits
+                self.declarations[self.add_member(owner, self.terms[term].at)].flags |= flags
             else:
-                traits |= 0 if declared else Trait.ASSIGNED
+                flags |= 0 if declared else Flag.ASSIGNED
                 self.add_member(
-                    owner, self.declare("variable", self.key(name), name, value=declared or term, traits=traits)
+                    owner, self.declare("variable", self.key(name), name, value=declared or term, flags=flags)
                 )
         else:
             self.read(node)
@@ -305,7 +305,7 @@ class TypeScriptReader(ExpressionReader):
                 self.add_member(owner, self.declare("variable", self.text(name), name, value=value))
 
     def on_interface_declaration(self, node: Node) -> None:
-        owner = self.define("class", node.child_by_field_name("name"), traits=Trait.ABSTRACT)
+        owner = self.define("class", node.child_by_field_name("name"), flags=Flag.ABSTRACT)
         self._read_interface(owner, node, node.child_by_field_name("body"))
 
     def _read_interface(self, owner: int, node: Node, body: Node | None) -> None:
@@ -319,7 +319,7 @@ class TypeScriptReader(ExpressionReader):
     def on_type_alias_declaration(self, node: Node) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         if value and value.type == "object_type":
-            self._read_interface(self.define("class", name, traits=Trait.ABSTRACT), node, value)
+            self._read_interface(self.define("class", name, flags=Flag.ABSTRACT), node, value)
             return
         alias = self.define("type", name)
         with self.inside(alias):

@@ -5,13 +5,13 @@ from pathlib import Path
 from codedossier.ir.links import Term
 from codedossier.ir.rules import Flow, Linker, Rules, accepts
 from codedossier.ir.values import (
-    FOREIGN,
-    HANDED_BACK,
+    EXTERNAL,
+    OPAQUE,
     Entity,
-    Foreign,
+    External,
     Instance,
     Reference,
-    Several,
+    Tuple,
     Unit,
     Value,
     Values,
@@ -33,7 +33,7 @@ class TypeScriptRules(Rules):
     calls_variables = True
     overridable = ("function", "variable")
     binds_by_name = True
-    library_result = (HANDED_BACK,)
+    library_result = (OPAQUE,)
     common_members = words("""
         abort add addEventListener append appendChild apply arrayBuffer assign bind blob call cancel charAt charCodeAt
         clear clone close closest contains createElement debug decode delete destroy dispatchEvent emit encode end
@@ -48,7 +48,7 @@ class TypeScriptRules(Rules):
         found = find_module(linker, unit.path, specifier)
         if found and len(found.links.declarations) > EXPORTS:
             return (Reference(found.entity(EXPORTS)),)
-        return () if specifier.startswith(".") else FOREIGN
+        return () if specifier.startswith(".") else EXTERNAL
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
         if found := super().lookup_global(linker, module, name):
@@ -56,14 +56,14 @@ class TypeScriptRules(Rules):
         if name in (module.declaration.members or ()):
             return ()
         return (() if name in _RUNTIME else linker.own_members(linker.namespace(self, GLOBALS), name)) or (
-            Foreign(name),
+            External(name),
         )
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
-        if isinstance(receiver, Several):
+        if isinstance(receiver, Tuple):
             items = Instance(_prelude_class(linker, self, "Array"), (union(receiver.items),))
             return linker.member(items, name)
-        if isinstance(receiver, Foreign) and name == ELEMENT and receiver.is_container:
+        if isinstance(receiver, External) and name == ELEMENT and receiver.is_container:
             return self.library_result
         found = linker.member(receiver, name)
         if found or not isinstance(receiver, Reference):
@@ -74,7 +74,7 @@ class TypeScriptRules(Rules):
             return (whole or (receiver,)) if name == "default" else linker.members(self, linker.contents(whole), name)
         if form == "class" and name == "prototype":
             return (Instance(receiver.entity),)
-        return FOREIGN if name in ("call", "apply", "bind", "toString") else ()
+        return EXTERNAL if name in ("call", "apply", "bind", "toString") else ()
 
     def choose(self, flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
         """The first overload that fits wins, and a surplus argument is no error."""

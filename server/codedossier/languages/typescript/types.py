@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from codedossier.ir.links import UNKNOWN, Op, Parameter, Trait
+from codedossier.ir.links import UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.shared.reader import Reader, child_of_type, children
 
 # The member that holds what indexing or iterating gives.
@@ -76,9 +76,9 @@ class TypeReader(Reader):
             name = self.text(parameter.child_by_field_name("name"))
             self.bind(name, UNKNOWN)
             bound = self.first(*(self.read_type(parameter.child_by_field_name(f)) for f in ("constraint", "value")))
-            placeholder = self.term(Op.PLACEHOLDER, name, (bound,))
-            self.bind(name, placeholder)
-            self.declarations[owner].type_parameters += (placeholder,)
+            type_variable = self.term(Op.TYPE_VARIABLE, name, (bound,))
+            self.bind(name, type_variable)
+            self.declarations[owner].type_parameters += (type_variable,)
 
     def read_signature(self, function: int, node: Node) -> int:
         """For a function without a body."""
@@ -106,7 +106,7 @@ class TypeReader(Reader):
         return Parameter("", declared, node.type == "optional_parameter" or bool(node.child_by_field_name("value")))
 
     def _read_object_type(self, node: Node) -> int:
-        shape = self.declare("class", "", traits=Trait.ABSTRACT)
+        shape = self.declare("class", "", flags=Flag.ABSTRACT)
         # The type variables around it are passed in, so that they are replaced when the outer type's are.
         variables = self.declarations[shape].type_parameters = self.owner.type_parameters
         self.read_type_members(shape, node)
@@ -125,10 +125,10 @@ class TypeReader(Reader):
         elif node.type == "property_signature":
             declared = self.read_type(node.child_by_field_name("type"))
             # It describes data, which is often made and read outside the workspace.
-            declaration = self.declare("variable", self.key(name), name, value=declared, traits=Trait.KEPT)
+            declaration = self.declare("variable", self.key(name), name, value=declared, flags=Flag.KEPT)
         else:
             declaration = self.read_signature(
-                self.declare("function", self.key(name), name, traits=self.traits(node)), node
+                self.declare("function", self.key(name), name, flags=self.flags(node)), node
             )
         self.declarations[declaration].parent = owner
         self.add_member(owner, declaration)
@@ -136,10 +136,10 @@ class TypeReader(Reader):
     def key(self, node: Node | None) -> str:
         return self.text(node).strip("'\"")
 
-    def traits(self, member: Node) -> int:
-        traits = 0
+    def flags(self, member: Node) -> int:
+        flags = 0
         for child in member.children:
             if not child.is_named:
-                traits |= {"static": Trait.STATIC, "get": Trait.GETTER, "set": Trait.SETTER}.get(child.type, 0)
+                flags |= {"static": Flag.STATIC, "get": Flag.GETTER, "set": Flag.SETTER}.get(child.type, 0)
         is_private = self.text(child_of_type(member, "accessibility_modifier")) == "private"
-        return traits | (Trait.PRIVATE if is_private or child_of_type(member, "private_property_identifier") else 0)
+        return flags | (Flag.PRIVATE if is_private or child_of_type(member, "private_property_identifier") else 0)

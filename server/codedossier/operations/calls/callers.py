@@ -12,7 +12,7 @@ from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.sites import Site, SiteReader, site_row
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.store.graph import CALLING, USING, Exposure, LinkedSite, exposure_of
+from codedossier.store.graph import CALLING, USING, ImplicitUse, LinkedSite, implicit_use_of
 from codedossier.store.symbols import StoredSymbol, first_symbols, symbols_by_key
 from codedossier.wording import counted, first_few
 
@@ -25,7 +25,7 @@ _POSSIBLE_SHOWN = 10
 _LINES_SHOWN = 10
 _NAMES_SHOWN = 12
 
-_EXPOSURES: dict[Exposure, str] = {
+_IMPLICIT_USES: dict[ImplicitUse, str] = {
     "entry point": "It is an entry point: a framework or the runtime calls it.",
     "export": "It is exported, so code outside the workspace may use it.",
     "override": "It overrides or implements another method, and may be called through that.",
@@ -148,9 +148,9 @@ def callers(context: Context, asked: CallParameters) -> Callers:
     notes: list[str] = []
     found, reached = _neighbours(context, [symbol.key], "callers", asked, notes)
     possible, possible_total = _possible_callers(context, symbol, reached, asked.limit, notes)
-    exposure = exposure_of(context.db, symbol.key)
-    if exposure == "entry point" or (exposure and not found):
-        notes.append(_EXPOSURES[exposure])
+    implicit_use = implicit_use_of(context.db, symbol.key)
+    if implicit_use == "entry point" or (implicit_use and not found):
+        notes.append(_IMPLICIT_USES[implicit_use])
     return Callers(
         symbol=Symbol.of(symbol),
         callers=found,

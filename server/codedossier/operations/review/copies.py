@@ -14,7 +14,7 @@ from codedossier.operations.review.report import Finding, Location
 from codedossier.ranking.duplicates import Candidate, Kinship, are_opposites, kinship
 from codedossier.ranking.lexical import Lexicon, query_words
 from codedossier.ranking.risk import source_functions
-from codedossier.store.graph import CALLING, edges_from, exposure_of
+from codedossier.store.graph import CALLING, edges_from, implicit_use_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.vectors.vector_index import VectorIndex
 
@@ -70,7 +70,7 @@ def _finding(new: StoredSymbol, twin: StoredSymbol, relation: Kinship, likeness:
 def _new_functions(comparison: Comparison, added: set[int]) -> list[Candidate]:
     symbols = (body.symbol for body in comparison.written)
     functions = [each for each in symbols if each.key in added and each.kind in CALLABLE_KINDS]
-    overrides = {each.key for each in functions if exposure_of(comparison.context.db, each.key) == "override"}
+    overrides = {each.key for each in functions if implicit_use_of(comparison.context.db, each.key) == "override"}
     return list(function_candidates(comparison.context, functions, overrides))
 
 

@@ -14,7 +14,7 @@ from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
 from codedossier.store.arrays import Keys, Mask, as_keys, locate, read_integers
 from codedossier.store.database import LISTED, listed
-from codedossier.store.graph import CALLING, USING, edges_from, pending_files, surveyed_generation, unreferenced_symbols
+from codedossier.store.graph import CALLING, USING, edges_from, pending_files, planned_generation, unreferenced_symbols
 from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports, read_members
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _measure(db: Connection, level: Level, keys: Collection[int] | None) -> list
 
 
 def _state(db: Connection) -> object:
-    return surveyed_generation(db), len(pending_files(db))
+    return planned_generation(db), len(pending_files(db))
 
 
 def _bases(db: Connection) -> Keys:

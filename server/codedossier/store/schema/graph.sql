@@ -38,7 +38,7 @@ CREATE TABLE linked (
 );
 
 -- What linking a file read from the workspace.
-CREATE TABLE facts (
+CREATE TABLE dependencies (
     file INTEGER PRIMARY KEY REFERENCES linked ON DELETE CASCADE,
     hashes BLOB NOT NULL
 );
@@ -70,10 +70,10 @@ CREATE TABLE imports (
 CREATE INDEX imports_by_target ON imports (target);
 
 -- Symbols that may be used with no site to show for it.
-CREATE TABLE exposed (
+CREATE TABLE implicit_uses (
     file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
     symbol INTEGER NOT NULL,
     reason TEXT NOT NULL,
     PRIMARY KEY (file, symbol)
 ) WITHOUT ROWID;
-CREATE INDEX exposed_by_symbol ON exposed (symbol);
+CREATE INDEX implicit_uses_by_symbol ON implicit_uses (symbol);
