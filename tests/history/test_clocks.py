@@ -2,7 +2,7 @@
 
 import pytest
 
-from codedossier.history.commits.clocks import Dated, mend_dates
+from codedossier.history.commits.clocks import Dated, repair_dates
 from codedossier.store.history.reading import head_times
 
 DAY = 86_400
@@ -20,7 +20,7 @@ def test_dates_stay_near_the_truth_and_in_order(wrong, whose, places):
         authored = wrong if number in places and whose != "committer" else time
         committed = wrong if number in places and whose != "author" else time
         commits[number + 1] = Dated([number] if number else [], authored, committed)
-    dates = list(mend_dates(commits).values())
+    dates = list(repair_dates(commits).values())
     assert [each.order_time for each in dates] == sorted(each.order_time for each in dates)
     # Nothing contradicts an early first commit, or a late last one that is not in the future.
     if (wrong, places) not in [(PAST, (0,)), (START + 400 * DAY, (7,))]:
@@ -30,7 +30,7 @@ def test_dates_stay_near_the_truth_and_in_order(wrong, whose, places):
 
 
 def test_a_rebased_commit_keeps_its_date_and_stands_above_its_parent():
-    dates = mend_dates({1: Dated([], START, START), 2: Dated([1], START - 30 * DAY, START + DAY)})
+    dates = repair_dates({1: Dated([], START, START), 2: Dated([1], START - 30 * DAY, START + DAY)})
     assert dates[2] == (START - 30 * DAY, START + DAY, START)
 
 

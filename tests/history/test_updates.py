@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from codedossier.history.compare.hunks import differing_stretches, rebuild_old_lines
+from codedossier.history.compare.hunks import differing_hunks, rebuild_old_lines
 from codedossier.indexing.stages import history_stage
 from codedossier.model import Cancelled
 from codedossier.settings import Settings
@@ -170,6 +170,6 @@ def test_stretches_lead_back_to_the_old_text(seed):
     for _ in range(chance.randrange(6)):
         at = chance.randint(0, len(new))
         new[at : at + chance.randrange(3)] = chance.choices(["", "end", "xx", "new"], k=chance.randrange(3))
-    stretches = differing_stretches(*("".join(f"{line}\n" for line in lines) for lines in (old, new)))
-    assert rebuild_old_lines(new, stretches) == old
-    assert all(old[each.old_start :][: len(each.old_lines)] == each.old_lines for each in stretches)
+    hunks = differing_hunks(*("".join(f"{line}\n" for line in lines) for lines in (old, new)))
+    assert rebuild_old_lines(new, hunks) == old
+    assert all(old[each.old_start :][: len(each.old_lines)] == each.old_lines for each in hunks)

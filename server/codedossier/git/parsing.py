@@ -46,21 +46,21 @@ class Message(NamedTuple):
 NewBlobs = dict[str, list[tuple[Blob, list[bytes]]]]
 
 
-def parents(printed: bytes) -> dict[str, list[str]]:
-    return {sha: others for sha, *others in (line.decode().split() for line in _PARENTS.findall(printed))}
+def parents(output: bytes) -> dict[str, list[str]]:
+    return {sha: others for sha, *others in (line.decode().split() for line in _PARENTS.findall(output))}
 
 
-def messages(printed: bytes) -> dict[str, Message]:
+def messages(output: bytes) -> dict[str, Message]:
     return {
         sha.decode(): Message(_seconds(time), _seconds(commit_time), *map(_text, texts))
-        for sha, time, commit_time, *texts in _MESSAGE.findall(printed)
+        for sha, time, commit_time, *texts in _MESSAGE.findall(output)
     }
 
 
-def new_blobs(printed: bytes) -> NewBlobs:
+def new_blobs(output: bytes) -> NewBlobs:
     found: NewBlobs = {}
     files: list[tuple[Blob, list[bytes]]] = []
-    for sha, modes, ids, _, path in _RAW_RECORD.findall(printed):
+    for sha, modes, ids, _, path in _RAW_RECORD.findall(output):
         if sha:
             files = found[sha.decode()] = []
         elif len(blobs := _file_ids(modes, ids)) > 1 and any(blobs[-1]):
@@ -68,8 +68,8 @@ def new_blobs(printed: bytes) -> NewBlobs:
     return found
 
 
-def file_changes(printed: bytes) -> Iterator[FileChange]:
-    for _, modes, ids, old_path, path in _RAW_RECORD.findall(printed):
+def file_changes(output: bytes) -> Iterator[FileChange]:
+    for _, modes, ids, old_path, path in _RAW_RECORD.findall(output):
         if len(blobs := _file_ids(modes, ids)) == 2:
             old, new = blobs
             yield FileChange(
@@ -77,8 +77,8 @@ def file_changes(printed: bytes) -> Iterator[FileChange]:
             )
 
 
-def tree_files(printed: bytes) -> list[Blob]:
-    return [Blob(_text(path), unhexlify(blob)) for mode, blob, path in _TREE_ENTRY.findall(printed) if _is_file(mode)]
+def tree_files(output: bytes) -> list[Blob]:
+    return [Blob(_text(path), unhexlify(blob)) for mode, blob, path in _TREE_ENTRY.findall(output) if _is_file(mode)]
 
 
 def read_object(answer: IO[bytes], max_bytes: int) -> tuple[bytes | None, bool]:
@@ -93,9 +93,9 @@ def read_object(answer: IO[bytes], max_bytes: int) -> tuple[bytes | None, bool]:
     return (content, True) if answer.read(1) == b"\n" else (None, False)
 
 
-def _seconds(printed: bytes) -> int:
+def _seconds(output: bytes) -> int:
     """Git keeps any date that it was given, and prints none where it cannot read it."""
-    return min(int(printed[:20]), _LATEST_TIME) if printed.isdigit() else 0
+    return min(int(output[:20]), _LATEST_TIME) if output.isdigit() else 0
 
 
 def _text(raw: bytes) -> str:

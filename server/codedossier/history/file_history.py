@@ -47,7 +47,7 @@ class DefinitionTrail(Struct, array_like=True):
     trail: Trail
 
 
-class Lineage(Struct, array_like=True):
+class FileHistory(Struct, array_like=True):
     file: Trail
     definitions: list[DefinitionTrail]
     # For each line, the commit that wrote it.
@@ -59,12 +59,12 @@ class Lineage(Struct, array_like=True):
         return np.array(self.writers, dtype=np.intp)
 
 
-_decoder = msgpack.Decoder(Lineage)
+_decoder = msgpack.Decoder(FileHistory)
 
 
-def pack(lineage: Lineage) -> bytes:
-    return compress(msgpack.encode(lineage))
+def pack(file_history: FileHistory) -> bytes:
+    return compress(msgpack.encode(file_history))
 
 
-def unpack(packed: bytes) -> Lineage:
+def unpack(packed: bytes) -> FileHistory:
     return _decoder.decode(decompress(packed))

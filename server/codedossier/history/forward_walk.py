@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from codedossier.git.objects import Objects
 from codedossier.git.parsing import Blob, FileChange, Message
-from codedossier.history.commits.classification import MAX_FIX_BRANCH_COMMITS, Judge
+from codedossier.history.commits.classification import MAX_FIX_BRANCH_COMMITS, Classifier
 from codedossier.history.commits.fixes import merges_fix_branch
 from codedossier.history.commits.log import oldest_first
 from codedossier.history.commits.messages import shown_subject
 from codedossier.history.compare.changeset import Changeset
 from codedossier.history.compare.edits import Edit, Span, span_of
 from codedossier.history.compare.texts import Outliner, Text, Texts, Unreadable
-from codedossier.history.repository import Repository, survey
+from codedossier.history.repository import Repository, read_repository_info
 from codedossier.history.steps import definition_step
 from codedossier.history.tracing import indexed_definitions
 from codedossier.model import symbol_key
@@ -47,8 +47,8 @@ def follow_forwards(
     outliner: Outliner, past: Repository, until: str, fix_patterns: tuple[str, ...]
 ) -> list[LaterCommit]:
     """The commits that `until` has and the past index's head has not, oldest first and without merges."""
-    found = survey(past._replace(head=until))
-    past, judge = past._replace(prefix=found.prefix), Judge(found, fix_patterns)
+    found = read_repository_info(past._replace(head=until))
+    past, classifier = past._replace(prefix=found.prefix), Classifier(found, fix_patterns)
     with past.open() as objects:
         texts = Texts(objects, past.encoding, outliner)
         files = dict(_past_files(past, texts))
@@ -62,14 +62,14 @@ def follow_forwards(
                 continue
             changes, message = objects.changes(sha, parents[sha][0]) or [], messages[sha]
             breadth = sum(bool(old and new and old.path == new.path and has_outline(new.path)) for old, new in changes)
-            discounted = judge.discount(sha, message.name, message.email, message.subject, breadth)
+            discounted = classifier.discount(sha, message.name, message.email, message.subject, breadth)
             # A pick or a rebase keeps all of these but the date of the commit.
             if (
                 made.setdefault((message.email, message.time, message.subject), message.commit_time)
                 != message.commit_time
             ):
                 discounted = discounted or "picked"
-            is_fix = judge.is_fix(message.subject, sha in from_fix_branches)
+            is_fix = classifier.is_fix(message.subject, sha in from_fix_branches)
             edited = sorted(_apply(files, texts, changes, message.subject))
             commits.append(LaterCommit(sha, shown_subject(message.subject), is_fix, discounted, edited))
     return commits

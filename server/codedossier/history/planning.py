@@ -47,7 +47,7 @@ class Plan(NamedTuple):
     # The work tree against the head, and the indexed file behind each new version.
     changes: list[FileChange]
     changed_files: dict[Blob, int]
-    # Stored lineages of files that the head does not have.
+    # Stored file histories of files that the head does not have.
     obsolete_paths: list[str]
 
 
@@ -66,7 +66,7 @@ def make_plan(repository: Repository) -> Plan:
     with repository.open() as objects, snapshot(repository.database) as db:
         texts = Texts(objects, repository.encoding, lambda blob, text, read: None)
         head = {blob.path: blob for blob in objects.files(repository.head)}
-        stored = set(db.execute("SELECT path, origin FROM lineages WHERE repository = ?", [repository.path]))
+        stored = set(db.execute("SELECT path, origin FROM file_histories WHERE repository = ?", [repository.path]))
         files = _indexed_files(db, repository)
         traced = {file.id: file.traced for file in files}
         tasks = _without_scrambled(db, repository, texts, list(_tasks(db, repository, texts, head, files, stored)))
@@ -86,10 +86,10 @@ def make_plan(repository: Repository) -> Plan:
     def is_stale(task: Task) -> bool:
         return traced[task.file] != (task.generation, task.basis)
 
-    def lacks_lineage(task: Task) -> bool:
+    def lacks_file_history(task: Task) -> bool:
         return task.origin is not None and (task.blob.path, task.origin) not in stored
 
-    committed = [task for task in tasks if lacks_lineage(task) or (task.is_clean and is_stale(task))]
+    committed = [task for task in tasks if lacks_file_history(task) or (task.is_clean and is_stale(task))]
     changed_files = {task.blob: task.file for task in dirty}
     obsolete_paths = [path for path, _ in stored if path not in head]
     return Plan(committed, list(filter(is_stale, dirty)), changes, changed_files, obsolete_paths)

@@ -57,7 +57,7 @@ class Repository(NamedTuple):
         return posixpath.join(self.path, git_path.removeprefix(self.prefix))
 
 
-class Survey(NamedTuple):
+class RepositoryInfo(NamedTuple):
     prefix: str
     mailmap: str
     ignored: frozenset[str]
@@ -70,7 +70,7 @@ class Survey(NamedTuple):
     fetch_marks: list[str]
 
 
-def survey(repository: Repository) -> Survey:
+def read_repository_info(repository: Repository) -> RepositoryInfo:
     with repository.open() as objects:
         asked = ["--show-prefix", "--git-path", "shallow", "--git-path", "objects/pack", "--git-path", "FETCH_HEAD"]
         output, succeeded = objects.output("rev_parse", *asked)
@@ -84,7 +84,7 @@ def survey(repository: Repository) -> Survey:
             boundary = (repository.folder / shallow_file).read_text().split()
         mailmap, ignored = (_top_file(repository, objects, prefix, name) for name in (MAILMAP, IGNORE_REVS))
         shas = frozenset(line.partition("#")[0].strip().lower() for line in ignored.split("\n"))
-    return Survey(prefix, mailmap, shas, frozenset(boundary), shallow_file, fetch_marks)
+    return RepositoryInfo(prefix, mailmap, shas, frozenset(boundary), shallow_file, fetch_marks)
 
 
 def _relative(path: Path, folder: Path) -> str:

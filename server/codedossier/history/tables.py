@@ -2,7 +2,7 @@
 
 from sqlite3 import Connection
 
-from codedossier.history.commits.classification import Judgement
+from codedossier.history.commits.classification import Classified
 from codedossier.history.commits.clocks import Redating
 from codedossier.history.commits.log import CommitRow, LogBatch
 from codedossier.history.tracing import Traced
@@ -11,17 +11,17 @@ from codedossier.store.history.reading import REVISION_KEY, files_changed_by, re
 
 _DROPPED = "(SELECT id FROM commits WHERE is_dropped)"
 _FILES_OF = "(SELECT id FROM files WHERE repository = ?)"
-_PARTIAL_LINEAGES = "FROM lineages INDEXED BY lineages_partial WHERE repository = ? AND NOT is_whole"
-# A commit that returns keeps its verdict until the new one is made, since histories may still show it.
+_PARTIAL_FILE_HISTORIES = "FROM file_histories INDEXED BY file_histories_partial WHERE repository = ? AND NOT is_whole"
+# A commit that returns keeps its classification until the new one is made, since histories may still show it.
 _SAVE_COMMIT = f"""
     INSERT INTO commits ({", ".join(CommitRow._fields)}) VALUES ({", ".join("?" * len(CommitRow._fields))})
-    ON CONFLICT DO UPDATE SET is_dropped = 0, is_judged = 0,
+    ON CONFLICT DO UPDATE SET is_dropped = 0, is_classified = 0,
         {", ".join(f"{column} = excluded.{column}" for column in CommitRow._fields[1:])}
 """
-# A file keeps its first lineage and its latest two, so that an amend, a rebase or a switch soon comes to one.
-_PRUNE_LINEAGES = """
-    WITH own AS (SELECT rowid AS id FROM lineages WHERE repository = ? AND path = ?)
-    DELETE FROM lineages WHERE rowid IN (
+# A file keeps its first file history and its latest two, so that an amend, a rebase or a switch soon comes to one.
+_PRUNE_FILE_HISTORIES = """
+    WITH own AS (SELECT rowid AS id FROM file_histories WHERE repository = ? AND path = ?)
+    DELETE FROM file_histories WHERE rowid IN (
         SELECT id FROM own WHERE id > (SELECT min(id) FROM own) ORDER BY id DESC LIMIT -1 OFFSET 2
     )
 """
@@ -44,49 +44,51 @@ def drop_all(db: Connection, repository: str) -> None:
     """Its histories stay readable until new ones replace them."""
     db.execute("UPDATE commits SET is_dropped = 1 WHERE repository = ?", [repository])
     _unlink_dropped(db)
-    _drop_lineages(db, repository, 0)
+    _drop_file_histories(db, repository, 0)
 
 
 def _unlink_dropped(db: Connection) -> None:
     db.execute(f"DELETE FROM versions WHERE commit_id IN {_DROPPED}")
     merged = f"FROM fix_branches WHERE merge IN {_DROPPED}"
-    db.execute(f"UPDATE commits SET is_judged = 0 WHERE id IN (SELECT commit_id {merged})")
+    db.execute(f"UPDATE commits SET is_classified = 0 WHERE id IN (SELECT commit_id {merged})")
     db.execute(f"DELETE {merged}")
 
 
-def _drop_lineages(db: Connection, repository: str, least_depth: int) -> None:
+def _drop_file_histories(db: Connection, repository: str, least_depth: int) -> None:
     depth = "coalesce((SELECT depth FROM commits WHERE id = origin), 0)"
-    if db.execute(f"DELETE FROM lineages WHERE repository = ? AND {depth} >= ?", [repository, least_depth]).rowcount:
+    if db.execute(
+        f"DELETE FROM file_histories WHERE repository = ? AND {depth} >= ?", [repository, least_depth]
+    ).rowcount:
         db.execute(f"UPDATE traced_files SET basis = '' WHERE file IN {_FILES_OF}", [repository])
 
 
-def drop_partial_lineages(db: Connection, repository: str) -> None:
-    db.execute(f"DELETE {_PARTIAL_LINEAGES}", [repository])
+def drop_partial_file_histories(db: Connection, repository: str) -> None:
+    db.execute(f"DELETE {_PARTIAL_FILE_HISTORIES}", [repository])
 
 
-def drop_lineages_at(db: Connection, repository: str, paths: list[str]) -> None:
-    db.execute(f"DELETE FROM lineages WHERE repository = ? AND path IN {LISTED}", [repository, listed(paths)])
+def drop_file_histories_at(db: Connection, repository: str, paths: list[str]) -> None:
+    db.execute(f"DELETE FROM file_histories WHERE repository = ? AND path IN {LISTED}", [repository, listed(paths)])
 
 
-def has_partial_lineages(db: Connection, repository: str) -> bool:
-    return bool(db.execute(f"SELECT 1 {_PARTIAL_LINEAGES}", [repository]).fetchone())
+def has_partial_file_histories(db: Connection, repository: str) -> bool:
+    return bool(db.execute(f"SELECT 1 {_PARTIAL_FILE_HISTORIES}", [repository]).fetchone())
 
 
 def has_dropped_commits(db: Connection) -> bool:
     return bool(db.execute("SELECT 1 FROM commits WHERE is_dropped").fetchone())
 
 
-def drop_verdicts(db: Connection, repository: str) -> None:
-    db.execute("UPDATE commits SET is_judged = 0 WHERE repository = ?", [repository])
+def drop_classifications(db: Connection, repository: str) -> None:
+    db.execute("UPDATE commits SET is_classified = 0 WHERE repository = ?", [repository])
 
 
-def save_verdicts(db: Connection, repository: str, judgement: Judgement) -> None:
-    query = "UPDATE commits SET author = ?, people = ?, is_fix = ?, discounted = ?, is_judged = 1 WHERE id = ?"
-    db.executemany(query, judgement.verdicts)
-    db.executemany("INSERT OR IGNORE INTO fix_branches VALUES (?, ?)", judgement.fix_branches)
-    if judgement.upset_depth is not None:
-        _drop_lineages(db, repository, judgement.upset_depth)
-    _revise_histories(db, [verdict.commit_id for verdict in judgement.verdicts])
+def save_classifications(db: Connection, repository: str, classified: Classified) -> None:
+    query = "UPDATE commits SET author = ?, people = ?, is_fix = ?, discounted = ?, is_classified = 1 WHERE id = ?"
+    db.executemany(query, classified.classifications)
+    db.executemany("INSERT OR IGNORE INTO fix_branches VALUES (?, ?)", classified.fix_branches)
+    if classified.upset_depth is not None:
+        _drop_file_histories(db, repository, classified.upset_depth)
+    _revise_histories(db, [classification.commit_id for classification in classified.classifications])
 
 
 def save_dates(db: Connection, repository: str, redating: Redating) -> None:
@@ -102,9 +104,9 @@ def _revise_histories(db: Connection, commit_ids: list[int]) -> None:
 
 
 def save_traced(db: Connection, repository: str, traced: Traced) -> None:
-    rows = [(repository, *lineage) for lineage in traced.lineages]
-    db.executemany("INSERT OR IGNORE INTO lineages VALUES (?, ?, ?, ?, ?)", rows)
-    db.executemany(_PRUNE_LINEAGES, [(repository, lineage.path) for lineage in traced.lineages])
+    rows = [(repository, *file_history) for file_history in traced.file_histories]
+    db.executemany("INSERT OR IGNORE INTO file_histories VALUES (?, ?, ?, ?, ?)", rows)
+    db.executemany(_PRUNE_FILE_HISTORIES, [(repository, file_history.path) for file_history in traced.file_histories])
     number = next_revision(db)
     for task, packed, commit_ids in traced.histories:
         db.execute("DELETE FROM traced_files WHERE file = ?", [task.file])
@@ -123,5 +125,5 @@ def clear_away(db: Connection) -> None:
         query = f"UPDATE traced_files SET basis = '', revision = ? WHERE file IN {LISTED}"
         db.execute(query, [next_revision(db), outside_git])
     if has_dropped_commits(db):
-        db.execute(f"DELETE FROM lineages WHERE origin IN {_DROPPED}")
+        db.execute(f"DELETE FROM file_histories WHERE origin IN {_DROPPED}")
         db.execute("DELETE FROM commits WHERE is_dropped")

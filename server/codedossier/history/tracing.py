@@ -1,4 +1,4 @@
-"""Walking a batch of files, and turning their lineages into the histories of the index's symbols."""
+"""Walking a batch of files, and turning their file histories into the histories of the index's symbols."""
 
 import gc
 from collections import Counter
@@ -14,7 +14,7 @@ from codedossier.git.parsing import Blob, FileChange
 from codedossier.history.commits.ancestry import Ancestry
 from codedossier.history.compare.changeset import MAX_DONORS, Changeset
 from codedossier.history.compare.texts import Outliner, Text, Texts, Unreadable
-from codedossier.history.file_history import NO_COMMIT, Lineage, Step, Trail, pack, unpack
+from codedossier.history.file_history import NO_COMMIT, FileHistory, Step, Trail, pack, unpack
 from codedossier.history.picks import repeated_commits
 from codedossier.history.planning import Task
 from codedossier.history.repository import Repository
@@ -56,15 +56,15 @@ class _History(NamedTuple):
         return bool(self.steps) or (self.extent != "cutShort" and UNKNOWN_COMMIT not in self.lines)
 
 
-class LineageRow(NamedTuple):
+class FileHistoryRow(NamedTuple):
     path: str
     origin: int
     is_whole: bool
-    lineage: bytes
+    file_history: bytes
 
 
 class Traced(NamedTuple):
-    lineages: list[LineageRow]
+    file_histories: list[FileHistoryRow]
     histories: list[HistoryRow]
 
 
@@ -82,18 +82,18 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
 
         @cache
         def stored_at(path: str) -> dict[int, int]:
-            query = "SELECT origin, rowid FROM lineages WHERE repository = ? AND path = ? AND is_whole"
+            query = "SELECT origin, rowid FROM file_histories WHERE repository = ? AND path = ? AND is_whole"
             return dict(db.execute(query, [repository.path, path]))
 
-        def lineage_at(path: str, origin: int) -> Lineage | None:
+        def file_history_at(path: str, origin: int) -> FileHistory | None:
             if not (rowid := stored_at(path).get(origin)):
                 return None
-            return unpack(db.execute("SELECT lineage FROM lineages WHERE rowid = ?", [rowid]).fetchone()[0])
+            return unpack(db.execute("SELECT packed FROM file_histories WHERE rowid = ?", [rowid]).fetchone()[0])
 
         # A walk makes no cycles, and the collector would go over its millions of lines again and again.
         gc.disable()
         try:
-            yield _Tools(db, texts, ancestry, Walk(objects, texts, ancestry, lineage_at))
+            yield _Tools(db, texts, ancestry, Walk(objects, texts, ancestry, file_history_at))
         finally:
             gc.enable()
 
@@ -102,25 +102,26 @@ def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task
     """Yields how far it has come, from 0 to 1, and at last the result."""
     with _open(repository, outliner) as (db, texts, ancestry, walk):
         tasks = _as_they_are_now(db, tasks)
-        lineages: dict[Task, Lineage] = {}
+        file_histories: dict[Task, FileHistory] = {}
         for task in tasks:
             if task.committed and (origin := ancestry.origin(task.committed)):
                 with suppress(Unreadable):
                     text = texts.read(task.committed)
                     definitions = indexed_definitions(db, task.file) if task.is_clean else _outline(text)
-                    lineages[task] = walk.follow(text, origin, definitions)
+                    file_histories[task] = walk.follow(text, origin, definitions)
         yield from walk.run()
         rows = [
-            LineageRow(task.blob.path, task.origin or 0, each.is_whole, pack(each)) for task, each in lineages.items()
+            FileHistoryRow(task.blob.path, task.origin or 0, each.is_whole, pack(each))
+            for task, each in file_histories.items()
         ]
         clean = [task for task in tasks if task.is_clean]
-        yield Traced(rows, [_history_row(db, repository, ancestry, task, lineages.get(task)) for task in clean])
+        yield Traced(rows, [_history_row(db, repository, ancestry, task, file_histories.get(task)) for task in clean])
 
 
 def trace_uncommitted(
     outliner: Outliner, repository: Repository, tasks: list[Task], changes: list[FileChange], files: dict[Blob, int]
 ) -> Traced:
-    """The work tree is walked as one more commit, which soon comes to the stored lineages of the head."""
+    """The work tree is walked as one more commit, which soon comes to the stored file histories of the head."""
     with _open(repository, outliner) as (db, texts, ancestry, walk):
         indexed_blobs = {file.id: file.blob for file in files_by_id(db, files.values()).values()}
         if any(indexed_blobs.get(file) != blob.id.hex() for blob, file in files.items()):
@@ -129,13 +130,13 @@ def trace_uncommitted(
         needed = files if is_searched else {task.blob: task.file for task in tasks}
         indexed = {blob: texts.provide(blob, repository.written_text(db, file)) for blob, file in needed.items()}
         work_tree = Changeset(texts, lambda: changes, has_donors=is_searched)
-        lineages = [
+        file_histories = [
             walk.follow_uncommitted(indexed[task.blob], work_tree, indexed_definitions(db, task.file)) for task in tasks
         ]
         for _ in walk.run():
             pass
-        pairs = zip(tasks, lineages, strict=True)
-        return Traced([], [_history_row(db, repository, ancestry, task, lineage) for task, lineage in pairs])
+        pairs = zip(tasks, file_histories, strict=True)
+        return Traced([], [_history_row(db, repository, ancestry, task, file_history) for task, file_history in pairs])
 
 
 def _as_they_are_now(db: Connection, tasks: list[Task]) -> list[Task]:
@@ -162,9 +163,9 @@ def _outline(text: Text) -> list[Definition]:
 
 
 def _history_row(
-    db: Connection, repository: Repository, ancestry: Ancestry, task: Task, lineage: Lineage | None
+    db: Connection, repository: Repository, ancestry: Ancestry, task: Task, file_history: FileHistory | None
 ) -> HistoryRow:
-    histories = [each for each in _histories(db, ancestry, task, lineage) if each.is_known] if lineage else []
+    histories = [each for each in _histories(db, ancestry, task, file_history) if each.is_known] if file_history else []
     places = {task.blob.path: 0}
     sources: dict[tuple[str, str] | None, int] = {None: 0}
     changes = []
@@ -187,7 +188,7 @@ def _history_row(
     return HistoryRow(task, table.pack(), sorted(set().union(*(each.steps for each in histories))))
 
 
-def _histories(db: Connection, ancestry: Ancestry, task: Task, lineage: Lineage) -> Iterator[_History]:
+def _histories(db: Connection, ancestry: Ancestry, task: Task, file_history: FileHistory) -> Iterator[_History]:
     def history(symbol: int | None, trail: Trail | None, writers: list[int]) -> _History:
         lines = Counter(writers)
         lines.pop(NO_COMMIT, None)
@@ -195,12 +196,12 @@ def _histories(db: Connection, ancestry: Ancestry, task: Task, lineage: Lineage)
             return _History(symbol, "cutShort" if trail.is_cut_short else "whole", trail.steps, lines)
         return _History(symbol, "lines", dict(_steps_of_lines(ancestry, task.blob.path, lines)), lines)
 
-    trails = {each.local_id: each.trail for each in lineage.definitions}
-    yield history(None, lineage.file, lineage.writers)
+    trails = {each.local_id: each.trail for each in file_history.definitions}
+    yield history(None, file_history.file, file_history.writers)
     query = "SELECT key, local_id, kind, start_line, end_line FROM symbols WHERE file = ?"
     for key, local_id, kind, start_line, end_line in db.execute(query, [task.file]):
         trail = None if kind in _UNFOLLOWED_KINDS else trails.get(local_id)
-        yield history(key, trail, lineage.writers[start_line - 1 : end_line])
+        yield history(key, trail, file_history.writers[start_line - 1 : end_line])
 
 
 def _steps_of_lines(ancestry: Ancestry, path: str, lines: Counter[int]) -> Iterator[tuple[int, Step]]:

@@ -3,7 +3,7 @@
 Everything that is followed waits at a version of a file. The newest version is taken, compared with what each parent
 of its commit had, and what waited there moves on to those older versions, or is found to have been born. What happens
 to one thing never depends on what else is followed. So files can be walked in any batches, and a walk that comes to
-a version whose lineage is stored takes the rest from there.
+a version whose file history is stored takes the rest from there.
 """
 
 import heapq
@@ -25,13 +25,13 @@ from codedossier.history.compare.edits import Edit, Predecessor, Span, span_of
 from codedossier.history.compare.extractions import find_extraction
 from codedossier.history.compare.moves import look_through, moved_lines
 from codedossier.history.compare.texts import Text, Texts, Unreadable
-from codedossier.history.file_history import NO_COMMIT, DefinitionTrail, Lineage, Step, Trail
+from codedossier.history.file_history import NO_COMMIT, DefinitionTrail, FileHistory, Step, Trail
 from codedossier.history.steps import definition_step, extraction_step, file_step, whole_step
 from codedossier.model import Definition
 from codedossier.store.history.reading import UNKNOWN_COMMIT
 
 # Takes a path and the commit that made its version.
-StoredLineages = Callable[[str, int], Lineage | None]
+StoredFileHistories = Callable[[str, int], FileHistory | None]
 
 _VERSIONS_PER_REPORT = 1000
 _WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=())
@@ -60,7 +60,7 @@ class _Waiting:
         _record(self.origin.commit, trail, step)
 
     def is_passed_by(self, trail: Trail) -> bool:
-        """Coming by the other side of a merge, a trail may have taken this and all before it from a stored lineage."""
+        """Coming by the other side of a merge, a trail may have this and all before it from a stored history."""
         step = trail.steps.get(self.origin.commit.id)
         return step is not None and step.path == self.text.blob.path
 
@@ -78,37 +78,37 @@ class _Parent:
 
 
 class Walk:
-    def __init__(self, objects: Objects, texts: Texts, ancestry: Ancestry, stored: StoredLineages) -> None:
+    def __init__(self, objects: Objects, texts: Texts, ancestry: Ancestry, stored: StoredFileHistories) -> None:
         self._objects, self._texts, self._ancestry, self._stored = objects, texts, ancestry, stored
         self._reverts = Reverts(objects, ancestry)
         self._waiting: dict[tuple[int, str], _Waiting] = {}
         self._queue: list[tuple[int, int, str]] = []
         self._changesets: dict[int, list[Changeset]] = {}
         self._work_tree: Changeset | None = None
-        self._lineages: list[tuple[Lineage, int]] = []
+        self._file_histories: list[tuple[FileHistory, int]] = []
         self._line_count = 0
         self._writers = _NO_ROWS
         self._lacking: set[Trail] = set()
 
-    def follow(self, text: Text, origin: Origin, definitions: list[Definition]) -> Lineage:
-        """Returns a lineage that `run` fills in."""
-        lineage, waiting = Lineage(Trail(), [], []), self._wait_at(text, origin)
-        waiting.files.add(lineage.file)
+    def follow(self, text: Text, origin: Origin, definitions: list[Definition]) -> FileHistory:
+        """Returns a file history that `run` fills in."""
+        file_history, waiting = FileHistory(Trail(), [], []), self._wait_at(text, origin)
+        waiting.files.add(file_history.file)
         for definition in text.learn(definitions):
             # A template is its whole file.
-            trail = lineage.file if definition.kind == "template" else Trail()
-            lineage.definitions.append(
+            trail = file_history.file if definition.kind == "template" else Trail()
+            file_history.definitions.append(
                 DefinitionTrail(definition.local_id, definition.name, definition.line - 1, trail)
             )
-            if trail is not lineage.file:
+            if trail is not file_history.file:
                 waiting.definitions.append((trail, span_of(definition)))
         rows = np.flatnonzero(list(map(bool, map(str.strip, text.lines))))
         waiting.lines.append((rows, rows + self._line_count))
         self._line_count += len(text.lines)
-        self._lineages.append((lineage, self._line_count))
-        return lineage
+        self._file_histories.append((file_history, self._line_count))
+        return file_history
 
-    def follow_uncommitted(self, text: Text, work_tree: Changeset, definitions: list[Definition]) -> Lineage:
+    def follow_uncommitted(self, text: Text, work_tree: Changeset, definitions: list[Definition]) -> FileHistory:
         self._work_tree = work_tree
         return self.follow(text, Origin(_WORK_TREE, []), definitions)
 
@@ -127,9 +127,11 @@ class Walk:
             elif waiting.files or waiting.definitions or waiting.lines:
                 self._step_back(waiting)
         start = 0
-        for lineage, end in self._lineages:
-            lineage.writers, start = self._writers[start:end].tolist(), end
-            lineage.is_whole = self._lacking.isdisjoint([lineage.file, *(each.trail for each in lineage.definitions)])
+        for file_history, end in self._file_histories:
+            file_history.writers, start = self._writers[start:end].tolist(), end
+            file_history.is_whole = self._lacking.isdisjoint(
+                [file_history.file, *(each.trail for each in file_history.definitions)]
+            )
 
     def _wait_at(self, text: Text, origin: Origin) -> _Waiting:
         key = origin.commit.id, text.blob.path
@@ -146,7 +148,7 @@ class Walk:
             parent.destinations[text.blob] = self._wait_at(text, origin)
         return parent.destinations[text.blob]
 
-    def _take_from(self, stored: Lineage, waiting: _Waiting) -> None:
+    def _take_from(self, stored: FileHistory, waiting: _Waiting) -> None:
         for trail in waiting.files:
             trail.extend(stored.file)
         trails = {(each.name, each.name_row): each.trail for each in stored.definitions}

@@ -146,11 +146,11 @@ class Builds:
                 return self.answering, request
 
     def settle(self, damaged: Path | None = None) -> None:
-        """Acts on what has come to light: mends damage, rebuilds what is outdated, switches to a complete build."""
+        """Acts on what has come to light: repairs damage, rebuilds what is outdated, switches to a complete build."""
         with self._changing:
             self._check_open()
             for file in {damaged, *(index.damaged for index in self._open)}:
-                self._mend(file)
+                self._repair(file)
             if self.newest.is_outdated:
                 self.start()
             if self._is_complete(self.newest) or not self.answering.has_symbols:
@@ -179,7 +179,7 @@ class Builds:
         if self._is_closed or not self._holds_lock():
             raise Closed
 
-    def _mend(self, damaged: Path | None) -> None:
+    def _repair(self, damaged: Path | None) -> None:
         if damaged == self.embeddings.database.path:
             self.embeddings.start_afresh()
             for each in self._open:

@@ -1,6 +1,7 @@
 """Which files an edit can affect.
 
-Linking a file notes the dependencies that it read. An edit changes some dependencies, and the files that read those are linked again.
+Linking a file notes what it depended on. An edit changes some of that, and the files that depended on it are linked
+again.
 """
 
 from array import array

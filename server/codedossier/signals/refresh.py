@@ -1,4 +1,4 @@
-"""Brings the signal table up to date. Only files whose basis has changed are measured, and only pages that differ kept."""
+"""Updates the signal table. Only files whose basis has changed are measured, and only pages that differ kept."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -99,7 +99,7 @@ def _prune(db: Connection, model: int, used: Keys, spare: int) -> None:
 
 
 class _Table(NamedTuple):
-    """The vectors in the order of their making. Rows past `len(vector_keys)` are room to grow, and cost no memory yet."""
+    """The vectors in the order of their making. Rows past the last key's are room to grow, and cost no memory yet."""
 
     packed: Packed
     lengths: Vectors

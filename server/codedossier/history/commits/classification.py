@@ -1,4 +1,4 @@
-"""Judging commits: who wrote them, which are fixes, and which say nothing about the code that they touch."""
+"""Classifying commits: who wrote them, which are fixes, and which say nothing about the code that they touch."""
 
 import re
 from collections.abc import Iterator
@@ -11,17 +11,17 @@ from codedossier.git.mailmap import Mailmap
 from codedossier.history.commits.ancestry import Ancestry
 from codedossier.history.commits.fixes import is_fix, merges_fix_branch
 from codedossier.history.commits.messages import is_bot, is_sweeping
-from codedossier.history.repository import Repository, Survey
+from codedossier.history.repository import Repository, RepositoryInfo
 from codedossier.store.database import LISTED, listed, snapshot
 from codedossier.store.history.reading import Discount
 
 # A longer branch is a line of development, whatever it is called.
 MAX_FIX_BRANCH_COMMITS = 20
 
-_UNJUDGED = "FROM commits WHERE repository = ? AND NOT is_judged AND NOT is_dropped"
+_UNCLASSIFIED = "FROM commits WHERE repository = ? AND NOT is_classified AND NOT is_dropped"
 
 
-class Verdict(NamedTuple):
+class Classification(NamedTuple):
     author: str
     people: str
     is_fix: bool
@@ -29,16 +29,16 @@ class Verdict(NamedTuple):
     commit_id: int
 
 
-class Judgement(NamedTuple):
-    verdicts: list[Verdict]
+class Classified(NamedTuple):
+    classifications: list[Classification]
     # Each commit that a merge of a fix branch brought in, and that merge.
     fix_branches: list[tuple[int, int]]
-    # The least depth of a commit that has become ignored, or is so no longer. Lineages from there on are wrong.
+    # The least depth of a commit that has become ignored, or is so no longer. Histories from there on are wrong.
     upset_depth: int | None
 
 
-class Judge:
-    def __init__(self, found: Survey, fix_patterns: tuple[str, ...]) -> None:
+class Classifier:
+    def __init__(self, found: RepositoryInfo, fix_patterns: tuple[str, ...]) -> None:
         self._found = found
         self._patterns = [re.compile(pattern) for pattern in fix_patterns]
         self._is_bot = cache(is_bot)
@@ -67,33 +67,35 @@ class Judge:
         return "sweeping" if is_sweeping(subject, breadth) else None
 
 
-def judge_stored(repository: Repository, found: Survey, fix_patterns: tuple[str, ...]) -> Judgement:
-    """Judges the commits that have no verdict, and those that a merge among them shows to be from a fix branch."""
-    judge = Judge(found, fix_patterns)
+def classify_stored(repository: Repository, found: RepositoryInfo, fix_patterns: tuple[str, ...]) -> Classified:
+    """Classifies the commits that are new, and those that a merge among them shows to be from a fix branch."""
+    classifier = Classifier(found, fix_patterns)
     with snapshot(repository.database) as db:
         branches = list(_fix_branches(db, repository.path))
         newly_merged = {commit_id for commit_id, _ in branches}
         rows = db.execute(
             "SELECT id, sha, depth, name, email, co_authors, subject, breadth, discounted,"
             " id IN (SELECT commit_id FROM fix_branches)"
-            f" FROM commits WHERE id IN (SELECT id {_UNJUDGED}) OR id IN {LISTED}",
+            f" FROM commits WHERE id IN (SELECT id {_UNCLASSIFIED}) OR id IN {LISTED}",
             [repository.path, listed(newly_merged)],
         )
-        verdicts, upset_depths = [], []
+        classifications, upset_depths = [], []
         for commit_id, sha, depth, name, email, co_authors, subject, breadth, earlier, was_merged in rows:
-            fixes = judge.is_fix(subject, was_merged or commit_id in newly_merged)
-            discounted = judge.discount(sha.hex(), name, email, subject, breadth)
-            people = "\n".join(judge.people(name, email, co_authors))
-            verdicts.append(Verdict(judge.mailmap.name_of(name, email), people, fixes, discounted, commit_id))
+            fixes = classifier.is_fix(subject, was_merged or commit_id in newly_merged)
+            discounted = classifier.discount(sha.hex(), name, email, subject, breadth)
+            people = "\n".join(classifier.people(name, email, co_authors))
+            classifications.append(
+                Classification(classifier.mailmap.name_of(name, email), people, fixes, discounted, commit_id)
+            )
             if (earlier == "ignored") != (discounted == "ignored"):
                 upset_depths.append(depth)
-    return Judgement(verdicts, branches, min(upset_depths, default=None))
+    return Classified(classifications, branches, min(upset_depths, default=None))
 
 
 def _fix_branches(db: Connection, repository: str) -> Iterator[tuple[int, int]]:
     ancestry = Ancestry(db, repository)
     for merge, subject in db.execute(
-        f"SELECT id, subject {_UNJUDGED} AND json_array_length(parents) > 1", [repository]
+        f"SELECT id, subject {_UNCLASSIFIED} AND json_array_length(parents) > 1", [repository]
     ):
         if merges_fix_branch(subject):
             commit_ids = list(islice(ancestry.merged_by(ancestry.node(merge)), MAX_FIX_BRANCH_COMMITS + 1))

@@ -43,7 +43,7 @@ def redate_stored(repository: Repository) -> Redating:
                WHERE repository = ? AND NOT is_dropped ORDER BY depth"""
     with snapshot(repository.database) as db:
         rows = db.execute(query, [repository.path]).fetchall()
-    dates = mend_dates({row[0]: Dated(msgspec.json.decode(row[1]), row[2], row[3]) for row in rows})
+    dates = repair_dates({row[0]: Dated(msgspec.json.decode(row[1]), row[2], row[3]) for row in rows})
     changed = [
         (mended.author_time, mended.order_time, row[0])
         for row, mended in zip(rows, dates.values(), strict=True)
@@ -53,7 +53,7 @@ def redate_stored(repository: Repository) -> Redating:
     return Redating(dates[rows[-1][0]].commit_time if rows else None, changed)
 
 
-def mend_dates(commits: Mapping[int, Dated]) -> dict[int, Dates]:
+def repair_dates(commits: Mapping[int, Dated]) -> dict[int, Dates]:
     """Parents come before their children. A commit whose clock was wrong is dated like its parent."""
     latest = time.time() + _SLACK
     trusted = {key: each.commit_time for key, each in commits.items() if _YEAR < each.commit_time < latest}

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codedossier.git.objects import Objects
-from codedossier.history.commits.clocks import Dated, mend_dates
+from codedossier.history.commits.clocks import Dated, repair_dates
 from codedossier.model import DossierError, UsageError
 
 _DEFAULT_SECONDS = 2 * 365 * 86_400
@@ -35,7 +35,7 @@ def first_parent_line(objects: Objects, sha: str) -> list[Moment]:
     """Newest first."""
     printed = objects.output("rev_list", "--first-parent", "--reverse", "--timestamp", sha, "--")[0].decode()
     line = [Moment(each, int(time)) for time, each in map(str.split, printed.splitlines())]
-    dates = mend_dates({number: Dated([number - 1], each.time, each.time) for number, each in enumerate(line, 1)})
+    dates = repair_dates({number: Dated([number - 1], each.time, each.time) for number, each in enumerate(line, 1)})
     return [Moment(each.sha, dates[number].commit_time) for number, each in enumerate(line, 1)][::-1]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, LCSseq
 
-from codedossier.history.compare.hunks import Stretch
+from codedossier.history.compare.hunks import Hunk
 
 Positions = NDArray[np.intp]
 
@@ -52,14 +52,14 @@ def _matching_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, int, i
 class Diff:
     """Rows count from 0, and a range excludes its end."""
 
-    def __init__(self, new: list[str], stretches: list[Stretch]) -> None:
-        self.stretches = stretches
+    def __init__(self, new: list[str], hunks: list[Hunk]) -> None:
+        self.hunks = hunks
         # For each new row, the old row that it was.
         self.sources: Positions = np.arange(len(new))
         # The rows that only one side has, blank ones aside, with their squeezed text.
         self.added: dict[int, str] = {}
         self.removed: dict[int, str] = {}
-        for old_start, start, end, old_lines in stretches:
+        for old_start, start, end, old_lines in hunks:
             self.sources[start:end] = NOWHERE
             if growth := end - start - len(old_lines):
                 self.sources[end:] -= growth

@@ -114,7 +114,7 @@ class Edit:
         # Between one stretch and the next: the first row to have the same line before it, the last to have the same
         # line after it, and how far the rows have moved.
         firsts, lasts, shifts = [0], [], [0]
-        for old_start, start, end, old_lines in self.diff.stretches:
+        for old_start, start, end, old_lines in self.diff.hunks:
             lasts.append(_previous_written_row(lines, start))
             firsts.append(end + 1)
             shifts.append(old_start + len(old_lines) - end)

@@ -14,7 +14,7 @@ _WIDE = 3000
 _ANCHOR = 400
 
 
-class Stretch(NamedTuple):
+class Hunk(NamedTuple):
     """Lines that took the place of others. Either side may be empty."""
 
     old_start: int
@@ -23,17 +23,17 @@ class Stretch(NamedTuple):
     old_lines: list[str]
 
 
-def differing_stretches(old: str, new: str) -> list[Stretch]:
+def differing_hunks(old: str, new: str) -> list[Hunk]:
     """In order. Every line of both texts ends in a line feed."""
-    stretches = []
+    hunks = []
     offset = row = growth = 0
     for start, before, after in _differences(old, new, 0):
         row += new.count("\n", offset, start)
         end, old_lines = row + after.count("\n"), before.split("\n")[:-1]
-        stretches.append(Stretch(row - growth, row, end, old_lines))
+        hunks.append(Hunk(row - growth, row, end, old_lines))
         growth += end - row - len(old_lines)
         offset, row = start + len(after), end
-    return stretches
+    return hunks
 
 
 def _differences(old: str, new: str, offset: int) -> Iterator[tuple[int, str, str]]:
@@ -69,9 +69,9 @@ def _anchor(old: str, new: str) -> tuple[int, int] | None:
     return None
 
 
-def rebuild_old_lines(new_lines: list[str], stretches: list[Stretch]) -> list[str]:
+def rebuild_old_lines(new_lines: list[str], hunks: list[Hunk]) -> list[str]:
     """The lines that did not change are shared, which also makes them quick to compare."""
     lines = new_lines.copy()
-    for _, start, end, old_lines in reversed(stretches):
+    for _, start, end, old_lines in reversed(hunks):
         lines[start:end] = old_lines
     return lines

@@ -11,7 +11,7 @@ from codedossier.git.objects import Objects
 from codedossier.git.parsing import Blob
 from codedossier.history.compare.diff import Diff
 from codedossier.history.compare.excerpts import Landmarks, kept_rows
-from codedossier.history.compare.hunks import differing_stretches, rebuild_old_lines
+from codedossier.history.compare.hunks import differing_hunks, rebuild_old_lines
 from codedossier.model import Definition
 from codedossier.syntax.behaviour import Behaviour, behaviour
 from codedossier.syntax.extract import outline
@@ -59,10 +59,10 @@ class Text:
         return self._lines
 
     def diff_to(self, new: "Text") -> Diff:
-        stretches = differing_stretches(self.content, new.content)
+        hunks = differing_hunks(self.content, new.content)
         if self._lines is None:
-            self._lines = rebuild_old_lines(new.lines, stretches)
-        return Diff(new.lines, stretches)
+            self._lines = rebuild_old_lines(new.lines, hunks)
+        return Diff(new.lines, hunks)
 
     @cached_property
     def definitions(self) -> list[Definition]:

@@ -1,4 +1,4 @@
-"""The history stage: each repository's commits, the verdicts on them, and then the history of every file and symbol."""
+"""The history stage: each repository's commits and their classification, then every file's and symbol's history."""
 
 import shutil
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from codedossier.history import tables
-from codedossier.history.commits.classification import judge_stored
+from codedossier.history.commits.classification import classify_stored
 from codedossier.history.commits.clocks import Redating, redate_stored
 from codedossier.history.commits.log import read_log
 from codedossier.history.planning import Plan, Task, make_plan
-from codedossier.history.repository import Repository, Survey, survey
+from codedossier.history.repository import Repository, RepositoryInfo, read_repository_info
 from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
 from codedossier.indexing.stages.extraction import across_workers
 from codedossier.indexing.stages.parser_guard import ParserGuard
@@ -46,7 +46,7 @@ class _Inputs(Struct, frozen=True):
 
 class _State(Struct, frozen=True):
     inputs: _Inputs = _Inputs()
-    # Keys of the shallow boundary, and of all that verdicts follow from.
+    # Keys of the shallow boundary, and of all that classifications follow from.
     boundary: int = 0
     rules: int = 0
     has_all_commits: bool = True
@@ -128,20 +128,20 @@ def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State
             tables.save_dates(db, path, Redating(None, []))
         return
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
-    found = run.child.call(survey, repository)
+    found = run.child.call(read_repository_info, repository)
     repository = repository._replace(prefix=found.prefix)
     watched = {each: _changed_at(repository.folder / each) for each in (found.shallow_file, *found.fetch_marks)}
     state = _update_commits(run, repository, found, inputs, stored)
     _update_histories(run, repository)
     with run.database.write() as db:
-        is_whole = state.has_all_commits and not tables.has_partial_lineages(db, path)
+        is_whole = state.has_all_commits and not tables.has_partial_file_histories(db, path)
         if is_whole:
             watched = {found.shallow_file: watched[found.shallow_file]}
         caveat = _caveat(db, path, found, is_whole)
         _save_state(db, path, replace(state, inputs=inputs, watched=watched), caveat)
 
 
-def _caveat(db: Connection, path: str, found: Survey, is_whole: bool) -> str | None:
+def _caveat(db: Connection, path: str, found: RepositoryInfo, is_whole: bool) -> str | None:
     query = "SELECT 1 FROM commits WHERE repository = ? AND discounted = 'boundary' AND NOT is_dropped"
     if found.boundary and db.execute(query, [path]).fetchone():
         return "History is cut short: this is a shallow clone. `git fetch --unshallow` brings the rest."
@@ -150,7 +150,9 @@ def _caveat(db: Connection, path: str, found: Survey, is_whole: bool) -> str | N
     return None
 
 
-def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs: _Inputs, stored: _State) -> _State:
+def _update_commits(
+    run: StageRun, repository: Repository, found: RepositoryInfo, inputs: _Inputs, stored: _State
+) -> _State:
     path, boundary = repository.path, text_key(repr(sorted(found.boundary)))
     rules = text_key(repr((found.mailmap, sorted(found.ignored), inputs.fix_patterns)))
     may_have_more = stored.has_fetched(repository.folder) or stored.inputs.head != inputs.head
@@ -162,9 +164,9 @@ def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs
         if starts_afresh:
             tables.drop_all(db, path)
         if may_have_more:
-            tables.drop_partial_lineages(db, path)
+            tables.drop_partial_file_histories(db, path)
         if rules != stored.rules:
-            tables.drop_verdicts(db, path)
+            tables.drop_classifications(db, path)
         # With no head in the state, a run that follows a crash compares every commit.
         _save_state(db, path, state, caveats(db).get(path))
     stored_head, done = None if starts_afresh else stored.inputs.head, 0
@@ -178,11 +180,11 @@ def _update_commits(run: StageRun, repository: Repository, found: Survey, inputs
         # Reading the log is about a fifth of the work.
         run.report(done, 5 * batch.total)
     redating = run.child.call(redate_stored, repository) if stored_head != inputs.head else None
-    judgement = run.child.call(judge_stored, repository, found, inputs.fix_patterns)
+    classified = run.child.call(classify_stored, repository, found, inputs.fix_patterns)
     with run.database.write() as db:
         if redating:
             tables.save_dates(db, path, redating)
-        tables.save_verdicts(db, path, judgement)
+        tables.save_classifications(db, path, classified)
     return state
 
 
@@ -211,7 +213,7 @@ def _update_histories(run: StageRun, repository: Repository) -> None:
         for batch in _batches(uncommitted):
             save(ParserGuard(run.child).call(trace_uncommitted, repository, batch, plan.changes, plan.changed_files))
     with run.database.write() as db:
-        tables.drop_lineages_at(db, repository.path, plan.obsolete_paths)
+        tables.drop_file_histories_at(db, repository.path, plan.obsolete_paths)
 
 
 def _open_files_first(run: StageRun, repository: Repository, plan: Plan) -> Iterator[tuple[list[Task], list[Task]]]:

@@ -1,4 +1,4 @@
-"""The histories of many symbols or files at once, as arrays. `history` reads a few, with the same verdicts."""
+"""The histories of many symbols or files at once, as arrays. `history` reads a few, with the same classifications."""
 
 from collections.abc import Collection
 from sqlite3 import Connection

@@ -1,4 +1,4 @@
--- Up to `lineages`, these hold what git has committed, under git's own paths. The others tie that to the index.
+-- Up to `file_histories`, these hold what git has committed, under git's own paths. The others tie that to the index.
 
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY,
@@ -20,7 +20,7 @@ CREATE TABLE commits (
     breadth INTEGER NOT NULL,   -- how many source files it modified
     is_dropped INTEGER NOT NULL DEFAULT 0,  -- no ancestor of the head, and kept until no history refers to it
     -- Verdicts, which are made again when the rules behind them change.
-    is_judged INTEGER NOT NULL DEFAULT 0,
+    is_classified INTEGER NOT NULL DEFAULT 0,
     author TEXT NOT NULL DEFAULT '',
     people TEXT NOT NULL DEFAULT '',  -- a line for the author and for each co-author, bots aside
     is_fix INTEGER NOT NULL DEFAULT 0,
@@ -28,7 +28,7 @@ CREATE TABLE commits (
 );
 CREATE INDEX commits_by_sha ON commits (sha);
 CREATE INDEX commits_dropped ON commits (id) WHERE is_dropped;
-CREATE INDEX commits_unjudged ON commits (repository) WHERE NOT is_judged;
+CREATE INDEX commits_unjudged ON commits (repository) WHERE NOT is_classified;
 
 -- The commits that each merge of a fix branch brought in.
 CREATE TABLE fix_branches (
@@ -46,15 +46,15 @@ CREATE TABLE versions (
 ) WITHOUT ROWID;
 
 -- The history of one committed file and of its definitions. It depends on nothing but `origin` and its ancestors.
-CREATE TABLE lineages (
+CREATE TABLE file_histories (
     repository TEXT NOT NULL,
     path TEXT NOT NULL,
     origin INTEGER NOT NULL,    -- the commit that made this version of the file
     is_whole INTEGER NOT NULL,  -- git had every object
-    lineage BLOB NOT NULL,
+    packed BLOB NOT NULL,
     UNIQUE (repository, path, origin)
 );
-CREATE INDEX lineages_partial ON lineages (repository) WHERE NOT is_whole;
+CREATE INDEX file_histories_partial ON file_histories (repository) WHERE NOT is_whole;
 
 CREATE TABLE traced_repositories (
     path TEXT PRIMARY KEY,
