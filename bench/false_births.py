@@ -5,7 +5,6 @@ the commit left no more functions of the name than it found, none of them can be
 """
 
 import argparse
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,7 +14,8 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.git.objects import Objects
-from codedossier.indexing.past import past_index
+from codedossier.indexing.past import past_build
+from codedossier.indexing.snapshot import take_snapshot
 from codedossier.model import CALLABLE_KINDS, symbol_id
 from codedossier.store.history.reading import symbol_histories
 from codedossier.store.symbols import symbols_by_key
@@ -67,7 +67,8 @@ def main() -> None:
     options = parser.parse_args()
     for clone in map(Path.resolve, options.clones):
         head = Objects(clone).output("rev_parse", "HEAD")[0].decode().strip()
-        with past_index(clone, head, lambda *_: None, threading.Event()) as index, index.database.read() as db:
+        with past_build(clone, head) as build, take_snapshot(build) as index:
+            db = index.db
             report(clone.name, list(births(db, clone)), options.verbose)
 
 

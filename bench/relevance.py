@@ -14,20 +14,23 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from codedossier.git.commands import open_git
-from codedossier.indexing.index import Index
-from codedossier.indexing.past import later_commits, past_index
+from codedossier.indexing.past import past_build
+from codedossier.indexing.snapshot import IndexSnapshot, take_snapshot
 from codedossier.model import text_key
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.hits import Hit
 from codedossier.operations.answers.measures import view_of
 from codedossier.operations.find.search import search
+from codedossier.operations.risk.backtest import later_commits
 from codedossier.ranking import relevance
 from codedossier.ranking.risk import source_functions
 from codedossier.store.symbols import symbols_by_key
+from codedossier.vectors.embeddings import Embeddings
 
 MOST_FUNCTIONS_EDITED = 3
 MOST_QUERIES = 100
@@ -64,31 +67,30 @@ def without(ingredient: str) -> Iterator[None]:
             yield
 
 
-def measure(index: Index, head: str) -> dict[str, tuple[float, float]]:
-    with index.database.read() as db:
-        context = Context(index, db, threading.Event())
-        view = view_of(context)
-        functions = set(view.symbol_table.keys[source_functions(view)].tolist())
-        edits = [
-            Case(each.subject, functions.intersection(each.symbols))
-            for each in later_commits(index, head)
-            if not each.discounted
-        ]
-        cases = [case for case in edits if 0 < len(case.answers) <= MOST_FUNCTIONS_EDITED][:MOST_QUERIES]
-        if not cases:
-            raise SystemExit(f"No later commit in {index.root} edits a few functions. Try more --commits.")
-        figures = {
-            "bugHunt, functions only": grade(context, cases, **NARROWED),
-            "relevance, functions only": grade(context, cases, **NARROWED | {"preset": "relevance"}),
-            "no preset or filter": grade(context, cases),
-            "mode keyword": grade(context, cases, **NARROWED, mode="keyword"),
-            "mode semantic": grade(context, cases, **NARROWED, mode="semantic"),
-        }
-        for ingredient in (*relevance.WEIGHTS, "size"):
-            with without(ingredient):
-                figures[f"without {ingredient}"] = grade(context, cases, **NARROWED)
-        sample = symbols_by_key(db, random.Random(0).sample(sorted(functions), min(NAMES_TRIED, len(functions))))
-        firsts = [[hit.name for hit in hits(context, each.name, limit=1)] == [each.name] for each in sample.values()]
+def measure(index: IndexSnapshot, head: str) -> dict[str, tuple[float, float]]:
+    context = Context(index, threading.Event())
+    view = view_of(context)
+    functions = set(view.symbol_table.keys[source_functions(view)].tolist())
+    edits = [
+        Case(each.subject, functions.intersection(each.symbols))
+        for each in later_commits(index, head)
+        if not each.discounted
+    ]
+    cases = [case for case in edits if 0 < len(case.answers) <= MOST_FUNCTIONS_EDITED][:MOST_QUERIES]
+    if not cases:
+        raise SystemExit(f"No later commit in {index.root} edits a few functions. Try more --commits.")
+    figures = {
+        "bugHunt, functions only": grade(context, cases, **NARROWED),
+        "relevance, functions only": grade(context, cases, **NARROWED | {"preset": "relevance"}),
+        "no preset or filter": grade(context, cases),
+        "mode keyword": grade(context, cases, **NARROWED, mode="keyword"),
+        "mode semantic": grade(context, cases, **NARROWED, mode="semantic"),
+    }
+    for ingredient in (*relevance.WEIGHTS, "size"):
+        with without(ingredient):
+            figures[f"without {ingredient}"] = grade(context, cases, **NARROWED)
+    sample = symbols_by_key(index.db, random.Random(0).sample(sorted(functions), min(NAMES_TRIED, len(functions))))
+    firsts = [[hit.name for hit in hits(context, each.name, limit=1)] == [each.name] for each in sample.values()]
     print(f"{index.root.name}: {len(cases)} queries; an exact name is first {sum(firsts)} times in {len(firsts)}")
     return figures
 
@@ -101,8 +103,11 @@ def main() -> None:
     results = []
     for root in map(Path.resolve, options.repositories):
         past, head = open_git(root).rev_parse(f"HEAD~{options.commits}", "HEAD").split()
-        with past_index(root, past, lambda stage, progress: None, threading.Event()) as index:
-            index.pipeline.wait(["vectors"], index.pipeline.request(["vectors"]), math.inf, threading.Event())
+        with (
+            TemporaryDirectory() as folder,
+            past_build(root, past, embeddings=(embeddings := Embeddings(Path(folder)))) as build,
+            take_snapshot(build, embeddings.answering) as index,
+        ):
             results.append(measure(index, head))
     print("\n| | hit5 | mrr10 |\n|---|---|---|")
     for row in results[0]:

@@ -7,7 +7,6 @@ fixed functions as much as the rest.
 
 import argparse
 import pickle
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
@@ -18,7 +17,9 @@ from scipy.optimize import minimize
 
 from codedossier.git.objects import Objects
 from codedossier.history.commits.period import first_parent_line
-from codedossier.indexing.past import later_commits, past_index
+from codedossier.indexing.past import past_build
+from codedossier.indexing.snapshot import take_snapshot
+from codedossier.operations.risk.backtest import later_commits
 from codedossier.ranking.backtest_metrics import Outcomes
 from codedossier.ranking.risk import WEIGHTS, risk_levels
 from codedossier.ranking.view import View
@@ -45,8 +46,9 @@ def take_sample(clone: Path) -> Sample:
     line = first_parent_line(Objects(clone), "HEAD")
     start, start_time = line[len(line) // 2]
     until = next(sha for sha, time in line if time <= start_time + HORIZON_SECONDS)
-    with past_index(clone, start, lambda *_: None, threading.Event()) as past, past.database.read() as db:
-        view = View(db, past.symbol_table(db), past.signal_table(db))
+    with past_build(clone, start) as build, take_snapshot(build) as past:
+        db = past.db
+        view = View(db, past.symbol_table, past.signal_table)
         outcomes = Outcomes(view, later_commits(past, until))
         signals = {name: find_numeric_signal(name) for name in WEIGHTS}
         columns = {name: view.column(level, signal.name, outcomes.rows) for name, (signal, level) in signals.items()}

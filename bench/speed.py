@@ -25,7 +25,7 @@ from typing import Any
 from clients import DOSSIER, Editor, Refused, git
 from codedossier.host.projects import folder_size
 from codedossier.languages import all_languages
-from codedossier.model import STAGES
+from codedossier.model import STAGE_NAMES
 from codedossier.syntax.source import decode, size_refusal, text_refusal
 from workload import Meter, Symbol, clone, copy_function, long_functions, recent_subjects
 
@@ -127,7 +127,7 @@ def index_cold(root: Path, home: Path, subjects: Sequence[str]) -> None:
         ended_at["all"], latencies = time.perf_counter() - started_at, asking.result()
         meter.stop()
     say("size", f"{status['files']:,} files, {status['lines']:,} lines, {status['symbols']:,} symbols")
-    for name in (*STAGES, "chroma", "owner", "all"):
+    for name in (*STAGE_NAMES, "chroma", "owner", "all"):
         end = f"ends at {ended_at[name]:,.1f} s, " if name in ended_at else ""
         trouble = f"; {note}" if (note := status["stages"].get(name, {}).get("note")) else ""
         say(name, f"{end}{meter.cpu_seconds[name]:,.1f} CPU s, {meter.peak_bytes[name] / 1e6:,.0f} MB{trouble}")

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 Kind = Literal["function", "method", "class", "field", "template", "block", "test", "section"]
 Role = Literal["source", "test", "documentation", "configuration", "migration", "generated", "vendored"]
-Stage = Literal["symbols", "graph", "history", "vectors", "signals"]
+StageName = Literal["symbols", "graph", "history", "vectors", "signals"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ROLES: tuple[Role, ...] = get_args(Role)
-STAGES: tuple[Stage, ...] = get_args(Stage)
+STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 CALLABLE_KINDS: tuple[Kind, ...] = ("function", "method")
 
 

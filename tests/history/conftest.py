@@ -1,10 +1,13 @@
 """The symbols and history stages alone, on real git, with one worker process for all tests."""
 
 import textwrap
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from codedossier.indexing.files.discovery import WorkTree
+from codedossier.indexing.inputs import Inputs
 from codedossier.indexing.stages import history_stage, symbols_stage
 from codedossier.indexing.stages.stage import StageRun
 from codedossier.model import symbol_id, text_key
@@ -13,16 +16,16 @@ from codedossier.store.database import Database, index_schema
 from codedossier.store.files import all_files, file_at
 from codedossier.store.history.reading import file_histories, symbol_histories
 from codedossier.store.symbols import symbols_by_key
-from codedossier.workers.child import Child
+from codedossier.workers.pool import WorkerPool
 from project import Project
 
 
 class Traced(Project):
-    def __init__(self, root, folder, child):
+    def __init__(self, root, folder, workers):
         super().__init__(root)
         self.settings = Settings()
-        self.tree = WorkTree(self.root)
-        self.child = child
+        self.inputs = Inputs(self.root, WorkTree(self.root))
+        self.workers = workers
         self.database = Database(folder / "index.sqlite", index_schema())
 
     def write(self, files):
@@ -32,8 +35,9 @@ class Traced(Project):
 
     def update(self, report=lambda done, total: None, open_files=frozenset()):
         """Returns the stage's note."""
-        symbols_stage.update(StageRun(self.root, self.settings, self.database, self.child, max), self.tree)
-        return history_stage.update(StageRun(self.root, self.settings, self.database, self.child, report, open_files))
+        run = StageRun(self.inputs, SimpleNamespace(database=self.database), self.workers, max, self.settings)
+        symbols_stage.update_files(run)
+        return history_stage.trace_histories(replace(run, report=report, open_files=open_files))
 
     def history(self, name):
         """Of a symbol's id or a path. None if it is unknown."""
@@ -86,9 +90,9 @@ def plain(change):
 
 @pytest.fixture(scope="session")
 def worker():
-    child = Child()
-    yield child
-    child.close()
+    workers = WorkerPool()
+    yield workers
+    workers.close()
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
 """Scoring a past commit, and finding what came of its functions."""
 
-import threading
-
 import pytest
 
-from codedossier.indexing.past import later_commits, past_index
+from codedossier.indexing.past import past_build
+from codedossier.indexing.snapshot import take_snapshot
 from codedossier.model import UsageError
+from codedossier.operations.risk.backtest import later_commits
 from codedossier.store.symbols import symbols_by_key
 
 
@@ -37,7 +37,8 @@ def shop(shared_project):
 
 def test_later_commits_edit_past_symbols_wherever_they_have_gone(shop):
     past_sha = shop.git("rev-parse", "past")
-    with past_index(shop.root, past_sha, lambda *_: None, threading.Event()) as past, past.database.read() as db:
+    with past_build(shop.root, past_sha) as build, take_snapshot(build) as past:
+        db = past.db
         found = {
             commit.subject: (commit.is_fix, [symbol.id for symbol in symbols_by_key(db, commit.symbols).values()])
             for commit in later_commits(past, shop.git("rev-parse", "HEAD"))

@@ -115,7 +115,7 @@ def test_a_submodule_has_its_own_history(repo, trace):
 def test_an_index_of_a_past_commit_uses_nothing_later(repo):
     _, second, _ = three_commits(repo)
     repo.commit("Later", {".mailmap": "Later <ada@example.com>\n", ".git-blame-ignore-revs": second})
-    repo.tree = CommitTree(repo.root, second)
+    repo.inputs.tree = CommitTree(repo.root, second)
     assert (repo.story("a.py::rate"), repo.owners("a.py::rate")) == (WHOLE[:2], {"Ada": 1})
 
 
@@ -192,4 +192,4 @@ def test_only_a_version_that_always_gets_its_parser_killed_is_passed_over(monkey
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
     (deaths := tmp_path / "deaths").touch()
     with closing(Child()) as child:
-        assert parser_guard.ParserGuard(child).call(outline_while_being_killed, deaths, times) == outcome
+        assert parser_guard.call_with_parser(child, outline_while_being_killed, deaths, times) == outcome

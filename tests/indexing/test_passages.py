@@ -1,7 +1,7 @@
 import pytest
 
-from codedossier.indexing.stages.passages import embedding_texts
 from codedossier.syntax.extract import extract
+from codedossier.syntax.passages import embedding_texts
 
 WORDS = [first + second + "x" for first in "abcdefgh" for second in "abcdefgh"]
 BODY = f"():\n    return [{', '.join(WORDS)}]\n"

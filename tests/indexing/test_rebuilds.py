@@ -66,7 +66,9 @@ def test_a_forced_rebuild_that_meets_damage_is_not_started_twice(project, monkey
     assert builds(project) == ["build-2"]
 
 
-@pytest.mark.parametrize("change", ["UPDATE meta SET value = 'earlier' WHERE key = 'rules'", "PRAGMA user_version = 1"])
+@pytest.mark.parametrize(
+    "change", ["UPDATE meta SET value = 'earlier' WHERE key LIKE '%.rules'", "PRAGMA user_version = 1"]
+)
 def test_an_index_of_an_earlier_release_is_rebuilt_unasked_with_its_vectors(project, embedding, change):
     project.commit("Start", SHOP)
     project.ask("index")

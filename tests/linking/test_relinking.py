@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from codedossier.indexing.stages import extraction, graph_stage
+from codedossier.indexing.stages import graph_stage
 from codedossier.indexing.stages.extraction import extract_file
 from codedossier.indexing.stages.stage import StageRun
 from codedossier.ir.values import Unit
@@ -14,6 +14,7 @@ from codedossier.store import graph
 from codedossier.store.database import Database, index_schema, set_meta
 from codedossier.store.files import all_files, generation
 from codedossier.store.writing import Version, save_file
+from codedossier.workers.pool import WorkerPool
 
 # Each file takes one of its variants, or is missing.
 VARIANTS = {
@@ -118,8 +119,10 @@ class Index:
             for path, text in files.items():
                 self._store(db, path, text)
         self.linked, self.batches = [], []
-        child = SimpleNamespace(name="graph", call=lambda function, path: function(path), stream=self._link)
-        graph_stage.update(StageRun(None, None, self.database, child, self._report, open_files))
+        workers = WorkerPool()
+        workers.main = SimpleNamespace(call=lambda function, path: function(path), stream=self._link)
+        stores = SimpleNamespace(database=self.database)
+        graph_stage.link_pending(StageRun(None, stores, workers, self._report, open_files=open_files))
         return self
 
     def _link(self, function, path, files):
@@ -295,7 +298,7 @@ def test_several_workers_make_the_same_graph(new_index, monkeypatch):
     files = {path: variants[0] for path, variants in VARIANTS.items()}
     expected = new_index(files).contents()
     monkeypatch.setattr(graph_stage, "_MAX_SHARD_BYTES", 3000)
-    monkeypatch.setattr(extraction, "worker_count", lambda: 2)
+    monkeypatch.setattr(WorkerPool, "size", 2)
     index = new_index(files)
     assert 0 < len(index.linked) < len(files) / 1.2
     assert index.contents() == expected
@@ -303,8 +306,10 @@ def test_several_workers_make_the_same_graph(new_index, monkeypatch):
 
 def test_a_long_update_is_shared_among_the_workers(new_index, monkeypatch):
     monkeypatch.setattr(graph_stage, "_MIN_SHARD_BYTES", 100)
-    monkeypatch.setattr(graph_stage, "worker_count", lambda: 2)
-    monkeypatch.setattr(extraction, "worker_count", lambda: 1)
+    monkeypatch.setattr(WorkerPool, "size", 2)
+    monkeypatch.setattr(
+        WorkerPool, "run_all", lambda pool, job, shards, most: [job(pool.main, each) for each in shards]
+    )
     index = new_index(SHOP)
     assert len(index.batches) == 1
     assert len(index.update(SHOP).batches) == 2
@@ -313,4 +318,4 @@ def test_a_long_update_is_shared_among_the_workers(new_index, monkeypatch):
 
 def test_nothing_is_started_when_nothing_changed(new_index):
     index = new_index(SHOP)
-    assert graph_stage.update(StageRun(None, None, index.database, None, None)) is None
+    assert graph_stage.link_pending(StageRun(None, index, WorkerPool(), None)) is None

@@ -1,4 +1,5 @@
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -82,5 +83,5 @@ FILES = """
 def test_set_up(shared_project, test, expected):
     shared_project.write(FILES).export("calls")
     with snapshot(shared_project.database_file) as db:
-        context = Context(None, db, threading.Event())
+        context = Context(SimpleNamespace(db=db), threading.Event())
         assert [symbol.id for symbol in set_up_of(context, find_symbol(context, test))] == expected

@@ -112,7 +112,7 @@ def test_a_file_that_the_first_release_took_for_stalled_is_read_again(project):
             PRAGMA foreign_keys = ON;
             INSERT INTO skipped SELECT path, stamp, 'stalled its parser for 20 s' FROM files;
             DELETE FROM files;
-            UPDATE meta SET value = 'of 0.1.0' WHERE key = 'rules';
+            UPDATE meta SET value = 'of 0.1.0' WHERE key LIKE '%.rules';
             """
         )
     assert project.found("first") == ["first"]

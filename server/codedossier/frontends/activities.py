@@ -1,8 +1,8 @@
 """What a progress bar calls each stage."""
 
-from codedossier.model import Stage
+from codedossier.model import StageName
 
-ACTIVITIES: dict[Stage, str] = {
+ACTIVITIES: dict[StageName, str] = {
     "symbols": "Reading files",
     "graph": "Linking calls",
     "history": "Tracing history",

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
-from codedossier.model import Stage
+from codedossier.model import StageName
 
 
 class Ask(Struct, tag=True):
@@ -31,7 +31,7 @@ Request = Ask | Refresh
 class Event(Struct, tag=True):
     """A stage has made progress, or has ended."""
 
-    stage: Stage
+    stage: StageName
     done: int
     total: int
     has_ended: bool

@@ -16,13 +16,15 @@ from codedossier.host import wait_policy
 from codedossier.host.location import LOCK_FILE, LOG_FILE, ROOT_FILE, index_folder
 from codedossier.host.messages import Ask, Event, Listener, OwnerGone, Refresh, Request
 from codedossier.host.relay import RelayServer
-from codedossier.indexing.builds import Builds
-from codedossier.indexing.index import Index
+from codedossier.indexing.build import Build
+from codedossier.indexing.builds import Builds, build_folders
 from codedossier.indexing.pipeline import Closed, StageProgress
-from codedossier.indexing.siblings import copy_build, sibling_roots
-from codedossier.model import STAGES, Cancelled, DossierError, NotFound, Stage, UsageError
+from codedossier.indexing.seeds import copy_first_finished, sibling_roots
+from codedossier.indexing.snapshot import take_snapshot
+from codedossier.model import STAGE_NAMES, Cancelled, DossierError, NotFound, StageName, UsageError
+from codedossier.operations.admin.context import AdminContext
 from codedossier.operations.answers.blind_spots import blind_spots
-from codedossier.operations.answers.declaration import Answer, OwnerContext
+from codedossier.operations.answers.declaration import Answer, Context
 from codedossier.operations.catalog import find_operation
 from codedossier.ranking.presets import check_names
 from codedossier.store.database import Damaged
@@ -40,11 +42,13 @@ _ATTEMPTS = 6
 
 
 def _copy_a_siblings_build(root: Path, target: Path) -> None:
-    copy_build(map(index_folder, sibling_roots(root)), target)
+    copy_first_finished(
+        (build for other in sibling_roots(root) for build in build_folders(index_folder(other))), target
+    )
 
 
-def _failures(index: Index, stages: Collection[Stage]) -> list[str]:
-    progress = index.pipeline.stages.items()
+def _failures(build: Build, stages: Collection[StageName]) -> list[str]:
+    progress = build.pipeline.stages.items()
     return [f"The {stage} stage failed: {each.note}" for stage, each in progress if stage in stages and each.has_failed]
 
 
@@ -122,13 +126,13 @@ class Owner:
         builds, damaged, steps_taken = self._builds, None, dict[str, Any]()
         for _ in range(_ATTEMPTS):
             builds.settle(damaged)
-            changes, index, damaged = builds.changes, builds.answering, None
+            changes, build, damaged = builds.changes, builds.answering, None
             try:
                 return self._answer(ask, cancelled, steps_taken)
             except Damaged as damage:
                 damaged = damage.path if changes == builds.changes else None
             except Exception as error:
-                if not (isinstance(error, Closed) or index.pipeline.is_closed):
+                if not (isinstance(error, Closed) or build.pipeline.is_closed):
                     raise
         raise DossierError(
             f"the index in {builds.folder} keeps being damaged or replaced. `dossier doctor` may say why"
@@ -138,39 +142,42 @@ class Owner:
         operation = find_operation(ask.operation)
         asked = operation.parse(ask.arguments)
         needs = {*operation.needs, *asked.needs()}
-        drawn_on = [stage for stage in STAGES if stage in needs or stage in operation.uses]
+        drawn_on = [stage for stage in STAGE_NAMES if stage in needs or stage in operation.uses]
         if path := asked.open_file():
             self._builds.note_open(path)
         if ask.is_command:
-            index, pending = wait_policy.wait_as_command(self._builds, needs, drawn_on, cancelled)
+            build, pending = wait_policy.wait_as_command(self._builds, needs, drawn_on, cancelled)
         else:
-            index, pending = wait_policy.wait_as_server(self._builds, needs, drawn_on, self._opened_at, cancelled)
-        with index.database.read() as db:
+            build, pending = wait_policy.wait_as_server(self._builds, needs, drawn_on, self._opened_at, cancelled)
+        with take_snapshot(build, self._builds.embeddings.answering) as index:
+            db, context = index.db, Context(index, cancelled)
+            if operation.context is AdminContext:
+                context = AdminContext(index, cancelled, self._builds, steps_taken)
             db.set_progress_handler(cancelled.is_set, _SQL_STEPS_PER_CANCEL_CHECK)
             try:
-                answer = operation.run(OwnerContext(index, db, cancelled, self._builds, steps_taken), asked)
+                answer = operation.run(context, asked)
             except DossierError as error:
                 more = [f"The {stage} stage is still being indexed." for stage in pending if stage in needs]
                 if not isinstance(error, UsageError):
                     more += blind_spots(db, operation, is_empty=isinstance(error, NotFound))
-                error.args = ("\n".join([str(error), *_failures(index, needs), *more]),)
+                error.args = ("\n".join([str(error), *_failures(build, needs), *more]),)
                 raise
             answer.notes += blind_spots(db, operation, answer.is_empty())
         answer.pending = pending
-        for sentence in _failures(index, ["symbols", *drawn_on] if drawn_on else ()):
+        for sentence in _failures(build, ["symbols", *drawn_on] if drawn_on else ()):
             answer.note_failure(sentence)
-        answer.notes += self._setting_notes(ask, index)
+        answer.notes += self._setting_notes(ask, build)
         return answer
 
-    def _setting_notes(self, ask: Ask, index: Index) -> Iterator[str]:
-        if index.settings_problem:
-            yield index.settings_problem
+    def _setting_notes(self, ask: Ask, build: Build) -> Iterator[str]:
+        if build.inputs.settings_problem:
+            yield build.inputs.settings_problem
         if choose_embedder(choice := self._builds.embeddings.choice, ask.embedding_settings) != choice:
             yield f"Another process has this index open with the embedder {choice.name}. Close it to change that."
 
-    def _announce(self, stage: Stage, progress: StageProgress) -> None:
+    def _announce(self, stage: StageName, progress: StageProgress) -> None:
         if stage == "symbols" and not progress.is_running:
-            with suppress(Damaged, sqlite3.Error), self._builds.answering.database.read() as db:
+            with suppress(Damaged, sqlite3.Error), self._builds.answering.stores.database.read() as db:
                 self._generation = generation(db)
         event = Event(stage, progress.done, progress.total, not progress.is_running, self._generation)
         self._listener(event)

@@ -5,10 +5,10 @@ import threading
 import time
 from collections.abc import Iterable
 
+from codedossier.indexing.build import Build
 from codedossier.indexing.builds import Builds
-from codedossier.indexing.index import Index
 from codedossier.indexing.pipeline import Closed
-from codedossier.model import STAGES, Stage
+from codedossier.model import STAGE_NAMES, StageName
 
 COMMAND_WAIT_SECONDS = 30
 SERVER_WAIT_SECONDS = 2
@@ -30,45 +30,45 @@ def _check_unchanged(builds: Builds, changes: int) -> None:
 
 
 def wait_as_command(
-    builds: Builds, needs: set[Stage], drawn_on: list[Stage], cancelled: threading.Event
-) -> tuple[Index, list[Stage]]:
+    builds: Builds, needs: set[StageName], drawn_on: list[StageName], cancelled: threading.Event
+) -> tuple[Build, list[StageName]]:
     until = time.monotonic() + COMMAND_WAIT_SECONDS
     if (newest := builds.newest) is not builds.answering and drawn_on and not newest.pipeline.newest_request:
         # With no server and no `dossier index`, nothing else would ever finish a rebuild.
-        newest.pipeline.wait(STAGES, newest.request(STAGES), until, cancelled)
+        newest.pipeline.wait(STAGE_NAMES, newest.request(STAGE_NAMES), until, cancelled)
         builds.settle()
-    changes, index = builds.changes, builds.answering
-    request = index.request(drawn_on)
-    index.pipeline.wait(needs - {"vectors"}, request, math.inf, cancelled)
-    index.pipeline.wait(drawn_on, request, time.monotonic() + COMMAND_WAIT_SECONDS, cancelled)
+    changes, build = builds.changes, builds.answering
+    request = build.request(drawn_on)
+    build.pipeline.wait(needs - {"vectors"}, request, math.inf, cancelled)
+    build.pipeline.wait(drawn_on, request, time.monotonic() + COMMAND_WAIT_SECONDS, cancelled)
     _check_unchanged(builds, changes)
-    return index, index.pipeline.unanswered(drawn_on, request)
+    return build, build.pipeline.unanswered(drawn_on, request)
 
 
 def wait_as_server(
-    builds: Builds, needs: set[Stage], drawn_on: list[Stage], opened_at: float, cancelled: threading.Event
-) -> tuple[Index, list[Stage]]:
-    changes, index, arrived_at = builds.changes, builds.answering, time.monotonic()
-    pipeline = index.pipeline
+    builds: Builds, needs: set[StageName], drawn_on: list[StageName], opened_at: float, cancelled: threading.Event
+) -> tuple[Build, list[StageName]]:
+    changes, build, arrived_at = builds.changes, builds.answering, time.monotonic()
+    pipeline = build.pipeline
     request, requested_at = pipeline.newest_request, pipeline.requested_at
     has_failures = any(stage.has_failed for stage in builds.newest.pipeline.stages.values())
     if has_failures and arrived_at > requested_at + _SECONDS_BEFORE_RETRYING:
         builds.refresh(())
-    elif arrived_at > index.whole_scan_at + _SECONDS_BETWEEN_WHOLE_SCANS:
+    elif arrived_at > build.inputs.whole_scan_at + _SECONDS_BETWEEN_WHOLE_SCANS:
         builds.refresh()
-    if index.was_finished:
+    if build.was_finished:
         pipeline.wait(drawn_on, 1, opened_at + CATCH_UP_SECONDS, cancelled)
 
-    def wait_since_the_change(stages: Iterable[Stage], seconds: float) -> None:
+    def wait_since_the_change(stages: Iterable[StageName], seconds: float) -> None:
         """Not since this request, or each would be slow for as long as a long stage runs."""
         for stage in stages:
-            since = max(pipeline.stages[stage].awaited_since, index.changed_at)
+            since = max(pipeline.stages[stage].awaited_since, build.inputs.changed_at)
             pipeline.wait([stage], request, min(since, requested_at) + seconds, cancelled)
 
     # The scan comes first, since it finds out whether anything has changed.
-    awaited: list[Stage] = ["symbols", "graph"] if "graph" in needs else ["symbols"] if "symbols" in needs else []
+    awaited: list[StageName] = ["symbols", "graph"] if "graph" in needs else ["symbols"] if "symbols" in needs else []
     wait_since_the_change([stage for stage in awaited if pipeline.stages[stage].answered], CATCH_UP_SECONDS)
     pipeline.wait(needs, request, arrived_at + SERVER_WAIT_SECONDS, cancelled)
-    wait_since_the_change(drawn_on, _LARGE_WORKSPACE_WAIT_SECONDS if index.is_large else SERVER_WAIT_SECONDS)
+    wait_since_the_change(drawn_on, _LARGE_WORKSPACE_WAIT_SECONDS if build.stores.is_large else SERVER_WAIT_SECONDS)
     _check_unchanged(builds, changes)
-    return index, index.pipeline.unanswered(drawn_on, request)
+    return build, build.pipeline.unanswered(drawn_on, request)

@@ -11,14 +11,17 @@ import threading
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from codedossier.indexing.build import Build, Duties
 from codedossier.indexing.files.discovery import WorkTree
-from codedossier.indexing.index import Index
-from codedossier.indexing.pipeline import Closed, StageProgress
+from codedossier.indexing.inputs import Inputs
+from codedossier.indexing.pipeline import Closed, OnChange, StageProgress
 from codedossier.indexing.scrubbing import scrub
+from codedossier.indexing.seeds import copy_build, has_other_rules
 from codedossier.indexing.workspace_settings import Check
-from codedossier.model import STAGES, Stage
+from codedossier.model import STAGE_NAMES, StageName
 from codedossier.vectors.embeddings import Embeddings
 
 log = logging.getLogger(__name__)
@@ -47,7 +50,7 @@ class Builds:
         root: Path,
         folder: Path,
         check_settings: Check,
-        on_change: Callable[[Stage, StageProgress], None],
+        on_change: OnChange,
         holds_lock: Callable[[], bool],
         first_seed: Seed,
     ) -> None:
@@ -66,11 +69,15 @@ class Builds:
         self._changing = threading.RLock()
         for leftover in folder.glob(f"{_SCRAP}*"):
             shutil.rmtree(leftover, ignore_errors=True)
-        self._open: list[Index] = []
+        self._open: list[Build] = []
         try:
             for unmasked in scrub(build_folders(folder), self.embeddings):
                 with self._scrap_folder() as scrap:
                     unmasked.rename(scrap)
+            # Before it is opened, which would empty one whose tables are no longer this release's.
+            if (folders := build_folders(folder)) and has_other_rules(folders[-1]):
+                with self._seeded(partial(copy_build, folders[-1])) as draft:
+                    draft.rename(self._next_folder())
             self._open.extend(map(self._open_build, build_folders(folder)))
             if not self._open:
                 self.start(first_seed)
@@ -80,19 +87,17 @@ class Builds:
             raise
 
     @property
-    def answering(self) -> Index:
+    def answering(self) -> Build:
         return self._open[0]
 
     @property
-    def newest(self) -> Index:
+    def newest(self) -> Build:
         return self._open[-1]
 
     def serve(self) -> None:
         """From now on all is kept loaded, and a new build gets under way unasked."""
         with self._changing:
             self._is_serving = self.embeddings.keeps_chroma = True
-            for index in self._open:
-                index.is_serving = True
 
     @contextmanager
     def in_foreground(self) -> Iterator[None]:
@@ -104,43 +109,38 @@ class Builds:
             self._waiting_commands.remove(command)
 
     def refresh(self, changed: Collection[str] | None = None) -> None:
-        for index in self._open:
-            index.request(STAGES, changed)
+        for build in self._open:
+            build.request(STAGE_NAMES, changed)
 
     def note_open(self, path: str) -> None:
-        for index in self._open:
-            index.hints.note_open(path)
+        for build in self._open:
+            build.inputs.note_open(path)
 
     def start(self, seed: Seed | None = None) -> None:
         """Starts a build, in the place of any that is not yet answering. If the seed fails, nothing has changed."""
         self._check_open()
-        with self._scrap_folder() as draft:
-            draft.mkdir()
-            # This may take long, and requests go on meanwhile.
-            if seed:
-                seed(draft)
-            with self._changing:
-                self._check_open()
-                number = max(map(_number, build_folders(self.folder)), default=0) + 1
-                folder = draft.rename(self.folder / f"{_PREFIX}{number}")
-                try:
-                    new = self._open_build(folder)
-                except BaseException:
-                    folder.rename(draft)
-                    raise
-                self._keep([*self._open[:1], new])
-                if self._is_serving:
-                    new.request(STAGES)
+        # The seed may take long, and requests go on meanwhile.
+        with self._seeded(seed) as draft, self._changing:
+            self._check_open()
+            folder = draft.rename(self._next_folder())
+            try:
+                new = self._open_build(folder)
+            except BaseException:
+                folder.rename(draft)
+                raise
+            self._keep([*self._open[:1], new])
+            if self._is_serving:
+                new.request(STAGE_NAMES)
 
-    def finish(self, cancelled: threading.Event) -> tuple[Index, int]:
+    def finish(self, cancelled: threading.Event) -> tuple[Build, int]:
         """Brings every stage up to date. Returns the build that then answers, and the request that was waited for."""
         self.embeddings.keeps_chroma = True
         while True:
-            changes, index = self.changes, self.newest
-            request = index.request(STAGES)
+            changes, build = self.changes, self.newest
+            request = build.request(STAGE_NAMES)
             # Another request may start a build in this one's place.
             with suppress(Closed):
-                index.pipeline.wait(STAGES, request, math.inf, cancelled)
+                build.pipeline.wait(STAGE_NAMES, request, math.inf, cancelled)
             self.settle()
             if changes == self.changes:
                 return self.answering, request
@@ -149,7 +149,7 @@ class Builds:
         """Acts on what has come to light: repairs damage, rebuilds what is outdated, switches to a complete build."""
         with self._changing:
             self._check_open()
-            for file in {damaged, *(index.damaged for index in self._open)}:
+            for file in {damaged, *(build.damaged for build in self._open)}:
                 self._repair(file)
             if self.newest.is_outdated:
                 self.start()
@@ -162,8 +162,8 @@ class Builds:
         with self._changing:
             self._is_closed = True
         self.embeddings.stop()
-        for index in self._open:
-            index.close()
+        for build in self._open:
+            build.close()
         self.embeddings.database.close()
 
     @contextmanager
@@ -175,6 +175,17 @@ class Builds:
         finally:
             shutil.rmtree(scrap, ignore_errors=True)
 
+    @contextmanager
+    def _seeded(self, seed: Seed | None) -> Iterator[Path]:
+        with self._scrap_folder() as draft:
+            draft.mkdir()
+            if seed:
+                seed(draft)
+            yield draft
+
+    def _next_folder(self) -> Path:
+        return self.folder / f"{_PREFIX}{max(map(_number, build_folders(self.folder)), default=0) + 1}"
+
     def _check_open(self) -> None:
         if self._is_closed or not self._holds_lock():
             raise Closed
@@ -185,48 +196,45 @@ class Builds:
             for each in self._open:
                 each.damaged = None
             self.newest.request(["vectors"], ())
-        elif damaged and any(damaged.is_relative_to(index.folder) for index in self._open):
+        elif damaged and any(damaged.is_relative_to(build.folder) for build in self._open):
             if damaged.is_relative_to(self.newest.folder):
                 self.start()
-            self._keep([index for index in self._open if not damaged.is_relative_to(index.folder)])
+            self._keep([build for build in self._open if not damaged.is_relative_to(build.folder)])
         else:
             return
         log.warning("%s was damaged, and is being made again", damaged)
         self.changes += 1
 
-    def _is_complete(self, index: Index) -> bool:
+    def _is_complete(self, build: Build) -> bool:
         """Search goes on without vectors, and the older build would have none of the missing ones either."""
-        stages = index.pipeline.stages.items()
+        stages = build.pipeline.stages.items()
         return all(stage.answered and (name == "vectors" or not stage.has_failed) for name, stage in stages)
 
-    def _keep(self, kept: list[Index]) -> None:
+    def _keep(self, kept: list[Build]) -> None:
         self.changes += kept != self._open
-        dropped, self._open = [index for index in self._open if index not in kept], kept
-        for index in kept:
-            index.is_superseded = index is not self.newest
-        for index in dropped:
-            index.close()
+        dropped, self._open = [build for build in self._open if build not in kept], kept
+        for build in dropped:
+            build.close()
             # Windows refuses while a request still reads it. The next owner then finds it outdone again.
             with suppress(OSError), self._scrap_folder() as scrap:
-                index.folder.rename(scrap)
+                build.folder.rename(scrap)
         if dropped and self._is_serving:
             # Its stages' ending has editors ask again.
-            self.answering.request(STAGES, ())
+            self.answering.request(STAGE_NAMES, ())
 
-    def _open_build(self, folder: Path) -> Index:
-        def on_change(stage: Stage, progress: StageProgress) -> None:
+    def _open_build(self, folder: Path) -> Build:
+        def on_change(stage: StageName, progress: StageProgress) -> None:
             self._on_change(stage, progress)
-            if not progress.is_running and (len(self._open) > 1 or index.damaged or index.is_outdated):
+            if not progress.is_running and (len(self._open) > 1 or build.damaged or build.is_outdated):
                 # This thread is the build's own, and cannot wait for it to close.
                 threading.Thread(target=self._settle_quietly, daemon=True).start()
 
-        def is_background() -> bool:
-            return self._is_serving and not self._waiting_commands
+        def duties() -> Duties:
+            embeddings = self.embeddings if build is self.newest else None
+            return Duties(embeddings, self._is_serving, self._is_serving and not self._waiting_commands)
 
-        tree = WorkTree(self.root)
-        index = Index(self.root, folder, tree, self._check_settings, on_change, self.embeddings, is_background)
-        index.is_serving = self._is_serving
-        return index
+        build = Build(folder, Inputs(self.root, WorkTree(self.root), self._check_settings), on_change, duties)
+        return build
 
     def _settle_quietly(self) -> None:
         try:

@@ -4,7 +4,7 @@ from sqlite3 import Connection
 
 from msgspec import Struct, json
 
-from codedossier.model import Stage
+from codedossier.model import StageName
 from codedossier.store.database import Database, get_meta, set_meta
 from codedossier.store.files import generation, repository_heads
 
@@ -20,11 +20,11 @@ def present_basis(db: Connection) -> str:
     return repr((generation(db), repository_heads(db)))
 
 
-def read_outcome(db: Connection, stage: Stage) -> Outcome:
+def read_outcome(db: Connection, stage: StageName) -> Outcome:
     return json.decode(get_meta(db, f"{stage}.outcome", b"{}"), type=Outcome)
 
 
-def save_outcome(database: Database, stage: Stage, outcome: Outcome) -> None:
+def save_outcome(database: Database, stage: StageName, outcome: Outcome) -> None:
     with database.read() as db:
         if read_outcome(db, stage) == outcome:
             return

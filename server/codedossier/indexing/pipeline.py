@@ -4,31 +4,19 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from codedossier.model import STAGES, Cancelled, DossierError, Stage
+from codedossier.indexing.stages.stage import Stage
+from codedossier.model import Cancelled, DossierError, StageName
 
 log = logging.getLogger(__name__)
 
 State = Literal["pending", "running", "done", "failed"]
-# Takes a way to report progress. Returns a note on what is missing from its result.
-Work = Callable[[Callable[[int, int], None]], str | None]
+# Takes a stage and a way to report progress. Returns a note on what is missing from its result.
+Work = Callable[[Stage, Callable[[int, int], None]], str | None]
 
-_NEEDS: Mapping[Stage, tuple[Stage, ...]] = {
-    "symbols": (),
-    "graph": ("symbols",),
-    "history": ("symbols",),
-    "vectors": ("symbols",),
-    "signals": ("symbols", "graph", "history"),
-}
-# History and vectors can do without the graph, but a first one would be slow with them beside it.
-_FIRST_FOLLOWS: Mapping[Stage, tuple[Stage, ...]] = {
-    **_NEEDS,
-    "history": ("symbols", "graph"),
-    "vectors": ("symbols", "graph"),
-}
 _CANCEL_POLL_SECONDS = 0.05
 _SELF_EXPLAINING = (DossierError, OSError, sqlite3.OperationalError)
 
@@ -64,26 +52,30 @@ class StageProgress:
         return "failed" if self.has_failed else "done"
 
 
+OnChange = Callable[[StageName, StageProgress], None]
+
+
 class Pipeline:
-    def __init__(self, work: Mapping[Stage, Work], on_change: Callable[[Stage, StageProgress], None]) -> None:
-        self.stages = {stage: StageProgress() for stage in STAGES}
+    def __init__(self, stages: Sequence[Stage], work: Work, on_change: OnChange) -> None:
+        self._declared = {stage.name: stage for stage in stages}
+        self.stages = {stage.name: StageProgress() for stage in stages}
         self.newest_request = 0
         self.requested_at = 0.0
-        self._on_change = on_change
+        self.on_change = on_change
         self._changed = threading.Condition()
         self.is_closed = False
         self._threads = [
-            threading.Thread(target=self._serve, args=(stage, work[stage]), name=stage, daemon=True) for stage in STAGES
+            threading.Thread(target=self._serve, args=(stage, work), name=stage, daemon=True) for stage in self.stages
         ]
         for thread in self._threads:
             thread.start()
 
-    def request(self, stages: Iterable[Stage]) -> int:
+    def request(self, stages: Iterable[StageName]) -> int:
         """Asks for the stages to reflect the workspace as it is now. Returns the number to wait for."""
         with self._changed:
             self.newest_request += 1
             self.requested_at = time.monotonic()
-            for stage in {needed for asked in stages for needed in (asked, *_NEEDS[asked])}:
+            for stage in {needed for asked in stages for needed in (asked, *self._declared[asked].needs)}:
                 progress = self.stages[stage]
                 if not progress.is_behind:
                     progress.awaited_since = self.requested_at
@@ -91,10 +83,10 @@ class Pipeline:
             self._changed.notify_all()
             return self.newest_request
 
-    def unanswered(self, stages: Iterable[Stage], request: int) -> list[Stage]:
+    def unanswered(self, stages: Iterable[StageName], request: int) -> list[StageName]:
         return [stage for stage in stages if self.stages[stage].answered < min(request, self.stages[stage].wanted)]
 
-    def wait(self, stages: Collection[Stage], request: int, until: float, cancelled: threading.Event) -> None:
+    def wait(self, stages: Collection[StageName], request: int, until: float, cancelled: threading.Event) -> None:
         """Returns when the stages have answered the request, or at `until` on the monotonic clock."""
         with self._changed:
             while self.unanswered(stages, request) and (left := until - time.monotonic()) > 0:
@@ -111,16 +103,15 @@ class Pipeline:
         for thread in self._threads:
             thread.join()
 
-    def _answerable(self, stage: Stage) -> int:
+    def _answerable(self, stage: StageName) -> int:
         """The newest request that a run starting now would answer, or 0 where it must not start."""
-        if stage == "graph" and self.stages["symbols"].is_running:
-            return 0
-        followed = (_NEEDS if self.stages["graph"].answered else _FIRST_FOLLOWS)[stage]
+        declared = self._declared[stage]
+        followed = [*declared.needs, *(other for other in declared.yields_to if not self.stages[other].answered)]
         behind = [self.stages[earlier].answered for earlier in followed if self.stages[earlier].is_behind]
         request = min([self.stages[stage].wanted, *behind])
         return request if request > self.stages[stage].answered else 0
 
-    def _serve(self, stage: Stage, work: Work) -> None:
+    def _serve(self, stage: StageName, work: Work) -> None:
         progress = self.stages[stage]
 
         def report(done: int, total: int) -> None:
@@ -137,7 +128,7 @@ class Pipeline:
                 request = self._answerable(stage)
                 progress.is_running, progress.done, progress.total = True, 0, 0
             try:
-                note, has_failed = work(report), False
+                note, has_failed = work(self._declared[stage], report), False
             except Exception as error:
                 if self.is_closed:
                     return
@@ -150,8 +141,8 @@ class Pipeline:
             with self._changed:
                 self._changed.notify_all()
 
-    def _announce(self, stage: Stage) -> None:
+    def _announce(self, stage: StageName) -> None:
         try:
-            self._on_change(stage, self.stages[stage])
+            self.on_change(stage, self.stages[stage])
         except Exception:
             log.exception("The progress of the %s stage could not be reported", stage)

@@ -14,7 +14,7 @@ import numpy as np
 
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
-from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, set_meta, snapshot
+from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, set_meta, set_meta_once, snapshot
 from codedossier.store.vectors import VectorStore
 from codedossier.syntax.secrets import MASKING_EDITION
 from codedossier.vectors.embeddings import Embeddings
@@ -26,6 +26,10 @@ _DOUBTFUL_KEY = "doubtful"
 
 def has_present_masking(db: Connection) -> bool:
     return bool(get_meta(db, MASKING_KEY, 0) >= MASKING_EDITION)
+
+
+def stamp_masking(db: Connection) -> None:
+    set_meta_once(db, MASKING_KEY, MASKING_EDITION)
 
 
 def _doubtful(db: Connection) -> Keys:

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.indexing.files.discovery import WorkTree
 from codedossier.indexing.stages.extraction import extract_all
-from codedossier.indexing.stages.passages import embedding_text_of
 from codedossier.languages import language_of
 from codedossier.model import DossierError
+from codedossier.syntax.passages import embedding_text_of
 from codedossier.syntax.source import decode, split_lines
 from codedossier.user_files import Tuning, usable_cores
 from codedossier.workers.child import Child

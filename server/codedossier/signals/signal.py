@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.model import Stage
+from codedossier.model import StageName
 from codedossier.settings import Level
 from codedossier.store.arrays import Keys
 
@@ -97,7 +97,7 @@ class Measures(NamedTuple):
 
 @dataclass(frozen=True)
 class Provider:
-    stage: Stage
+    stage: StageName
     signals: tuple[Signal, ...]
     # Measures some subjects as they are now, or all of them for None, in batches.
     measure: Callable[[Connection, Level, Collection[int] | None], Iterable[Measures]]

@@ -1,6 +1,7 @@
 """Connections to an index's SQLite files. The owner writes; its threads and child processes read."""
 
 import json
+import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
@@ -34,8 +35,14 @@ def listed(values: Iterable[int | str]) -> str:
 
 
 @cache
+def schema_parts() -> dict[str, str]:
+    """By file. A change to a comment or to the layout changes none of them."""
+    files = sorted((Path(__file__).parent / "schema").glob("*.sql"))
+    return {file.name: " ".join(re.sub(r"--.*", "", file.read_text("utf-8")).split()) for file in files}
+
+
 def index_schema() -> str:
-    return "\n".join(file.read_text("utf-8") for file in sorted((Path(__file__).parent / "schema").glob("*.sql")))
+    return "\n".join(schema_parts().values())
 
 
 def _connect(path: Path, mode: str) -> Connection:
@@ -66,14 +73,14 @@ def snapshot(path: Path) -> Iterator[Connection]:
         yield db
 
 
-def _version(schema: str) -> int:
+def schema_version(schema: str) -> int:
     return text_key(schema) % 2**31
 
 
 def has_schema(path: Path, schema: str) -> bool:
     try:
         with snapshot(path) as db:
-            return bool(db.execute("PRAGMA user_version").fetchone()[0] == _version(schema))
+            return bool(db.execute("PRAGMA user_version").fetchone()[0] == schema_version(schema))
     except Damaged:
         return False
 
@@ -141,7 +148,9 @@ class Database:
         self._writer = _connect(self.path, "rwc")
         self._writer.executescript("PRAGMA cache_size = -32000; PRAGMA journal_mode = WAL")
         if not keep:
-            self._writer.executescript(f"BEGIN; {self._schema}; PRAGMA user_version = {_version(self._schema)}; COMMIT")
+            self._writer.executescript(
+                f"BEGIN; {self._schema}; PRAGMA user_version = {schema_version(self._schema)}; COMMIT"
+            )
         # The first read makes the log's two files.
         self._writer.execute("PRAGMA user_version").fetchall()
         self._inodes = [file.stat().st_ino for file in self._files]
@@ -161,3 +170,7 @@ def get_meta(db: Connection, key: str, default: Any = None) -> Any:
 
 def set_meta(db: Connection, key: str, value: str | int | float | bytes | None) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
+
+
+def set_meta_once(db: Connection, key: str, value: str | int) -> None:
+    db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [key, value])

@@ -16,7 +16,7 @@ Relation = Literal["calls", "calls exactly", "passes", "reads", "writes", "uses"
 Status = Literal["resolved", "ambiguous", "external", "unresolved"]
 ImplicitUse = Literal["entry point", "export", "override", "possible override", "kept"]
 
-PLANNED_KEY = "graph_generation"
+PLANNED_KEY = "graph.generation"
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
 _CALLS: tuple[Relation, ...] = ("calls", "calls exactly")

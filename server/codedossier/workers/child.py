@@ -18,7 +18,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from subprocess import PIPE
-from types import ModuleType
 from typing import IO, Any, ParamSpec, TypeVar
 
 from codedossier.model import DossierError, Interrupted
@@ -82,9 +81,6 @@ class Child:
     def pid(self) -> int | None:
         return process.pid if (process := self._process) else None
 
-    def twin(self) -> "Child":
-        return Child(self._name, self._niceness)
-
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         results: list[T] = list(self._run(False, function, args, kwargs))
         return results[0]
@@ -93,10 +89,10 @@ class Child:
         """Yields items as the function makes them. Leaving early ends the process."""
         return self._run(True, function, args, kwargs)
 
-    def warm_up(self, module: ModuleType) -> None:
+    def warm_up(self, module: str) -> None:
         """Starts the process ahead of its first job, which comes from that module. Returns at once."""
         with suppress(DossierError):
-            self._start(module.__name__)
+            self._start(module)
 
     def stop(self) -> None:
         """Ends the process and frees its memory. A later job starts another."""

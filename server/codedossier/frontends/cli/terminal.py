@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from codedossier.frontends.activities import ACTIVITIES
 from codedossier.host.messages import Event
-from codedossier.model import Stage
+from codedossier.model import StageName
 from codedossier.operations.answers.declaration import Operation
 from codedossier.operations.answers.text import Code, Row, Style, plain_lines
 
@@ -70,7 +70,7 @@ class ProgressBars:
 
     def __init__(self) -> None:
         self._bars: Progress | None = None
-        self._tasks: dict[Stage, TaskID | None] = {}
+        self._tasks: dict[StageName, TaskID | None] = {}
         self._lock = threading.Lock()
         self._is_closed = False
 

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from codedossier.frontends.activities import ACTIVITIES
 from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.host.messages import Event
-from codedossier.model import Stage
+from codedossier.model import StageName
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 # A save is dealt with before anybody could read a notice of it.
@@ -28,7 +28,7 @@ class _Job:
 class ProgressReporter:
     def __init__(self, server: DossierServer) -> None:
         self._server = server
-        self._jobs: dict[tuple[Path, Stage], _Job] = {}
+        self._jobs: dict[tuple[Path, StageName], _Job] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._told_at = 0.0
 

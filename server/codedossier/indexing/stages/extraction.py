@@ -1,31 +1,19 @@
 """Turning files into rows, in worker processes that may crash."""
 
-import queue
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import TypeVar
 
 from msgspec import msgpack
 
-from codedossier.indexing.stages.passages import embedding_texts
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
 from codedossier.store.symbols import StoredSymbol
 from codedossier.store.writing import NO_FILE, Extracted, Shape
 from codedossier.syntax.extract import extract_masked
+from codedossier.syntax.passages import embedding_texts
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
-from codedossier.user_files import tuning
 from codedossier.workers.child import Child
 from codedossier.workers.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
-
-T = TypeVar("T")
-R = TypeVar("R")
-
-
-def worker_count() -> int:
-    """How many processes a stage may keep busy."""
-    return tuning().workers
 
 
 def _symbols(path: str, facts: FileFacts) -> list[StoredSymbol]:
@@ -109,28 +97,3 @@ def _extract_files(marker: CrashMarker, files: Sequence[tuple[str, bytes]], enco
 def extract_all(worker: Child, files: Sequence[tuple[str, bytes]], encoding: str) -> list[Extracted | str]:
     """Each file's rows, or the reason why it is skipped."""
     return guarded_call(worker, _extract_files, files, encoding) if files else []
-
-
-def across_workers(
-    first: Child, job: Callable[[Child, T], R], batches: Sequence[T], most: int | None = None
-) -> Iterator[R]:
-    """Runs the batches on `first` and on short-lived workers: `most` in all, or else one for every two batches."""
-    extra = [first.twin() for _ in range(min(worker_count(), len(batches) // 2 if most is None else most) - 1)]
-    idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
-    for worker in (first, *extra):
-        idle.put(worker)
-
-    def run(batch: T) -> R:
-        worker = idle.get()
-        try:
-            return job(worker, batch)
-        finally:
-            idle.put(worker)
-
-    threads = ThreadPoolExecutor(1 + len(extra))
-    try:
-        yield from threads.map(run, batches)
-    finally:
-        for worker in extra:
-            worker.close()
-        threads.shutdown(cancel_futures=True)

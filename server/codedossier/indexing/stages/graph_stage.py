@@ -2,14 +2,14 @@
 
 from itertools import count
 
-from codedossier.indexing.stages.extraction import across_workers, worker_count
-from codedossier.indexing.stages.stage import StageRun
+from codedossier.indexing.stages import symbols_stage
+from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.linking import relink
 from codedossier.store import graph
 from codedossier.store.database import set_meta
 from codedossier.store.files import generation
 from codedossier.store.graph import PendingFile
-from codedossier.workers.batching import even_batches
+from codedossier.workers.batching import even_batches, open_first
 from codedossier.workers.child import Child
 
 # Sizes are of packed links, of which a worker links about 300,000 bytes a second. A shard starts with empty caches.
@@ -24,11 +24,11 @@ _LONG_RUN_BYTES = 150_000
 _MAX_WORKERS = 4
 
 
-def update(run: StageRun) -> str | None:
+def link_pending(run: StageRun) -> None:
     with run.database.read() as db:
         current, planned = generation(db), graph.planned_generation(db)
     if current != planned:
-        plan = run.child.call(relink.plan_relinking, run.database.path)
+        plan = run.workers.main.call(relink.plan_relinking, run.database.path)
         with run.database.write() as db:
             graph.write_plan(db, plan)
             set_meta(db, graph.PLANNED_KEY, current)
@@ -49,22 +49,38 @@ def update(run: StageRun) -> str | None:
             if is_spent:
                 break
 
-    is_long = _size(pending) > _LONG_RUN_BYTES
-    if first := [file for file in pending if is_long and file.path in run.open_files]:
-        link(run.child, first)
-    rest = [file for file in pending if not (is_long and file.path in run.open_files)]
-    shards = _shards(rest, is_first_graph=planned is None)
-    for _ in across_workers(run.child, link, shards, most=min(len(shards), _MAX_WORKERS)):
-        pass
-    return None
+    first, rest = open_first(pending, lambda file: file.path in run.open_files, _size(pending) > _LONG_RUN_BYTES)
+    if first:
+        link(run.workers.main, first)
+    run.workers.run_all(link, _shards(rest, 1 if planned is None else run.workers.size), _MAX_WORKERS)
 
 
-def _shards(files: list[PendingFile], is_first_graph: bool) -> list[list[PendingFile]]:
+def _shards(files: list[PendingFile], workers: int) -> list[list[PendingFile]]:
     """Each shard costs some work twice. That is worth it for an update, where the graph in use is out of date."""
-    wanted = 1 if is_first_graph else min(worker_count(), _MAX_WORKERS, _size(files) // _MIN_SHARD_BYTES)
-    most_bytes = min(_size(files) // max(wanted, 1) + 1, _MAX_SHARD_BYTES)
-    return even_batches(files, lambda file: file.size_bytes, most_bytes)
+    wanted = max(min(workers, _MAX_WORKERS, _size(files) // _MIN_SHARD_BYTES), 1)
+    return even_batches(files, min(_size(files) // wanted + 1, _MAX_SHARD_BYTES), lambda file: file.size_bytes)
 
 
 def _size(files: list[PendingFile]) -> int:
     return sum(file.size_bytes for file in files)
+
+
+def _update(run: StageRun) -> None:
+    with run.inputs.files_lock:
+        link_pending(run)
+
+
+STAGE = Stage(
+    name="graph",
+    needs=("symbols",),
+    update=_update,
+    schema="graph.sql",
+    rules=(
+        *symbols_stage.STAGE.rules,
+        *("/ir/**", "/languages/**/*rules.py", "/languages/*/prelude.*", "/frameworks/**", "/linking/**"),
+        *("/store/schema/graph.sql", "/store/graph.py", "/indexing/stages/graph_stage.py"),
+    ),
+    libraries=symbols_stage.STAGE.libraries,
+    niceness=3,
+    warm_up=__name__,
+)

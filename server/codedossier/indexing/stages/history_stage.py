@@ -1,8 +1,7 @@
 """The history stage: each repository's commits and their classification, then every file's and symbol's history."""
 
 import shutil
-from collections.abc import Iterator
-from itertools import filterfalse
+from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -13,17 +12,17 @@ from codedossier.history import tables
 from codedossier.history.commits.classification import classify_stored
 from codedossier.history.commits.clocks import Redating, redate_stored
 from codedossier.history.commits.log import read_log
-from codedossier.history.planning import Plan, Task, make_plan
+from codedossier.history.planning import Task, make_plan
 from codedossier.history.repository import Repository, RepositoryInfo, read_repository_info
 from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
-from codedossier.indexing.stages.extraction import across_workers
-from codedossier.indexing.stages.parser_guard import ParserGuard
-from codedossier.indexing.stages.stage import StageRun
+from codedossier.indexing.stages import keyword_sync
+from codedossier.indexing.stages.parser_guard import call_with_parser, stream_with_parser
+from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.model import text_key
 from codedossier.store.database import get_meta, set_meta
 from codedossier.store.files import file_at, generation, read_gaps, repository_heads
 from codedossier.store.history.reading import BURST_KEY, caveats
-from codedossier.workers.batching import even_batches
+from codedossier.workers.batching import even_batches, open_first
 from codedossier.workers.child import Child
 
 # Bounds the memory of a walk, and the work that a crash loses.
@@ -58,7 +57,7 @@ class _State(Struct, frozen=True):
         return any(_changed_at(folder / path) != time for path, time in self.watched.items())
 
 
-def update(run: StageRun) -> str | None:
+def trace_histories(run: StageRun) -> str | None:
     with run.database.read() as db:
         inputs = _inputs(db, run)
         rows = db.execute("SELECT path, state FROM traced_repositories")
@@ -72,7 +71,7 @@ def update(run: StageRun) -> str | None:
         for path in inputs
         if path not in states or states[path].inputs != inputs[path] or states[path].has_fetched(run.root / path)
     ]
-    for path in sorted(stale, key=lambda path: path not in open_repositories):
+    for path in chain(*open_first(stale, open_repositories.__contains__)):
         _update_repository(run, path, inputs[path], states.get(path, _State()))
     if stale or has_new_bursts or has_leftovers or states.keys() - inputs.keys():
         with run.database.write() as db:
@@ -128,7 +127,7 @@ def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State
             tables.save_dates(db, path, Redating(None, []))
         return
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
-    found = run.child.call(read_repository_info, repository)
+    found = run.workers.main.call(read_repository_info, repository)
     repository = repository._replace(prefix=found.prefix)
     watched = {each: _changed_at(repository.folder / each) for each in (found.shallow_file, *found.fetch_marks)}
     state = _update_commits(run, repository, found, inputs, stored)
@@ -170,7 +169,7 @@ def _update_commits(
         # With no head in the state, a run that follows a crash compares every commit.
         _save_state(db, path, state, caveats(db).get(path))
     stored_head, done = None if starts_afresh else stored.inputs.head, 0
-    for batch in run.child.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
+    for batch in run.workers.main.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
         with run.database.write() as db:
             tables.save_log(db, batch)
             if not batch.is_whole:
@@ -179,8 +178,8 @@ def _update_commits(
         done += len(batch.commits)
         # Reading the log is about a fifth of the work.
         run.report(done, 5 * batch.total)
-    redating = run.child.call(redate_stored, repository) if stored_head != inputs.head else None
-    classified = run.child.call(classify_stored, repository, found, inputs.fix_patterns)
+    redating = run.workers.main.call(redate_stored, repository) if stored_head != inputs.head else None
+    classified = run.workers.main.call(classify_stored, repository, found, inputs.fix_patterns)
     with run.database.write() as db:
         if redating:
             tables.save_dates(db, path, redating)
@@ -189,7 +188,7 @@ def _update_commits(
 
 
 def _update_histories(run: StageRun, repository: Repository) -> None:
-    plan = run.child.call(make_plan, repository)
+    plan = run.workers.main.call(make_plan, repository)
     total = len(plan.committed)
     # How many files' worth of work each batch has done, by its first file.
     done: dict[int, float] = {}
@@ -199,33 +198,58 @@ def _update_histories(run: StageRun, repository: Repository) -> None:
             tables.save_traced(db, repository.path, traced)
 
     def trace(worker: Child, batch: list[Task]) -> None:
-        for news in ParserGuard(worker).stream(trace_committed, repository, batch):
+        for news in stream_with_parser(worker, trace_committed, repository, batch):
             if isinstance(news, Traced):
                 save(news)
             else:
                 done[batch[0].file] = news * len(batch)
                 run.report(total + int(4 * sum(done.copy().values())), 5 * total)
 
-    for committed, uncommitted in _open_files_first(run, repository, plan):
-        batches = _batches(committed)
-        for _ in across_workers(run.child, trace, batches, most=min(len(batches), _MAX_WORKERS)):
-            pass
+    def is_open(task: Task) -> bool:
+        return repository.workspace_path(task.blob.path) in run.open_files
+
+    is_long = sum(task.lines for task in plan.committed) > _LONG_RUN_LINES
+    rounds = zip(
+        open_first(plan.committed, is_open, is_long), open_first(plan.uncommitted, is_open, is_long), strict=True
+    )
+    for committed, uncommitted in rounds:
+        run.workers.run_all(trace, _batches(committed), _MAX_WORKERS)
         for batch in _batches(uncommitted):
-            save(ParserGuard(run.child).call(trace_uncommitted, repository, batch, plan.changes, plan.changed_files))
+            save(
+                call_with_parser(
+                    run.workers.main, trace_uncommitted, repository, batch, plan.changes, plan.changed_files
+                )
+            )
     with run.database.write() as db:
         tables.drop_file_histories_at(db, repository.path, plan.obsolete_paths)
 
 
-def _open_files_first(run: StageRun, repository: Repository, plan: Plan) -> Iterator[tuple[list[Task], list[Task]]]:
-    """The committed and the uncommitted tasks of open files, and then those of the others."""
-    is_long = sum(task.lines for task in plan.committed) > _LONG_RUN_LINES
-
-    def goes_first(task: Task) -> bool:
-        return is_long and repository.workspace_path(task.blob.path) in run.open_files
-
-    for choose in (filter, filterfalse):
-        yield list(choose(goes_first, plan.committed)), list(choose(goes_first, plan.uncommitted))
-
-
 def _batches(tasks: list[Task]) -> list[list[Task]]:
-    return even_batches(tasks, lambda task: task.lines, _MAX_LINES_PER_BATCH)
+    return even_batches(tasks, _MAX_LINES_PER_BATCH, lambda task: task.lines)
+
+
+def _update(run: StageRun) -> str | None:
+    note = trace_histories(run)
+    keyword_sync.sync_subjects(run)
+    return note
+
+
+STAGE = Stage(
+    name="history",
+    needs=("symbols",),
+    yields_to=("graph",),
+    update=_update,
+    schema="history.sql",
+    # Of a language it uses the definitions, and nothing about calls.
+    rules=(
+        *("/model.py", "/syntax/**", "!/syntax/passages.py", "/languages/**"),
+        *("!/languages/**/*rules.py", "!/languages/**/*reader.py", "!/languages/*/expressions.py"),
+        *("!/languages/*/prelude.*", "!/languages/*/calls.scm", "!/languages/*/*.toml", "!/languages/shared/**"),
+        *("/languages/shared/conditionals.py", "/git/**", "/history/**", "/store/history/**", "/store/packing.py"),
+        *("/store/schema/history.sql", "/store/keywords.py", "/indexing/stages/keyword_sync.py"),
+        *("/indexing/stages/history_stage.py", "/indexing/stages/parser_guard.py"),
+    ),
+    libraries=("tree-sitter-language-pack",),
+    niceness=5,
+    warm_up=__name__,
+)

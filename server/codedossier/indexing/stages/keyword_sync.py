@@ -8,8 +8,6 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from codedossier.indexing.stages.extraction import across_workers
-from codedossier.indexing.stages.passages import searchable_words
 from codedossier.indexing.stages.stage import StageRun
 from codedossier.store.arrays import read_integers
 from codedossier.store.database import LISTED, get_meta, listed, set_meta, snapshot
@@ -18,8 +16,10 @@ from codedossier.store.history.arrays import read_history_arrays
 from codedossier.store.history.reading import files_revised_since, revision
 from codedossier.store.keywords import Entry, KeywordIndex, to_terms
 from codedossier.store.symbols import symbols_in_file
+from codedossier.syntax.passages import searchable_words
 from codedossier.syntax.source import split_lines
 from codedossier.syntax.words import split_words
+from codedossier.workers.batching import even_batches
 
 _FILES_PER_BATCH = 200
 
@@ -74,18 +74,16 @@ def _sync(
             return
         stale = sorted(changed_since(db, reflected))
         kept = {file for (file,) in db.execute("SELECT id FROM files")}.difference(stale) if reflected >= 0 else set()
-    batches = [stale[start : start + _FILES_PER_BATCH] for start in range(0, len(stale), _FILES_PER_BATCH)]
-    made = across_workers(
-        run.child, lambda worker, batch: worker.call(_make_entries, run.database.path, entries, batch), batches
-    )
+    batches = even_batches(stale, _FILES_PER_BATCH)
+    made = run.workers.map(lambda worker, batch: worker.call(_make_entries, run.database.path, entries, batch), batches)
     keywords.replace(kept, stale, chain.from_iterable(made), stamp := f"{current} {uuid.uuid4().hex}")
     with run.database.write() as db:
         set_meta(db, stamp_key, stamp)
 
 
-def sync_code(run: StageRun, keywords: KeywordIndex) -> None:
-    _sync(run, keywords, "keywords.stamp", _code_entries, generation, files_changed_since)
+def sync_code(run: StageRun) -> None:
+    _sync(run, run.stores.keywords, "symbols.keywords.stamp", _code_entries, generation, files_changed_since)
 
 
-def sync_subjects(run: StageRun, keywords: KeywordIndex) -> None:
-    _sync(run, keywords, "subjects.stamp", _subject_entries, revision, files_revised_since)
+def sync_subjects(run: StageRun) -> None:
+    _sync(run, run.stores.subjects, "history.subjects.stamp", _subject_entries, revision, files_revised_since)

@@ -17,17 +17,14 @@ T = TypeVar("T")
 _MAX_CULPRITS_PER_PATH = 3
 
 
-class ParserGuard:
-    def __init__(self, child: Child) -> None:
-        self._child = child
+def call_with_parser(child: Child, job: Callable[Concatenate[Outliner, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return guarded_call(child, _with_outliner, job, args, kwargs)
 
-    def call(self, job: Callable[Concatenate[Outliner, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return guarded_call(self._child, _with_outliner, job, args, kwargs)
 
-    def stream(
-        self, job: Callable[Concatenate[Outliner, P], Iterator[T]], *args: P.args, **kwargs: P.kwargs
-    ) -> Iterator[T]:
-        return guarded_stream(self._child, _with_outliner, job, args, kwargs)
+def stream_with_parser(
+    child: Child, job: Callable[Concatenate[Outliner, P], Iterator[T]], *args: P.args, **kwargs: P.kwargs
+) -> Iterator[T]:
+    return guarded_stream(child, _with_outliner, job, args, kwargs)
 
 
 def _with_outliner(marker: CrashMarker, job: Callable[..., T], args: Any, kwargs: Any) -> T:

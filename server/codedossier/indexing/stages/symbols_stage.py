@@ -2,18 +2,21 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from hashlib import sha1
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.indexing.files.discovery import Entry, Tree, unreadable
-from codedossier.indexing.stages.extraction import across_workers, extract_all
-from codedossier.indexing.stages.stage import StageRun
+from codedossier.indexing.stages import keyword_sync
+from codedossier.indexing.stages.extraction import extract_all
+from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.store import writing
 from codedossier.store.database import set_meta
 from codedossier.store.files import generation, read_gaps, repository_heads, save_gaps
 from codedossier.store.writing import Extracted, Version
+from codedossier.workers.batching import even_batches, open_first
 from codedossier.workers.child import Child
 
 _FILES_PER_BATCH = 24
@@ -50,17 +53,16 @@ def _read_batch(
     return reads + [_Read(path, version, found) for (path, version, _), found in zip(changed, outcomes, strict=True)]
 
 
-def _read_all(run: StageRun, tree: Tree, entries: list[Entry]) -> Iterator[list[_Read]]:
+def _read_all(run: StageRun, entries: list[Entry]) -> Iterator[list[_Read]]:
     """In groups that are each to be written at once. The last may be empty."""
-    first = [entry for entry in entries if entry.path in run.open_files] if len(entries) > _MANY_FILES else []
-    rest = [entry for entry in entries if entry not in first] if first else entries
-    batches = [first, *(rest[start : start + _FILES_PER_BATCH] for start in range(0, len(rest), _FILES_PER_BATCH))]
+    first, rest = open_first(entries, lambda entry: entry.path in run.open_files, len(entries) > _MANY_FILES)
+    batches = [first, *even_batches(rest, _FILES_PER_BATCH)]
     with run.database.read() as db:
         stored = writing.stored_versions(db, (entry.path for entry in entries))
-    read_batch = partial(_read_batch, tree, stored, run.settings.encoding)
+    read_batch = partial(_read_batch, run.inputs.tree, stored, run.settings.encoding)
     group: list[_Read] = []
     done, has_changed = 0, False
-    for number, reads in enumerate(across_workers(run.child, read_batch, batches)):
+    for number, reads in enumerate(run.workers.map(read_batch, batches)):
         group += reads
         if number % _BATCHES_PER_TRANSACTION == 0 and len(entries) > _MANY_FILES:
             yield group
@@ -87,9 +89,9 @@ def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None
         set_meta(db, "generation", next_generation)
 
 
-def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) -> bool:
+def update_files(run: StageRun, changed: Collection[str] | None = None) -> bool:
     """Returns whether a file or a head has changed."""
-    listing = tree.scan(changed)
+    listing = run.inputs.tree.scan(changed)
     with run.database.read() as db:
         stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
         gaps = read_gaps(db)
@@ -104,13 +106,13 @@ def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) ->
             to_read.append(entry)
 
     has_changed = listing.heads != heads
-    for reads in _read_all(run, tree, to_read):
+    for reads in _read_all(run, to_read):
         refused = {path: (version.stamp, outcome) for path, version, outcome in reads if isinstance(outcome, str)}
         skips |= refused
         gone.update(path for path in refused if path in stored)
         if reads or gone:
             changes_files = _changes_files(reads, gone)
-            with run.files_lock if changes_files else nullcontext(), run.database.write() as db:
+            with run.inputs.files_lock if changes_files else nullcontext(), run.database.write() as db:
                 _save(db, reads, gone)
             has_changed |= changes_files
             gone.clear()
@@ -120,3 +122,27 @@ def update(run: StageRun, tree: Tree, changed: Collection[str] | None = None) ->
             writing.save_heads(db, listing.heads)
             save_gaps(db, listing.gaps)
     return has_changed
+
+
+def _update(run: StageRun) -> None:
+    run = replace(run, settings=run.inputs.reload_settings(run.database))
+    changed, told_at = run.inputs.take_changed()
+    if update_files(run, changed):
+        run.inputs.changed_at = told_at
+    keyword_sync.sync_code(run)
+
+
+STAGE = Stage(
+    name="symbols",
+    update=_update,
+    schema="files.sql",
+    rules=(
+        *("/model.py", "/ir/links.py", "/languages/**", "!/languages/**/*rules.py", "!/languages/*/prelude.*"),
+        *("/syntax/**", "!/syntax/behaviour.py", "!/languages/*/types.scm"),
+        *("/store/schema/files.sql", "/store/packing.py", "/store/writing.py", "/store/keywords.py"),
+        *("/indexing/stages/symbols_stage.py", "/indexing/stages/extraction.py", "/indexing/stages/keyword_sync.py"),
+    ),
+    libraries=("tree-sitter-language-pack",),
+    niceness=3,
+    warm_up=keyword_sync.__name__,
+)

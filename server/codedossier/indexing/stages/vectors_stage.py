@@ -1,6 +1,6 @@
 """Finds or makes a vector for each embedding text that has none, and brings Chroma in line."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import Embedder, load_embedder
 from codedossier.indexing.scrubbing import drop_doubtful_vectors
-from codedossier.indexing.stages.stage import StageRun
+from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.model import DossierError, text_key
 from codedossier.store.arrays import Keys, as_keys, distinct, locate
 from codedossier.store.database import get_meta, set_meta, snapshot
 from codedossier.store.files import generation, read_embedding_texts
-from codedossier.store.keywords import KeywordIndex
 from codedossier.store.symbol_table import SymbolTable
 from codedossier.store.vectors import Packed, VectorStore, pack
 from codedossier.vectors.embeddings import Embeddings
@@ -59,7 +58,7 @@ def _made(run: StageRun, vectors: VectorIndex, passages: Passages, words: list[s
             return _embed(vectors.embedder(), run.database.path, passages, words)
         except DossierError:
             pass  # The model has yet to be downloaded, which can be slow and so is left to the child.
-    return run.child.stream(_embed_in_child, vectors.choice, run.database.path, passages, words)
+    return run.workers.main.stream(_embed_in_child, vectors.choice, run.database.path, passages, words)
 
 
 def _lacking(store: VectorStore, vector_keys: Keys) -> Keys:
@@ -127,12 +126,10 @@ def _needs_new_words(run: StageRun, vectors: VectorIndex, symbol_table: SymbolTa
     return changed > _VOCABULARY_DRIFT * len(symbol_table.files) or len(vectors.words()) < _VOCABULARY_SIZE
 
 
-def _catch_up(
-    run: StageRun, embeddings: Embeddings, vectors: VectorIndex, keywords: KeywordIndex, symbol_table: SymbolTable
-) -> None:
+def _catch_up(run: StageRun, embeddings: Embeddings, vectors: VectorIndex, symbol_table: SymbolTable) -> None:
     # With a service, each query would pay for its words' vectors too.
     if vectors.is_local and _needs_new_words(run, vectors, symbol_table):
-        words = keywords.vocabulary(_VOCABULARY_SIZE)
+        words = run.stores.keywords.vocabulary(_VOCABULARY_SIZE)
         _fill(run, embeddings, vectors, symbol_table, {text_key(word): word for word in words})
         vectors.set_words(words)
         with run.database.write() as db:
@@ -143,27 +140,46 @@ def _catch_up(
     _prune(vectors, symbol_table)
 
 
-def update(
-    run: StageRun,
-    embeddings: Embeddings,
-    keywords: KeywordIndex,
-    read_symbol_table: Callable[[], SymbolTable],
-    is_serving: bool,
-) -> str | None:
+def _symbol_table(run: StageRun) -> SymbolTable:
+    with run.database.read() as db:
+        return run.stores.symbol_table(db)
+
+
+def _embed_missing(run: StageRun, embeddings: Embeddings) -> str | None:
     if not (vectors := embeddings.identified()):
         return "the embedding provider is set to none, so search goes by keywords alone"
     store, chroma = vectors.store, vectors.chroma
     with run.database.read() as db:
         basis, state = f"{get_meta(db, 'identity')} {generation(db)} {store.model}", get_meta(db, _STATE_KEY)
     if state != f"{basis} {store.state()}":
-        _catch_up(run, embeddings, vectors, keywords, read_symbol_table())
+        _catch_up(run, embeddings, vectors, _symbol_table(run))
         with run.database.write() as db:
             set_meta(db, _STATE_KEY, state := f"{basis} {store.state()}")
     embeddings.switch_to_chosen()
-    if is_serving:
+    if run.is_serving:
         vectors.related_words(["warm"])
-    if embeddings.keeps_chroma and (not chroma.reflects(state) or (is_serving and not chroma.is_loaded())):
-        parts = _source_and_tests(read_symbol_table().passages)
+    if embeddings.keeps_chroma and (not chroma.reflects(state) or (run.is_serving and not chroma.is_loaded())):
+        parts = _source_and_tests(_symbol_table(run).passages)
         source, tests = (vector_keys[locate(store.vector_keys(), vector_keys)[1]] for vector_keys in parts)
         chroma.sync(source, tests, state, run.report)
     return chroma.trouble
+
+
+def _update(run: StageRun) -> str | None:
+    if not run.embeddings:
+        return None
+    with run.embeddings.updating:
+        return _embed_missing(run, run.embeddings)
+
+
+# It has no rules: vectors are kept by model and text, so one is made again exactly when either changes.
+STAGE = Stage(
+    name="vectors",
+    needs=("symbols",),
+    yields_to=("graph",),
+    update=_update,
+    # It can use every core, so it takes what history leaves.
+    niceness=10,
+    long_run_seconds=0.7,
+    remembers_failure=True,
+)

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Literal
 
-from codedossier.model import Stage
+from codedossier.model import StageName
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.parts import Symbol
 from codedossier.store.database import snapshot
@@ -19,7 +19,7 @@ Table = Literal["symbols", "calls"]
 class ExportParameters(Parameters):
     what: Table
 
-    def needs(self) -> tuple[Stage, ...]:
+    def needs(self) -> tuple[StageName, ...]:
         return ("graph",) if self.what == "calls" else ()
 
 
@@ -30,7 +30,7 @@ class Prepared(Answer):
 @operation(needs=["symbols"], render=None, is_tool=False)
 def prepare_export(context: Context, asked: ExportParameters) -> Prepared:
     """Brings a table up to date, and says where to read it."""
-    return Prepared(database=str(context.index.database.path))
+    return Prepared(database=str(context.index.database_file))
 
 
 def _symbol_rows(db: Connection) -> Iterator[dict[str, Any]]:

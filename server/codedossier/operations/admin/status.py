@@ -9,8 +9,10 @@ from pydantic import Field
 from codedossier.indexing.builds import Builds
 from codedossier.indexing.outcomes import present_basis, read_outcome
 from codedossier.indexing.pipeline import State
-from codedossier.model import STAGES, Stage
-from codedossier.operations.answers.declaration import Answer, OwnerContext, Parameters, Part, operation
+from codedossier.indexing.snapshot import take_snapshot
+from codedossier.model import STAGE_NAMES, StageName
+from codedossier.operations.admin.context import AdminContext
+from codedossier.operations.answers.declaration import Answer, Parameters, Part, operation
 from codedossier.operations.answers.text import Span, Style, Text, faint, heading, row
 from codedossier.settings import SETTINGS_FILE
 from codedossier.store.files import generation
@@ -44,7 +46,7 @@ class Status(Answer):
     folder: str
     generation: int
     embedder: str
-    stages: dict[Stage, StageStatus]
+    stages: dict[StageName, StageStatus]
     files: int
     lines: int
     symbols: int
@@ -116,14 +118,16 @@ def _notes(builds: Builds) -> Iterator[str]:
         yield builds.watching_note
 
 
-def _stage_status(context: OwnerContext, stage: Stage, awaited: int | None) -> StageStatus:
+def _stage_status(context: AdminContext, stage: StageName, awaited: int | None) -> StageStatus:
     builds = context.builds
     progress, last = builds.newest.pipeline.stages[stage], read_outcome(context.db, stage)
     if awaited and progress.answered >= awaited:
         # A watcher may have started the next run already, which is not the one that was waited for.
         state: State = "failed" if progress.has_failed else "done"
         return StageStatus(state=state, done=progress.done, total=progress.total, note=progress.note)
-    still_holds = context.index is builds.newest and last.basis == present_basis(context.db)
+    still_holds = context.index.database_file.is_relative_to(builds.newest.folder) and last.basis == present_basis(
+        context.db
+    )
     if stage == "vectors":
         still_holds &= last.has_failed or builds.embeddings.is_complete
     if still_holds and not progress.answered and not progress.total:
@@ -131,10 +135,10 @@ def _stage_status(context: OwnerContext, stage: Stage, awaited: int | None) -> S
     return StageStatus(state=progress.state, done=progress.done, total=progress.total, note=progress.note)
 
 
-def _status(context: OwnerContext, awaited: int | None = None) -> Status:
+def _status(context: AdminContext, awaited: int | None = None) -> Status:
     """`awaited` is the pipeline's request that the asker has waited for, if there is one."""
     index, db, builds = context.index, context.db, context.builds
-    stages = {stage: _stage_status(context, stage, awaited) for stage in STAGES}
+    stages = {stage: _stage_status(context, stage, awaited) for stage in STAGE_NAMES}
     files, lines = db.execute("SELECT count(*), total(lines) FROM files").fetchone()
     undecoded = [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
     return Status(
@@ -157,7 +161,7 @@ def _status(context: OwnerContext, awaited: int | None = None) -> Status:
 
 
 @operation(needs=(), uses=["symbols"], render=render_status)
-def status(context: OwnerContext, asked: Parameters) -> Status:
+def status(context: AdminContext, asked: Parameters) -> Status:
     """Show what the index holds, which stages are complete, and which files were skipped and why.
 
     Use it when an answer seems to lack something. To get your bearings, use overview.
@@ -166,15 +170,15 @@ def status(context: OwnerContext, asked: Parameters) -> Status:
 
 
 @operation(needs=(), render=render_status, is_tool=False)
-def index(context: OwnerContext, asked: IndexParameters) -> Status:
+def index(context: AdminContext, asked: IndexParameters) -> Status:
     """Bring every stage of the index up to date. Only what changed is read again."""
     if asked.force:
         context.once("rebuild", context.builds.start)
     return finished_status(context)
 
 
-def finished_status(context: OwnerContext) -> Status:
+def finished_status(context: AdminContext) -> Status:
     """Waits for every stage, which may leave another build answering."""
     built, request = context.builds.finish(context.cancelled)
-    with built.database.read() as db:
-        return _status(replace(context, index=built, db=db), request)
+    with take_snapshot(built) as index:
+        return _status(replace(context, index=index), request)

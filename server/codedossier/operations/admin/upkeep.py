@@ -5,11 +5,13 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from codedossier.indexing import snapshots
-from codedossier.indexing.index import KEYWORD_FOLDERS
+from codedossier.indexing import snapshot_files
+from codedossier.indexing.snapshot import take_snapshot
+from codedossier.indexing.stores import KEYWORD_FOLDERS
 from codedossier.model import DossierError
+from codedossier.operations.admin.context import AdminContext
 from codedossier.operations.admin.status import Status, finished_status, render_status
-from codedossier.operations.answers.declaration import Answer, OwnerContext, Parameters, operation
+from codedossier.operations.answers.declaration import Answer, Parameters, operation
 from codedossier.operations.answers.text import Span, Text, row
 from codedossier.store.database import is_sound
 from codedossier.wording import in_bytes
@@ -37,15 +39,15 @@ def _render_saved(saved: SavedSnapshot) -> Text:
 
 
 @operation(needs=(), render=_render_saved, is_tool=False)
-def save_snapshot(context: OwnerContext, asked: SnapshotParameters) -> SavedSnapshot:
+def save_snapshot(context: AdminContext, asked: SnapshotParameters) -> SavedSnapshot:
     """Brings every stage up to date, and writes the index to one file."""
-    index, _ = context.builds.finish(context.cancelled)
-    failures = {name: stage.note for name, stage in index.pipeline.stages.items() if stage.has_failed}
+    build, _ = context.builds.finish(context.cancelled)
+    failures = {name: stage.note for name, stage in build.pipeline.stages.items() if stage.has_failed}
     if stage := next((name for name in failures if name != "vectors"), None):
         raise DossierError(f"no snapshot was saved, since the {stage} stage failed: {failures[stage]}")
     try:
-        with index.database.read() as db:
-            snapshots.save_snapshot(index, db, asked.file)
+        with take_snapshot(build, context.builds.embeddings.answering) as index:
+            snapshot_files.save_snapshot(index, asked.file)
     except OSError as error:
         raise DossierError(f"{asked.file} could not be written: {error.strerror}") from None
     notes = [f"The snapshot lacks vectors: {note}" for note in failures.values()]
@@ -53,9 +55,9 @@ def save_snapshot(context: OwnerContext, asked: SnapshotParameters) -> SavedSnap
 
 
 @operation(needs=(), render=render_status, is_tool=False)
-def load_snapshot(context: OwnerContext, asked: SnapshotParameters) -> Status:
+def load_snapshot(context: AdminContext, asked: SnapshotParameters) -> Status:
     """Takes a snapshot as the index, and indexes what the checkout has otherwise."""
-    notes = context.once("load", lambda: snapshots.load_snapshot(asked.file, context.builds))
+    notes = context.once("load", lambda: snapshot_files.load_snapshot(asked.file, context.builds))
     status = finished_status(context)
     status.notes += notes
     return status
@@ -79,10 +81,10 @@ def _check_keywords(folder: Path) -> bool:
 
 
 @operation(needs=(), render=None, is_tool=False)
-def check_stores(context: OwnerContext, asked: Parameters) -> Examination:
+def check_stores(context: AdminContext, asked: Parameters) -> Examination:
     """Reads every store through, makes again those that are damaged, and finishes the index."""
     builds, stores = context.builds, {}
-    for database in (builds.answering.database, builds.embeddings.database):
+    for database in (builds.answering.stores.database, builds.embeddings.database):
         stores[database.path.name] = is_sound(database.path)
         if not stores[database.path.name]:
             builds.settle(database.path)
@@ -91,5 +93,5 @@ def check_stores(context: OwnerContext, asked: Parameters) -> Examination:
     if vectors := builds.embeddings.chosen:
         stores["chroma"] = vectors.chroma.check()
     return Examination(
-        stores=stores, status=finished_status(context), has_bad_settings=bool(builds.answering.settings_problem)
+        stores=stores, status=finished_status(context), has_bad_settings=bool(builds.answering.inputs.settings_problem)
     )

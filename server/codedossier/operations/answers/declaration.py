@@ -5,13 +5,13 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
-from codedossier.model import Cancelled, Stage, UsageError
+from codedossier.model import Cancelled, StageName, UsageError
 from codedossier.operations.answers.text import Span, Text, row, within_budget
 from codedossier.settings import Table, describe_problem
 from codedossier.store.files import read_text
@@ -19,10 +19,7 @@ from codedossier.syntax.source import split_lines
 from codedossier.wording import unknown_name
 
 if TYPE_CHECKING:
-    from codedossier.indexing.builds import Builds
-    from codedossier.indexing.index import Index
-
-T = TypeVar("T")
+    from codedossier.indexing.snapshot import IndexSnapshot  # A command that only relays never loads the stores.
 
 _FILES_HELD = 200
 
@@ -30,7 +27,7 @@ _FILES_HELD = 200
 class Parameters(Table):
     """Give each field a description. A required field is positional on the command line, as are `query` and `scope`."""
 
-    def needs(self) -> tuple[Stage, ...]:
+    def needs(self) -> tuple[StageName, ...]:
         """Stages that these particular arguments need, beside those that the operation always does."""
         return ()
 
@@ -47,7 +44,7 @@ class Part(BaseModel):
 
 class Answer(Part):
     # Stages that the answer draws on and that had not caught up. Filled in by the owner.
-    pending: list[Stage] = []
+    pending: list[StageName] = []
     # The answer's blind spots, and what it cut, as whole sentences.
     notes: list[str] = []
 
@@ -72,12 +69,15 @@ def _render_notes(answer: Answer) -> Text:
 
 @dataclass(frozen=True)
 class Context:
-    """What an operation reads from. `db` does not change while it runs."""
+    """What an operation reads from. It does not change while the operation runs."""
 
-    index: "Index"
-    db: Connection
+    index: "IndexSnapshot"
     cancelled: threading.Event
     _lines: dict[int, list[str]] = field(default_factory=dict, init=False)
+
+    @property
+    def db(self) -> Connection:
+        return self.index.db
 
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:
@@ -93,30 +93,14 @@ class Context:
 
 
 @dataclass(frozen=True)
-class OwnerContext(Context):
-    """For the operations that look after the index. The index of a past commit has no such context."""
-
-    # All that `index` is a part of.
-    builds: "Builds"
-    # What `once` has returned. The owner keeps it when it runs a request again.
-    steps_taken: dict[str, Any]
-
-    def once(self, name: str, step: Callable[[], T]) -> T:
-        """A request starts over when its build is damaged or replaced, and must not then start one more build."""
-        if name not in self.steps_taken:
-            self.steps_taken[name] = step()
-        result: T = self.steps_taken[name]
-        return result
-
-
-@dataclass(frozen=True)
 class Operation:
     name: str
     description: str
+    context: type[Context]
     parameters: type[Parameters]
     result: type[Answer]
-    needs: tuple[Stage, ...]
-    uses: tuple[Stage, ...]
+    needs: tuple[StageName, ...]
+    uses: tuple[StageName, ...]
     # Offered to language models.
     is_tool: bool
     # It takes the kind of context, and the parameters, that its function declares.
@@ -157,22 +141,31 @@ class Operation:
 
 def operation(
     *,
-    needs: Iterable[Stage],
-    uses: Iterable[Stage] = (),
+    needs: Iterable[StageName],
+    uses: Iterable[StageName] = (),
     render: Callable[[Any], Text] | None,
     is_tool: bool = True,
-) -> Callable[[Callable[[OwnerContext, Any], Answer]], Operation]:
+) -> Callable[[Callable[[Any, Any], Answer]], Operation]:
     """Declares `def name(context: Context, asked: SomeParameters) -> SomeAnswer`, with its docstring.
 
     The docstring's first line is the summary; the rest tells a model when to use the operation and when not to.
     It cannot answer without the stages in `needs`, and answers better with those in `uses`.
     """
 
-    def declare(function: Callable[[OwnerContext, Any], Answer]) -> Operation:
-        _, parameters, result = get_type_hints(function).values()
+    def declare(function: Callable[[Any, Any], Answer]) -> Operation:
+        context, parameters, result = get_type_hints(function).values()
         description = inspect.getdoc(function) or ""
         return Operation(
-            function.__name__, description, parameters, result, tuple(needs), tuple(uses), is_tool, function, render
+            function.__name__,
+            description,
+            context,
+            parameters,
+            result,
+            tuple(needs),
+            tuple(uses),
+            is_tool,
+            function,
+            render,
         )
 
     return declare

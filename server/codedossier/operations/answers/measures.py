@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 from pydantic import Field
 
-from codedossier.indexing.stages import signals_stage
 from codedossier.operations.answers.declaration import Context, Part
 from codedossier.operations.answers.text import Span, Style, faint
 from codedossier.ranking.view import Rows, View
@@ -15,6 +14,7 @@ from codedossier.settings import Level
 from codedossier.signals import FILE_PREFIX, all_signals, find_signal, readings
 from codedossier.signals.signal import TOO_FEW_COMMITS, Value
 from codedossier.signals.signal_table import peer_group
+from codedossier.signals.state import is_behind
 from codedossier.store.files import File, files_by_id
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 
@@ -37,11 +37,11 @@ Signals: TypeAlias = dict[str, Reading]
 
 
 def view_of(context: Context, level: Level = "symbol") -> View:
-    return View(context.db, context.index.symbol_table(context.db), context.index.signal_table(context.db), level)
+    return View(context.db, context.index.symbol_table, context.index.signal_table, level)
 
 
 def symbols_at(context: Context, rows: Rows) -> list[StoredSymbol]:
-    keys = context.index.symbol_table(context.db).keys[rows].tolist()
+    keys = context.index.symbol_table.keys[rows].tolist()
     return list(map(symbols_by_key(context.db, keys).__getitem__, keys))
 
 
@@ -56,7 +56,7 @@ def most_central(context: Context, keys: Iterable[int]) -> Rows:
 def _readings(
     context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]
 ) -> dict[int, dict[str, readings.Reading]]:
-    signal_table, lags = context.index.signal_table(context.db), signals_stage.is_behind(context.db)
+    signal_table, lags = context.index.signal_table, is_behind(context.db)
     return readings.read_signals(context.db, signal_table, level, groups, names, lags)
 
 

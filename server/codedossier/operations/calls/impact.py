@@ -87,7 +87,7 @@ def impact(context: Context, asked: ImpactParameters) -> Impact:
     while reach.frontier and reach.depth < asked.depth and len(reach.distances) <= MAX_REACHED:
         context.stop_if_cancelled()
         reach.widen(USING)
-    distances, symbol_table = reach.distances | dict.fromkeys(overriders, 1), context.index.symbol_table(db)
+    distances, symbol_table = reach.distances | dict.fromkeys(overriders, 1), context.index.symbol_table
     rows = symbol_table.in_order(symbol_table.find(key for key, distance in distances.items() if distance))
     how_far = as_keys(map(distances.__getitem__, symbol_table.keys[rows].tolist()))
     by_distance = np.bincount(how_far[~symbol_table.is_test[rows]])[1:].tolist()

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from codedossier.graph.paths import MAX_STEPS, PathSearch, find_bridges, find_paths
 from codedossier.graph.walk import with_members
-from codedossier.model import Stage, text_key
+from codedossier.model import StageName, text_key
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import Signals, preset_signals, preset_spans, view_of
@@ -33,7 +33,7 @@ class TraceParameters(Parameters):
     max_paths: int = Field(5, ge=1, le=100, description="How many paths to list, the shortest first.")
     preset: str | None = Field(None, description="Show this preset's signals, and list the most dangerous path first.")
 
-    def needs(self) -> tuple[Stage, ...]:
+    def needs(self) -> tuple[StageName, ...]:
         return ("history", "signals") if self.preset else ()
 
 

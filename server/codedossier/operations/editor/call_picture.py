@@ -52,7 +52,7 @@ Calls = set[tuple[int, int]]
 
 
 def _most_telling(context: Context, keys: set[int], room: int, wants_tests: bool) -> set[int]:
-    symbol_table, rows = context.index.symbol_table(context.db), most_central(context, keys)
+    symbol_table, rows = context.index.symbol_table, most_central(context, keys)
     source, tests = rows[~symbol_table.is_test[rows]], rows[symbol_table.is_test[rows] & wants_tests]
     return set(symbol_table.keys[[*source, *tests[:_MAX_TESTS]][:room]].tolist())
 

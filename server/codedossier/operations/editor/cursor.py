@@ -101,7 +101,7 @@ def _activity(context: Context, symbol: StoredSymbol) -> Activity | None:
 
 def _nearest_tests(context: Context, symbol: StoredSymbol) -> list[Symbol]:
     reach = Reach.starting_at(context.db, with_members(context.db, symbol), "callers")
-    symbol_table, tests = context.index.symbol_table(context.db), list[StoredSymbol]()
+    symbol_table, tests = context.index.symbol_table, list[StoredSymbol]()
     is_test = symbol_table.with_kinds(["test"])
     while reach.frontier and len(tests) < _TESTS_SHOWN and len(reach.distances) < _MAX_REACHED:
         reach.widen(USING)

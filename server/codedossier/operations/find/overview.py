@@ -206,7 +206,7 @@ def _hotspots(context: Context) -> list[Hotspot]:
 
 
 def _thresholds(context: Context, language: str) -> Iterator[tuple[str, dict[str, int]]]:
-    signal_table, group = context.index.signal_table(context.db), peer_group(language, False, "function")
+    signal_table, group = context.index.signal_table, peer_group(language, False, "function")
     for name in _LABELLED_SIGNALS:
         if peers := signal_table.scale(context.db, "symbol", name).percentiles.get(group):
             starts = {}
@@ -222,11 +222,11 @@ def overview(context: Context, asked: Parameters) -> Overview:
 
     Use it once, at the start of a task in unfamiliar code. It does not find anything in particular: search does.
     """
-    db, files = context.db, list(context.index.symbol_table(context.db).files.values())
+    db, files = context.db, list(context.index.symbol_table.files.values())
     source = [file for file in files if file.role == "source"]
     languages = sorted(_languages(context, source), key=lambda each: (each.resolved is None, -each.lines, each.name))
     code = [file for file in files if language_named(file.language)] or files
-    landmarks = find_landmarks(db, context.index.symbol_table(db))
+    landmarks = find_landmarks(db, context.index.symbol_table)
     head_time = head_times(db).get("")
     return Overview(
         name=context.index.root.name,

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
 
-from codedossier.model import NotFound, Stage, UsageError
+from codedossier.model import NotFound, StageName, UsageError
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.hits import Detail, Hit, make_page, render_hits
 from codedossier.operations.answers.lookup import find_symbol
@@ -63,7 +63,7 @@ class SearchParameters(Filter, _Ranking):
                 raise ValueError(describe_problem(error.errors()[0])) from None
         return value
 
-    def needs(self) -> tuple[Stage, ...]:
+    def needs(self) -> tuple[StageName, ...]:
         text, inline = split_query(self.query)
         has_signal_filter = {*map(to_camel, self.model_fields_set), *inline} & _FILTERS - _PLAIN_FILTERS
         return ("graph", "history", "signals") if has_signal_filter or not text else ()

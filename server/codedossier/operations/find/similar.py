@@ -7,7 +7,6 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from codedossier.indexing.stages.passages import embedding_text_of
 from codedossier.model import CALLABLE_KINDS, DossierError, Kind
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.excerpts import code_of, code_ranges, fingerprint_of
@@ -27,6 +26,7 @@ from codedossier.settings import Filter, Inclusion
 from codedossier.signals.signal_table import Numbers
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.store.vectors import Vectors
+from codedossier.syntax.passages import embedding_text_of
 from codedossier.syntax.secrets import mask_pasted
 from codedossier.syntax.source import split_lines, with_line_feeds
 

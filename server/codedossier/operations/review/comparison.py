@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from codedossier.indexing.snapshot import Sandbox
 from codedossier.linking.earlier import link_earlier
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
@@ -14,14 +15,13 @@ from codedossier.operations.review.revisions import Sides
 from codedossier.operations.review.versions import FilePair
 from codedossier.store.graph import LinkedFile
 from codedossier.store.history.reading import Commit, History
-from codedossier.workers.child import Child
 
 
 @dataclass(frozen=True)
 class Comparison:
     # Its index holds the state after the change.
     context: Context
-    child: Child
+    sandbox: Sandbox
     sides: Sides
     files: dict[str, FilePair]
     _linked: dict[str, LinkedFile] = field(default_factory=dict)
@@ -61,5 +61,5 @@ class Comparison:
         paths = set(paths)
         if missing := sorted(paths - self._linked.keys()):
             earlier = {path: pair.old.links if pair.old else None for path, pair in self.files.items()}
-            self._linked.update(self.child.call(link_earlier, self.context.index.database.path, earlier, missing))
+            self._linked.update(self.sandbox.call(link_earlier, self.context.index.database_file, earlier, missing))
         return {path: linked for path, linked in self._linked.items() if path in paths}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from codedossier.indexing.stages.passages import embedding_text_of
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.excerpts import code_of, fingerprint_of
@@ -16,6 +15,7 @@ from codedossier.ranking.lexical import Lexicon, query_words
 from codedossier.ranking.risk import source_functions
 from codedossier.store.graph import CALLING, edges_from, implicit_use_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
+from codedossier.syntax.passages import embedding_text_of
 from codedossier.vectors.vector_index import VectorIndex
 
 MAX_FUNCTIONS_COMPARED = 300
@@ -74,8 +74,8 @@ def _new_functions(comparison: Comparison, added: set[int]) -> list[Candidate]:
     return list(function_candidates(comparison.context, functions, overrides))
 
 
-def find_copies(comparison: Comparison, vectors: VectorIndex | None, notes: list[str]) -> Iterator[Finding]:
-    context = comparison.context
+def find_copies(comparison: Comparison, notes: list[str]) -> Iterator[Finding]:
+    context, vectors = comparison.context, comparison.context.index.vectors
     added = {change.body.symbol.key for change in comparison.changes if change.kind == "added"}
     candidates = _new_functions(comparison, added)
     if len(candidates) > MAX_FUNCTIONS_COMPARED:

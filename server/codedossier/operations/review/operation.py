@@ -1,11 +1,10 @@
 """The `review` operation."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from pydantic import Field
 
-from codedossier.indexing.past import past_index
 from codedossier.model import DossierError
 from codedossier.operations.answers.blind_spots import is_own_code, no_repository
 from codedossier.operations.answers.declaration import Context, Parameters, operation
@@ -26,7 +25,6 @@ from codedossier.operations.review.versions import changed_files
 from codedossier.store.files import repository_heads
 from codedossier.store.history.reading import caveats
 from codedossier.wording import first_few
-from codedossier.workers.child import Child
 
 
 class ReviewParameters(Parameters):
@@ -40,19 +38,15 @@ def _as_of(context: Context, commit: str | None) -> Iterator[Context]:
     if not commit:
         yield context
         return
-    index = context.index
-    with (
-        past_index(index.root, commit, index.on_change, context.cancelled, context.db, index.embeddings) as past,
-        past.database.read() as db,
-    ):
-        yield Context(past, db, context.cancelled)
+    with context.index.at_commit(commit, context.cancelled) as past:
+        yield Context(past, context.cancelled)
 
 
-def _examine(comparison: Comparison, present: Context, answer: Review) -> None:
+def _examine(comparison: Comparison, answer: Review) -> None:
     notes = answer.notes
     findings = [
         *find_left_behind(comparison, answer.unseen),
-        *find_copies(comparison, present.index.vectors, notes),
+        *find_copies(comparison, notes),
         *find_cycles(comparison),
         *find_companions(comparison),
     ]
@@ -81,11 +75,11 @@ def review(context: Context, asked: ReviewParameters) -> Review:
         raise DossierError(f"a review compares {root} with a commit, and {no_repository(context.db)}")
     sides = choose_sides(root, heads[""], asked.base, asked.commit)
     answer = Review(base=sides.base, commit=sides.commit, limit=asked.limit)
-    with _as_of(context, sides.commit) as after, closing(Child()) as child:
-        files, converted = changed_files(after, child, sides)
-        comparison = Comparison(after, child, sides, files)
+    with _as_of(context, sides.commit) as after, context.index.sandbox() as sandbox:
+        files, converted = changed_files(after, sandbox, sides)
+        comparison = Comparison(after, sandbox, sides, files)
         if files:
-            _examine(comparison, context, answer)
+            _examine(comparison, answer)
         answer.unseen += find_unseen(comparison, converted)
     answer.notes += answer.unseen
     if others := [path for path in converted if not is_own_code(path)]:

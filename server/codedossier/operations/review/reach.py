@@ -11,7 +11,7 @@ from codedossier.operations.review.report import TestFile
 
 
 def find_tests(comparison: Comparison, notes: list[str]) -> tuple[list[TestFile], list[Symbol]]:
-    dependants, symbol_table = comparison.dependants, comparison.context.index.symbol_table(comparison.context.db)
+    dependants, symbol_table = comparison.dependants, comparison.context.index.symbol_table
     in_tests = symbol_table.rows[symbol_table.with_keys(dependants.distances) & symbol_table.rows["is_test"]]
     distances = defaultdict(list)
     for key, file in in_tests[in_tests["kind"] == KINDS.index("test")][["key", "file"]].tolist():

@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 from codedossier.git.checkout import converted_paths, is_legible
 from codedossier.indexing.files.commit_tree import CommitTree
 from codedossier.indexing.files.discovery import Entry
-from codedossier.indexing.stages.extraction import extract_all
+from codedossier.indexing.snapshot import Sandbox
 from codedossier.ir.links import decode_links
 from codedossier.ir.values import Entity, Unit
 from codedossier.languages import all_languages, language_of
@@ -24,7 +24,6 @@ from codedossier.store.packing import decompress
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.store.writing import Extracted
 from codedossier.syntax.source import decode, split_lines
-from codedossier.workers.child import Child
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,17 +101,17 @@ def _is_legible(context: Context, file: File | None, stored: bytes) -> bool:
     return bool(file and is_legible(stored_lines, context.lines(file.id)))
 
 
-def _extract(context: Context, child: Child, files: list[tuple[str, bytes]]) -> list[Extracted | str]:
+def _extract(context: Context, sandbox: Sandbox, files: list[tuple[str, bytes]]) -> list[Extracted | str]:
     """A new process takes a second to parse, in which this one loads what the checks will need."""
     with ThreadPoolExecutor(1) as thread:
-        extracting = thread.submit(extract_all, child, files, context.index.settings.encoding)
+        extracting = thread.submit(sandbox.extract, files)
         if files:
             all_languages()
-            context.index.symbol_table(context.db)
+            _ = context.index.symbol_table
         return extracting.result()
 
 
-def changed_files(context: Context, child: Child, sides: Sides) -> tuple[dict[str, FilePair], list[str]]:
+def changed_files(context: Context, sandbox: Sandbox, sides: Sides) -> tuple[dict[str, FilePair], list[str]]:
     """By path; then the changed paths that git stores through a filter, whose versions cannot be compared.
 
     `git diff` is not asked: it runs the repository's filters, and sees a later state than the index.
@@ -129,7 +128,7 @@ def changed_files(context: Context, child: Child, sides: Sides) -> tuple[dict[st
         path for path, data in differing if path in converted and not _is_legible(context, files.get(path), data)
     ]
     differing = [(path, data) for path, data in differing if path not in scrambled]
-    extracted = zip(differing, _extract(context, child, differing), strict=True)
+    extracted = zip(differing, _extract(context, sandbox, differing), strict=True)
     olds = {path: _base_version(path, file) for (path, _), file in extracted if isinstance(file, Extracted)}
     same = {entry.path for entry in entries} - {path for path, _ in differing}
     news = {path: indexed_version(context, file) for path, file in files.items() if path not in same}

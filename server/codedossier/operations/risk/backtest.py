@@ -6,7 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from codedossier.history.commits.period import Moment, choose_period
-from codedossier.indexing.past import later_commits, past_index
+from codedossier.history.forward_walk import LaterCommit, follow_forwards
+from codedossier.history.repository import Repository
+from codedossier.indexing.snapshot import IndexSnapshot
 from codedossier.model import DossierError
 from codedossier.operations.answers.blind_spots import no_repository
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
@@ -87,6 +89,15 @@ def _render(found: Backtest) -> Text:
             )
 
 
+def later_commits(past: IndexSnapshot, until: str) -> list[LaterCommit]:
+    """Each commit up to `until`, classified, with the symbols of the past index that it edited."""
+    head = repository_heads(past.db)[""]
+    assert head
+    repository = Repository(past.database_file, past.root, "", head, past.settings.encoding)
+    with past.sandbox() as sandbox:
+        return sandbox.call_with_parser(follow_forwards, repository, until, past.settings.history.fix_patterns)
+
+
 @operation(needs=["symbols"], render=_render, is_tool=False)
 def backtest(context: Context, asked: BacktestParameters) -> Backtest:
     """Score the functions of a past commit, and see whether the later fixes fell where the risk was high.
@@ -99,13 +110,13 @@ def backtest(context: Context, asked: BacktestParameters) -> Backtest:
         cause = "its branch has none" if "" in heads else no_repository(context.db)
         raise DossierError(f"a backtest needs commits of {root}, and {cause}")
     start, end = choose_period(root, asked.commit, asked.until)
-    with past_index(root, start.sha, context.index.on_change, context.cancelled) as past, past.database.read() as db:
-        later, view = later_commits(past, end.sha), View(db, past.symbol_table(db), past.signal_table(db))
+    with context.index.at_commit(start.sha, context.cancelled, afresh=True) as past:
+        later, view = later_commits(past, end.sha), View(past.db, past.symbol_table, past.signal_table)
         outcomes = Outcomes(view, later)
         churn = np.nan_to_num(view.column("symbol", "recentChurn", outcomes.rows))
         rankings = {"risk": scores(view, outcomes.rows), "length": outcomes.lines, "churn": churn}
         levels = np.array([risk.level for risk in assess(view, outcomes.rows)], str)
-        notes = list(caveats(db).values())
+        notes = list(caveats(past.db).values())
     fixed = int(outcomes.is_fixed.sum())
     if fixed < _ENOUGH_FIXED:
         notes.append("Too few functions were fixed to tell skill from luck. Try an earlier `commit`.")

@@ -1,7 +1,6 @@
 """A symbol's or a file's text on each side of one of its commits."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,8 +18,6 @@ from codedossier.operations.risk.history import history_of
 from codedossier.store.history.reading import Change, ChangeKind
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
-from codedossier.workers.child import Child
-from codedossier.workers.watchdog import cpu_limit
 
 _MAX_CPU_SECONDS = 20
 
@@ -140,9 +137,9 @@ def revision(context: Context, asked: RevisionParameters) -> Revision:
         present = _Version(file.path, text, symbol.local_id, symbol.name)
     history = history_of(db, symbol, file)
     hops = _hops(history.changes if history else [], asked.sha)
-    repository = Repository(index.database.path, index.root, file.repository or "", "HEAD", index.settings.encoding)
-    with closing(Child()) as child, cpu_limit(child, _MAX_CPU_SECONDS):
-        before, after = child.call(_follow, repository, present, hops)
+    repository = Repository(index.database_file, index.root, file.repository or "", "HEAD", index.settings.encoding)
+    with index.sandbox() as sandbox:
+        before, after = sandbox.call_within(_MAX_CPU_SECONDS, _follow, repository, present, hops)
     return Revision(
         before=before and Side(path=before.path, text=before.text), after=Side(path=after.path, text=after.text)
     )

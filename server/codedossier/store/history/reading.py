@@ -35,8 +35,8 @@ WRITER = np.dtype([(field, "<i4") for field in ("history", "commit", "lines")])
 # The writer of a line that is older than the history that git has.
 UNKNOWN_COMMIT = -1
 
-REVISION_KEY = "history_revision"
-BURST_KEY = "history_burst_minutes"
+REVISION_KEY = "history.revision"
+BURST_KEY = "history.burst_minutes"
 
 
 class Commit(Struct, frozen=True, gc=False):

@@ -9,10 +9,9 @@ import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from sqlite3 import Connection
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -22,13 +21,22 @@ from msgspec import Struct
 
 from codedossier.indexing.builds import Builds
 from codedossier.indexing.files.discovery import WorkTree
-from codedossier.indexing.fingerprint import fingerprint, has_present_rules
-from codedossier.indexing.index import Index
+from codedossier.indexing.fingerprint import fingerprint_of_all, outdated_stages
 from codedossier.indexing.scrubbing import doubt_vectors, has_present_masking
+from codedossier.indexing.snapshot import IndexSnapshot
 from codedossier.model import DossierError
 from codedossier.store.arrays import distinct
-from codedossier.store.database import DATABASE_FILE, copy_database, has_schema, index_schema, is_sound, snapshot
+from codedossier.store.database import (
+    DATABASE_FILE,
+    Damaged,
+    copy_database,
+    has_schema,
+    index_schema,
+    is_sound,
+    snapshot,
+)
 from codedossier.store.files import all_files
+from codedossier.store.upgrade import has_only_our_tables, scrub_for_export
 from codedossier.store.vectors import VectorStore
 
 # Every release reads the manifest and the vectors of each earlier format. The database may change freely.
@@ -40,15 +48,6 @@ _VECTORS_PER_BLOCK = 256
 _MOST_INFLATION = 100
 # Checkouts of one project have more of their paths in common than this, however far apart their branches are.
 _LEAST_SHARED_PATHS = 0.25
-# What belongs to the machine that made it, or to stores that are left behind.
-_SCRUB = """
-    UPDATE files SET stamp = '';
-    DELETE FROM skipped;
-    DELETE FROM meta WHERE key IN ('identity', 'settings', 'gaps') OR key LIKE '%.stamp' OR key LIKE 'vectors.%';
-    PRAGMA journal_mode = DELETE;
-    VACUUM;
-"""
-_SCHEMA_QUERY = "SELECT type, name, sql FROM sqlite_schema ORDER BY name"
 
 
 class _Format(Struct):
@@ -66,15 +65,14 @@ def _release_numbers(release: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d{1,9}", release)[:3]]
 
 
-def save_snapshot(index: Index, db: Connection, file: Path) -> None:
-    symbol_table, vectors = index.symbol_table(db), index.vectors
-    manifest = _Manifest(FORMAT, version("codedossier"), fingerprint(), vectors.store.model if vectors else "")
+def save_snapshot(index: IndexSnapshot, file: Path) -> None:
+    db, symbol_table, vectors = index.db, index.symbol_table, index.vectors
+    manifest = _Manifest(FORMAT, version("codedossier"), fingerprint_of_all(), vectors.store.model if vectors else "")
     # Beside its place, so that it gets there whole or not at all.
     with TemporaryDirectory(prefix=".dossier-", dir=file.parent) as scratch:
         database, draft = Path(scratch) / DATABASE_FILE, Path(scratch) / "snapshot"
         copy_database(db, database)
-        with closing(sqlite3.connect(database)) as copy:
-            copy.executescript(_SCRUB)
+        scrub_for_export(database)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
             archive.writestr(_PATHS, "\0".join(each.path for each in all_files(db)))
@@ -131,14 +129,10 @@ def _check_fit(archive: ZipFile, root: Path, index_folder: Path) -> None:
 def _unpack_database(archive: ZipFile, target: Path) -> None:
     with archive.open(DATABASE_FILE) as packed, target.open("wb") as file:
         shutil.copyfileobj(packed, file)
-    with suppress(sqlite3.Error), closing(sqlite3.connect(":memory:")) as model:
-        model.executescript(index_schema())
-        if has_schema(target, index_schema()):
-            with snapshot(target) as db:
-                # A trigger or a view would be a program.
-                is_ours = db.execute(_SCHEMA_QUERY).fetchall() == model.execute(_SCHEMA_QUERY).fetchall()
-                if is_ours and has_present_rules(db) and has_present_masking(db) and is_sound(target):
-                    return
+    with suppress(Damaged, sqlite3.Error), snapshot(target) as db:
+        is_ours = has_schema(target, index_schema()) and has_only_our_tables(db)
+        if is_ours and not outdated_stages(db) and has_present_masking(db) and is_sound(target):
+            return
     raise DossierError(f"{archive.filename} is damaged: its database is not one that Dossier wrote")
 
 
@@ -171,7 +165,7 @@ def load_snapshot(file: Path, builds: Builds) -> list[str]:
             _unpack_database(archive, folder / DATABASE_FILE)
             take_vectors()
 
-        if manifest.rules == fingerprint():
+        if manifest.rules == fingerprint_of_all():
             builds.start(seed)
         else:
             take_vectors()

@@ -1,0 +1,62 @@
+"""The workspace as one build follows it: its files and settings, and what editors and the watcher have told."""
+
+import threading
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+from codedossier.indexing.files.discovery import Tree
+from codedossier.indexing.workspace_settings import Check, load_settings
+from codedossier.settings import Settings
+from codedossier.store.database import Database, get_meta, set_meta
+
+_OPEN_FILES_REMEMBERED = 30
+
+
+class Inputs:
+    def __init__(self, root: Path, tree: Tree, check_settings: Check = lambda settings: None) -> None:
+        self.root, self.tree = root, tree
+        self.settings = Settings()
+        self.settings_problem: str | None = None
+        # The build's files were read in another encoding than the settings now name.
+        self.has_new_encoding = False
+        # When the last scan that found a change was asked for, and the last of every file, on the monotonic clock.
+        self.changed_at = 0.0
+        self.whole_scan_at = self._told_at = time.monotonic()
+        # Held while a file's rows change, and by the graph stage, which must see them all hold still.
+        self.files_lock = threading.Lock()
+        self._check_settings = check_settings
+        # The latest last. No editor says when it closes one.
+        self._open_files: list[str] = []
+        # None where any path may have changed.
+        self._changed: set[str] | None = None
+        self._lock = threading.Lock()
+
+    def reload_settings(self, database: Database) -> Settings:
+        self.settings, self.settings_problem = load_settings(self.root, database, self._check_settings)
+        with database.read() as db:
+            encoding = get_meta(db, "encoding")
+        if not encoding:
+            with database.write() as db:
+                set_meta(db, "encoding", encoding := self.settings.encoding)
+        self.has_new_encoding |= encoding != self.settings.encoding
+        return self.settings
+
+    def note_open(self, path: str) -> None:
+        with self._lock:
+            self._open_files = [*(each for each in self._open_files if each != path), path][-_OPEN_FILES_REMEMBERED:]
+
+    def open_files(self) -> frozenset[str]:
+        return frozenset(self._open_files)
+
+    def note_changed(self, paths: Collection[str] | None) -> None:
+        with self._lock:
+            self._changed = None if paths is None or self._changed is None else self._changed.union(paths)
+            self._told_at = time.monotonic()
+            self.whole_scan_at = self._told_at if paths is None else self.whole_scan_at
+
+    def take_changed(self) -> tuple[set[str] | None, float]:
+        """The paths that may have changed since the last call, and when that was last told."""
+        with self._lock:
+            changed, self._changed = self._changed, set()
+            return changed, self._told_at
