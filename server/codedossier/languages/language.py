@@ -51,7 +51,7 @@ class SetUp:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Language:
-    """One grammar and the files that it reads. docs/languages.md has the capture names."""
+    """One grammar and the files that it reads. CONTRIBUTING.md has the capture names."""
 
     name: str
     # The grammar's name in tree-sitter-language-pack.

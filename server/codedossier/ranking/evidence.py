@@ -36,7 +36,7 @@ _SYNONYM_COSINES = (0.15, 0.6)
 _MAX_TESTS_SCANNED = 40_000
 _WORDS_OF_A_SENTENCE = 11
 _RELATED_COSINE, _RELATED_COVERAGE = 0.25, 0.2
-# The best cosine, and half the share of the query's words that the workspace has. docs/search.md says how it was set.
+# The best cosine, and half the share of the query's words that the workspace has. docs/evaluation.md has its effect.
 _LEAST_FIT = 0.77
 _COSINE_WITHOUT_VECTORS, _SHARE_WITHOUT_WORDS = 0.5, 0.9
 _MARKED_AS_CODE = re.compile(r"[.#`](\w+)|\b(\w+)\(")

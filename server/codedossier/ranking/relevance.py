@@ -1,4 +1,4 @@
-"""How well each candidate answers a query, as parts that add up to its score. docs/search.md has what each adds."""
+"""How well each candidate answers a query, as the parts of its score. docs/evaluation.md has what each adds."""
 
 import re
 from collections.abc import Mapping

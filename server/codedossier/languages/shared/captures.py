@@ -1,4 +1,4 @@
-"""What a language's queries say of each node. docs/languages.md explains each capture."""
+"""What a language's queries say of each node. CONTRIBUTING.md explains each capture."""
 
 from collections import defaultdict
 from collections.abc import Mapping
