@@ -19,11 +19,11 @@ from codedossier.history.compare.edits import Edit, Span, span_of
 from codedossier.history.compare.texts import Outliner, Text, Texts, Unreadable
 from codedossier.history.repository import Repository, read_repository_info
 from codedossier.history.steps import definition_step
-from codedossier.history.tracing import indexed_definitions
 from codedossier.model import symbol_key
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
 from codedossier.store.history.reading import Discount
+from codedossier.store.history.traced import indexed_definitions
 from codedossier.syntax.extract import has_outline
 
 

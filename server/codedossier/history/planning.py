@@ -19,6 +19,7 @@ from codedossier.history.repository import Repository
 from codedossier.model import text_key
 from codedossier.store.database import snapshot
 from codedossier.store.files import read_text
+from codedossier.store.history.traced import stored_file_histories, traced_files
 from codedossier.syntax.source import split_lines
 
 # The share of their lines that two files must have in common to be one file renamed, as in git.
@@ -66,7 +67,7 @@ def make_plan(repository: Repository) -> Plan:
     with repository.open() as objects, snapshot(repository.database) as db:
         texts = Texts(objects, repository.encoding, lambda blob, text, read: None)
         head = {blob.path: blob for blob in objects.files(repository.head)}
-        stored = set(db.execute("SELECT path, origin FROM file_histories WHERE repository = ?", [repository.path]))
+        stored = stored_file_histories(db, repository.path)
         files = _indexed_files(db, repository)
         traced = {file.id: file.traced for file in files}
         tasks = _without_scrambled(db, repository, texts, list(_tasks(db, repository, texts, head, files, stored)))
@@ -96,11 +97,9 @@ def make_plan(repository: Repository) -> Plan:
 
 
 def _indexed_files(db: Connection, repository: Repository) -> list[_File]:
-    query = """SELECT id, files.generation, lines, path, blob, traced_files.generation, basis
-               FROM files LEFT JOIN traced_files ON file = id WHERE repository = ?"""
     return [
         _File(file, generation, lines, repository.git_path(path), blob_id, (traced_generation, basis))
-        for file, generation, lines, path, blob_id, traced_generation, basis in db.execute(query, [repository.path])
+        for file, generation, lines, path, blob_id, traced_generation, basis in traced_files(db, repository.path)
     ]
 
 

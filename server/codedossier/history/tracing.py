@@ -4,7 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -31,16 +31,17 @@ from codedossier.store.history.reading import (
     Extent,
     HistoryTable,
 )
+from codedossier.store.history.rows import FileHistoryRow, HistoryRow, Traced
+from codedossier.store.history.traced import (
+    indexed_definitions,
+    packed_file_history,
+    symbol_lines,
+    whole_file_histories,
+)
 from codedossier.syntax.extract import has_outline
 
 # Kinds that are not followed from version to version. Only their lines are.
 _UNFOLLOWED_KINDS = ("field", "block")
-
-
-class HistoryRow(NamedTuple):
-    task: Task
-    packed: bytes
-    commit_ids: list[int]
 
 
 class _History(NamedTuple):
@@ -56,18 +57,6 @@ class _History(NamedTuple):
         return bool(self.steps) or (self.extent != "cutShort" and UNKNOWN_COMMIT not in self.lines)
 
 
-class FileHistoryRow(NamedTuple):
-    path: str
-    origin: int
-    is_whole: bool
-    file_history: bytes
-
-
-class Traced(NamedTuple):
-    file_histories: list[FileHistoryRow]
-    histories: list[HistoryRow]
-
-
 class _Tools(NamedTuple):
     db: Connection
     texts: Texts
@@ -79,16 +68,11 @@ class _Tools(NamedTuple):
 def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
     with repository.open() as objects, snapshot(repository.database) as db:
         texts, ancestry = Texts(objects, repository.encoding, outliner), Ancestry(db, repository.path)
-
-        @cache
-        def stored_at(path: str) -> dict[int, int]:
-            query = "SELECT origin, rowid FROM file_histories WHERE repository = ? AND path = ? AND is_whole"
-            return dict(db.execute(query, [repository.path, path]))
+        stored_at = cache(partial(whole_file_histories, db, repository.path))
 
         def file_history_at(path: str, origin: int) -> FileHistory | None:
-            if not (rowid := stored_at(path).get(origin)):
-                return None
-            return unpack(db.execute("SELECT packed FROM file_histories WHERE rowid = ?", [rowid]).fetchone()[0])
+            rowid = stored_at(path).get(origin)
+            return unpack(packed_file_history(db, rowid)) if rowid else None
 
         # A walk makes no cycles, and the collector would go over its millions of lines again and again.
         gc.disable()
@@ -148,14 +132,6 @@ def _as_they_are_now(db: Connection, tasks: list[Task]) -> list[Task]:
     ]
 
 
-def indexed_definitions(db: Connection, file: int) -> list[Definition]:
-    """Those that `outline` would give. The blocks that it leaves out are named in parentheses."""
-    fields = "name", "qualified_name", "local_id", "kind", "line", "column", "start_line", "end_line", "comment_line"
-    query = f"""SELECT {", ".join(fields)} FROM symbols
-                WHERE file = ? AND kind != 'field' AND NOT (kind = 'block' AND name LIKE '(%') ORDER BY ordinal"""
-    return [Definition(**dict(zip(fields, row, strict=True))) for row in db.execute(query, [file])]
-
-
 def _outline(text: Text) -> list[Definition]:
     with suppress(Unreadable):
         return text.definitions if has_outline(text.blob.path) else []
@@ -185,7 +161,8 @@ def _history_row(
         changes=np.array(changes, CHANGE),
         writers=np.array(writers, WRITER),
     )
-    return HistoryRow(task, table.pack(), sorted(set().union(*(each.steps for each in histories))))
+    commit_ids = sorted(set().union(*(each.steps for each in histories)))
+    return HistoryRow(task.file, task.generation, task.basis, table.pack(), commit_ids)
 
 
 def _histories(db: Connection, ancestry: Ancestry, task: Task, file_history: FileHistory) -> Iterator[_History]:
@@ -198,8 +175,7 @@ def _histories(db: Connection, ancestry: Ancestry, task: Task, file_history: Fil
 
     trails = {each.local_id: each.trail for each in file_history.definitions}
     yield history(None, file_history.file, file_history.writers)
-    query = "SELECT key, local_id, kind, start_line, end_line FROM symbols WHERE file = ?"
-    for key, local_id, kind, start_line, end_line in db.execute(query, [task.file]):
+    for key, local_id, kind, start_line, end_line in symbol_lines(db, task.file):
         trail = None if kind in _UNFOLLOWED_KINDS else trails.get(local_id)
         yield history(key, trail, file_history.writers[start_line - 1 : end_line])
 

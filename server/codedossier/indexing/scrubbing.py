@@ -14,8 +14,18 @@ import numpy as np
 
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
-from codedossier.store.database import DATABASE_FILE, Damaged, Database, get_meta, set_meta, set_meta_once, snapshot
-from codedossier.store.vectors import VectorStore
+from codedossier.store.database import (
+    DATABASE_FILE,
+    Damaged,
+    Database,
+    delete_meta,
+    get_meta,
+    set_meta,
+    set_meta_once,
+    snapshot,
+)
+from codedossier.store.files import all_vector_keys
+from codedossier.store.vectors import VectorStore, all_listed_words, drop_listed_words
 from codedossier.syntax.secrets import MASKING_EDITION
 from codedossier.vectors.embeddings import Embeddings
 
@@ -43,10 +53,10 @@ def doubt_vectors(vectors: Database, vector_keys: Keys) -> None:
 
 def _forget_words(vectors: Database, vector_keys: list[int]) -> None:
     with vectors.read() as db:
-        lists = [words for (words,) in db.execute("SELECT value FROM meta WHERE key LIKE 'words %'")]
-    doubt_vectors(vectors, as_keys([*vector_keys, *(text_key(word) for words in lists for word in words.split())]))
+        words = all_listed_words(db)
+    doubt_vectors(vectors, as_keys([*vector_keys, *map(text_key, words)]))
     with vectors.write() as db:
-        db.execute("DELETE FROM meta WHERE key LIKE 'words %'")
+        drop_listed_words(db)
         has_held_words = len(_doubtful(db)) > 0
     if has_held_words:
         vectors.erase_deleted()
@@ -60,7 +70,7 @@ def scrub(builds: list[Path], embeddings: Embeddings) -> list[Path]:
         with suppress(Damaged, sqlite3.Error), snapshot(build / DATABASE_FILE) as db:
             if not has_present_masking(db):
                 unmasked.append(build)
-                vector_keys += (key for (key,) in db.execute("SELECT key FROM gists"))
+                vector_keys += all_vector_keys(db)
     with embeddings.database.read() as db:
         if has_present_masking(db) and not unmasked:
             return []
@@ -80,4 +90,4 @@ def drop_doubtful_vectors(vectors: Database, store: VectorStore, in_use: Callabl
     if len(doubtful):
         store.remove(np.setdiff1d(doubtful, in_use()))
         with vectors.write() as db:
-            db.execute("DELETE FROM meta WHERE key = ?", [_DOUBTFUL_KEY])
+            delete_meta(db, _DOUBTFUL_KEY)

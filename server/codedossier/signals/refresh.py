@@ -1,7 +1,6 @@
 """Updates the signal table. Only files whose basis has changed are measured, and only pages that differ kept."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 from sqlite3 import Connection
 from typing import Any, NamedTuple
@@ -14,28 +13,14 @@ from codedossier.model import CALLABLE_KINDS, KINDS
 from codedossier.settings import Level
 from codedossier.signals import all_providers
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Provider, Signal, named
-from codedossier.signals.signal_table import EVERYONE, GROUPS, KEYS, Numbers, Scale, peer_group, read_pages, read_scale
+from codedossier.signals.signal_table import EVERYONE, GROUPS, KEYS, Numbers, peer_group
 from codedossier.store.arrays import Keys, Mask, as_keys, locate
 from codedossier.store.packing import compress
+from codedossier.store.signals import Rewrites, Scale, read_pages, read_scale
 from codedossier.store.symbol_table import SymbolTable
 
 # A key that divides by this starts a page.
 _MEAN_PAGE_ROWS = 1024
-
-
-@dataclass
-class Rewrites:
-    # Level, name, page and data.
-    pages: list[tuple[Level, str, int, bytes]] = field(default_factory=list)
-    dropped_pages: list[tuple[Level, str, int]] = field(default_factory=list)
-    scales: list[tuple[Level, str, bytes]] = field(default_factory=list)
-
-    def save(self, db: Connection) -> None:
-        db.executemany("DELETE FROM signal_pages WHERE level = ? AND name = ? AND page = ?", self.dropped_pages)
-        db.executemany(
-            "INSERT INTO signal_pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET data = ?4", self.pages
-        )
-        db.executemany("INSERT INTO scales VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET scale = ?3", self.scales)
 
 
 class Subjects(NamedTuple):

@@ -3,13 +3,12 @@
 from sqlite3 import Connection
 
 import numpy as np
-from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
 from codedossier.model import Kind
 from codedossier.settings import Level
 from codedossier.store.arrays import Keys, as_keys, locate
-from codedossier.store.packing import decompress
+from codedossier.store.signals import Scale, page_holding, read_pages, read_scale
 from codedossier.store.symbol_table import SymbolTable
 
 Numbers = NDArray[np.float32]
@@ -22,27 +21,10 @@ EVERYONE = "*"
 _FEW = 20
 
 
-class Scale(Struct):
-    # The 101 percentiles, for each group of peers.
-    percentiles: dict[str, list[float]] = {}
-    # For a signal whose values are names: the column holds positions in this list.
-    names: list[str] = []
-
-
 def peer_group(language: str, is_test: bool, kind: Kind | None) -> str:
     """A class is not compared with a function, a test with source, nor one language with another."""
     family = "function" if kind in ("function", "method", "test") else kind or "file"
     return f"{language} {'test' if is_test else 'source'} {family}"
-
-
-def read_pages(db: Connection, level: Level, name: str) -> dict[int, bytes]:
-    rows = db.execute("SELECT page, data FROM signal_pages WHERE level = ? AND name = ? ORDER BY page", [level, name])
-    return {page: decompress(data) for page, data in rows}
-
-
-def read_scale(db: Connection, level: Level, name: str) -> Scale:
-    row = db.execute("SELECT scale FROM scales WHERE level = ? AND name = ?", [level, name]).fetchone()
-    return msgpack.decode(row[0], type=Scale) if row else Scale()
 
 
 class SignalTable:
@@ -93,12 +75,10 @@ class SignalTable:
 
     def _value(self, db: Connection, level: Level, name: str, place: int) -> float:
         keys = np.frombuffer(self._read(db, level, KEYS), np.int64)
-        query = (
-            "SELECT page, data FROM signal_pages WHERE level = ? AND name = ? AND page <= ? ORDER BY page DESC LIMIT 1"
-        )
-        if place < 0 or not (row := db.execute(query, [level, name, int(keys[place])]).fetchone()):
+        if place < 0 or not (page := page_holding(db, level, name, int(keys[place]))):
             return np.nan
-        return float(np.frombuffer(decompress(row[1]), np.float32)[place - keys.searchsorted(row[0])])
+        least_key, data = page
+        return float(np.frombuffer(data, np.float32)[place - keys.searchsorted(least_key)])
 
     def _read(self, db: Connection, level: Level, name: str) -> bytes:
         if (level, name) not in self._data:

@@ -34,6 +34,11 @@ def listed(values: Iterable[int | str]) -> str:
     return json.dumps(list(values))
 
 
+def among(column: str, values: Iterable[int] | None) -> tuple[str, list[str]]:
+    """A condition and its parameters. With no list of values, every row meets it."""
+    return ("1", []) if values is None else (f"{column} IN {LISTED}", [listed(values)])
+
+
 @cache
 def schema_parts() -> dict[str, str]:
     """By file. A change to a comment or to the layout changes none of them."""
@@ -174,3 +179,7 @@ def set_meta(db: Connection, key: str, value: str | int | float | bytes | None) 
 
 def set_meta_once(db: Connection, key: str, value: str | int) -> None:
     db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [key, value])
+
+
+def delete_meta(db: Connection, key: str) -> None:
+    db.execute("DELETE FROM meta WHERE key = ?", [key])

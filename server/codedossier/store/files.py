@@ -1,5 +1,6 @@
 """The files of an index, and their text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -52,6 +53,37 @@ def file_at(db: Connection, path: str) -> File | None:
     return File._make(row) if row else None
 
 
+def all_file_ids(db: Connection) -> set[int]:
+    return {file for (file,) in db.execute("SELECT id FROM files")}
+
+
+def files_matching(db: Connection, pattern: str) -> dict[int, str]:
+    """Their paths, by id. Only `*` is special, and it matches slashes too."""
+    return dict(db.execute("SELECT id, path FROM files WHERE path GLOB ?", [re.sub(r"[\[?]", r"[\g<0>]", pattern)]))
+
+
+def is_folder(db: Connection, path: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'", [path]).fetchone())
+
+
+def garbled_paths(db: Connection) -> list[str]:
+    """The files that the encoding could not read in full."""
+    return [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
+
+
+def count_files(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM files").fetchone()[0])
+
+
+def count_lines(db: Connection) -> int:
+    return int(db.execute("SELECT total(lines) FROM files").fetchone()[0])
+
+
+def count_all_by_language(db: Connection) -> dict[str, int]:
+    """Files of every role, the commonest language first."""
+    return dict(db.execute("SELECT language, count(*) FROM files GROUP BY 1 ORDER BY 2 DESC, 1"))
+
+
 def repository_heads(db: Connection) -> dict[str, str | None]:
     return dict(db.execute("SELECT path, head FROM repositories"))
 
@@ -98,6 +130,10 @@ def read_embedding_texts(db: Connection, places: Iterable[Sequence[int]]) -> dic
     rows = db.execute(f"SELECT file, gists FROM contents WHERE file IN {LISTED}", [listed(file for file, _ in wanted)])
     texts = {file: msgpack.decode(decompress(packed)) for file, packed in rows}
     return {key: texts[file][key] for file, key in wanted if key in texts.get(file, ())}
+
+
+def all_vector_keys(db: Connection) -> list[int]:
+    return [key for (key,) in db.execute("SELECT key FROM gists")]
 
 
 def files_changed_since(db: Connection, earlier_generation: int) -> list[int]:

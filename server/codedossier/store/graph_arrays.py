@@ -107,3 +107,10 @@ def read_members(db: Connection, keys: Keys) -> tuple[Keys, Keys]:
     pairs = [read_integers(db, ["holder.key", "member.key"], source) for source in (inside, outside)]
     holders, members = np.searchsorted(keys, np.concatenate(pairs, axis=1))
     return holders, members
+
+
+def inner_functions(db: Connection) -> list[Keys]:
+    """The keys of functions, and of what is defined in them, which runs with them though no call may name it."""
+    source = """symbols AS inside, symbols AS around
+                WHERE around.key = inside.parent AND around.kind NOT IN ('class', 'section')"""
+    return read_integers(db, ["around.key", "inside.key"], source)

@@ -1,11 +1,18 @@
 """Reading symbols."""
 
+import re
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.model import CALLABLE_KINDS, Kind, symbol_id
 from codedossier.store.database import LISTED, listed
+
+_BY_LIKENESS = r"""
+    SELECT key FROM symbols WHERE kind NOT IN ('block', 'section') AND qualified_name LIKE :scattered ESCAPE '\'
+    ORDER BY name != :name COLLATE NOCASE, qualified_name NOT LIKE '%' || :whole || '%' ESCAPE '\', is_test,
+             name NOT LIKE :whole || '%' ESCAPE '\', length(name), qualified_name, key
+    LIMIT :limit"""
 
 
 class StoredSymbol(NamedTuple):
@@ -83,6 +90,21 @@ def names_starting_with(db: Connection, start: str) -> list[str]:
     query = """SELECT DISTINCT name COLLATE NOCASE FROM symbols
                WHERE name COLLATE NOCASE BETWEEN ?1 AND ?1 || char(0x10FFFF)"""
     return [name for (name,) in db.execute(query, [start])]
+
+
+def keys_named_like(db: Connection, name: str, limit: int) -> list[int]:
+    """Those whose qualified names hold its letters in order: the same name first, then its letters in one piece."""
+    letters = [re.sub(r"[\\%_]", r"\\\g<0>", letter) for letter in name]
+    patterns = {"name": name, "whole": "".join(letters), "scattered": f"%{'%'.join(letters)}%", "limit": limit}
+    return [key for (key,) in db.execute(_BY_LIKENESS, patterns)]
+
+
+def keys_in_files(db: Connection, file_ids: Iterable[int]) -> list[int]:
+    return [key for (key,) in db.execute(f"SELECT key FROM symbols WHERE file IN {LISTED}", [listed(file_ids)])]
+
+
+def count_symbols(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM symbols").fetchone()[0])
 
 
 def symbol_at(symbols: Sequence[StoredSymbol], line: int) -> StoredSymbol | None:

@@ -1,7 +1,7 @@
 """Vectors by model and text. They have a SQLite file of their own, so they outlive any rebuild of the index."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from codedossier.model import DossierError, text_key
 from codedossier.store.arrays import Keys, as_keys, locate
-from codedossier.store.database import Database
+from codedossier.store.database import Database, get_meta, set_meta
 
 Vectors = NDArray[np.float32]
 Packed = NDArray[np.int8]
@@ -74,6 +74,25 @@ def read_vectors(db: Connection, model: str, vector_keys: Keys) -> Iterator[tupl
     for block, keys in _listing(db, text_key(model)):
         if (is_wanted := locate(vector_keys, keys)[1]).any():
             yield keys[is_wanted], _block(db, block)[1][is_wanted]
+
+
+def listed_words(db: Connection, model: str) -> list[str]:
+    """The words of the workspace that have vectors of their own."""
+    return str(get_meta(db, f"words {model}", "")).split()
+
+
+def list_words(db: Connection, model: str, words: Iterable[str]) -> None:
+    set_meta(db, f"words {model}", " ".join(sorted(words)))
+
+
+def all_listed_words(db: Connection) -> list[str]:
+    """For any model."""
+    rows = db.execute("SELECT value FROM meta WHERE key LIKE 'words %'")
+    return [word for (words,) in rows for word in words.split()]
+
+
+def drop_listed_words(db: Connection) -> None:
+    db.execute("DELETE FROM meta WHERE key LIKE 'words %'")
 
 
 def rename_model(database: Database, old: str, new: str) -> None:

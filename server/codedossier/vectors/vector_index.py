@@ -14,8 +14,8 @@ from codedossier.embedding.identity import identify
 from codedossier.embedding.vocabulary import Vocabulary
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
-from codedossier.store.database import Database, get_meta, set_meta
-from codedossier.store.vectors import Vectors, VectorStore, rename_model
+from codedossier.store.database import Database
+from codedossier.store.vectors import Vectors, VectorStore, list_words, listed_words, rename_model
 from codedossier.syntax.secrets import mask_pasted
 from codedossier.vectors.embedded_chroma import EmbeddedChroma
 from codedossier.vectors.shared_chroma import SharedChroma, named_server
@@ -57,12 +57,12 @@ class VectorIndex:
         """The workspace's own words, once each has a vector."""
         if sorted(words) != self.words():
             with self._database.write() as db:
-                set_meta(db, f"words {self.store.model}", " ".join(sorted(words)))
+                list_words(db, self.store.model, words)
             self._vocabulary = None
 
     def words(self) -> list[str]:
         with self._database.read() as db:
-            return str(get_meta(db, f"words {self.store.model}", "")).split()
+            return listed_words(db, self.store.model)
 
     def word_keys(self) -> Keys:
         return as_keys(map(text_key, self.words()))

@@ -7,19 +7,17 @@ from functools import lru_cache
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from codedossier.git.parsing import Blob
 from codedossier.history.commits.messages import reverted_title, title
 from codedossier.model import text_key
-from codedossier.store.database import LISTED, listed
+from codedossier.store.history.commits import commit_node, earlier_blobs, version_makers
 from codedossier.store.history.reading import commits_with_prefix
 
 _COMMITS_REMEMBERED = 16
 # How far back a reverted commit is looked for by its subject.
 _MAX_COMMITS_TO_REVERTED = 1000
-_SELECT_NODE = """SELECT depth, sha, parents, subject, commit_time, discounted, author_time, email, picked_from, reverts
-                  FROM commits WHERE id = ?"""
 
 
 class Node(Struct, frozen=True, order=True, gc=False):
@@ -59,14 +57,13 @@ class Ancestry:
 
     def node(self, commit_id: int) -> Node:
         if commit_id not in self._nodes:
-            depth, sha, parents, subject, *facts = self._db.execute(_SELECT_NODE, [commit_id]).fetchone()
-            self._nodes[commit_id] = Node(depth, sha, commit_id, tuple(json.decode(parents)), title(subject), *facts)
+            parents, depth, sha, subject, *facts = commit_node(self._db, commit_id)
+            self._nodes[commit_id] = Node(depth, sha, commit_id, parents, title(subject), *facts)
         return self._nodes[commit_id]
 
     def origin(self, blob: Blob, seen_from: Node | None = None) -> Origin | None:
         """The commit that made this version, among `seen_from` (by default the head) and its ancestors."""
-        query = "SELECT commit_id, earlier FROM versions WHERE key = ?"
-        made = dict(self._db.execute(query, [version_key(self._repository, blob)]).fetchall())
+        made = earlier_blobs(self._db, version_key(self._repository, blob))
         makers = [maker for maker in map(self.node, made) if not seen_from or maker <= seen_from]
         if not makers:
             return None
@@ -78,9 +75,8 @@ class Ancestry:
     def makers(self, blobs: Iterable[Blob]) -> dict[Blob, dict[int, str]]:
         """The id and name of every commit that made each of these versions."""
         by_key = {version_key(self._repository, blob): blob for blob in blobs}
-        query = f"SELECT key, id, hex(sha) FROM versions JOIN commits ON id = commit_id WHERE key IN {LISTED}"
         found: dict[Blob, dict[int, str]] = {}
-        for key, commit_id, sha in self._db.execute(query, [listed(by_key)]):
+        for key, commit_id, sha in version_makers(self._db, by_key):
             found.setdefault(by_key[key], {})[commit_id] = sha
         return found
 

@@ -5,44 +5,27 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from codedossier.git.mailmap import Mailmap
 from codedossier.history.commits.ancestry import Ancestry
 from codedossier.history.commits.fixes import is_fix, merges_fix_branch
 from codedossier.history.commits.messages import is_bot, is_sweeping
 from codedossier.history.repository import Repository, RepositoryInfo
-from codedossier.store.database import LISTED, listed, snapshot
+from codedossier.store.database import snapshot
+from codedossier.store.history.commits import unclassified_commits, unclassified_merges
 from codedossier.store.history.reading import Discount
+from codedossier.store.history.rows import Classification, Classified
 
 # A longer branch is a line of development, whatever it is called.
 MAX_FIX_BRANCH_COMMITS = 20
 
-_UNCLASSIFIED = "FROM commits WHERE repository = ? AND NOT is_classified AND NOT is_dropped"
-
-
-class Classification(NamedTuple):
-    author: str
-    people: str
-    is_fix: bool
-    discounted: Discount | None
-    commit_id: int
-
-
-class Classified(NamedTuple):
-    classifications: list[Classification]
-    # Each commit that a merge of a fix branch brought in, and that merge.
-    fix_branches: list[tuple[int, int]]
-    # The least depth of a commit that has become ignored, or is so no longer. Histories from there on are wrong.
-    upset_depth: int | None
-
 
 class Classifier:
-    def __init__(self, found: RepositoryInfo, fix_patterns: tuple[str, ...]) -> None:
-        self._found = found
+    def __init__(self, info: RepositoryInfo, fix_patterns: tuple[str, ...]) -> None:
+        self._info = info
         self._patterns = [re.compile(pattern) for pattern in fix_patterns]
         self._is_bot = cache(is_bot)
-        self.mailmap = Mailmap(found.mailmap)
+        self.mailmap = Mailmap(info.mailmap)
 
     def people(self, name: str, email: str, co_authors: str) -> list[str]:
         """The author first. One person may have signed under several names."""
@@ -58,27 +41,22 @@ class Classifier:
         return by_rule or any(pattern.search(subject) for pattern in self._patterns)
 
     def discount(self, sha: str, name: str, email: str, subject: str, breadth: int) -> Discount | None:
-        if sha in self._found.boundary:
+        if sha in self._info.boundary:
             return "boundary"
-        if sha in self._found.ignored:
+        if sha in self._info.ignored:
             return "ignored"
         if self._is_bot(name, email):
             return "bot"
         return "sweeping" if is_sweeping(subject, breadth) else None
 
 
-def classify_stored(repository: Repository, found: RepositoryInfo, fix_patterns: tuple[str, ...]) -> Classified:
+def classify_stored(repository: Repository, info: RepositoryInfo, fix_patterns: tuple[str, ...]) -> Classified:
     """Classifies the commits that are new, and those that a merge among them shows to be from a fix branch."""
-    classifier = Classifier(found, fix_patterns)
+    classifier = Classifier(info, fix_patterns)
     with snapshot(repository.database) as db:
         branches = list(_fix_branches(db, repository.path))
         newly_merged = {commit_id for commit_id, _ in branches}
-        rows = db.execute(
-            "SELECT id, sha, depth, name, email, co_authors, subject, breadth, discounted,"
-            " id IN (SELECT commit_id FROM fix_branches)"
-            f" FROM commits WHERE id IN (SELECT id {_UNCLASSIFIED}) OR id IN {LISTED}",
-            [repository.path, listed(newly_merged)],
-        )
+        rows = unclassified_commits(db, repository.path, also=newly_merged)
         classifications, upset_depths = [], []
         for commit_id, sha, depth, name, email, co_authors, subject, breadth, earlier, was_merged in rows:
             fixes = classifier.is_fix(subject, was_merged or commit_id in newly_merged)
@@ -94,9 +72,7 @@ def classify_stored(repository: Repository, found: RepositoryInfo, fix_patterns:
 
 def _fix_branches(db: Connection, repository: str) -> Iterator[tuple[int, int]]:
     ancestry = Ancestry(db, repository)
-    for merge, subject in db.execute(
-        f"SELECT id, subject {_UNCLASSIFIED} AND json_array_length(parents) > 1", [repository]
-    ):
+    for merge, subject in unclassified_merges(db, repository):
         if merges_fix_branch(subject):
             commit_ids = list(islice(ancestry.merged_by(ancestry.node(merge)), MAX_FIX_BRANCH_COMMITS + 1))
             if len(commit_ids) <= MAX_FIX_BRANCH_COMMITS:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-import msgspec
-
 from codedossier.history.repository import Repository
 from codedossier.store.database import snapshot
+from codedossier.store.history.commits import commit_dates
+from codedossier.store.history.rows import Redating
 
 # A wrong time zone is no wrong clock.
 _SLACK = 86_400
@@ -32,25 +32,17 @@ class Dates(NamedTuple):
     order_time: int
 
 
-class Redating(NamedTuple):
-    head_time: int | None
-    # The time, order time and id of each commit for which those have changed.
-    rows: list[tuple[int, int, int]]
-
-
 def redate_stored(repository: Repository) -> Redating:
-    query = """SELECT id, parents, author_time, commit_time, time, order_time FROM commits
-               WHERE repository = ? AND NOT is_dropped ORDER BY depth"""
     with snapshot(repository.database) as db:
-        rows = db.execute(query, [repository.path]).fetchall()
-    dates = repair_dates({row[0]: Dated(msgspec.json.decode(row[1]), row[2], row[3]) for row in rows})
+        stored = commit_dates(db, repository.path)
+    dates = repair_dates({each.id: Dated(each.parents, each.author_time, each.commit_time) for each in stored})
     changed = [
-        (mended.author_time, mended.order_time, row[0])
-        for row, mended in zip(rows, dates.values(), strict=True)
-        if (mended.author_time, mended.order_time) != row[4:]
+        (new.author_time, new.order_time, old.id)
+        for old, new in zip(stored, dates.values(), strict=True)
+        if (new.author_time, new.order_time) != (old.time, old.order_time)
     ]
     # The head is the deepest.
-    return Redating(dates[rows[-1][0]].commit_time if rows else None, changed)
+    return Redating(dates[stored[-1].id].commit_time if stored else None, changed)
 
 
 def repair_dates(commits: Mapping[int, Dated]) -> dict[int, Dates]:

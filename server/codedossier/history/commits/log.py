@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from codedossier.git.objects import Objects
 from codedossier.git.parsing import Message
@@ -11,42 +10,12 @@ from codedossier.history.commits.ancestry import version_key
 from codedossier.history.commits.messages import co_authors, picked_from, reverted_shas, shown_subject, ticket_ids
 from codedossier.history.repository import Repository
 from codedossier.store.database import snapshot
+from codedossier.store.history.commits import commit_shas, id_and_depth, last_commit_id
+from codedossier.store.history.rows import CommitRow, LogBatch
 from codedossier.syntax.extract import has_outline
 
 _COMMITS_PER_BATCH = 4000
 _UNREAD = Message()
-
-
-class CommitRow(NamedTuple):
-    id: int
-    repository: str
-    sha: bytes
-    parents: str
-    depth: int
-    author_time: int
-    commit_time: int
-    time: int
-    order_time: int
-    name: str
-    email: str
-    co_authors: str
-    subject: str
-    picked_from: bytes | None
-    reverts: str
-    tickets: str
-    breadth: int
-
-
-class LogBatch(NamedTuple):
-    """Parents come before their children, so the work may stop after any batch."""
-
-    # How many commits are new in all.
-    total: int
-    # Git had every commit and tree.
-    is_whole: bool
-    dropped: list[int]
-    commits: list[CommitRow]
-    versions: list[tuple[int, int, bytes]]
 
 
 def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBatch]:
@@ -97,17 +66,11 @@ def _difference(
         parents, is_whole = objects.parents(repository.head, f"^{stored_head}")
         if is_whole and any(stored_head in each for each in parents.values()):
             # Where commit dates run backwards, git lists some that it should have left out.
-            return {sha: parents[sha] for sha in parents if not _stored(db, repository.path, sha)}, [], True
+            return {sha: parents[sha] for sha in parents if not id_and_depth(db, repository.path, sha)}, [], True
     parents, is_whole = objects.parents(repository.head)
-    rows = db.execute("SELECT id, sha FROM commits WHERE repository = ? AND NOT is_dropped", [repository.path])
+    rows = commit_shas(db, repository.path)
     dropped = [commit_id for commit_id, sha in rows if parents.pop(sha.hex(), None) is None]
     return parents, dropped, is_whole
-
-
-def _stored(db: Connection, repository: str, sha: str) -> tuple[int, int] | None:
-    query = "SELECT id, depth FROM commits WHERE sha = ? AND +repository = ?"
-    row: tuple[int, int] | None = db.execute(query, [bytes.fromhex(sha), repository]).fetchone()
-    return row
 
 
 def oldest_first(parents: dict[str, list[str]]) -> Iterator[str]:
@@ -128,12 +91,11 @@ def _places(
 ) -> dict[str, tuple[int, int]]:
     """The id and depth of each new commit and of its parents. A dropped commit that returns has its id again."""
     places: dict[str, tuple[int, int]] = {}
-    last_id = db.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()[0]
-    for new_id, sha in enumerate(shas, last_id + 1):
+    for new_id, sha in enumerate(shas, last_commit_id(db) + 1):
         for parent in parents[sha]:
             if parent not in places:
-                places[parent] = _stored(db, repository, parent) or (0, 0)
-        stored = _stored(db, repository, sha)
+                places[parent] = id_and_depth(db, repository, parent) or (0, 0)
+        stored = id_and_depth(db, repository, sha)
         depth = 1 + max((places[parent][1] for parent in parents[sha]), default=0)
         places[sha] = stored[0] if stored else new_id, depth
     return places

@@ -8,20 +8,23 @@ from sqlite3 import Connection
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from codedossier.history import tables
 from codedossier.history.commits.classification import classify_stored
-from codedossier.history.commits.clocks import Redating, redate_stored
+from codedossier.history.commits.clocks import redate_stored
 from codedossier.history.commits.log import read_log
 from codedossier.history.planning import Task, make_plan
 from codedossier.history.repository import Repository, RepositoryInfo, read_repository_info
-from codedossier.history.tracing import Traced, trace_committed, trace_uncommitted
+from codedossier.history.tracing import trace_committed, trace_uncommitted
 from codedossier.indexing.stages import keyword_sync
 from codedossier.indexing.stages.parser_guard import call_with_parser, stream_with_parser
 from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.model import text_key
-from codedossier.store.database import get_meta, set_meta
+from codedossier.store.database import get_meta
 from codedossier.store.files import file_at, generation, read_gaps, repository_heads
+from codedossier.store.history import writing
+from codedossier.store.history.commits import has_boundary_commit
 from codedossier.store.history.reading import BURST_KEY, caveats
+from codedossier.store.history.rows import Redating, Traced
+from codedossier.store.history.traced import files_by_repository, repository_states
 from codedossier.workers.batching import even_batches, open_first
 from codedossier.workers.child import Child
 
@@ -60,12 +63,11 @@ class _State(Struct, frozen=True):
 def trace_histories(run: StageRun) -> str | None:
     with run.database.read() as db:
         inputs = _inputs(db, run)
-        rows = db.execute("SELECT path, state FROM traced_repositories")
-        states = {path: msgpack.decode(state, type=_State) for path, state in rows}
+        states = {path: msgpack.decode(state, type=_State) for path, state in repository_states(db).items()}
         has_new_bursts = get_meta(db, BURST_KEY, 0) != run.settings.history.fold_bursts_minutes
         open_repositories = {file.repository for path in run.open_files if (file := file_at(db, path))}
         first_generation = generation(db)
-        has_leftovers = tables.has_dropped_commits(db)
+        has_leftovers = writing.has_dropped_commits(db)
     stale = [
         path
         for path in inputs
@@ -76,21 +78,18 @@ def trace_histories(run: StageRun) -> str | None:
     if stale or has_new_bursts or has_leftovers or states.keys() - inputs.keys():
         with run.database.write() as db:
             for path in states.keys() - inputs.keys():
-                tables.drop_all(db, path)
-                db.execute("DELETE FROM traced_repositories WHERE path = ?", [path])
+                writing.remove_repository(db, path)
             # A file that was rewritten meanwhile may have been passed over, and is left to the next run.
             if generation(db) == first_generation:
-                tables.clear_away(db)
+                writing.clear_away(db)
             if has_new_bursts:
-                set_meta(db, BURST_KEY, run.settings.history.fold_bursts_minutes)
-                db.execute("UPDATE traced_files SET revision = ?", [tables.next_revision(db)])
+                writing.save_burst_minutes(db, run.settings.history.fold_bursts_minutes)
     with run.database.read() as db:
         return _note(db)
 
 
 def _inputs(db: Connection, run: StageRun) -> dict[str, _Inputs]:
-    rows = db.execute("SELECT repository, max(generation), count() FROM files GROUP BY repository")
-    files = {path: (newest, count) for path, newest, count in rows}
+    files = files_by_repository(db)
     return {
         path: _Inputs(head, files.get(path, (0, 0)), run.settings.encoding, run.settings.history.fix_patterns)
         for path, head in repository_heads(db).items()
@@ -114,35 +113,32 @@ def _note(db: Connection) -> str | None:
 
 
 def _save_state(db: Connection, path: str, state: _State, caveat: str | None) -> None:
-    query = """INSERT INTO traced_repositories (path, state, caveat) VALUES (?, ?, ?)
-               ON CONFLICT DO UPDATE SET state = excluded.state, caveat = excluded.caveat"""
-    db.execute(query, [path, msgpack.encode(state), caveat])
+    writing.save_state(db, path, msgpack.encode(state), caveat)
 
 
 def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> None:
     if not inputs.head:
         with run.database.write() as db:
-            tables.drop_all(db, path)
+            writing.drop_all(db, path)
             _save_state(db, path, _State(inputs), "History is missing: the branch has no commits yet.")
-            tables.save_dates(db, path, Redating(None, []))
+            writing.save_dates(db, path, Redating(None, []))
         return
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
-    found = run.workers.main.call(read_repository_info, repository)
-    repository = repository._replace(prefix=found.prefix)
-    watched = {each: _changed_at(repository.folder / each) for each in (found.shallow_file, *found.fetch_marks)}
-    state = _update_commits(run, repository, found, inputs, stored)
+    info = run.workers.main.call(read_repository_info, repository)
+    repository = repository._replace(prefix=info.prefix)
+    watched = {each: _changed_at(repository.folder / each) for each in (info.shallow_file, *info.fetch_marks)}
+    state = _update_commits(run, repository, info, inputs, stored)
     _update_histories(run, repository)
     with run.database.write() as db:
-        is_whole = state.has_all_commits and not tables.has_partial_file_histories(db, path)
+        is_whole = state.has_all_commits and not writing.has_partial_file_histories(db, path)
         if is_whole:
-            watched = {found.shallow_file: watched[found.shallow_file]}
-        caveat = _caveat(db, path, found, is_whole)
+            watched = {info.shallow_file: watched[info.shallow_file]}
+        caveat = _caveat(db, path, info, is_whole)
         _save_state(db, path, replace(state, inputs=inputs, watched=watched), caveat)
 
 
-def _caveat(db: Connection, path: str, found: RepositoryInfo, is_whole: bool) -> str | None:
-    query = "SELECT 1 FROM commits WHERE repository = ? AND discounted = 'boundary' AND NOT is_dropped"
-    if found.boundary and db.execute(query, [path]).fetchone():
+def _caveat(db: Connection, path: str, info: RepositoryInfo, is_whole: bool) -> str | None:
+    if info.boundary and has_boundary_commit(db, path):
         return "History is cut short: this is a shallow clone. `git fetch --unshallow` brings the rest."
     if not is_whole:
         return "History is cut short: git lacks some old objects, as in a partial clone. Nothing was fetched."
@@ -150,10 +146,10 @@ def _caveat(db: Connection, path: str, found: RepositoryInfo, is_whole: bool) ->
 
 
 def _update_commits(
-    run: StageRun, repository: Repository, found: RepositoryInfo, inputs: _Inputs, stored: _State
+    run: StageRun, repository: Repository, info: RepositoryInfo, inputs: _Inputs, stored: _State
 ) -> _State:
-    path, boundary = repository.path, text_key(repr(sorted(found.boundary)))
-    rules = text_key(repr((found.mailmap, sorted(found.ignored), inputs.fix_patterns)))
+    path, boundary = repository.path, text_key(repr(sorted(info.boundary)))
+    rules = text_key(repr((info.mailmap, sorted(info.ignored), inputs.fix_patterns)))
     may_have_more = stored.has_fetched(repository.folder) or stored.inputs.head != inputs.head
     starts_afresh = (boundary, inputs.encoding) != (stored.boundary, stored.inputs.encoding) or (
         may_have_more and not stored.has_all_commits
@@ -161,17 +157,17 @@ def _update_commits(
     state = _State(_Inputs(encoding=inputs.encoding), boundary, rules, starts_afresh or stored.has_all_commits)
     with run.database.write() as db:
         if starts_afresh:
-            tables.drop_all(db, path)
+            writing.drop_all(db, path)
         if may_have_more:
-            tables.drop_partial_file_histories(db, path)
+            writing.drop_partial_file_histories(db, path)
         if rules != stored.rules:
-            tables.drop_classifications(db, path)
+            writing.drop_classifications(db, path)
         # With no head in the state, a run that follows a crash compares every commit.
         _save_state(db, path, state, caveats(db).get(path))
     stored_head, done = None if starts_afresh else stored.inputs.head, 0
     for batch in run.workers.main.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
         with run.database.write() as db:
-            tables.save_log(db, batch)
+            writing.save_log(db, batch)
             if not batch.is_whole:
                 state = replace(state, has_all_commits=False)
                 _save_state(db, path, state, None)
@@ -179,11 +175,11 @@ def _update_commits(
         # Reading the log is about a fifth of the work.
         run.report(done, 5 * batch.total)
     redating = run.workers.main.call(redate_stored, repository) if stored_head != inputs.head else None
-    classified = run.workers.main.call(classify_stored, repository, found, inputs.fix_patterns)
+    classified = run.workers.main.call(classify_stored, repository, info, inputs.fix_patterns)
     with run.database.write() as db:
         if redating:
-            tables.save_dates(db, path, redating)
-        tables.save_classifications(db, path, classified)
+            writing.save_dates(db, path, redating)
+        writing.save_classifications(db, path, classified)
     return state
 
 
@@ -195,7 +191,7 @@ def _update_histories(run: StageRun, repository: Repository) -> None:
 
     def save(traced: Traced) -> None:
         with run.database.write() as db:
-            tables.save_traced(db, repository.path, traced)
+            writing.save_traced(db, repository.path, traced)
 
     def trace(worker: Child, batch: list[Task]) -> None:
         for news in stream_with_parser(worker, trace_committed, repository, batch):
@@ -221,7 +217,7 @@ def _update_histories(run: StageRun, repository: Repository) -> None:
                 )
             )
     with run.database.write() as db:
-        tables.drop_file_histories_at(db, repository.path, plan.obsolete_paths)
+        writing.drop_file_histories_at(db, repository.path, plan.obsolete_paths)
 
 
 def _batches(tasks: list[Task]) -> list[list[Task]]:

@@ -9,13 +9,13 @@ from sqlite3 import Connection
 import numpy as np
 
 from codedossier.indexing.stages.stage import StageRun
-from codedossier.store.arrays import read_integers
-from codedossier.store.database import LISTED, get_meta, listed, set_meta, snapshot
-from codedossier.store.files import files_by_id, files_changed_since, generation, read_text
+from codedossier.store.database import get_meta, set_meta, snapshot
+from codedossier.store.files import all_file_ids, files_by_id, files_changed_since, generation, read_text
 from codedossier.store.history.arrays import read_history_arrays
+from codedossier.store.history.commits import commit_subjects
 from codedossier.store.history.reading import files_revised_since, revision
 from codedossier.store.keywords import Entry, KeywordIndex, to_terms
-from codedossier.store.symbols import symbols_in_file
+from codedossier.store.symbols import keys_in_files, symbols_in_file
 from codedossier.syntax.passages import searchable_words
 from codedossier.syntax.source import split_lines
 from codedossier.syntax.words import split_words
@@ -37,10 +37,9 @@ def _code_entries(db: Connection, file_ids: Sequence[int]) -> Iterator[Entry]:
 
 
 def _subject_entries(db: Connection, file_ids: Sequence[int]) -> Iterator[Entry]:
-    (keys,) = read_integers(db, ["key"], f"symbols WHERE file IN {LISTED}", [listed(file_ids)])
-    histories = read_history_arrays(db, file_ids, keys.tolist())
+    histories = read_history_arrays(db, file_ids, keys_in_files(db, file_ids))
     counted = histories.counted.where(histories.symbols[histories.counted.history] != 0)
-    rows = db.execute(f"SELECT id, subject FROM commits WHERE id IN {LISTED}", [listed(set(counted.commit.tolist()))])
+    rows = commit_subjects(db, set(counted.commit.tolist()))
     terms = {commit: " ".join(to_terms(split_words(subject))) for commit, subject in rows}
     texts, bounds = list(map(terms.__getitem__, counted.commit.tolist())), np.arange(len(histories.symbols) + 1)
     ranges = pairwise(np.searchsorted(counted.history, bounds).tolist())
@@ -73,7 +72,7 @@ def _sync(
         if reflected == current:
             return
         stale = sorted(changed_since(db, reflected))
-        kept = {file for (file,) in db.execute("SELECT id FROM files")}.difference(stale) if reflected >= 0 else set()
+        kept = all_file_ids(db).difference(stale) if reflected >= 0 else set()
     batches = even_batches(stale, _FILES_PER_BATCH)
     made = run.workers.map(lambda worker, batch: worker.call(_make_entries, run.database.path, entries, batch), batches)
     keywords.replace(kept, stale, chain.from_iterable(made), stamp := f"{current} {uuid.uuid4().hex}")

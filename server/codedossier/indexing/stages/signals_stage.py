@@ -4,9 +4,10 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from codedossier.indexing.stages.stage import Stage, StageRun
-from codedossier.signals.refresh import Rewrites, Subjects, refresh, subjects_of
+from codedossier.signals.refresh import Subjects, refresh, subjects_of
 from codedossier.signals.state import is_behind, providers_state, save_state
 from codedossier.store.database import snapshot
+from codedossier.store.signals import Rewrites
 from codedossier.store.symbol_table import SavedSymbolTable, save_symbol_table, saved_symbol_table
 from codedossier.workers.memory import give_back_freed_memory
 

@@ -15,9 +15,17 @@ from codedossier.operations.admin.context import AdminContext
 from codedossier.operations.answers.declaration import Answer, Parameters, Part, operation
 from codedossier.operations.answers.text import Span, Style, Text, faint, heading, row
 from codedossier.settings import SETTINGS_FILE
-from codedossier.store.files import generation
+from codedossier.store.files import (
+    count_all_by_language,
+    count_files,
+    count_lines,
+    garbled_paths,
+    generation,
+    skipped_files,
+)
 from codedossier.store.graph import Status as CallStatus
 from codedossier.store.graph import call_counts
+from codedossier.store.symbols import count_symbols
 from codedossier.wording import counted, first_few
 
 _SKIPPED_SHOWN = 10
@@ -139,21 +147,18 @@ def _status(context: AdminContext, awaited: int | None = None) -> Status:
     """`awaited` is the pipeline's request that the asker has waited for, if there is one."""
     index, db, builds = context.index, context.db, context.builds
     stages = {stage: _stage_status(context, stage, awaited) for stage in STAGE_NAMES}
-    files, lines = db.execute("SELECT count(*), total(lines) FROM files").fetchone()
-    undecoded = [path for (path,) in db.execute("SELECT path FROM files WHERE garbled ORDER BY path")]
+    undecoded = garbled_paths(db)
     return Status(
         root=str(index.root),
         folder=str(builds.folder),
         generation=generation(db),
         embedder=builds.embeddings.choice.name,
         stages=stages,
-        files=files,
-        lines=lines,
-        symbols=db.execute("SELECT count(*) FROM symbols").fetchone()[0],
-        languages=dict(db.execute("SELECT language, count(*) FROM files GROUP BY 1 ORDER BY 2 DESC, 1")),
-        skipped=[
-            SkippedFile(path=path, reason=reason) for path, reason in db.execute("SELECT path, reason FROM skipped")
-        ],
+        files=count_files(db),
+        lines=count_lines(db),
+        symbols=count_symbols(db),
+        languages=count_all_by_language(db),
+        skipped=[SkippedFile(path=path, reason=reason) for path, reason in skipped_files(db).items()],
         calls={language: counts for language, counts in call_counts(db).items() if any(counts.values())},
         undecoded=undecoded,
         notes=[*_notes(builds), *([_undecoded_note(undecoded, index.settings.encoding)] if undecoded else [])],

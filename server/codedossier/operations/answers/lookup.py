@@ -13,7 +13,7 @@ from codedossier.model import DossierError, NotFound, UsageError, text_key
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.answers.text import printable
-from codedossier.store.files import File, all_files, file_at, files_by_id
+from codedossier.store.files import File, all_files, file_at, files_by_id, is_folder, skipped_files
 from codedossier.store.names import name_parts, symbols_fitting
 from codedossier.store.symbols import (
     StoredSymbol,
@@ -44,8 +44,8 @@ def find_file(context: Context, path: str) -> File:
     path = relative_path(context, path)
     if file := file_at(context.db, path):
         return file
-    if skipped := context.db.execute("SELECT reason FROM skipped WHERE path = ?", [path]).fetchone():
-        raise DossierError(f"{path} is not indexed: {skipped[0]}")
+    if reason := skipped_files(context.db).get(path):
+        raise DossierError(f"{path} is not indexed: {reason}")
     files = {file.path: file for file in all_files(context.db)}
     ending_so = [known for known in files if known.endswith(f"/{path}")]
     if len(ending_so) == 1:
@@ -82,8 +82,7 @@ def scope_prefix(context: Context, scope: str | None) -> str:
     path = relative_path(context, scope or ".")
     if not path:
         return ""
-    is_folder = context.db.execute("SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'", [path]).fetchone()
-    return f"{path}/" if is_folder else find_file(context, path).path
+    return f"{path}/" if is_folder(context.db, path) else find_file(context, path).path
 
 
 def in_scope(path: str, prefix: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from codedossier.languages import language_of
 from codedossier.languages.language import SetUp
 from codedossier.operations.answers.declaration import Context
+from codedossier.store.files import files_matching
 from codedossier.store.graph import CALLING, edges_from
 from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
 
@@ -37,9 +38,7 @@ def _in_reach(context: Context, test: StoredSymbol, rules: SetUp) -> Iterator[St
     """The members of everything that the test lies in or inherits from."""
     db = context.db
     for pattern in rules.files(test.path):
-        # In a GLOB, `[` and `?` are special too.
-        rows = db.execute("SELECT id, path FROM files WHERE path GLOB ?", [re.sub(r"[\[?]", r"[\g<0>]", pattern)])
-        for file, path in rows.fetchall():
+        for file, path in files_matching(db, pattern).items():
             if file != test.file and posixpath.dirname(path) == posixpath.dirname(pattern):
                 yield from (each for each in symbols_in_file(db, file) if each.parent is None)
     in_file = {each.key: each for each in symbols_in_file(db, test.file)}

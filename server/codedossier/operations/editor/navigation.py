@@ -12,16 +12,10 @@ from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.parts import MAX_REFERENCE_LENGTH, Symbol, SymbolReference
 from codedossier.operations.calls.callers import Callees, Callers, CallParameters, Neighbour, callees, callers
 from codedossier.operations.editor.unsaved import NameRange
-from codedossier.store.symbols import StoredSymbol, symbols_by_key
+from codedossier.store.symbols import StoredSymbol, keys_named_like, symbols_by_key
 
 _MAX_CALLS = 1000
 _MAX_NAME_LENGTH = 100
-
-_BY_LIKENESS = r"""
-    SELECT key FROM symbols WHERE kind NOT IN ('block', 'section') AND qualified_name LIKE :scattered ESCAPE '\'
-    ORDER BY name != :name COLLATE NOCASE, qualified_name NOT LIKE '%' || :whole || '%' ESCAPE '\', is_test,
-             name NOT LIKE :whole || '%' ESCAPE '\', length(name), qualified_name, key
-    LIMIT :limit"""
 
 
 class NameParameters(Parameters):
@@ -62,9 +56,7 @@ def locate(context: Context, symbol: StoredSymbol) -> Located:
 def symbols_like(context: Context, asked: NameParameters) -> Symbols:
     """Symbols whose names hold some letters: the same name first, then those that hold them in one piece."""
     name = re.sub(r"::|#", ".", "".join(asked.name.split()))[:_MAX_NAME_LENGTH]
-    letters = [re.sub(r"[\\%_]", r"\\\g<0>", letter) for letter in name]
-    patterns = {"name": name, "whole": "".join(letters), "scattered": f"%{'%'.join(letters)}%", "limit": asked.limit}
-    keys = [key for (key,) in context.db.execute(_BY_LIKENESS, patterns)]
+    keys = keys_named_like(context.db, name, asked.limit)
     found = symbols_by_key(context.db, keys)
     return Symbols(symbols=[locate(context, found[key]) for key in keys])
 

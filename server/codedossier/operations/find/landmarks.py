@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from codedossier.model import CALLABLE_KINDS, KINDS
-from codedossier.store.arrays import Keys, Mask, distinct, locate, read_integers, spans
+from codedossier.store.arrays import Keys, Mask, distinct, locate, spans
 from codedossier.store.graph import CALLING
-from codedossier.store.graph_arrays import read_edges
+from codedossier.store.graph_arrays import inner_functions, read_edges
 from codedossier.store.symbol_table import SymbolTable
 
 # Each is walked from, so they are first narrowed by what they call in two steps.
@@ -28,13 +28,6 @@ class Landmarks(NamedTuple):
     # With their callers in production code, and in tests.
     hubs: list[tuple[int, int]]
     tested: list[tuple[int, int]]
-
-
-def inner_functions(db: Connection) -> list[Keys]:
-    """The keys of functions, and of what is defined in them, which runs with them though no call may name it."""
-    source = """symbols AS inside, symbols AS around
-                WHERE around.key = inside.parent AND around.kind NOT IN ('class', 'section')"""
-    return read_integers(db, ["around.key", "inside.key"], source)
 
 
 def _distinct_pairs(sources: Keys, targets: Keys, size: int) -> tuple[Keys, Keys]:

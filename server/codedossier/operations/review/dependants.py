@@ -7,8 +7,8 @@ from typing import NamedTuple
 from codedossier.graph.walk import Reach
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.calls.impact import MAX_REACHED
-from codedossier.operations.find.landmarks import inner_functions
 from codedossier.store.graph import USING
+from codedossier.store.graph_arrays import inner_functions
 
 
 class Dependants(NamedTuple):

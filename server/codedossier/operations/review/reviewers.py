@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Reviewer
-from codedossier.store.history.reading import History, file_histories, head_times, split_people, symbol_histories
+from codedossier.store.history.commits import commit_people
+from codedossier.store.history.reading import History, file_histories, head_times, symbol_histories
 
 # Work counts half after this long, and somebody with no commit for as long has left.
 _HALF_LIFE_SECONDS = 2 * 365 * 86_400
@@ -16,11 +17,11 @@ _LEAST_SHARE = 0.05
 def _available(comparison: Comparison, now: int) -> set[str]:
     """Those who still commit, and had no part in the change."""
     db, sides, active, authors = comparison.context.db, comparison.sides, set[str](), set[str]()
-    for people, time, sha in db.execute("SELECT people, time, sha FROM commits WHERE NOT is_dropped"):
+    for sha, time, people in commit_people(db):
         if now - time < _HALF_LIFE_SECONDS:
-            active.update(split_people(people))
-        if sha.hex() in sides.own_commits:
-            authors.update(split_people(people))
+            active.update(people)
+        if sha in sides.own_commits:
+            authors.update(people)
     return active - authors - {sides.user}
 
 

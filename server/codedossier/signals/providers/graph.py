@@ -12,10 +12,11 @@ from codedossier.graph.walk import caller_counts
 from codedossier.model import text_key
 from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
-from codedossier.store.arrays import Keys, Mask, as_keys, locate, read_integers
-from codedossier.store.database import LISTED, listed
+from codedossier.store.arrays import Keys, as_keys, locate
+from codedossier.store.files import count_files
 from codedossier.store.graph import CALLING, USING, edges_from, pending_files, planned_generation, unreferenced_symbols
 from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports, read_members
+from codedossier.store.measures import file_flags, import_counts, linked_keys, symbol_flags
 
 if TYPE_CHECKING:
     from codedossier.signals.reach import Matrix
@@ -88,14 +89,14 @@ _SIGNALS = (
 
 
 def _measure_some_symbols(db: Connection, keys: Collection[int]) -> Measures:
-    (linked,) = read_integers(db, ["key"], f"symbols JOIN linked USING (file) WHERE key IN {LISTED}", [listed(keys)])
+    linked = linked_keys(db, keys)
     fan_in = Counter(caller_counts(db, keys))
     fan_out = Counter(source for source, _ in {(edge.source, edge.target) for edge in edges_from(db, keys, CALLING)})
     counts = {"fanIn": fan_in, "fanOut": fan_out}
     return Measures(linked, {name: as_keys(map(each.__getitem__, linked.tolist())) for name, each in counts.items()})
 
 
-def _direct_ties(db: Connection, keys: Keys) -> tuple["Matrix", dict[str, NDArray[Any]]]:
+def _direct_dependants(db: Connection, keys: Keys) -> tuple["Matrix", dict[str, NDArray[Any]]]:
     """What depends on each symbol, and its fanIn and fanOut. A call to a method may run any override of it."""
     from codedossier.signals import reach  # scipy is slow to import, and only this process needs it.
 
@@ -106,19 +107,11 @@ def _direct_ties(db: Connection, keys: Keys) -> tuple["Matrix", dict[str, NDArra
     return users + bases, {"fanIn": reach.degrees(users + through_bases), "fanOut": reach.degrees(callees)}
 
 
-def _all_symbols(db: Connection) -> tuple[Keys, list[Mask]]:
-    """Their keys in order, and whether each is source, is a test, and has been linked."""
-    columns = ["key", "NOT is_test", "kind = 'test'", "file IN (SELECT +file FROM linked)"]
-    keys, *flags = read_integers(db, columns, "symbols")
-    order = np.argsort(keys)
-    return keys[order], [flag[order] > 0 for flag in flags]
-
-
 def _measure_all_symbols(db: Connection) -> Measures:
     from codedossier.signals import reach
 
-    keys, (is_source, is_test, is_linked) = _all_symbols(db)
-    dependants, values = _direct_ties(db, keys)
+    keys, (is_source, is_test, is_linked) = symbol_flags(db)
+    dependants, values = _direct_dependants(db, keys)
     values["pageRank"] = reach.page_ranks(dependants, is_source)
     wholes, with_wholes = reach.with_wholes(dependants, *read_members(db, keys))
     impact, tests = reach.dependants(with_wholes, keys, is_source, is_test)
@@ -139,17 +132,14 @@ def _file_columns(fan_in: Keys, fan_out: Keys) -> dict[str, NDArray[Any]]:
 
 
 def _measure_some_files(db: Connection, ids: Collection[int]) -> Measures:
-    counts = ["(SELECT count(*) FROM imports WHERE target = path)", "(SELECT count(*) FROM imports WHERE file = id)"]
-    source = f"files JOIN linked ON linked.file = id WHERE id IN {LISTED}"
-    linked, fan_in, fan_out = read_integers(db, ["id", *counts], source, [listed(ids)])
+    linked, fan_in, fan_out = import_counts(db, ids)
     return Measures(linked, _file_columns(fan_in, fan_out))
 
 
 def _measure_all_files(db: Connection) -> Measures:
     from codedossier.signals import reach
 
-    rows = db.execute("SELECT path, id, role != 'test', id IN (SELECT +file FROM linked) FROM files")
-    files = np.array(sorted((text_key(path), *rest) for path, *rest in rows), np.int64).reshape(-1, 4)
+    files = np.array(sorted((text_key(path), *rest) for path, *rest in file_flags(db)), np.int64).reshape(-1, 4)
     hashes, ids, is_source, is_linked = files[:, 0], files[:, 1], files[:, 2] > 0, files[:, 3] > 0
     importers = reach.inbound(len(ids), *read_imports(db, ids))
     fan_in, fan_out = reach.degrees(importers), reach.degrees(importers.T.tocsr())
@@ -175,7 +165,7 @@ def _state(db: Connection) -> object:
 
 def _bases(db: Connection) -> Keys:
     """One changed call can reach any file's signals, but many edits change no call."""
-    return np.full(db.execute("SELECT count(*) FROM files").fetchone()[0], graph_checksum(db))
+    return np.full(count_files(db), graph_checksum(db))
 
 
 PROVIDER = Provider("graph", _SIGNALS, _measure, _state, _bases)

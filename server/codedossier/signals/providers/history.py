@@ -20,10 +20,10 @@ from codedossier.signals.signal import (
     named,
     usual_bands,
 )
-from codedossier.store.arrays import Keys, Mask, as_keys, distinct, locate, read_integers, starts_run
-from codedossier.store.database import LISTED, listed
+from codedossier.store.arrays import Keys, Mask, as_keys, distinct, locate, starts_run
 from codedossier.store.history.arrays import HistoryArrays, read_history_arrays
 from codedossier.store.history.reading import head_times, revision
+from codedossier.store.measures import head_times_by_file, history_versions, lengths
 
 Columns = dict[str, NDArray[Any]]
 
@@ -37,12 +37,6 @@ _FILES_PER_BATCH = 2000
 _ZERO_UNTIL_COMMITTED = ("commitCount", "fixCount", "recentChurn", "burstActivity")
 # Where only the commits behind its present lines are known, any count would be too low.
 _KNOWN_FROM_LINES = ("owner", "ownerShare", "ownerCount", "ageDays")
-# The table, and a subject's key, file and length in it.
-_SUBJECTS = {
-    "symbol": ("symbols", ["key", "file", "end_line - start_line + 1"]),
-    "file": ("files", ["id", "id", "lines"]),
-}
-_HEAD_TIMES = "files LEFT JOIN traced_repositories AS traced ON traced.path = repository"
 
 _AGE_BANDS = (Band("recent"), Band("typical", 25, 30, 365), Band("old", 75, 180), Band("legacy", 95, 730))
 _SHARE_BANDS = (Band("shared"), Band("concentrated", floor=60), Band("silo", floor=90))
@@ -199,17 +193,13 @@ def _columns(histories: HistoryArrays, lines: Keys, head_time: Keys) -> Columns:
 
 
 def _measure(db: Connection, level: Level, keys: Collection[int] | None) -> Iterator[Measures]:
-    table, columns = _SUBJECTS[level]
-    among, parameters = ("NOTNULL", []) if keys is None else (f"IN {LISTED}", [listed(keys)])
-    subjects = np.array(read_integers(db, columns, f"{table} WHERE {columns[0]} {among}", parameters))
-    found, files, lines = subjects[:, np.argsort(subjects[0])]
+    found, files, lines = lengths(db, level, keys)
     all_files = distinct(files)
     for start in range(0, len(all_files), _FILES_PER_BATCH):
         batch = all_files[start : start + _FILES_PER_BATCH].tolist()
         symbols = found[(files >= batch[0]) & (files <= batch[-1])].tolist() if level == "symbol" else []
         histories = read_history_arrays(db, batch, symbols)
-        query = f"SELECT id, coalesce(head_time, 0) FROM {_HEAD_TIMES} WHERE id IN {LISTED}"
-        head_time = as_keys(map(dict(db.execute(query, [listed(batch)])).__getitem__, histories.files.tolist()))
+        head_time = as_keys(map(head_times_by_file(db, batch).__getitem__, histories.files.tolist()))
         places, is_subject = locate(found, histories.symbols if level == "symbol" else histories.files)
         measured = _columns(histories, lines[places], head_time)
         yield Measures(found[places[is_subject]], {name: column[is_subject] for name, column in measured.items()})
@@ -220,9 +210,7 @@ def _state(db: Connection) -> object:
 
 
 def _bases(db: Connection) -> Keys:
-    query = f"""SELECT files.generation, coalesce(revision, 0), coalesce(head_time, 0)
-                FROM {_HEAD_TIMES} LEFT JOIN traced_files ON file = id ORDER BY id"""
-    return as_keys(map(hash, db.execute(query)))
+    return as_keys(map(hash, history_versions(db)))
 
 
 PROVIDER = Provider("history", _SIGNALS, _measure, _state, _bases)

@@ -7,9 +7,9 @@ import numpy as np
 
 from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
-from codedossier.store.arrays import Keys, as_keys, read_integers
-from codedossier.store.database import LISTED, listed
+from codedossier.store.arrays import as_keys
 from codedossier.store.files import generation
+from codedossier.store.measures import file_generations, file_shapes, member_parents, symbol_shapes
 from codedossier.syntax.words import split_words
 
 # Whole words, so that `author` and `tokenizer` stay out.
@@ -57,15 +57,9 @@ def _is_sensitive(path: str) -> bool:
     return any(word in _SENSITIVE_WORDS or word.removesuffix("s") in _SENSITIVE_WORDS for word in words)
 
 
-def _measure_symbols(db: Connection, among: str, parameters: list[str]) -> Measures:
-    columns = ["key", "kind IN ('function', 'method', 'test')", "kind = 'class'", "end_line - start_line + 1"]
-    columns += ["complexity", "nesting", "characters", "comment_line < start_line OR docstring_lines"]
-    keys, is_function, is_class, lines, complexity, nesting, characters, is_documented = read_integers(
-        db, columns, f"symbols WHERE key {among}", parameters
-    )
-    of_classes = f"AND file IN (SELECT file FROM symbols WHERE key {among} AND kind = 'class')" if parameters else ""
-    (parents,) = read_integers(db, ["parent"], f"symbols WHERE parent NOTNULL {of_classes}", parameters)
-    parents.sort()
+def _measure_symbols(db: Connection, wanted: Collection[int] | None) -> Measures:
+    keys, is_function, is_class, lines, complexity, nesting, characters, is_documented = symbol_shapes(db, wanted)
+    parents = member_parents(db, wanted)
     members = np.searchsorted(parents, keys, "right") - np.searchsorted(parents, keys)
     values = {
         "lines": lines,
@@ -78,13 +72,8 @@ def _measure_symbols(db: Connection, among: str, parameters: list[str]) -> Measu
     return Measures(keys, values)
 
 
-def _measure_files(db: Connection, among: str, parameters: list[str]) -> Measures:
-    rows = db.execute(
-        "SELECT id, path, role, lines, count(key), total(complexity) FROM files"
-        f" LEFT JOIN symbols ON file = id AND kind IN ('function', 'method') WHERE id {among} GROUP BY id",
-        parameters,
-    )
-    ids, paths, roles, lines, functions, complexity = np.array(rows.fetchall(), object).reshape(-1, 6).T
+def _measure_files(db: Connection, wanted: Collection[int] | None) -> Measures:
+    ids, paths, roles, lines, functions, complexity = np.array(file_shapes(db, wanted), object).reshape(-1, 6).T
     values = {
         "lines": lines,
         "complexity": np.where(functions, complexity, np.nan),
@@ -100,12 +89,7 @@ def _measure_files(db: Connection, among: str, parameters: list[str]) -> Measure
 
 
 def _measure(db: Connection, level: Level, keys: Collection[int] | None) -> list[Measures]:
-    among, parameters = ("NOTNULL", []) if keys is None else (f"IN {LISTED}", [listed(keys)])
-    return [(_measure_symbols if level == "symbol" else _measure_files)(db, among, parameters)]
+    return [(_measure_symbols if level == "symbol" else _measure_files)(db, keys)]
 
 
-def _bases(db: Connection) -> Keys:
-    return as_keys(number for (number,) in db.execute("SELECT generation FROM files ORDER BY id"))
-
-
-PROVIDER = Provider("symbols", _SIGNALS, _measure, generation, _bases)
+PROVIDER = Provider("symbols", _SIGNALS, _measure, generation, file_generations)

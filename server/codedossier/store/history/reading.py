@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
-from codedossier.store.database import LISTED, get_meta, listed
+from codedossier.store.database import LISTED, among, get_meta, listed
 from codedossier.store.packing import compress, decompress
 
 ChangeKind = Literal["added", "edited", "renamed", "moved", "reformatted", "restored"]
@@ -136,14 +136,14 @@ def caveats(db: Connection) -> dict[str, str]:
 
 def history_tables(db: Connection, file_ids: Iterable[int] | None = None) -> Iterator[tuple[int, HistoryTable]]:
     """By file id, for all files if `file_ids` is None."""
-    condition, parameters = ("1", []) if file_ids is None else (f"file IN {LISTED}", [listed(file_ids)])
+    condition, parameters = among("file", file_ids)
     for file, packed in db.execute(f"SELECT file, packed FROM histories WHERE {condition}", parameters):
         yield file, _unpack(packed)
 
 
 def symbol_histories(db: Connection, keys: Iterable[int] | None = None) -> Iterator[tuple[int, History]]:
     """By symbol key, for all symbols if `keys` is None. A symbol whose history is unknown is left out."""
-    condition, parameters = ("1", []) if keys is None else (f"key IN {LISTED}", [listed(keys)])
+    condition, parameters = among("key", keys)
     files = dict(db.execute(f"SELECT key, file FROM symbols WHERE {condition}", parameters))
     reader = _Reader(db)
     for file, table in history_tables(db, set(files.values())):

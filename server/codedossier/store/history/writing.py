@@ -2,12 +2,9 @@
 
 from sqlite3 import Connection
 
-from codedossier.history.commits.classification import Classified
-from codedossier.history.commits.clocks import Redating
-from codedossier.history.commits.log import CommitRow, LogBatch
-from codedossier.history.tracing import Traced
 from codedossier.store.database import LISTED, listed, set_meta
-from codedossier.store.history.reading import REVISION_KEY, files_changed_by, revision
+from codedossier.store.history.reading import BURST_KEY, REVISION_KEY, files_changed_by, revision
+from codedossier.store.history.rows import Classified, CommitRow, LogBatch, Redating, Traced
 
 _DROPPED = "(SELECT id FROM commits WHERE is_dropped)"
 _FILES_OF = "(SELECT id FROM files WHERE repository = ?)"
@@ -27,9 +24,26 @@ _PRUNE_FILE_HISTORIES = """
 """
 
 
-def next_revision(db: Connection) -> int:
+def _next_revision(db: Connection) -> int:
     set_meta(db, REVISION_KEY, number := revision(db) + 1)
     return number
+
+
+def save_state(db: Connection, repository: str, state: bytes, caveat: str | None) -> None:
+    query = """INSERT INTO traced_repositories (path, state, caveat) VALUES (?, ?, ?)
+               ON CONFLICT DO UPDATE SET state = excluded.state, caveat = excluded.caveat"""
+    db.execute(query, [repository, state, caveat])
+
+
+def remove_repository(db: Connection, repository: str) -> None:
+    drop_all(db, repository)
+    db.execute("DELETE FROM traced_repositories WHERE path = ?", [repository])
+
+
+def save_burst_minutes(db: Connection, minutes: float) -> None:
+    """It changes how every history reads."""
+    set_meta(db, BURST_KEY, minutes)
+    db.execute("UPDATE traced_files SET revision = ?", [_next_revision(db)])
 
 
 def save_log(db: Connection, batch: LogBatch) -> None:
@@ -100,21 +114,21 @@ def save_dates(db: Connection, repository: str, redating: Redating) -> None:
 def _revise_histories(db: Connection, commit_ids: list[int]) -> None:
     if commit_ids:
         touched = listed(files_changed_by(db, commit_ids))
-        db.execute(f"UPDATE traced_files SET revision = ? WHERE file IN {LISTED}", [next_revision(db), touched])
+        db.execute(f"UPDATE traced_files SET revision = ? WHERE file IN {LISTED}", [_next_revision(db), touched])
 
 
 def save_traced(db: Connection, repository: str, traced: Traced) -> None:
     rows = [(repository, *file_history) for file_history in traced.file_histories]
     db.executemany("INSERT OR IGNORE INTO file_histories VALUES (?, ?, ?, ?, ?)", rows)
     db.executemany(_PRUNE_FILE_HISTORIES, [(repository, file_history.path) for file_history in traced.file_histories])
-    number = next_revision(db)
-    for task, packed, commit_ids in traced.histories:
-        db.execute("DELETE FROM traced_files WHERE file = ?", [task.file])
+    number = _next_revision(db)
+    for file, generation, basis, packed, commit_ids in traced.histories:
+        db.execute("DELETE FROM traced_files WHERE file = ?", [file])
         # The symbols stage may have removed the file since.
         query = "INSERT INTO traced_files SELECT id, ?, ?, ? FROM files WHERE id = ?"
-        if db.execute(query, [task.generation, task.basis, number, task.file]).rowcount:
-            db.execute("INSERT INTO histories VALUES (?, ?)", [task.file, packed])
-            db.execute("INSERT INTO changed_files SELECT ?, value FROM json_each(?)", [task.file, listed(commit_ids)])
+        if db.execute(query, [generation, basis, number, file]).rowcount:
+            db.execute("INSERT INTO histories VALUES (?, ?)", [file, packed])
+            db.execute("INSERT INTO changed_files SELECT ?, value FROM json_each(?)", [file, listed(commit_ids)])
 
 
 def clear_away(db: Connection) -> None:
@@ -123,7 +137,7 @@ def clear_away(db: Connection) -> None:
     outside_git = listed(file for (file,) in db.execute(query))
     if db.execute(f"DELETE FROM histories WHERE file IN {LISTED}", [outside_git]).rowcount:
         query = f"UPDATE traced_files SET basis = '', revision = ? WHERE file IN {LISTED}"
-        db.execute(query, [next_revision(db), outside_git])
+        db.execute(query, [_next_revision(db), outside_git])
     if has_dropped_commits(db):
         db.execute(f"DELETE FROM file_histories WHERE origin IN {_DROPPED}")
         db.execute("DELETE FROM commits WHERE is_dropped")
