@@ -47,6 +47,7 @@ def test_comments_and_layout_are_no_rules(tmp_path, name, one, same, other):
         ("ranking/relevance.py", ""),
         ("signals/providers/history.py", "signals"),
         ("linking/binding.py", "graph signals"),
+        ("frameworks/tables/flask.toml", "graph signals"),
         ("languages/java/rules.py", "graph signals"),
         ("languages/java/prelude.java", "graph signals"),
         ("languages/java/reader.py", "symbols graph signals"),

@@ -31,6 +31,14 @@ VARIANTS = {
         "from base import Base\nclass Sub(Base):\n    def run(self): super().run()\n    def again(self): return self",
     ],
     "py/main.py": ["from sub import Sub\nSub().again().make().run()\ndef f(x): x.rare(); x.again()"],
+    "py/web.py": [
+        "from flask import Flask\napp = Flask()",
+        "from unittest import mock as app",
+        "from web_base import *",
+        "from web_base import App\napp = App()",
+    ],
+    "py/web_base.py": ["import flask\nclass App(flask.Flask): ...\napp = App()", "import requests as app"],
+    "py/pages.py": ["from web import app\n@app.patch('/')\ndef page(): ..."],
     "ts/tsconfig.json": [
         '{"compilerOptions": {"paths": {"@/*": ["one/*"]}}}',
         '{"compilerOptions": {"baseUrl": "two"}}',
@@ -193,6 +201,17 @@ SHOP = {
 )
 def test_an_edit_links_only_what_it_can_affect(new_index, edit, linked):
     assert new_index(SHOP).update(edit).linked == linked
+
+
+def test_a_changed_text_links_only_those_that_traced_it(new_index):
+    files = {
+        "web.py": "import flask\nURL = '/a'\napp = flask.Flask('a')\ndef url(): return '/a'",
+        "user.py": "from web import *\nURL.strip(), url().strip(), app.run()",
+        "pages.py": "from web import app\n@app.route('/')\ndef page(): ...",
+    }
+    index = new_index(files)
+    assert index.update({"web.py": (text := files["web.py"].replace("/a", "/b"))}).linked == ["web.py"]
+    assert index.update({"web.py": text.replace("'a'", "'b'")}).linked == ["pages.py", "web.py"]
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ class Op:
     NAMESPACE = 5  # The namespace `name`, which many files may add to.
     BUILTIN = 6  # `name` in the language's prelude.
     EXTERNAL = 7  # Something from outside the workspace, described by `name`.
-    CALL = 8  # a(b, c)
+    CALL = 8  # a(b, c). `at` tells apart calls that are written alike and assigned to different variables.
     KEYWORD = 9  # The argument name=a.
     SPREAD = 10  # Any number of arguments.
     INSTANCE = 11  # A value of type a<b, c>.
@@ -48,6 +48,18 @@ class Op:
     EXPECTED = 20  # What the call a takes as argument number `at`.
     PARAMETER = 21  # What the function a takes as parameter number `at`.
     SPECIAL = 22  # Whatever `Rules.special` makes of it.
+    # The rest have the type a, which is all that calls are bound by. The other parts are what frameworks read.
+    TEXT = 23  # The string `name`.
+    CONCAT = 24  # b + c + d, of strings or of lists.
+    FORMAT = 25  # The template b, with c and d in the place of its `%s`.
+    LIST = 26  # [b, c]
+    ENTRIES = 27  # {b: c, d: e}
+    HOLDS = 28  # The value b, in a variable of a declared type.
+    ANNOTATED = 29  # A type that carries the calls b and c.
+
+
+# The first of the ops that only add to a type.
+FIRST_DETAILED = Op.TEXT
 
 
 class Term(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -83,6 +95,8 @@ class Flag:
     WRITER = 2048
     # Has a purpose without being named anywhere, as does a private constructor that forbids instances.
     KEPT = 4096
+    # A function whose result a test runner passes for any parameter of its name.
+    FIXTURE = 8192
 
 
 class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -90,6 +104,8 @@ class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
     type: int = UNKNOWN
     optional: bool = False
     takes: Literal["one", "rest", "keyword", "keywords"] = "one"
+    default: int = UNKNOWN
+    decorators: tuple[int, ...] = ()
 
 
 # An alias is another name for a declaration, as an import makes. A type is a name for a type expression.
@@ -115,6 +131,8 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     members: dict[str, list[int]] | None = None
     # Declarations with the same namespace share their members and bases, in whichever files they are.
     namespace: str = ""
+    # CALL terms, for its decorators, annotations or attributes. One that is written bare has no arguments.
+    decorators: tuple[int, ...] = ()
 
 
 # A deferred import is not run when its file is loaded, so it closes no cycle.

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
 
-from codedossier.ir.links import Flag, Form, Op, Term
+from codedossier.ir.links import Declaration, Flag, Form, Op, Term
 from codedossier.ir.values import Entity, External, Instance, Reference, Unit, Value, Values
 
 T = TypeVar("T")
@@ -34,6 +34,12 @@ class Linker(Protocol):
         """Caches a result. Asked for again while it is being computed, it is empty."""
 
     def evaluate(self, unit: Unit, term: int) -> Values: ...
+
+    def referents(self, unit: Unit, term: int) -> Values:
+        """Like `evaluate`, but a variable stays a variable."""
+
+    def as_written(self, entity: Entity) -> Declaration:
+        """For reading more than types from it: its decorators, and the texts and calls in its value."""
 
     def own_members(self, owner: Entity, name: str) -> Values:
         """Not the inherited ones. Aliases are followed."""
@@ -122,6 +128,20 @@ class Rules:
     library_result: ClassVar[Values] = ()
     # Methods that libraries have too, beside those in the prelude. These never bind by name alone.
     common_members: ClassVar[frozenset[str]] = frozenset()
+    # The functions that fill in a template, with the style of its fields. `.name` is a method of the template.
+    formatters: ClassVar[dict[str, str]] = {}
+    # The SPECIAL terms whose value comes from their last part.
+    passed_through: ClassVar[frozenset[str]] = frozenset()
+    # The member of a module that an import gives in the module's place.
+    whole_module: ClassVar[str] = ""
+
+    def member_name(self, outer: str, member: str) -> str:
+        """The qualified name of a member, from the key that it is listed under."""
+        return f"{outer}.{member}".removeprefix(".").removesuffix("()")
+
+    def result_name(self, callee: str) -> str:
+        """The qualified name of what a call gives. An instance goes by the name of its class."""
+        return callee if callee.rpartition(".")[2][:1].isupper() else f"{callee}()"
 
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
         """What an import in `unit` refers to."""

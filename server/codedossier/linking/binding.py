@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from codedossier.frameworks.matching import is_entry_point
 from codedossier.ir.links import NO_SYMBOL, SELF, Flag, Op, Site, Term, Use
 from codedossier.ir.rules import entities
 from codedossier.ir.values import OPAQUE, Entity, External, Instance, Reference, Unit, Values
@@ -184,6 +185,8 @@ class _Binder:
     def relate(self, entity: Entity) -> None:
         declaration = entity.declaration
         flags = declaration.flags | self._unit.rules.implied_flags(self._linker, entity)
+        if entity.has_symbol and is_entry_point(self._linker, entity):
+            flags |= Flag.ENTRY
         if flags and (reason := next((reason for flag, reason in _IMPLICIT_USES if flags & flag), None)):
             self._add_implicit_use(entity, reason)
         if declaration.form == "alias" and flags & Flag.EXPORTED:

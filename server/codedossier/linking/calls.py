@@ -1,10 +1,11 @@
 """What a call runs, what it returns, and what it expects of its arguments."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from msgspec import Struct
 
+from codedossier.ir import rules as hooks
 from codedossier.ir.links import SELF, UNKNOWN, Flag, Op, Parameter, Term
 from codedossier.ir.rules import closest, entities
 from codedossier.ir.values import (
@@ -23,9 +24,6 @@ from codedossier.ir.values import (
 )
 from codedossier.linking.generics import bind, bounded, is_generic, nested, substitute, type_parameter_names
 
-if TYPE_CHECKING:
-    from codedossier.linking.flow import Flow
-
 # Variables that hold callable objects whose call member is a variable, and so on.
 _MAX_INDIRECTIONS = 4
 # How far inside a parameter's type a type variable is looked for.
@@ -42,7 +40,15 @@ class Callees(Struct):
     outside: Values = ()
 
 
-def callees(flow: "Flow", call: Term) -> Callees:
+class Flow(hooks.Flow, Protocol):
+    """What this module needs of `flow.Flow`, which evaluates calls through it."""
+
+    terms: list[Term]
+
+    def callees(self, call: Term) -> Callees: ...
+
+
+def callees(flow: Flow, call: Term) -> Callees:
     found = Callees()
     named = flow.referents(call.parts[0])
     _collect(flow, named, call.parts[1:], found, _MAX_INDIRECTIONS)
@@ -51,7 +57,7 @@ def callees(flow: "Flow", call: Term) -> Callees:
     return found
 
 
-def _collect(flow: "Flow", values: Values, arguments: tuple[int, ...], found: Callees, indirections: int) -> None:
+def _collect(flow: Flow, values: Values, arguments: tuple[int, ...], found: Callees, indirections: int) -> None:
     linker, rules = flow.linker, flow.unit.rules
     rivals: dict[object, list[Reference]] = {}
     for value in values:
@@ -98,7 +104,7 @@ def _signature(function: Entity) -> tuple[str, ...]:
     return function.parent.declaration.name, *(each.name for each in parameters)
 
 
-def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:
+def _by_name(flow: Flow, call: Term, name: str, found: Callees) -> None:
     linker, rules = flow.linker, flow.unit.rules
     candidates = linker.members_named(rules, name)
     is_common = linker.is_common_member(rules, name)
@@ -114,7 +120,7 @@ def _by_name(flow: "Flow", call: Term, name: str, found: Callees) -> None:
         found.outside = (External("", True),)
 
 
-def _overridden_by_the_rest(flow: "Flow", candidates: list[Reference]) -> list[Reference]:
+def _overridden_by_the_rest(flow: Flow, candidates: list[Reference]) -> list[Reference]:
     """A method and its overrides are one target, since a call of the first is followed to the others."""
     mros = [{e.identity for e in entities(flow.linker.mro(each.entity.parent))} for each in candidates]
     shared = set.intersection(*mros)
@@ -122,7 +128,7 @@ def _overridden_by_the_rest(flow: "Flow", candidates: list[Reference]) -> list[R
     return [Reference(roots[0].entity, doubt="name")] if len(roots) == 1 else []
 
 
-def constructors(flow: "Flow", constructed: Reference, arguments: tuple[int, ...]) -> list[Reference]:
+def constructors(flow: Flow, constructed: Reference, arguments: tuple[int, ...]) -> list[Reference]:
     rules = constructed.entity.unit.rules
     if not rules.constructor:
         return []
@@ -135,7 +141,7 @@ def constructors(flow: "Flow", constructed: Reference, arguments: tuple[int, ...
     return _nearest(flow.unit.path, chosen) if len(chosen) > 1 else chosen
 
 
-def result(flow: "Flow", call: Term) -> Values:
+def result(flow: Flow, call: Term) -> Values:
     found, arguments = flow.callees(call), call.parts[1:]
     results = [_result(flow, callee, arguments) for callee in found.certain]
     if found.possible and not any(callee.doubt for callee in found.possible):
@@ -146,7 +152,7 @@ def result(flow: "Flow", call: Term) -> Values:
     return results[0] if len(results) == 1 else union(results)
 
 
-def _external_result(flow: "Flow", callee: External, arguments: tuple[int, ...]) -> Values:
+def _external_result(flow: Flow, callee: External, arguments: tuple[int, ...]) -> Values:
     """A library can return a workspace's object only if it was given one, or is a constructor."""
     if callee.name.rpartition(".")[2][:1].isupper():
         return (External(callee.name, any(holds_workspace_type(flow.value(each)) for each in arguments)),)
@@ -164,7 +170,7 @@ def holds_workspace_type(values: Values) -> bool:
     )
 
 
-def _result(flow: "Flow", callee: Reference, arguments: tuple[int, ...]) -> Values:
+def _result(flow: Flow, callee: Reference, arguments: tuple[int, ...]) -> Values:
     entity = callee.entity
     if entity.declaration.form == "class":
         return (_constructed(flow, callee, arguments),)
@@ -177,7 +183,7 @@ def _result(flow: "Flow", callee: Reference, arguments: tuple[int, ...]) -> Valu
     return substitute(returned, dict(sorted(inferred.items())))
 
 
-def _constructed(flow: "Flow", callee: Reference, arguments: tuple[int, ...]) -> Instance:
+def _constructed(flow: Flow, callee: Reference, arguments: tuple[int, ...]) -> Instance:
     names = type_parameter_names(callee.entity)
     bindings = dict(callee.bindings)
     if names and arguments and names[0] not in bindings:
@@ -186,7 +192,7 @@ def _constructed(flow: "Flow", callee: Reference, arguments: tuple[int, ...]) ->
     return Instance(callee.entity, bounded(tuple(bindings.get(name, ()) for name in names)), callee.doubt)
 
 
-def _pairs(flow: "Flow", function: Entity, arguments: tuple[int, ...]) -> Iterator[tuple[int, Parameter]]:
+def _pairs(flow: Flow, function: Entity, arguments: tuple[int, ...]) -> Iterator[tuple[int, Parameter]]:
     """The position of each argument, with the parameter that takes it."""
     parameters = function.declaration.parameters
     positional = [each for each in parameters if each.takes in ("one", "rest")]
@@ -200,11 +206,11 @@ def _pairs(flow: "Flow", function: Entity, arguments: tuple[int, ...]) -> Iterat
             yield position, positional[-1]
 
 
-def _declared_type(flow: "Flow", function: Reference, parameter: Parameter) -> Values:
+def _declared_type(flow: Flow, function: Reference, parameter: Parameter) -> Values:
     return substitute(flow.linker.evaluate(function.entity.unit, parameter.type), dict(function.bindings))
 
 
-def _infer(flow: "Flow", callee: Reference, arguments: tuple[int, ...], before: int = -1) -> dict[str, Values]:
+def _infer(flow: Flow, callee: Reference, arguments: tuple[int, ...], before: int = -1) -> dict[str, Values]:
     """What the arguments say of the callee's type variables. Lambdas from position `before` on are left out."""
     inferred: dict[str, Values] = {}
     for position, parameter in _pairs(flow, callee.entity, arguments):
@@ -215,7 +221,7 @@ def _infer(flow: "Flow", callee: Reference, arguments: tuple[int, ...], before: 
     return inferred
 
 
-def _match(flow: "Flow", declared: Values, given: Values, inferred: dict[str, Values], depth: int) -> None:
+def _match(flow: Flow, declared: Values, given: Values, inferred: dict[str, Values], depth: int) -> None:
     if not given or not depth:
         return
     for pattern in sorted(declared, key=lambda each: isinstance(each, TypeVariable)):
@@ -227,7 +233,7 @@ def _match(flow: "Flow", declared: Values, given: Values, inferred: dict[str, Va
                 _match(flow, inner, actual, inferred, depth - 1)
 
 
-def _aligned(flow: "Flow", pattern: Value, value: Value) -> Iterator[tuple[Values, Values]]:
+def _aligned(flow: Flow, pattern: Value, value: Value) -> Iterator[tuple[Values, Values]]:
     """The corresponding parts of a declared type and of a value given for it."""
     linker = flow.linker
     if isinstance(pattern, Tuple) and isinstance(value, Tuple):
@@ -244,14 +250,14 @@ def _aligned(flow: "Flow", pattern: Value, value: Value) -> Iterator[tuple[Value
             yield linker.result(signature), (Instance(value.entity),) if is_class else linker.result(value)
 
 
-def _signatures(flow: "Flow", values: Values) -> list[Reference]:
+def _signatures(flow: Flow, values: Values) -> list[Reference]:
     found = union(
         flow.unit.rules.signature(flow.linker, v) if isinstance(v, Instance) else (v,) for v in concrete(values)
     )
     return [each for each in found if isinstance(each, Reference) and each.entity.declaration.form == "function"]
 
 
-def expected_argument(flow: "Flow", term: Term) -> Values:
+def expected_argument(flow: Flow, term: Term) -> Values:
     call = flow.terms[term.parts[0]]
     found, arguments = flow.callees(call), call.parts[1:]
     functions = [
@@ -269,7 +275,7 @@ def expected_argument(flow: "Flow", term: Term) -> Values:
     )
 
 
-def parameter_type(flow: "Flow", term: Term) -> Values:
+def parameter_type(flow: Flow, term: Term) -> Values:
     return union(
         _declared_type(flow, signature, signature.entity.declaration.parameters[term.at])
         for signature in _signatures(flow, flow.value(term.parts[0]))

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TypeAlias
 from zlib import crc32
 
-from codedossier.ir.links import MODULE, NO_SYMBOL, Declaration, Links, Op
+from codedossier.ir.links import FIRST_DETAILED, MODULE, NO_SYMBOL, Declaration, Links, Op
 
 # With a namespace after it, the name under which the index lists the files that give it bases.
 BASES = "<bases>"
@@ -43,7 +43,7 @@ text_dependency = _kind_of_dependency("text")
 # Of a file's name: which paths end in it.
 file_name_dependency = _kind_of_dependency("named")
 
-# Of a path: something was read in that file. The next five say what, though not in which of the files.
+# Of a path: something was read in that file. The next six say what, though not in which of the files.
 file_dependency = _kind_of_dependency("in")
 # Of a name: the members that it names in a module, class or function that is no part of a namespace.
 name_dependency = _kind_of_dependency("name")
@@ -54,6 +54,8 @@ any_member_dependency = _kind_of_dependency("any")
 # Of a class's name: its bases, and the list of its members' names.
 bases_dependency = _kind_of_dependency("bases")
 member_names_dependency = _kind_of_dependency("members")
+# Of a declaration's name: what frameworks read from it beside types, such as decorators and the text of strings.
+written_dependency = _kind_of_dependency("written")
 
 # Of a key in the index: which namespaces declare it.
 holders_dependency = _kind_of_dependency("holders")
@@ -120,9 +122,10 @@ class _Fingerprints:
         self.owners: set[Hashable] = {()}
         self.digests: defaultdict[tuple[Hashable, Dependency], list[int]] = defaultdict(list)
         if links:
-            digests = _Digests(links)
-            for position in range(len(links.declarations)):
+            digests, in_full = _Digests(links), _Digests(links, in_full=True)
+            for position, declaration in enumerate(links.declarations):
                 self._describe(links, position, digests)
+                self._add((), written_dependency(declaration.name), in_full.of_declaration(position))
 
     def _add(self, owner: Hashable, dependency: Dependency, *digests: int) -> None:
         self.owners.add(owner)
@@ -148,8 +151,10 @@ class _Fingerprints:
 class _Digests:
     """Hashes that do not change when an edit elsewhere in the file renumbers terms and declarations."""
 
-    def __init__(self, links: Links) -> None:
+    def __init__(self, links: Links, in_full: bool = False) -> None:
         self._links = links
+        # Otherwise only types count, so that to edit a string links no caller again.
+        self._in_full = in_full
         self._terms: dict[int, int] = {}
         self._declarations: dict[int, int] = {}
         self._places = {MODULE: 0}
@@ -175,6 +180,9 @@ class _Digests:
             yield _hash(each.name), each.optional, _hash(each.takes), self._of_term(each.type)
         for terms in ((declaration.value,), declaration.type_parameters, declaration.bases):
             yield tuple(map(self._of_term, terms))
+        if self._in_full:
+            yield tuple(map(self._of_term, declaration.decorators))
+            yield from (tuple(map(self._of_term, (each.default, *each.decorators))) for each in declaration.parameters)
         # Nothing but its members tells one nameless class from another.
         if declaration.form == "class" and not declaration.name:
             yield from ((_hash(name), *map(self.place, found)) for name, found in (declaration.members or {}).items())
@@ -182,12 +190,18 @@ class _Digests:
     def _of_term(self, position: int) -> int:
         if position not in self._terms:
             term = self._links.terms[position]
-            at = term.at
+            if term.op >= FIRST_DETAILED and not self._in_full:
+                return self._of_term(term.parts[0])
+            at = 0 if term.op == Op.CALL and not self._in_full else term.at
             if term.op == Op.DECLARED:
                 at = self.of_declaration(term.at)
             elif term.op in (Op.NAME, Op.SUPER):
                 at = self.place(term.at)
-            self._terms[position] = hash((term.op, _hash(term.name), at, *map(self._of_term, term.parts)))
+            parts = list(map(self._of_term, term.parts))
+            # One more string among the alternatives is no other type.
+            parts = list(dict.fromkeys(parts)) if term.op == Op.EITHER else parts
+            is_single = term.op == Op.EITHER and len(parts) == 1
+            self._terms[position] = parts[0] if is_single else hash((term.op, _hash(term.name), at, *parts))
         return self._terms[position]
 
 

@@ -1,9 +1,9 @@
 """Evaluates the terms of one file: the type flow through names, members and calls."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from codedossier.ir.links import Flag, Op, Term
+from codedossier.ir.links import FIRST_DETAILED, Flag, Op, Term
+from codedossier.ir.rules import Linker
 from codedossier.ir.values import (
     EXTERNAL,
     OPAQUE,
@@ -22,16 +22,13 @@ from codedossier.ir.values import (
 from codedossier.linking import calls
 from codedossier.linking.generics import bind, bounded
 
-if TYPE_CHECKING:
-    from codedossier.linking.linker import Linker
-
 _TYPES = ("class", "type")
 
 
 class Flow:
     """Lives for one question, since what it caches is not noted again for the next."""
 
-    def __init__(self, linker: "Linker", unit: Unit) -> None:
+    def __init__(self, linker: Linker, unit: Unit) -> None:
         self.linker = linker
         self.unit = unit
         self.terms = unit.links.terms
@@ -51,7 +48,7 @@ class Flow:
             found = tuple(each for each in found if not _is_only_a_type(each)) or found
         return found and self.linker.contents(found)
 
-    def callees(self, call: Term) -> "calls.Callees":
+    def callees(self, call: Term) -> calls.Callees:
         found = self._callees.get(call)
         if found is None:
             found = self._callees[call] = calls.callees(self, call)
@@ -172,4 +169,5 @@ _EVALUATORS: dict[int, Callable[[Flow, Term], Values]] = {
     Op.EXPECTED: calls.expected_argument,
     Op.PARAMETER: calls.parameter_type,
     Op.SPECIAL: lambda flow, term: flow.unit.rules.special(flow, term),
+    **dict.fromkeys(range(FIRST_DETAILED, Op.ANNOTATED + 1), lambda flow, term: flow.referents(term.parts[0])),
 }

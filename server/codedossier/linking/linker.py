@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from codedossier.ir.links import SELF, UNKNOWN, Flag
+from codedossier.ir.links import SELF, UNKNOWN, Declaration, Flag
 from codedossier.ir.rules import Mro, Rules, type_variables
 from codedossier.ir.values import (
     EXTERNAL,
@@ -32,6 +32,7 @@ from codedossier.linking.changes import (
     is_named_after,
     member_names_dependency,
     name_dependency,
+    written_dependency,
 )
 from codedossier.linking.flow import Flow
 from codedossier.linking.generics import bind, substitute
@@ -41,10 +42,17 @@ _MAX_PARTS_READ = 8
 
 
 class Linker(Sources):
-    """`languages.rules.Linker` describes the public methods."""
+    """`ir.rules.Linker` describes the public methods."""
 
     def evaluate(self, unit: Unit, term: int) -> Values:
         return self.remember((unit, term), lambda: Flow(self, unit).value(term)) if term != UNKNOWN else ()
+
+    def referents(self, unit: Unit, term: int) -> Values:
+        return self.remember((unit, "referents", term), lambda: Flow(self, unit).referents(term))
+
+    def as_written(self, entity: Entity) -> Declaration:
+        self._note_read(entity.unit, written_dependency(entity.declaration.name))
+        return entity.declaration
 
     def own_members(self, owner: Entity, name: str) -> Values:
         declaration, unit = owner.declaration, owner.unit

@@ -1,6 +1,6 @@
 """The facts of one file, from its path and text alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tree_sitter import Tree
@@ -23,6 +23,7 @@ from codedossier.syntax.parsing import parse, parse_source, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_test_path, language_name, role_of
 from codedossier.syntax.secrets import find_secrets, masked
+from codedossier.syntax.secrets.values import Span
 from codedossier.syntax.source import split_lines
 from codedossier.syntax.symbol_map import SymbolMap
 
@@ -30,7 +31,7 @@ from codedossier.syntax.symbol_map import SymbolMap
 _SHORTEST_IN_LINKS = 6
 
 
-def extract(path: str, text: str) -> FileFacts:
+def extract(path: str, text: str, secrets: Sequence[Span] = ()) -> FileFacts:
     facts = FileFacts(language=language_name(path), role=role_of(path, text), definitions=[])
     lines = split_lines(text)
     language = language_of(path)
@@ -53,6 +54,7 @@ def extract(path: str, text: str) -> FileFacts:
     number(facts.definitions, language.overloads)
     if language.reader:
         reader = language.reader(path, source, SymbolMap(found))
+        reader.masked = _masked_bytes(text, secrets) if secrets else None
         reader.take_matches(matches)
         facts.links = encode_links(reader.links(tree.root_node))
     return facts
@@ -60,13 +62,22 @@ def extract(path: str, text: str) -> FileFacts:
 
 def extract_masked(path: str, text: str) -> tuple[str, FileFacts]:
     """The text without its secrets, and the facts of the text as it was written."""
-    facts, secrets = extract(path, text), find_secrets(path, text)
-    shown = masked(text, secrets)
-    # Links spell out some strings, such as what is imported. One that is also a name stays in sight anyway.
+    secrets = find_secrets(path, text)
+    facts, shown = extract(path, text, secrets), masked(text, secrets)
+    # Some strings are read as names, such as what is imported. One that is also a name stays in sight anyway.
     for secret in {text[start:end] for start, end in secrets} if facts.links else ():
         if len(spelled := secret.encode()) >= _SHORTEST_IN_LINKS and spelled in facts.links and secret not in shown:
             facts.links = facts.links.replace(spelled, b"*" * len(spelled))
     return shown, facts
+
+
+def _masked_bytes(text: str, secrets: Sequence[Span]) -> bytes:
+    """Every byte stays in its place. The mask is a byte that no text has."""
+    parts, done = [], 0
+    for start, end in secrets:
+        parts += [text[done:start].encode(errors="replace"), b"\xff" * len(text[start:end].encode(errors="replace"))]
+        done = end
+    return b"".join([*parts, text[done:].encode(errors="replace")])
 
 
 def read_prelude(path: Path) -> Links:

@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Op, Use
 from codedossier.languages.csharp.types import CALLED, INDEXER, TypeReader, type_key
-from codedossier.languages.shared.reader import SymbolMap, child_of_type, children
+from codedossier.languages.shared.reader import child_of_type, children
+from codedossier.languages.shared.writer import SymbolMap
 
 # Members of the prelude's types: what `foreach` gives, and what `await` gives.
 ITEM = "item_"

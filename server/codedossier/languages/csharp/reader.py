@@ -11,19 +11,15 @@ from codedossier.ir.links import MODULE, UNKNOWN, Flag, Form, Op, Parameter
 from codedossier.languages.csharp.expressions import ExpressionReader
 from codedossier.languages.csharp.types import CALLED, CONSTRUCTOR, INDEXER, type_key
 from codedossier.languages.shared.namespaces import ANY_TYPE, ROOT, add_extension, open_namespace, open_root
-from codedossier.languages.shared.reader import Scope, child_of_type, children
+from codedossier.languages.shared.reader import child_of_type, children
+from codedossier.languages.shared.writer import Scope
 
 # What the `using` directives of a scope open is listed under this key, and `global using` ones in this namespace.
 USINGS = "<usings>"
 
-# Attributes with which ASP.NET, test runners and serializers find what to call or to fill in.
-_FRAMEWORK = re.compile(
-    r"\b(Http[A-Z]\w+|Route|ApiController|Function(Name)?|\w*(SetUp|TearDown|Initializer?|Cleanup|Setup)|Benchmark"
-    r"|Json\w+|Xml\w+|DataMember|On(De)?[Ss]erializ\w+|Parameter|Inject|RelayCommand|UnmanagedCallersOnly)\b"
-)
 # Called by the runtime, by a framework, or by syntax that does not name them.
 _CALLED_UNNAMED = re.compile(
-    r"Main|Configure(Services)?|Invoke(Async)?|On(Get|Post)\w*|Dispose(Async)?|Deconstruct|Get(Async)?Enumerator|GetAwaiter"
+    r"Configure(Services)?|Invoke(Async)?|On(Get|Post)\w*|Dispose(Async)?|Deconstruct|Get(Async)?Enumerator|GetAwaiter"
 )
 _MODIFIERS = {
     "static": Flag.STATIC,
@@ -96,13 +92,7 @@ class CSharpReader(ExpressionReader):
 
     def _read_flags(self, node: Node) -> int:
         modifiers = {self.text(child) for child in node.children if child.type == "modifier"}
-        attributes = [child for child in node.children if child.type == "attribute_list"]
-        for each in attributes:
-            self.read(each)
         flags = sum({_MODIFIERS.get(word, 0) for word in modifiers})
-        names = (each.child_by_field_name("name") for listed in attributes for each in children(listed))
-        if any(_FRAMEWORK.search(self.text(name)) for name in names):
-            flags |= Flag.ENTRY
         if child_of_type(node, "explicit_interface_specifier"):
             flags |= Flag.OVERRIDE
         if self.owner.form != "class":
@@ -115,17 +105,26 @@ class CSharpReader(ExpressionReader):
             flags |= Flag.ENTRY
         return flags if self.owner.flags & Flag.EXPORTED else flags & ~Flag.EXPORTED
 
-    def _define(self, form: Form, name: Node | None, flags: int, key: str = "") -> int:
-        return self.add_member(self.scope.owner, self.declare(form, self.text(name), name, flags=flags), key)
+    def _read_attributes(self, node: Node) -> tuple[int, ...]:
+        lists = (child for child in node.children if child.type == "attribute_list")
+        return tuple(term for each in lists for term in self.read_all(each) if term)
 
-    def on_attribute(self, node: Node) -> None:
+    def _define(
+        self, form: Form, name: Node | None, flags: int, key: str = "", attributes: tuple[int, ...] = ()
+    ) -> int:
+        declaration = self.declare(form, self.text(name), name, flags=flags)
+        self.declarations[declaration].decorators = attributes
+        return self.add_member(self.scope.owner, declaration, key)
+
+    def on_attribute(self, node: Node) -> int:
         if name := node.child_by_field_name("name"):
             written = self.text(name).rpartition(".")[2].partition("<")[0]
             full = self.name(written if written.endswith("Attribute") else f"{written}Attribute")
             attribute = self.instance(self.site("read", full, name, written))
             self.site("read", self.member(attribute, CONSTRUCTOR), name, written)
-            for argument in children(child_of_type(node, "attribute_argument_list")):
-                self.read(argument.children[-1] if argument.child_count else None)
+            arguments = children(child_of_type(node, "attribute_argument_list"))
+            return self.call(full, *(self.read(each.children[-1]) for each in arguments if each.child_count))
+        return UNKNOWN
 
     # Types
 
@@ -133,7 +132,7 @@ class CSharpReader(ExpressionReader):
         name = node.child_by_field_name("name")
         key = type_key(self.text(name), len(self.type_parameter_names(node)))
         flags = self._read_flags(node) | (Flag.ABSTRACT if node.type == "interface_declaration" else 0)
-        owner = self._define("class", name, flags, key)
+        owner = self._define("class", name, flags, key, self._read_attributes(node))
         if any(child.type == "modifier" and self.text(child) == "partial" for child in node.children):
             self.declarations[owner].namespace = f"{self.owner.namespace or self.path}.{key}"
             # A use of the class binds to one of its parts.
@@ -181,18 +180,21 @@ class CSharpReader(ExpressionReader):
     # Members
 
     def on_field_declaration(self, node: Node) -> None:
+        attributes = self._read_attributes(node)
         flags, variables = self._read_flags(node), child_of_type(node, "variable_declaration")
         declared = self.read_type(variables and variables.child_by_field_name("type"))
         for declarator in children(variables):
             if declarator.type == "variable_declarator":
-                field = self._define("variable", declarator.child_by_field_name("name"), flags)
+                field = self._define("variable", declarator.child_by_field_name("name"), flags, "", attributes)
                 self.declarations[field].value = declared
                 self.read_after_equals(declarator, declared)
 
     on_event_field_declaration = on_field_declaration
 
     def on_enum_member_declaration(self, node: Node) -> None:
-        member = self._define("variable", node.child_by_field_name("name"), self._read_flags(node))
+        member = self._define(
+            "variable", node.child_by_field_name("name"), self._read_flags(node), "", self._read_attributes(node)
+        )
         self.declarations[member].value = self.instance(self.declared(self.scope.owner))
         self.read_field(node, "value")
 
@@ -208,6 +210,7 @@ class CSharpReader(ExpressionReader):
             name,
             flags,
             self._key(node, INDEXER if is_indexer else self.text(name)),
+            self._read_attributes(node),
         )
         declared = self.declarations[member].value = self.read_type(node.child_by_field_name("type"))
         with self.inside(member):
@@ -230,8 +233,8 @@ class CSharpReader(ExpressionReader):
             is_static = flags & Flag.STATIC
             key, flags = ("<static>", flags | Flag.ENTRY) if is_static else (CONSTRUCTOR, flags)
         elif _CALLED_UNNAMED.fullmatch(self.text(name)):
-            flags |= Flag.ENTRY if self.text(name) == "Main" else Flag.KEPT
-        method = self._define("function", name, flags, key)
+            flags |= Flag.KEPT
+        method = self._define("function", name, flags, key, self._read_attributes(node))
         self._read_function(method, node)
         first = next(written_parameters(node.child_by_field_name("parameters")), None)
         if first and first.node and any(c.type == "modifier" and self.text(c) == "this" for c in first.node.children):
@@ -265,7 +268,9 @@ class CSharpReader(ExpressionReader):
 
     def on_operator_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("operator") or child_of_type(node, "operator", "~")
-        self._read_function(self._define("function", name, self._read_flags(node) | Flag.KEPT), node)
+        self._read_function(
+            self._define("function", name, self._read_flags(node) | Flag.KEPT, "", self._read_attributes(node)), node
+        )
 
     on_conversion_operator_declaration = on_destructor_declaration = on_operator_declaration
 

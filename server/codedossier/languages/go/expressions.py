@@ -124,7 +124,10 @@ class ExpressionReader(Reader):
         return self.read_name(node)
 
     def on_interpreted_string_literal(self, node: Node) -> int:
-        return self.term(Op.EXTERNAL)
+        return self.read_string(node, self.term(Op.EXTERNAL))
+
+    def on_raw_string_literal(self, node: Node) -> int:
+        return self.read_string(node, UNKNOWN)
 
     def _name_of(self, node: Node) -> tuple[int, Node | None]:
         """Reads a name without recording a use of it. Gives the node of its last part too, if it is a name."""
@@ -194,9 +197,11 @@ class ExpressionReader(Reader):
         return self.member(self.read_all(node)[0], ELEMENT)
 
     def on_slice_expression(self, node: Node) -> int:
-        return self.read_all(node)[0]
+        return self.type_of(self.read_all(node)[0])
 
-    on_binary_expression = on_slice_expression
+    def on_binary_expression(self, node: Node) -> int:
+        operands = self.read_all(node)
+        return self.added(operands[0], *operands) if child_of_type(node, "+") else self.type_of(operands[0])
 
     def on_unary_expression(self, node: Node) -> int:
         operand = self.read_field(node, "operand")
@@ -204,14 +209,15 @@ class ExpressionReader(Reader):
 
     def on_composite_literal(self, node: Node) -> int:
         declared = self.read_type(node.child_by_field_name("type"))
-        self._read_literal(node.child_by_field_name("body"), declared)
-        return declared
+        return self._read_literal(node.child_by_field_name("body"), declared)
 
-    def _read_literal(self, body: Node | None, declared: int) -> None:
+    def _read_literal(self, body: Node | None, declared: int) -> int:
+        written_keys, items = [], []
         for element in children(body):
             *keys, value = children(element) if element.type == "keyed_element" else [element]
             for key in keys:
                 if self.text(key).isidentifier():
+                    written_keys.append(self.word(key))
                     self.site(
                         "write",
                         self.term(
@@ -220,18 +226,20 @@ class ExpressionReader(Reader):
                         key,
                     )
                 else:
-                    self.read(key)
+                    written_keys.append(self.read(key))
             if inner := child_of_type(value, "literal_value"):
-                self._read_literal(inner, self.member(declared, ELEMENT))
+                items.append(self._read_literal(inner, self.member(declared, ELEMENT)))
             else:
-                self.read(value)
+                items.append(self.read(value))
+        is_keyed = len(written_keys) == len(items)
+        return self.keyed(declared, zip(written_keys, items, strict=True)) if is_keyed else self.listed(declared, items)
 
     # Statements
 
     def read_values(self, node: Node | None, count: int) -> list[int]:
         """One for each of `count` variables."""
         nodes = children(node) if node and node.type == "expression_list" else [node] if node else []
-        values = [self.read(each) for each in nodes]
+        values = [self.read_assigned(each) for each in nodes]
         if count > 1 and len(nodes) == 1 and nodes[0].type in ("call_expression", "type_conversion_expression"):
             return [self.term(Op.ITEM, "", (values[0],), position) for position in range(count)]
         return (values + [self.term(Op.EXTERNAL) if values else UNKNOWN] * count)[:count]
@@ -254,6 +262,7 @@ class ExpressionReader(Reader):
     def _read_written(self, targets: Node | None) -> None:
         for target in children(targets):
             term, name = self._name_of(target)
+            self.forget_value(self.text(target))
             if name and (target.type != "identifier" or self.local(self.text(name)) is None):
                 self.site("write", term, name)
 

@@ -71,18 +71,17 @@ class GoReader(ExpressionReader):
         names = [child for child in children(node) if child.type == "identifier"]
         declared = self.read_type(node.child_by_field_name("type"))
         for name, value in zip(names, self.read_values(node.child_by_field_name("value"), len(names)), strict=True):
+            held = self.holding(declared, value)
             if self.scope.owner == MODULE:
-                self._publish(
-                    self.declare("variable", self.text(name), name, value=declared or value, flags=self.flags_of(name))
-                )
+                self._publish(self.declare("variable", self.text(name), name, value=held, flags=self.flags_of(name)))
             else:
-                self.bind(self.text(name), declared or value)
+                self.bind(self.text(name), held)
 
     on_const_spec = on_var_spec
 
     def on_function_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        flags = self.flags_of(name) | (Flag.ENTRY if self.text(name) in ("main", "init", "TestMain") else 0)
+        flags = self.flags_of(name)
         function = self._publish(self.declare("function", self.text(name), name, flags=flags))
         with self.inside(function):
             self._read_type_parameters(function, node)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from pathlib import Path
+from typing import ClassVar
 
 from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Mro, Rules, closest, distinct, entities
@@ -21,6 +22,10 @@ class GoRules(Rules):
     overrides_silently = False
     # Short of generics, it takes a type assertion to get a workspace's type back.
     library_result = EXTERNAL
+    formatters: ClassVar = {"fmt.Sprintf": "%"}
+
+    def result_name(self, callee: str) -> str:
+        return f"{callee}()"
 
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
         modules = linker.remember("go modules", lambda: _modules(linker))

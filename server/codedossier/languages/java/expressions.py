@@ -75,13 +75,20 @@ class ExpressionReader(Reader):
             self.bind(name, type_variable)
             self.declarations[owner].type_parameters += (type_variable,)
 
-    def on_annotation(self, node: Node) -> None:
-        if name := node.child_by_field_name("name"):
-            self._read_type_name(name)
-        for argument in children(node.child_by_field_name("arguments")):
-            self.read(argument.child_by_field_name("value") or argument)
+    def on_annotation(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        named = self._read_type_name(name) if name else UNKNOWN
+        return self.call(named, *self.read_all(node.child_by_field_name("arguments")))
 
     on_marker_annotation = on_annotation
+
+    def on_element_value_pair(self, node: Node) -> int:
+        return self.term(Op.KEYWORD, self.text(node.child_by_field_name("key")), (self.read_field(node, "value"),))
+
+    def on_array_initializer(self, node: Node) -> int:
+        return self.listed(UNKNOWN, self.read_all(node))
+
+    on_element_value_array_initializer = on_array_initializer
 
     # Values
 
@@ -95,7 +102,7 @@ class ExpressionReader(Reader):
         return self.super_of_self()
 
     def on_string_literal(self, node: Node) -> int:
-        return self.builtin("String")
+        return self.read_string(node, self.builtin("String"))
 
     def on_character_literal(self, node: Node) -> int:
         return self._primitive("char")
@@ -126,11 +133,11 @@ class ExpressionReader(Reader):
 
     def on_binary_expression(self, node: Node) -> int:
         operands = tuple(self.read_all(node))
-        if self.text(node.child_by_field_name("operator")) in _COMPARISONS:
+        if (operator := self.text(node.child_by_field_name("operator"))) in _COMPARISONS:
             return self._primitive("boolean")
-        return (
-            self.builtin("String") if self.builtin("String") in operands else self.term(Op.SPECIAL, "wider", operands)
-        )
+        string, types = self.builtin("String"), tuple(map(self.type_of, operands))
+        result = string if string in types else self.term(Op.SPECIAL, "wider", types)
+        return self.added(result, *operands) if operator == "+" and operands else result
 
     def on_ternary_expression(self, node: Node) -> int:
         return self.either(term for term in self.read_all(node)[1:] if term != self._primitive("null"))
@@ -153,9 +160,9 @@ class ExpressionReader(Reader):
         return self.member(self.read_all(node)[0], "$element")
 
     def on_array_creation_expression(self, node: Node) -> int:
-        for child in children(node)[1:]:
-            self.read(child)
-        return self.with_dimensions(self.read_type(node.child_by_field_name("type")), node)
+        terms = [UNKNOWN, *map(self.read, children(node)[1:])]
+        declared = self.with_dimensions(self.read_type(node.child_by_field_name("type")), node)
+        return self.holding(declared, terms[-1])
 
     def _field(self, node: Node) -> tuple[int, Node]:
         name = node.child_by_field_name("field") or node
@@ -172,8 +179,9 @@ class ExpressionReader(Reader):
         if left and left.type in ("identifier", "field_access") and self.local(self.text(left)) is None:
             target = self.site("write", *self._field(left))
         else:
-            target = self.read(left)
+            target = self.type_of(self.read(left))
         self.read_as(node.child_by_field_name("right"), target)
+        self.forget_value(self.text(left))
         return target
 
     # Calls
@@ -244,10 +252,12 @@ class ExpressionReader(Reader):
     def on_local_variable_declaration(self, node: Node) -> None:
         declared = self.read_type(node.child_by_field_name("type"))
         for declarator in node.children_by_field_name("declarator"):
-            value = self.read_as(declarator.child_by_field_name("value"), declared)
-            self.bind(
-                self.text(declarator.child_by_field_name("name")), self.with_dimensions(declared, declarator) or value
-            )
+            self.bind(self.text(declarator.child_by_field_name("name")), self.read_declarator(declarator, declared))
+
+    def read_declarator(self, node: Node, declared: int) -> int:
+        count = len(self.sites)
+        value = self.made_anew(self.read_as(node.child_by_field_name("value"), declared), count)
+        return self.holding(self.with_dimensions(declared, node), value)
 
     def on_resource(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):

@@ -1,20 +1,11 @@
 """Java's declarations and imports."""
 
-import re
-
 from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader
 from codedossier.languages.shared.reader import child_of_type, children
 
-# Annotations with which Spring, Jakarta, JUnit and Jackson find what to call or to fill in.
-_FRAMEWORK = re.compile(
-    r"(\w*(Mapping|Listener|Controller|Application|Advice)|Bean|Component|Service|Repository|Configuration"
-    r"|Autowired|Inject|Provides|Scheduled|ExceptionHandler|ModelAttribute|InitBinder|Subscribe|Entity|Json\w+"
-    r"|P(re|ost)[A-Z]\w+|(Before|After)\w*|Around|GET|POST|PUT|DELETE|PATCH|Path|Parameters|Benchmark)"
-)
-_CALLED_BY_RUNTIME = ("main", "readObject", "writeObject", "readResolve", "writeReplace", "serialVersionUID")
 _MODIFIERS = {"static": Flag.STATIC, "private": Flag.PRIVATE, "public": Flag.EXPORTED, "protected": Flag.EXPORTED}
 
 
@@ -57,15 +48,14 @@ class JavaReader(ExpressionReader):
         if is_static:
             self.add_member(MODULE, self.declare("alias", f"{parts[-1]}()", value=self.member(outer, f"{parts[-1]}()")))
 
+    def _read_annotations(self, node: Node) -> tuple[int, ...]:
+        return tuple(filter(None, self.read_all(child_of_type(node, "modifiers"))))
+
     def _read_flags(self, node: Node) -> int:
         modifiers = child_of_type(node, "modifiers")
-        self.read(modifiers)
         written = modifiers.children if modifiers else []
         flags = sum({_MODIFIERS.get(each.type, 0) for each in written})
         annotations = {self.text(each.child_by_field_name("name")).rpartition(".")[2] for each in written}
-        is_entry = any(map(_FRAMEWORK.fullmatch, annotations))
-        if is_entry or self.text(node.child_by_field_name("name")) in _CALLED_BY_RUNTIME:
-            flags |= Flag.ENTRY
         if self.owner.form == "class":
             flags |= self.owner.flags & Flag.EXPORTED if self.owner.flags & Flag.ABSTRACT else 0
             flags &= ~0 if self.owner.flags & Flag.EXPORTED else ~Flag.EXPORTED
@@ -74,6 +64,7 @@ class JavaReader(ExpressionReader):
     def on_class_declaration(self, node: Node) -> None:
         flags = self._read_flags(node) | (Flag.ABSTRACT if node.type == "interface_declaration" else 0)
         owner = self.define("class", node.child_by_field_name("name"), flags=flags)
+        self.declarations[owner].decorators = self._read_annotations(node)
         if (name := self.declarations[owner].name).isupper():
             self.add_member(self.scope.owner, owner, name + TYPE)
         with self.inside():
@@ -119,12 +110,12 @@ class JavaReader(ExpressionReader):
             self.read_anonymous_class(self.instance(enumeration), body)
 
     def on_field_declaration(self, node: Node) -> None:
+        annotations = self._read_annotations(node)
         flags, declared = self._read_flags(node), self.read_type(node.child_by_field_name("type"))
         for declarator in node.children_by_field_name("declarator"):
             name = declarator.child_by_field_name("name")
-            is_entry = Flag.ENTRY if self.text(name) in _CALLED_BY_RUNTIME else 0
-            self.define("variable", name, value=self.with_dimensions(declared, declarator), flags=flags | is_entry)
-            self.read_as(declarator.child_by_field_name("value"), declared)
+            field = self.declarations[self.define("variable", name, flags=flags)]
+            field.value, field.decorators = self.read_declarator(declarator, declared), annotations
 
     on_constant_declaration = on_field_declaration
 
@@ -136,6 +127,7 @@ class JavaReader(ExpressionReader):
         if "constructor" in node.type and flags & Flag.PRIVATE and not children(node.child_by_field_name("parameters")):
             flags |= Flag.KEPT
         method = self.declare("function", self.text(name), name, flags=flags)
+        self.declarations[method].decorators = self._read_annotations(node)
         self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
         with self.inside():
             self.read_type_parameters(method, node)
@@ -155,14 +147,14 @@ class JavaReader(ExpressionReader):
     def _read_parameters(self, node: Node | None) -> list[tuple[Node | None, Parameter]]:
         parameters: list[tuple[Node | None, Parameter]] = []
         for written in children(node):
-            self.read(child_of_type(written, "modifiers"))
+            annotations = self._read_annotations(written)
             if written.type == "formal_parameter":
                 name = written.child_by_field_name("name")
                 declared = self.with_dimensions(self.read_type(written.child_by_field_name("type")), written)
-                parameters.append((name, Parameter(self.text(name), declared)))
+                parameters.append((name, Parameter(self.text(name), declared, decorators=annotations)))
             elif written.type == "spread_parameter":
                 parts = [part for part in children(written) if part.type != "modifiers"]
                 name = parts[-1].child_by_field_name("name")
                 declared = self.read_type(parts[0]) if len(parts) > 1 else UNKNOWN
-                parameters.append((name, Parameter(self.text(name), declared, True, "rest")))
+                parameters.append((name, Parameter(self.text(name), declared, True, "rest", decorators=annotations)))
         return parameters

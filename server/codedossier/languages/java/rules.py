@@ -1,6 +1,7 @@
 """How Java finds names and members."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, closest, entities
@@ -30,6 +31,10 @@ class JavaRules(Rules):
     implicit_imports = True
     overrides_silently = False
     library_result = (OPAQUE,)
+    formatters: ClassVar = {"String.format": "%", ".formatted": "%"}
+
+    def member_name(self, outer: str, member: str) -> str:
+        return super().member_name(outer, member.removesuffix(TYPE))
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
         """The file's own package is the first of its wildcard imports."""

@@ -26,11 +26,23 @@ class AnnotationReader(Reader):
                 if self.text(name).endswith("Literal"):
                     return self.term(Op.EXTERNAL)
                 written = children(written[0]) if node.type == "generic_type" else written
+                if self.text(name).endswith("Annotated") and written:
+                    self.read(name)
+                    return self._read_annotated(*written)
                 return self._typed(self.text(name), self.read(name), [self._read_argument(each) for each in written])
             case "string":
                 return self._read_quoted(node)
         self.read(node)
         return UNKNOWN
+
+    def _read_annotated(self, inner: Node, *metadata: Node) -> int:
+        declared = self._read_argument(inner)
+        calls = [term for term in map(self._read_metadata, metadata) if self.terms[term].op == Op.CALL]
+        return self.term(Op.ANNOTATED, "", (self.type_of(declared), *calls)) if calls else declared
+
+    def _read_metadata(self, node: Node) -> int:
+        inner = node.named_child(0) if node.type == "type" and node.named_child_count else node
+        return self.read(inner) if inner.type == "call" else self._read_argument(node)
 
     def _read_argument(self, node: Node) -> int:
         inner = node.named_child(0) if node.type == "type" and node.named_child_count else node

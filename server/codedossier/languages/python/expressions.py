@@ -7,19 +7,21 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, SELF, UNKNOWN, Flag, Op
 from codedossier.languages.python.annotations import AnnotationReader
-from codedossier.languages.shared.reader import SymbolMap, child_of_type, children
+from codedossier.languages.shared.reader import child_of_type, children
+from codedossier.languages.shared.writer import SymbolMap
 
 _TYPE_EXPRESSION = re.compile(
     r"(\w+\.)?(Union|Optional|Callable|Annotated|Type|type|List|list|Dict|dict|Tuple|tuple)\["
 )
 _JUMPS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
+_STATEMENTS = ("module", "block", "expression_statement")
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
 class ExpressionReader(AnnotationReader):
     branches = frozenset({"while_statement", "else_clause", "case_clause", "finally_clause"})
     transparent = frozenset({"parenthesized_expression", "await"})
-    literals: ClassVar = {"string": "str", "concatenated_string": "str", "integer": "int", "float": "int"}
+    literals: ClassVar = {"integer": "int", "float": "int"}
 
     def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
         super().__init__(path, source, symbols)
@@ -35,6 +37,13 @@ class ExpressionReader(AnnotationReader):
 
     def on_identifier(self, node: Node) -> int:
         return self.read_name(node)
+
+    def on_string(self, node: Node) -> int:
+        has_triple_quotes = self._source.startswith(b'"""', node.start_byte)
+        is_docstring = has_triple_quotes and node.parent and node.parent.type in _STATEMENTS
+        return self.builtin("str") if is_docstring else self.read_string(node, self.builtin("str"))
+
+    on_concatenated_string = on_string
 
     def name_node(self, node: Node) -> Node:
         return node.child_by_field_name("attribute") or node
@@ -100,17 +109,22 @@ class ExpressionReader(AnnotationReader):
         return item
 
     def on_list(self, node: Node) -> int:
-        return self.builtin("list", self.either(self.read_all(node)[:8]))
+        items = self.read_all(node)
+        return self.listed(self.builtin("list", self.either(map(self.type_of, items[:8]))), items)
 
     on_set = on_list
 
     def on_tuple(self, node: Node) -> int:
-        return self.term(Op.TUPLE, "", tuple(self.read_all(node)[:8]))
+        items = self.read_all(node)
+        return self.listed(self.term(Op.TUPLE, "", tuple(map(self.type_of, items[:8]))), items)
 
     on_expression_list = on_tuple
 
     def on_dictionary(self, node: Node) -> int:
-        return self.builtin("dict", UNKNOWN, self.either(self.read_all(node)[:8]))
+        read = [self.read_all(each) if each.type == "pair" else [UNKNOWN, self.read(each)] for each in children(node)]
+        entries = [(terms[0], terms[-1]) for terms in read if terms]
+        values = self.either(self.type_of(value) for _, value in entries[:8])
+        return self.keyed(self.builtin("dict", UNKNOWN, values), entries)
 
     def on_pair(self, node: Node) -> int | None:
         return self.read_last(node)
@@ -151,8 +165,12 @@ class ExpressionReader(AnnotationReader):
             return self.either((first, self.read(other)))
 
     def on_binary_operator(self, node: Node) -> int:
-        left = self.read_all(node)[0]
-        return left if self.terms[left].op == Op.INSTANCE else UNKNOWN
+        operands, operator = self.read_all(node), self.text(node.child_by_field_name("operator"))
+        left = self.type_of(operands[0])
+        result = left if self.terms[left].op == Op.INSTANCE else UNKNOWN
+        if operator == "%":
+            return self.formatted(result, operands[0], operands[-1])
+        return self.added(result, *operands) if operator == "+" else result
 
     def on_if_statement(self, node: Node) -> None:
         # What is known where every condition so far has failed.
@@ -253,9 +271,14 @@ class ExpressionReader(AnnotationReader):
         return value
 
     def on_augmented_assignment(self, node: Node) -> None:
-        self.read_field(node, "right")
-        left = node.child_by_field_name("left")
-        term = self.read(left)
+        right, left = self.read_field(node, "right"), node.child_by_field_name("left")
+        term, name = self.read(left), self.text(left)
+        if child_of_type(node, "+=") and self.terms[self.type_of(term)].op != Op.DECLARED:
+            if name in self.scope.names:
+                self.assign(name, self.added(term, term, right), self.scope)
+            for member in (self.owner.members or {}).get(name, [])[-1:]:
+                if (variable := self.declarations[member]).form == "variable":
+                    variable.value = self.added(variable.value, variable.value, right)
         if left and (left.type == "attribute" or self.terms[term].op == Op.NAME):
             self.site("write", term, self.name_node(left))
 
@@ -266,7 +289,7 @@ class ExpressionReader(AnnotationReader):
         if is_at_top and (_TYPE_EXPRESSION.match(self.text(right)) or self.text(annotation).endswith("TypeAlias")):
             value = self.read_type(right)
         else:
-            value = self.read(right)
+            value = self.read_assigned(right)
         if is_at_top and self.text(left) == "__all__":
             for name in re.findall(r"""['"](\w+)""", self.text(right)):
                 self.declare("alias", name, value=self.name(name), flags=Flag.EXPORTED)
@@ -303,6 +326,7 @@ class ExpressionReader(AnnotationReader):
             self.add_member(MODULE, self.declare("variable", name, value=value, flags=flags))
         elif is_local or self.owner.form == "function":
             # What the parameter was declared as still holds after `url = normalize(url)`.
-            self.assign(name, value if is_local else self.first(value, self.scope.names.get(name, UNKNOWN)), self.scope)
+            before = UNKNOWN if is_local else self.without_value(self.scope.names.get(name, UNKNOWN))
+            self.assign(name, self.first(value, before), self.scope)
         else:
-            self.define("variable", node, value=value, flags=flags | (Flag.ENTRY if name.endswith("__") else 0))
+            self.define("variable", node, value=value, flags=flags)

@@ -9,17 +9,6 @@ from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.python.expressions import ExpressionReader
 from codedossier.languages.shared.reader import child_of_type, children
 
-# Decorators with which Flask, FastAPI, Django, Celery, click, pydantic and pytest take a function to call it later.
-_REGISTERS = re.compile(
-    r"\.(route|get|post|put|patch|delete|head|options|websocket|api_route|middleware|on_event|exception_handler"
-    r"|(app_)?errorhandler|(before|after|teardown)_\w+|\w*context_processor|(app_)?template_\w+|url_\w+"
-    r"|register|filter|\w*tag|connect|task|command|group|callback|listens_for|hookimpl)$"
-    r"|(^|\.)(receiver|api_view|action|shared_task|fixture|(field_|model_|root_)?validator)$"
-)
-_HOOK_FUNCTIONS = re.compile(r"__\w+__|pytest_\w+|(setUp|tearDown)(Class|Module)?|(setup|teardown)(_\w+)?")
-# Django and pydantic look for these inside a class, and for these in a module.
-_INNER_HOOKS = ("Meta", "Config", "Media")
-_OUTER_HOOKS = ("Command", "Migration")
 _GETTERS = ("property", "cached_property", "hybrid_property", "classproperty", "reify", "abstractproperty")
 _PLAIN_BASES = ("Generic", "Protocol", "ABC", "object")
 
@@ -54,26 +43,24 @@ class PythonReader(ExpressionReader):
             self.assign(name, target)
 
     def on_decorated_definition(self, node: Node) -> None:
-        names = []
+        names, terms = [], []
         for decorator in children(node)[:-1]:
             for written in children(decorator):
                 called = written.child_by_field_name("function") if written.type == "call" else None
                 names.append(self.text(called or written))
-                if called:
-                    self.read(written)
-                else:
-                    self.site("call", self.call(self.name_of(written), UNKNOWN), self.name_node(written))
-        definition = node.child_by_field_name("definition")
-        if definition and definition.type == "function_definition":
-            self.on_function_definition(definition, names)
-        elif definition:
-            self.on_class_definition(definition, names)
+                terms.append(self.read(written) if called else self.name_of(written))
+                if not called:
+                    self.site("call", self.call(terms[-1], UNKNOWN), self.name_node(written))
+        if definition := node.child_by_field_name("definition"):
+            position = len(self.declarations)
+            if definition.type == "function_definition":
+                self.on_function_definition(definition, names)
+            else:
+                self.on_class_definition(definition)
+            self.declarations[position].decorators = tuple(map(self.as_decorator, terms))
 
-    def on_class_definition(self, node: Node, decorators: list[str] | None = None) -> None:
-        name = node.child_by_field_name("name")
-        hooks = _INNER_HOOKS if self.owner.form == "class" else _OUTER_HOOKS
-        is_entry = self.text(name) in hooks or any(map(_REGISTERS.search, decorators or ()))
-        owner = self.define("class", name, flags=self.weakness | (Flag.ENTRY if is_entry else 0))
+    def on_class_definition(self, node: Node) -> None:
+        owner = self.define("class", node.child_by_field_name("name"), flags=self.weakness)
         declaration = self.declarations[owner]
         with self.inside():
             declaration.type_parameters = self.read_type_parameters(node.child_by_field_name("type_parameters"))
@@ -105,8 +92,9 @@ class PythonReader(ExpressionReader):
     def on_function_definition(self, node: Node, decorators: list[str] | None = None) -> None:
         name = node.child_by_field_name("name")
         marks = {decorator.rpartition(".")[2] for decorator in decorators or ()}
-        is_entry = _HOOK_FUNCTIONS.fullmatch(self.text(name)) or any(map(_REGISTERS.search, decorators or ()))
-        flags = self.weakness | (Flag.ENTRY if is_entry else 0) | (Flag.FALLBACK if "overload" in marks else 0)
+        flags = (
+            self.weakness | (Flag.FIXTURE if "fixture" in marks else 0) | (Flag.FALLBACK if "overload" in marks else 0)
+        )
         flags |= Flag.SETTER if marks & {"setter", "deleter"} else 0 if marks.isdisjoint(_GETTERS) else Flag.GETTER
         receiver = None
         if self.owner.form == "class" and "staticmethod" not in marks:
@@ -133,7 +121,8 @@ class PythonReader(ExpressionReader):
             pattern = pattern.named_child(0) if pattern.type == "typed_parameter" else pattern
             name, default = self.text(pattern), written.child_by_field_name("value")
             declared = self.read_type(written.child_by_field_name("type"))
-            value = self.first(declared, self.read(default))
+            given = self.read(default)
+            value = self.first(declared, given)
             if name.startswith("**"):
                 parameters.append(Parameter(name, declared, True, "keywords"))
                 value = self.builtin("dict", self.builtin("str"), declared)
@@ -143,7 +132,7 @@ class PythonReader(ExpressionReader):
             elif receiver is not None and not variables:
                 value = receiver
             elif name != "/":
-                parameters.append(Parameter(name, declared, bool(default), takes))
+                parameters.append(Parameter(name, declared, bool(default), takes, given))
                 if fixtures and not default:
                     fixture = self.site("read", self.term(Op.SPECIAL, f"fixture {name}", (), function), pattern)
                     value = self.first(declared, self.call(fixture, self.term(Op.SPREAD)))

@@ -4,6 +4,7 @@ import builtins
 import posixpath
 import sys
 from pathlib import Path
+from typing import ClassVar
 
 from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Mro, Rules, closest, entities
@@ -37,6 +38,7 @@ class PythonRules(Rules):
     declares_type_parameters = False
     overridable = ("function", "variable")
     binds_by_name = True
+    formatters: ClassVar = {".format": "{}"}
     library_result = (OPAQUE,)
     common_members = words("""
         acquire add_argument append appendleft cancel capitalize clear close commit connect copy count critical debug
@@ -133,7 +135,7 @@ class PythonRules(Rules):
         shared = map(linker.unit, reversed(conftests(test.unit.path)))
         for scope in (test.parent, test.unit.module, *(unit.module for unit in shared if unit)):
             for entity in entities(linker.own_members(scope, name)):
-                if entity is not test and entity.declaration.form == "function" and entity.has(Flag.ENTRY):
+                if entity is not test and entity.declaration.form == "function" and entity.has(Flag.FIXTURE):
                     return (Reference(entity),)
         return ()
 

@@ -19,7 +19,8 @@ from codedossier.languages.ruby.names import (
 from codedossier.languages.ruby.namespaces import NamespaceReader
 from codedossier.languages.ruby.nodes import is_constant
 from codedossier.languages.ruby.types import Signature
-from codedossier.languages.shared.reader import SymbolMap, children
+from codedossier.languages.shared.reader import children
+from codedossier.languages.shared.writer import SymbolMap
 
 # Ruby calls these with the class that takes the module in.
 _HOOKS = ("included", "extended", "prepended")

@@ -10,7 +10,8 @@ from codedossier.languages.language import words
 from codedossier.languages.ruby.declarations import DeclarationReader
 from codedossier.languages.ruby.names import TOP
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal
-from codedossier.languages.shared.reader import SymbolMap, children
+from codedossier.languages.shared.reader import children
+from codedossier.languages.shared.writer import SymbolMap
 
 _SENDING = words("send public_send __send__ try try!")
 _MAPPING = words("map collect filter_map")
@@ -30,13 +31,9 @@ class ExpressionReader(DeclarationReader):
     branches = words("then else do")
     transparent = words("parenthesized_statements block_body pattern when")
     literals: ClassVar = {
-        "hash": "Hash",
         "regex": "Regexp",
         "range": "Range",
-        "chained_string": "String",
-        **dict.fromkeys(("symbol_array", "string_array"), "Array"),
         **dict.fromkeys(("integer", "float"), "Numeric"),
-        "simple_symbol": "Symbol",
     }
 
     def __init__(self, path: str, source: bytes, symbols: SymbolMap) -> None:
@@ -97,21 +94,37 @@ class ExpressionReader(DeclarationReader):
         terms = []
         for node in nodes:
             if node.type == "pair":
-                self.read(node)
-                terms.append(self.term(Op.KEYWORD, literal(node.children[0]), (UNKNOWN,)))
+                value = self.untyped(self._read_value_of(node))
+                terms.append(self.term(Op.KEYWORD, literal(node.children[0]), (value,)))
             elif node.type != "block_argument":
                 term = self.read(node)
                 terms.append(self.term(Op.SPREAD) if node.type in _OPEN_ARGUMENTS else term)
         return terms
 
-    def on_pair(self, node: Node) -> None:
-        key, value = node.children[0], node.child_by_field_name("value")
-        if key.type != "hash_key_symbol":
+    def _read_value_of(self, pair: Node) -> int:
+        key = pair.children[0]
+        if key.type not in ("hash_key_symbol", "simple_symbol"):
             self.read(key)
-        if value:
-            self.read(value)
-        elif key.type == "hash_key_symbol":
-            self.on_identifier(key)
+        return self._read_after(key, pair)
+
+    def _read_after(self, key: Node, pair: Node) -> int:
+        if value := pair.child_by_field_name("value"):
+            return self.read(value)
+        return self.on_identifier(key) if key.type == "hash_key_symbol" else UNKNOWN
+
+    def on_pair(self, node: Node) -> None:
+        self._read_value_of(node)
+
+    def on_hash(self, node: Node) -> int:
+        entries = []
+        for entry in children(node):
+            if entry.type == "pair":
+                key = entry.children[0]
+                written = self.word(key) if key.type == "hash_key_symbol" else self.read(key)
+                entries.append((written, self._read_after(key, entry)))
+            else:
+                self.read(entry)
+        return self.keyed(self.builtin("Hash"), entries)
 
     def on_super(self, node: Node) -> int:
         return self._call_super(call_at(node))
@@ -182,12 +195,19 @@ class ExpressionReader(DeclarationReader):
         return any(self.declarations[each].symbol != NO_SYMBOL for each in variables)
 
     def on_assignment(self, node: Node) -> int:
-        left, value = node.child_by_field_name("left"), self.read_receiver(node.child_by_field_name("right"))
+        left, count = node.child_by_field_name("left"), len(self.sites)
+        value = self.read_receiver(node.child_by_field_name("right"))
+        if left and left.type == "constant":
+            value = self.made_anew(value, count)
         if left and node.type == "operator_assignment":
             is_new = left.type == "identifier" and self.local(self.text(left)) is None
             before = UNKNOWN if is_new else self.read(left)
-            is_default = self.text(node.child_by_field_name("operator")) in ("||=", "&&=")
-            value = self.either((before, value)) if is_default else before
+            operator = self.text(node.child_by_field_name("operator"))
+            if operator in ("||=", "&&="):
+                value = self.either((before, value))
+            else:
+                is_local_sum = operator == "+=" and left.type == "identifier"
+                value = self.added(before, before, value) if is_local_sum else self.type_of(before)
         self.store(left, value)
         return value
 
@@ -238,20 +258,31 @@ class ExpressionReader(DeclarationReader):
     # Values
 
     def on_array(self, node: Node) -> int:
-        return self.builtin("Array", self.either(self.read_all(node)[:3]))
+        items = self.read_all(node)
+        return self.listed(self.builtin("Array", self.either(map(self.type_of, items[:3]))), items)
 
     def on_right_assignment_list(self, node: Node) -> int:
         return self.term(Op.TUPLE, "", tuple(self.read_all(node)))
 
     def on_string(self, node: Node) -> int:
         if node.named_child_count > 1:
-            self.read_all(node)
             self._note_computed_name(node)
-        elif node.named_child_count and node.named_children[0].type == "interpolation":
-            self.read_all(node)
-        return self.builtin("String")
+        return self.read_string(node, self.builtin("String"))
 
     on_delimited_symbol = on_string
+
+    def on_chained_string(self, node: Node) -> int:
+        return self.read_string(node, self.builtin("String"))
+
+    on_bare_string = on_bare_symbol = on_chained_string
+
+    def on_simple_symbol(self, node: Node) -> int:
+        return self.word(node, self.builtin("Symbol"), skip=1)
+
+    def on_string_array(self, node: Node) -> int:
+        return self.listed(self.builtin("Array"), self.read_all(node))
+
+    on_symbol_array = on_string_array
 
     def on_heredoc_beginning(self, node: Node) -> int:
         """The grammar hangs the body on whichever node spans the end of the line, so it is looked up from here."""
@@ -287,7 +318,10 @@ class ExpressionReader(DeclarationReader):
             return self.either((first, second))
         if operator in ("&&", "and"):
             return second
-        return self.call(self.member(first, operator), second) if operator in ("+", "-", "&", "|") else UNKNOWN
+        if operator not in ("+", "-", "&", "|"):
+            return self.formatted(UNKNOWN, first, second) if operator == "%" else UNKNOWN
+        result = self.call(self.member(self.type_of(first), operator), self.type_of(second))
+        return self.added(result, first, second) if operator == "+" else result
 
     # Control flow
 

@@ -14,7 +14,8 @@ from codedossier.languages.ruby.names import (
     loosely,
 )
 from codedossier.languages.ruby.types import Types
-from codedossier.languages.shared.reader import Reader, SymbolMap
+from codedossier.languages.shared.reader import Reader
+from codedossier.languages.shared.writer import SymbolMap
 
 
 class NamespaceReader(Reader):

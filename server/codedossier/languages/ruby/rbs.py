@@ -8,7 +8,7 @@ from codedossier.ir.links import MODULE, Flag, Op, Parameter
 from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE_SIDE, TOP, signature_key
 from codedossier.languages.ruby.namespaces import NamespaceReader
 from codedossier.languages.ruby.types import Types
-from codedossier.languages.shared.reader import Scope
+from codedossier.languages.shared.writer import Scope
 
 _CLASS = re.compile(r"(class|module|interface) ([\w:]+)(?:\[(.*?)\])?(?: < ([\w:]+))?(?!.*=)")
 # The prelude may give one signature to several names.

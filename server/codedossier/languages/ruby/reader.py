@@ -30,7 +30,8 @@ from codedossier.languages.ruby.names import (
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, statements
 from codedossier.languages.ruby.routes import Routes
 from codedossier.languages.ruby.schema import read_schema
-from codedossier.languages.shared.reader import SymbolMap, children
+from codedossier.languages.shared.reader import children
+from codedossier.languages.shared.writer import SymbolMap
 
 _ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")
 _HELPERS_FILE = re.compile(r"(^|/)app/helpers/")

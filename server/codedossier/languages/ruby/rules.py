@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, entities
@@ -28,6 +29,13 @@ class RubyRules(Rules):
     call_member = "call"
     implicit_imports = True
     binds_by_name = True
+    formatters: ClassVar = {"format": "%", "sprintf": "%"}
+
+    def member_name(self, outer: str, member: str) -> str:
+        return f"{outer}::{member}" if outer and member[:1].isupper() else super().member_name(outer, member)
+
+    def result_name(self, callee: str) -> str:
+        return callee.removesuffix(".new") if callee.endswith(".new") else f"{callee}()"
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         while scope.declaration.form == "function":

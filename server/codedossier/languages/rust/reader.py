@@ -15,17 +15,10 @@ BLANKET = "<any>"
 # The namespace of all `macro_rules!`, which are in scope by their place in the text and not by import.
 MACROS = "macros"
 
-# Attributes with which the linker, the compiler or a framework finds what to call.
-_ENTRY = re.compile(
-    r"\b(no_mangle|export_name|proc_macro\w*|wasm_bindgen|py(function|methods|module|class)|global_allocator|ctor"
-    r"|panic_handler|command|handler|main|route|get|post|put|patch|delete)\b"
-)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
 _OTHER_PLATFORM = re.compile(
     r'\[cfg\((windows|not\(unix\)|target_os = "(?!linux)|target_arch = "wasm|not\(any\(.*unix)'
 )
-# Derived code reads or fills in every field and variant.
-_SERIALIZED = re.compile(r"derive\(.*\b(Serialize|Deserialize|Parser|Args|Subcommand|ValueEnum|FromRow)\b", re.DOTALL)
 
 
 class RustReader(ExpressionReader):
@@ -40,16 +33,19 @@ class RustReader(ExpressionReader):
         attributes = self._attributes(item)
         code = _STRING.sub("", attributes)
         is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in code
-        is_entry = _ENTRY.search(re.sub(r"\([^\]]*", "", code.replace("unsafe(", "")))
-        return (
-            (Flag.EXPORTED if is_public else 0)
-            | (Flag.ENTRY if is_entry else 0)
-            | (Flag.FALLBACK if _OTHER_PLATFORM.search(attributes) else 0)
-        )
+        return (Flag.EXPORTED if is_public else 0) | (Flag.FALLBACK if _OTHER_PLATFORM.search(attributes) else 0)
+
+    def _decorators(self, item: Node) -> tuple[int, ...]:
+        """Each trait that is derived counts as one. Arguments are tokens that only their macro can read."""
+        code = _STRING.sub("", self._attributes(item))
+        paths = re.findall(r"#\[\s*(?:unsafe\()?([\w:]+)", code)
+        paths += re.findall(r"[\w:]+", " ".join(re.findall(r"\bderive\(([^)]*)", code)))
+        return tuple(self.call(self._used(names)) for path in paths if (names := re.findall(r"\w+", path)))
 
     def _define(self, form: Form, item: Node, key: str = "", flags: int = 0) -> int:
         name = item.child_by_field_name("name")
         declaration = self.declare(form, self.text(name), name, flags=self._flags(item) | flags)
+        self.declarations[declaration].decorators = self._decorators(item)
         return self.add_member(self.scope.owner, declaration, key)
 
     def _list_in(self, namespace: str, declaration: int, key: str) -> None:
@@ -129,12 +125,11 @@ class RustReader(ExpressionReader):
         with self.inside(owner):
             self.owner.type_parameters = self.read_type_parameters(node)
             self.bind("Self", self.instance(self.declared(owner), *self.owner.type_parameters))
-            flags = Flag.ENTRY if _SERIALIZED.search(_STRING.sub("", self._attributes(node))) else 0
             if node.type == "enum_item":
                 for variant in children(body):
-                    self._read_variant(variant, flags | self.owner.flags & Flag.EXPORTED)
+                    self._read_variant(variant, self.owner.flags & Flag.EXPORTED)
             else:
-                self._read_fields(body, "", flags)
+                self._read_fields(body, "", 0)
 
     on_enum_item = on_union_item = on_struct_item
 
@@ -224,8 +219,7 @@ class RustReader(ExpressionReader):
     def on_function_item(self, node: Node) -> None:
         name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
         flags = self._inherited_flags() | (0 if body else Flag.ABSTRACT)
-        is_main = name == "main" and self.scope.owner == MODULE
-        function = self._define("function", node, value_key(name), flags | (Flag.ENTRY if is_main else 0))
+        function = self._define("function", node, value_key(name), flags)
         with self.inside(function):
             self.owner.type_parameters = self.read_type_parameters(node)
             self.owner.value = self.read_type(node.child_by_field_name("return_type"))

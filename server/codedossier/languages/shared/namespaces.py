@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from codedossier.ir.links import MODULE, SELF, Flag
 from codedossier.ir.rules import Linker, Rules, closest, entities
 from codedossier.ir.values import Entity, External, Instance, Reference, Value, Values
-from codedossier.languages.shared.reader import Reader, Scope
+from codedossier.languages.shared.reader import Reader
+from codedossier.languages.shared.writer import Scope
 
 # The namespace around all others. The one named `a.b` is `<root>.a.b`.
 ROOT = "<root>"

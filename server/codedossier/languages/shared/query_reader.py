@@ -9,7 +9,8 @@ from codedossier.ir.links import MODULE, UNKNOWN, Flag, Form, Op, Parameter, Use
 from codedossier.languages.shared.captures import Captures, Construct
 from codedossier.languages.shared.namespaces import ANY_TYPE, add_extension, open_namespace, open_root
 from codedossier.languages.shared.overloading import TRAILING
-from codedossier.languages.shared.reader import Matches, Reader, Scope, SymbolMap, children
+from codedossier.languages.shared.reader import Matches, Reader, children
+from codedossier.languages.shared.writer import Scope, SymbolMap
 
 # A function is listed as `name()`, apart from a field or class of the same name.
 CALLED = "()"

@@ -16,13 +16,21 @@ class ExpressionReader(TypeReader):
     branches = frozenset({"else_clause", "while_statement", "do_statement", "switch_case", "switch_default"})
     transparent = frozenset({*_WRAPPERS, "sequence_expression", "jsx_expression"})
     blocks = frozenset({"statement_block"})
-    literals: ClassVar = {"template_string": "String", "number": "Number"}
+    literals: ClassVar = {"number": "Number"}
 
     def on_identifier(self, node: Node) -> int:
         return UNKNOWN if self.text(node) == "undefined" else self.read_name(node)
 
     def on_string(self, node: Node) -> int:
-        return self.builtin("String")
+        return self.read_string(node, self.builtin("String"))
+
+    on_template_string = on_string
+
+    def on_decorator(self, node: Node) -> int:
+        return self.as_decorator(self.read_last(node) or UNKNOWN)
+
+    def read_decorators(self, node: Node) -> tuple[int, ...]:
+        return tuple(map(self.read, node.children_by_field_name("decorator")))
 
     def on_regex(self, node: Node) -> int:
         return self.term(Op.EXTERNAL, "RegExp")
@@ -133,11 +141,12 @@ class ExpressionReader(TypeReader):
         return self.first(self.either(map(self.read_type, children(written))), self.read(operand))
 
     def on_array(self, node: Node) -> int:
-        items = self.read_all(node)[:8]
+        written = self.read_all(node)
+        items = [self.type_of(item) for item in written[:8]]
         spreads = [self.terms[item] for item in items if self.terms[item].op == Op.SPREAD]
         elements = [self.member(spread.parts[0], ELEMENT) for spread in spreads if spread.parts]
         elements += [item for item in items if self.terms[item].op != Op.SPREAD]
-        return self.builtin("Array", self.either(elements))
+        return self.listed(self.builtin("Array", self.either(elements)), written)
 
     def on_binary_expression(self, node: Node) -> int:
         left, operator = node.child_by_field_name("left"), self.text(node.child_by_field_name("operator"))
@@ -146,6 +155,8 @@ class ExpressionReader(TypeReader):
             with self.narrowed(self._tested_types(left)):
                 return self.read_field(node, "right")
         second = self.read_field(node, "right")
+        if operator == "+":
+            return self.added(self.term(Op.EXTERNAL), first, second)
         return self.either((first, second)) if operator in ("||", "??") else self.term(Op.EXTERNAL)
 
     def on_if_statement(self, node: Node) -> int:
@@ -178,6 +189,7 @@ class ExpressionReader(TypeReader):
     def on_object(self, node: Node) -> int:
         shape = self.declare("class", "")
         instance = self.instance(self.declared(shape))
+        entries = []
         for member in children(node):
             key = member.child_by_field_name("key") or member.child_by_field_name("name") or member
             value = member.child_by_field_name("value")
@@ -186,19 +198,27 @@ class ExpressionReader(TypeReader):
             elif member.type == "method_definition" or (value and value.type in FUNCTIONS):
                 method = self.declare("function", self.key(key), key, flags=self.flags(member))
                 self.add_member(shape, self.read_function(method, value or member, instance))
+                entries.append(
+                    (self.word(key) if key.type == "property_identifier" else UNKNOWN, self.declared(method))
+                )
             else:
-                if key.type == "computed_property_name":
-                    self.read(key)
+                written_key = self._read_key(key)
                 term = self.read_name(member) if member.type == "shorthand_property_identifier" else self.read(value)
-                if not self._is_literal(term):
+                entries.append((written_key, term))
+                if self.path.endswith(".vue") and self.key(key) == "watch":
+                    self.expect(term, self.term(Op.EXTERNAL))
+                if not self._is_literal(self.type_of(term)):
                     self.add_member(shape, self.declare("variable", self.key(key), value=term))
         declaration = self.declarations[shape]
-        if declaration.members or declaration.bases:
-            return instance
-        if shape == len(self.declarations) - 1:
+        if not declaration.members and not declaration.bases and shape == len(self.declarations) - 1:
             self.declarations.pop()
-            return self.builtin("Record")
-        return instance
+            instance = self.builtin("Record")
+        return self.keyed(instance, entries)
+
+    def _read_key(self, key: Node) -> int:
+        if key.type == "computed_property_name":
+            return self.read_last(key) or UNKNOWN
+        return self.read(key) if key.type == "string" else self.word(key)
 
     def _is_literal(self, term: int) -> bool:
         parts = self.terms[term].parts
@@ -230,9 +250,8 @@ class ExpressionReader(TypeReader):
         for position, (written, parameter) in enumerate(zip(parameters, function.parameters, strict=True)):
             given = parameter.type or self.parameter_from_context(position)
             given = self.builtin("Array", given) if parameter.takes == "rest" else given
-            for decorator in written.children_by_field_name("decorator"):
-                self.read(decorator)
-            value = self.first(given, self.read_field(written, "value"))
+            parameter.decorators, parameter.default = self.read_decorators(written), self.read_field(written, "value")
+            value = self.first(given, parameter.default)
             self.destructure(written.child_by_field_name("pattern") or written, value, is_typed=bool(parameter.type))
         body = node.child_by_field_name("body")
         returns = self.scope.returns
@@ -248,7 +267,7 @@ class ExpressionReader(TypeReader):
             function.value = self.builtin("Promise", self._awaited(result)) if child_of_type(node, "async") else result
 
     def _takes_context(self, position: int) -> bool:
-        term = self.terms[position]
+        term = self.terms[self.type_of(position)]
         if term.op == Op.INSTANCE:
             term = self.terms[term.parts[0]]
         return term.op == Op.DECLARED
@@ -257,7 +276,7 @@ class ExpressionReader(TypeReader):
         """Tells a function, or the methods of an object literal, what type it is being used as."""
         if not expected or not self._takes_context(position):
             return
-        term = self.terms[position]
+        term = self.terms[self.type_of(position)]
         if term.op == Op.DECLARED:
             self.contexts.setdefault(term.at, expected)
             return

@@ -28,10 +28,6 @@ class TypeScriptReader(ExpressionReader):
                 for member in members:
                     if self.declarations[member].form != "variable":
                         self.add_member(shared, member)
-        if self.path.endswith((".vue", ".svelte")):
-            # The markup, which is not read, can use any of them.
-            for declaration in self.declarations[EXPORTS + 1 :]:
-                declaration.flags |= Flag.ENTRY if declaration.parent == MODULE else 0
 
     # Modules
 
@@ -65,14 +61,14 @@ class TypeScriptReader(ExpressionReader):
 
     def on_export_statement(self, node: Node) -> None:
         module, default = self._read_source(node), child_of_type(node, "default")
-        for decorator in node.children_by_field_name("decorator"):
-            self.read(decorator)
+        decorators = self.read_decorators(node)
         if declaration := node.child_by_field_name("declaration"):
             first_new = len(self.declarations)
             self.read(declaration)
             declared = (self.declarations[MODULE].members or {}) if self.scope.owner == MODULE else {}
             for position, each in enumerate(self.declarations[first_new:], first_new):
                 if position in declared.get(each.name, ()):
+                    each.decorators = decorators + each.decorators
                     self._export("default" if default else each.name, self.name(each.name))
         elif value := node.child_by_field_name("value"):
             self._export("default", self._read_value("default", default, value))
@@ -103,12 +99,12 @@ class TypeScriptReader(ExpressionReader):
     def _read_value(self, name: str, name_node: Node | None, value: Node | None, receiver: int = UNKNOWN) -> int:
         """A function or class without a name of its own takes the one that it is given."""
         if value is None or name_node is None or self.symbols.named_at(name_node.start_byte) == NO_SYMBOL:
-            return self.read(value)
+            return self.read_assigned(value)
         if value.type in FUNCTIONS:
             return self.declared(self.read_function(self.declare("function", name, name_node), value, receiver))
         if value.type == "class":
             return self.declared(self._read_class(self.declare("class", name, name_node), value))
-        return self.read(value)
+        return self.read_assigned(value)
 
     def _give_type(self, value: int, declared: int) -> None:
         """Callers see a function's declared type, which may let them leave out what its own list does not mark."""
@@ -160,12 +156,16 @@ class TypeScriptReader(ExpressionReader):
         receiver = self.terms[target].parts[0] if holder else UNKNOWN
         value = self._read_value(name, name_node, right, receiver)
         self.expect(value, target)
+        if child_of_type(node, "+="):
+            value = self.added(value, target if self.local(name) is not None and not holder else UNKNOWN, value)
         if self.text(left) == "module.exports":
             self._export(WHOLE_MODULE, value)
         elif holder in ("exports", "module.exports"):
             self._export(name, value)
         elif not holder and self.local(name) is not None:
             self.assign(name, value)
+            if (scope := self.scope_of(name)) and name in scope.typed:
+                scope.names[name] = self.without_value(scope.names[name])
         elif name_node:
             if not self._is_named_by(value, name_node):
                 self.site("write", target, name_node)
@@ -189,7 +189,7 @@ class TypeScriptReader(ExpressionReader):
 
     def _holder_of(self, position: int) -> int | None:
         """The declaration of this file that gains a member when one is assigned to the term."""
-        term = self.terms[position]
+        term = self.terms[self.type_of(position)]
         if term.op == Op.TYPE_VARIABLE and term.name == SELF:
             return self.scope.receiver_class
         if term.op == Op.DECLARED:
@@ -210,7 +210,7 @@ class TypeScriptReader(ExpressionReader):
     def _expando(self, position: int) -> int:
         """A class that holds what is assigned to a variable's members."""
         variable = self.declarations[position]
-        term = self.terms[variable.value]
+        term = self.terms[self.type_of(variable.value)]
         if term.op == Op.INSTANCE and self.terms[term.parts[0]].op == Op.DECLARED:
             return self.terms[term.parts[0]].at
         if position not in self._expandos:
@@ -248,8 +248,7 @@ class TypeScriptReader(ExpressionReader):
         return self.declared(self._read_class(self.declare("class", self.text(name) or "class", name), node))
 
     def _read_class(self, owner: int, node: Node) -> int:
-        for decorator in node.children_by_field_name("decorator"):
-            self.read(decorator)
+        self.declarations[owner].decorators = self.read_decorators(node)
         with self.inside():
             self.read_type_parameters(owner, node)
             for clause in children(child_of_type(node, "class_heritage")):
@@ -262,36 +261,38 @@ class TypeScriptReader(ExpressionReader):
                         self.add_base(owner, self.read_type(base))
             # A class's members are no variables of its methods, so its body is a block and not a scope of its own.
             self.scope.receiver_class = owner
-            is_decorated = False
+            decorators: tuple[int, ...] = ()
             for member in children(node.child_by_field_name("body")):
-                self._read_member(owner, member, Flag.ENTRY if is_decorated else 0)
-                is_decorated = member.type == "decorator"
+                if member.type == "decorator":
+                    decorators += (self.read(member),)
+                else:
+                    self._read_member(owner, member, decorators)
+                    decorators = ()
         return owner
 
-    def _read_member(self, owner: int, node: Node, flags: int) -> None:
+    def _read_member(self, owner: int, node: Node, decorators: tuple[int, ...]) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-        flags |= self.flags(node)
+        flags = self.flags(node)
         receiver = self.scope.receiver = self.declared(owner) if flags & Flag.STATIC else self.self_of(owner)
         if node.type in ("method_signature", "abstract_method_signature", "index_signature"):
             self.read_type_member(owner, node)
         elif node.type == "method_definition":
             method = self.read_function(self.declare("function", self.key(name), name, flags=flags), node, receiver)
-            self.add_member(owner, method)
+            self.declarations[self.add_member(owner, method)].decorators = decorators
             if self.key(name) == "constructor":
                 self._read_parameter_properties(owner, method, node)
         elif node.type == "public_field_definition":
-            for decorator in node.children_by_field_name("decorator"):
-                self.read(decorator)
+            decorators += self.read_decorators(node)
             declared = self.read_type(node.child_by_field_name("type"))
             term = self._read_value(self.key(name), name, value, receiver)
             self._give_type(term, declared)
             if name and self._is_named_by(term, name):
-                self.declarations[self.add_member(owner, self.terms[term].at)].flags |= flags
+                field = self.terms[term].at
             else:
                 flags |= 0 if declared else Flag.ASSIGNED
-                self.add_member(
-                    owner, self.declare("variable", self.key(name), name, value=declared or term, flags=flags)
-                )
+                field = self.declare("variable", self.key(name), name, value=self.holding(declared, term))
+            self.declarations[self.add_member(owner, field)].flags |= flags
+            self.declarations[field].decorators = decorators
         else:
             self.read(node)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from codedossier.ir.links import Term
+from codedossier.ir.links import MODULE, Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, accepts
 from codedossier.ir.values import (
     EXTERNAL,
@@ -20,6 +20,7 @@ from codedossier.ir.values import (
 from codedossier.languages.language import words
 from codedossier.languages.typescript.modules import find_module
 from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODULE
+from codedossier.languages.typescript.source import markup_words
 from codedossier.languages.typescript.types import ELEMENT
 
 # The runtime's, even where the workspace describes them in a declaration file.
@@ -33,6 +34,8 @@ class TypeScriptRules(Rules):
     calls_variables = True
     overridable = ("function", "variable")
     binds_by_name = True
+    whole_module = WHOLE_MODULE
+    passed_through = words("require await new")
     library_result = (OPAQUE,)
     common_members = words("""
         abort add addEventListener append appendChild apply arrayBuffer assign bind blob call cancel charAt charCodeAt
@@ -81,6 +84,19 @@ class TypeScriptRules(Rules):
         if len(candidates) == 1:
             return candidates
         return ([each for each in candidates if accepts(flow.unit, each.entity, arguments)] or candidates)[:1]
+
+    def implied_flags(self, linker: Linker, entity: Entity) -> int:
+        path = entity.unit.path
+        if not path.endswith((".vue", ".svelte")) or entity.declaration.parent != MODULE:
+            return 0
+        mentioned = linker.remember(("markup", path), lambda: (markup_words(linker.text(path) or ""),))
+        return Flag.ENTRY if entity.declaration.name in mentioned[0] else 0
+
+    def member_name(self, outer: str, member: str) -> str:
+        return outer if member == "default" else f"{outer}.{member}"
+
+    def result_name(self, callee: str) -> str:
+        return f"{callee}()"
 
     def special(self, flow: Flow, term: Term) -> Values:
         linker, values = flow.linker, flow.value(term.parts[0])

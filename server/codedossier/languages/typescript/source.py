@@ -17,6 +17,16 @@ def scripts(source: bytes) -> bytes:
     return bytes(code)
 
 
+def markup_words(source: str) -> set[str]:
+    """What a Vue or Svelte file mentions outside its scripts. `<my-list>` and `v-focus` name `MyList` and `vFocus`."""
+    markup = _SCRIPT.sub(b"", source.encode(errors="replace")).decode(errors="replace")
+    found = set(re.findall(r"\w+", markup)) | set(re.findall(r"[\w$]+", markup))
+    for first, *others in (word.split("-") for word in re.findall(r"[\w-]+", markup)):
+        tail = "".join(map(str.capitalize, others))
+        found |= {first + tail, first.capitalize() + tail}
+    return found
+
+
 def mended(source: bytes) -> bytes:
     """The grammar knows no `export type *`, and needs a semicolon before a generic call signature.
 

@@ -1,0 +1,193 @@
+"""Where a value comes from: its qualified name, and the call or literal that made it.
+
+This runs beside the flow of types and only where a rule asks, so it neither changes nor slows the binding of calls.
+A name is spelt as it is imported: `flask.Blueprint.route`, `express().get`, `github.com/gin-gonic/gin.Engine.GET`.
+"""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from codedossier.ir.links import Op, Term
+from codedossier.ir.rules import Linker, entities
+from codedossier.ir.values import Entity, External, Unit, Values
+
+# A value that may come from more places than this is as good as unknown.
+_MAX_ORIGINS = 64
+_LITERALS = (Op.TEXT, Op.CONCAT, Op.FORMAT, Op.LIST, Op.ENTRIES)
+_TYPES = (Op.INSTANCE, Op.EXTERNAL, Op.ANNOTATED)
+
+
+class Expression(Struct, frozen=True):
+    """A term, with the file that it is in. Its position holds until that file is edited."""
+
+    unit: Unit
+    position: int
+
+    @property
+    def term(self) -> Term:
+        return self.unit.links.terms[self.position]
+
+    @property
+    def parts(self) -> list["Expression"]:
+        return [Expression(self.unit, part) for part in self.term.parts]
+
+
+class Origin(Struct, frozen=True):
+    # Empty if it has none, as a literal or what an unknown function returns.
+    name: str = ""
+    # The call or the literal that made the value.
+    made_by: Expression | None = None
+    # Of a member: the call that made the value that it belongs to.
+    receiver: Expression | None = None
+    # The name is a library's. A workspace that is the framework itself has the same names without that.
+    is_external: bool = False
+
+
+Origins = tuple[Origin, ...]
+
+
+def origins(linker: Linker, expression: Expression) -> Origins:
+    """All that it may be. An instance of a subclass has the names of its ancestors too."""
+    return linker.remember((expression, "origins"), lambda: _distinct(_origins(linker, expression)))
+
+
+def declarations(linker: Linker, expression: Expression) -> list[Entity]:
+    """Those in the workspace that it names."""
+    return _own(linker.referents(expression.unit, expression.position))
+
+
+def _own(values: Values) -> list[Entity]:
+    return [entity for entity in entities(values) if entity.unit.path]
+
+
+def _distinct(found: Iterable[Origin]) -> Origins:
+    distinct = tuple(dict.fromkeys(found))
+    return distinct if len(distinct) <= _MAX_ORIGINS else ()
+
+
+def _origins(linker: Linker, expression: Expression) -> Iterable[Origin]:
+    term, parts = expression.term, expression.parts
+    match term.op:
+        case op if op in _LITERALS:
+            return [Origin(made_by=expression)]
+        case Op.NAME:
+            return _of_name(linker, expression)
+        case Op.MEMBER:
+            return _of_member(linker, expression)
+        case Op.CALL:
+            return _of_call(linker, expression)
+        case Op.IMPORT:
+            return _of_import(linker, expression)
+        case Op.EXTERNAL:
+            return [Origin(term.name, is_external=True)] if term.name else []
+        case Op.EITHER:
+            return chain.from_iterable(origins(linker, part) for part in parts)
+        case Op.FIRST if parts[0].term.op not in _TYPES:
+            return origins(linker, parts[0])
+        case Op.FIRST | Op.HOLDS:
+            return _of_variable(linker, parts[0], parts[1])
+        case Op.INSTANCE | Op.APPLY | Op.KEYWORD | Op.CLASS_OF | Op.TYPE_VARIABLE | Op.ANNOTATED | Op.SUPER if parts:
+            return origins(linker, parts[0])
+        case Op.SPECIAL if term.name in expression.unit.rules.passed_through:
+            found = origins(linker, parts[-1])
+            return [replace(each, name=each.name.removesuffix("()")) for each in found] if term.name == "new" else found
+    return _of_entities(linker, declarations(linker, expression))
+
+
+def _of_variable(linker: Linker, declared: Expression, value: Expression) -> Iterable[Origin]:
+    """A declared type gives its name to the value."""
+    values = origins(linker, value)
+    makers = [each.made_by for each in values] or [None]
+    named = [replace(each, made_by=maker) for each in origins(linker, declared) if each.name for maker in makers]
+    return [*named, *values]
+
+
+def _of_entities(linker: Linker, found: Iterable[Entity]) -> Origins:
+    return tuple(origin for entity in found for origin in _of_entity(linker, entity))
+
+
+def _of_entity(linker: Linker, entity: Entity) -> Origins:
+    declaration = linker.as_written(entity)
+    if declaration.form == "class":
+        terms = declaration.bases
+    elif declaration.form == "function":
+        # A decorator puts its result in the function's place, as `click.group` does.
+        terms = declaration.decorators[:1]
+    else:
+        terms = (declaration.value,)
+    return tuple(origin for term in terms for origin in origins(linker, Expression(entity.unit, term)))
+
+
+def _of_import(linker: Linker, expression: Expression) -> Iterable[Origin]:
+    specifier, modules = expression.term.name, declarations(linker, expression)
+    whole = [each for module in modules for each in linker.declared_in(module, expression.unit.rules.whole_module)]
+    named = [] if specifier.startswith(".") else [Origin(specifier, is_external=not modules)]
+    return [*named, *_of_entities(linker, whole)]
+
+
+def _of_name(linker: Linker, expression: Expression) -> Iterable[Origin]:
+    unit, name = expression.unit, expression.term.name
+    scope = unit.entity(expression.term.at)
+    # The flow of types follows an import to its end, and forgets how it was spelt.
+    while not (found := linker.declared_in(scope, name)) and scope is not unit.module:
+        scope = scope.parent
+    if aliases := [each for each in found if each.declaration.form == "alias"]:
+        return _of_entities(linker, aliases)
+    if own := declarations(linker, expression):
+        return _of_entities(linker, own)
+    if not any(isinstance(each, External) or entities([each]) for each in linker.referents(unit, expression.position)):
+        return []
+    return [*_in_module(linker, unit.module, name), Origin(unit.rules.member_name("", name), is_external=True)]
+
+
+def _in_module(linker: Linker, module: Entity, name: str) -> Origins:
+    """What it declares or imports under that name, else what each of its wildcard imports may bring."""
+
+    def find() -> Origins:
+        if declared := linker.declared_in(module, name):
+            return _distinct(_of_entities(linker, declared))
+        wildcards = [Expression(module.unit, base) for base in linker.as_written(module).bases]
+        return _distinct(origin for each in wildcards for origin in _inside(linker, each, name))
+
+    return linker.remember((module, "origins", name), find)
+
+
+def _inside(linker: Linker, outer: Expression, name: str) -> list[Origin]:
+    found: list[Origin] = []
+    for module in declarations(linker, outer):
+        if module.declaration.form == "module":
+            found += _in_module(linker, module, name)
+    for each in origins(linker, outer):
+        if each.name:
+            qualified = outer.unit.rules.member_name(each.name, name)
+            is_itself = qualified == each.name
+            found.append(each if is_itself else Origin(qualified, None, each.made_by, each.is_external))
+        elif each.made_by and each.made_by.term.op == Op.ENTRIES:
+            _, *parts = each.made_by.parts
+            for key, value in zip(parts[::2], parts[1::2], strict=True):
+                found += origins(linker, value) if key.term.op == Op.TEXT and key.term.name == name else ()
+    return found
+
+
+def _of_member(linker: Linker, expression: Expression) -> Iterable[Origin]:
+    own = declarations(linker, expression)
+    if own and all(each.declaration.form == "variable" for each in own):
+        return _of_entities(linker, own)
+    found = _inside(linker, expression.parts[0], expression.term.name)
+    if any(each.declaration.form == "function" for each in own):
+        found = [replace(each, is_external=False) for each in found]
+    return [*found, *_of_entities(linker, own)]
+
+
+def _of_call(linker: Linker, call: Expression) -> Iterable[Origin]:
+    callee = call.parts[0]
+    own = _own(linker.evaluate(callee.unit, callee.position))
+    if functions := [each for each in own if each.declaration.form == "function"]:
+        results = [Expression(each.unit, linker.as_written(each).value) for each in functions]
+        return [origin for each in results for origin in origins(linker, each)] or [Origin(made_by=call)]
+    named = [each for each in origins(linker, callee) if each.name]
+    name_of = call.unit.rules.result_name
+    return [Origin(name_of(each.name), call, None, each.is_external) for each in named] or [Origin(made_by=call)]
