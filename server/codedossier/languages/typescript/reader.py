@@ -220,7 +220,7 @@ class TypeScriptReader(ExpressionReader):
 
     def _prototype(self, function: int) -> int:
         if members := (self.declarations[function].members or {}).get("prototype"):
-            return self.terms[self.terms[self.declarations[members[0]].value].parts[0]].at
+            return self.terms[self.terms[self.type_of(self.declarations[members[0]].value)].parts[0]].at
         shape = self.declare("class", "")
         self.add_member(function, self.declare("variable", "prototype", value=self.instance(self.declared(shape))))
         return shape
