@@ -80,7 +80,7 @@ STAGE = Stage(
         *("/ir/**", "/languages/**/*rules.py", "/languages/*/prelude.*", "/frameworks/**", "/linking/**"),
         *("/store/schema/graph.sql", "/store/graph.py", "/indexing/stages/graph_stage.py"),
     ),
-    libraries=symbols_stage.STAGE.libraries,
+    libraries=(*symbols_stage.STAGE.libraries, "json5"),
     niceness=3,
     warm_up=__name__,
 )

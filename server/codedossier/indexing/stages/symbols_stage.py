@@ -142,7 +142,7 @@ STAGE = Stage(
         *("/store/schema/files.sql", "/store/packing.py", "/store/writing.py", "/store/keywords.py"),
         *("/indexing/stages/symbols_stage.py", "/indexing/stages/extraction.py", "/indexing/stages/keyword_sync.py"),
     ),
-    libraries=("tree-sitter-language-pack",),
+    libraries=("tree-sitter-language-pack", "inflection"),
     niceness=3,
     warm_up=keyword_sync.__name__,
 )

@@ -10,7 +10,7 @@ from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity
 from codedossier.languages.c.preprocessor import parsable
 from codedossier.languages.language import Language, words
-from codedossier.languages.shared.overloading import Conversions
+from codedossier.languages.shared.conversions import Conversions
 from codedossier.languages.shared.query_reader import CALLED, QueryReader
 from codedossier.languages.shared.query_rules import QueryRules
 from codedossier.languages.shared.reader import children, text_of

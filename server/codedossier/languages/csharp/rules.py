@@ -11,8 +11,9 @@ from codedossier.languages.csharp.reader import USINGS
 from codedossier.languages.csharp.types import ARRAY, CALLED, CONSTRUCTOR
 from codedossier.languages.language import words
 from codedossier.languages.shared import overloading
+from codedossier.languages.shared.conversions import Conversions
 from codedossier.languages.shared.namespaces import ROOT, in_namespace, nearest, outwards, with_extensions
-from codedossier.languages.shared.overloading import Conversions, erasure, not_overridden, without_hidden_getters
+from codedossier.languages.shared.overloading import erasure, not_overridden, without_hidden_getters
 
 _REALS = "float double decimal IComparable IFormattable"
 _CONVERSIONS = Conversions(

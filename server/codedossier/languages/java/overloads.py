@@ -7,10 +7,11 @@ argument loses to any number of widened ones, and code that compiles has no othe
 from enum import IntEnum
 
 from codedossier.ir.links import Flag, Op
-from codedossier.ir.rules import Flow, Linker, accepts, entities
-from codedossier.ir.values import OPAQUE, External, Instance, Reference, TypeVariable, Value, Values
+from codedossier.ir.rules import Flow, Linker, accepts
+from codedossier.ir.values import External, Instance, Reference, TypeVariable, Value, Values
 from codedossier.languages.java.expressions import ARRAY
 from codedossier.languages.language import words
+from codedossier.languages.shared.conversions import Conversions, Fit, argument_fit, is_variadic
 from codedossier.languages.shared.overloading import not_overridden
 
 NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
@@ -18,12 +19,13 @@ BOXES = {"int": "Integer", "char": "Character"} | {
     name: name.capitalize() for name in ("byte", "short", "long", "float", "double", "boolean")
 }
 UNBOXED = {box: name for name, box in BOXES.items()}
-_FINAL = words("String Class StringBuilder Optional Charset Duration Instant Locale URI URL") | {ARRAY, *UNBOXED}
-# The prelude does not say which of its classes implement these.
 _MARKERS = words("Serializable Cloneable Comparable")
+# Each primitive, with itself and those that it widens to.
+_WIDER = {name: frozenset({name, *set(NUMBERS[rank:]) - {"char"}}) for rank, name in enumerate(NUMBERS)}
+_WIDER["boolean"] = frozenset({"boolean"})
 
 
-class Fit(IntEnum):
+class Phase(IntEnum):
     """Java tries conversions in this order."""
 
     SUBTYPE = 0
@@ -39,6 +41,21 @@ def name_of(value: Value) -> str:
     if isinstance(value, External):
         return value.name.rpartition(".")[2].strip("?")
     return value.entity.declaration.name or "<anonymous>" if isinstance(value, Instance) else ""
+
+
+_CONVERSIONS = Conversions(
+    top="Object",
+    closed=_WIDER,
+    boxed={box: _WIDER[name] for name, box in BOXES.items()}
+    | {
+        name: _MARKERS | {box, "Object"} | (set() if name in ("char", "boolean") else {"Number"})
+        for name, box in BOXES.items()
+    },
+    final=words("String Class StringBuilder Optional Charset Duration Instant Locale URI URL") | {ARRAY, *UNBOXED},
+    markers=_MARKERS,
+    has_functional_interfaces=True,
+    type_name=lambda values: name_of(values[0]),
+)
 
 
 def erasure(linker: Linker, method: Reference) -> tuple[str, ...]:
@@ -71,8 +88,8 @@ def _best(linker: Linker, candidates: list[Reference], given: list[Values]) -> l
         return candidates
     fits = [(candidate, *_fit_all(linker, given, candidate)) for candidate in candidates]
     # A candidate that surely fits rules out those that need a later kind of conversion.
-    limit = min((fit for _, fit, is_sure in fits if is_sure), default=Fit.SPREAD)
-    left = [(candidate, fit) for candidate, fit, _ in fits if fit <= min(limit, Fit.SPREAD)]
+    limit = min((fit for _, fit, is_sure in fits if is_sure), default=Phase.SPREAD)
+    left = [(candidate, fit) for candidate, fit, _ in fits if fit <= min(limit, Phase.SPREAD)]
     return [
         candidate
         for candidate, fit in left
@@ -92,20 +109,16 @@ def _taken(linker: Linker, method: Reference, count: int) -> list[Values]:
     return (types + types[-1:] * count)[:count]
 
 
-def _is_variadic(method: Reference) -> bool:
-    return any(parameter.takes == "rest" for parameter in method.entity.declaration.parameters)
-
-
-def _fit_all(linker: Linker, given: list[Values], method: Reference) -> tuple[Fit, bool]:
+def _fit_all(linker: Linker, given: list[Values], method: Reference) -> tuple[Phase, bool]:
     """The worst fit among the arguments, and whether it is certain."""
-    is_spread = _is_variadic(method)
+    is_spread = is_variadic(method)
     if is_spread and len(given) == len(method.entity.declaration.parameters):
         last = given[-1][0] if given[-1] else None
         if isinstance(last, Instance) and name_of(last) == ARRAY and last.arguments:
             given, is_spread = [*given[:-1], last.arguments[0]], False
     fits = [_fit(linker, *pair) for pair in zip(given, _taken(linker, method, len(given)), strict=True)]
-    worst = max((fit for fit, _ in fits), default=Fit.SUBTYPE)
-    return max(worst, Fit.SPREAD) if is_spread else worst, all(is_sure for _, is_sure in fits)
+    worst = max((fit for fit, _ in fits), default=Phase.SUBTYPE)
+    return max(worst, Phase.SPREAD) if is_spread else worst, all(is_sure for _, is_sure in fits)
 
 
 def _beats(linker: Linker, given: list[Values], winner: Reference, loser: Reference) -> bool:
@@ -114,79 +127,39 @@ def _beats(linker: Linker, given: list[Values], winner: Reference, loser: Refere
     triples = zip(given or [()], _taken(linker, winner, count), _taken(linker, loser, count), strict=False)
     differing = [(argument, ours, theirs) for argument, ours, theirs in triples if _erased(ours) != _erased(theirs)]
     if not differing:
-        return _is_variadic(loser) and not _is_variadic(winner)
+        return is_variadic(loser) and not is_variadic(winner)
     if given and not all(_fit(linker, argument, ours)[1] for argument, ours, _ in differing):
         return False
     return any(
         (argument and _erased(argument) == _erased(ours))
-        or _fit(linker, ours, theirs) == (Fit.SUBTYPE, True)
-        or _fit(linker, theirs, ours)[0] != Fit.SUBTYPE
+        or _fit(linker, ours, theirs) == (Phase.SUBTYPE, True)
+        or _fit(linker, theirs, ours)[0] != Phase.SUBTYPE
         for argument, ours, theirs in differing
     )
 
 
-def _fit(linker: Linker, given: Values, taken: Values) -> tuple[Fit, bool]:
+def _fit(linker: Linker, given: Values, taken: Values) -> tuple[Phase, bool]:
     if not taken:
-        return (Fit.BOXED if given and name_of(given[0]) in BOXES else Fit.SUBTYPE), True
+        return (Phase.BOXED if given and name_of(given[0]) in BOXES else Phase.SUBTYPE), True
     if not given:
-        return Fit.SUBTYPE, name_of(taken[0]) == "Object"
+        return Phase.SUBTYPE, name_of(taken[0]) == "Object"
     fits = [_fit_one(linker, value, taken[0]) for value in given]
     return max(fit for fit, _ in fits), all(is_sure for _, is_sure in fits)
 
 
-def _fit_one(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
+def _fit_one(linker: Linker, given: Value, taken: Value) -> tuple[Phase, bool]:
     ours, theirs = name_of(given), name_of(taken)
-    if isinstance(given, Reference):
-        return _fit_lambda(linker, given, taken)
     if ours == "null":
-        return Fit.NONE if theirs in BOXES else Fit.SUBTYPE, True
-    if theirs in BOXES and ours:
-        return _fit_to_primitive(ours, theirs), True
-    if ours in BOXES:
-        return _fit_from_primitive(ours, theirs), True
+        return Phase.NONE if theirs in BOXES else Phase.SUBTYPE, True
     if ours == theirs == ARRAY and isinstance(given, Instance) and isinstance(taken, Instance):
         return _fit_array(linker, given, taken)
-    return (Fit.SUBTYPE, True) if theirs in (ours, "Object") else _fit_by_ancestry(linker, given, taken)
+    fit = argument_fit(linker, _CONVERSIONS, given, taken)
+    phase = Phase.NONE if fit is Fit.NONE else Phase.BOXED if fit is Fit.BOXED else Phase.SUBTYPE
+    return phase, fit not in (Fit.PERHAPS, Fit.UNKNOWN)
 
 
-def _fit_to_primitive(given: str, taken: str) -> Fit:
-    number = UNBOXED.get(given, given)
-    widens = number in NUMBERS and taken in NUMBERS[NUMBERS.index(number) :] and taken != "char"
-    if number != taken and not widens:
-        return Fit.NONE
-    return Fit.BOXED if given in UNBOXED else Fit.SUBTYPE
-
-
-def _fit_from_primitive(given: str, taken: str) -> Fit:
-    is_as_number = taken == "Number" and given not in ("char", "boolean")
-    return Fit.BOXED if is_as_number or taken in (BOXES[given], "Object", *_MARKERS) else Fit.NONE
-
-
-def _fit_array(linker: Linker, given: Instance, taken: Instance) -> tuple[Fit, bool]:
+def _fit_array(linker: Linker, given: Instance, taken: Instance) -> tuple[Phase, bool]:
     ours, theirs = (each.arguments[0] if each.arguments else () for each in (given, taken))
     if any(name_of(value) in BOXES for value in ours + theirs):
-        return Fit.SUBTYPE if _erased(ours) == _erased(theirs) else Fit.NONE, True
+        return Phase.SUBTYPE if _erased(ours) == _erased(theirs) else Phase.NONE, True
     return _fit(linker, ours, theirs)
-
-
-def _fit_by_ancestry(linker: Linker, given: Value, taken: Value) -> tuple[Fit, bool]:
-    """A library's class has ancestors that are not known, but none of them is the workspace's or a final class."""
-    ours, theirs = name_of(given), name_of(taken)
-    while isinstance(given, TypeVariable) and given.bound:
-        given = given.bound[0]
-    ancestors = linker.mro(given.entity) if isinstance(given, Instance) else (given,)
-    if any(name_of(each) == theirs for each in ancestors):
-        return Fit.SUBTYPE, True
-    is_open = theirs in _MARKERS or any(isinstance(each, External) for each in ancestors)
-    is_ruled_out = any(entity.unit.path for entity in entities([taken])) or (ours and theirs in _FINAL)
-    may_be_anything = given in (OPAQUE, External("", True))
-    return (Fit.SUBTYPE, False) if may_be_anything or (is_open and not is_ruled_out) else (Fit.NONE, True)
-
-
-def _fit_lambda(linker: Linker, function: Reference, taken: Value) -> tuple[Fit, bool]:
-    if not isinstance(taken, Instance):
-        return (Fit.SUBTYPE, False) if isinstance(taken, External) and name_of(taken) not in BOXES else (Fit.NONE, True)
-    methods = entities(taken.entity.unit.rules.signature(linker, taken))
-    count = len(function.entity.declaration.parameters)
-    fits = any(_is_variadic(function) or len(method.declaration.parameters) == count for method in methods)
-    return (Fit.SUBTYPE, False) if fits else (Fit.NONE, True)

@@ -1,7 +1,11 @@
 """The names under which a Ruby file lists what it declares, and those that Rails derives from one another."""
 
-import re
+from functools import lru_cache
 from typing import Literal
+
+import inflection
+
+_WORDS_REMEMBERED = 20_000
 
 # The namespace of what is defined outside any class.
 TOP = "Object"
@@ -65,29 +69,9 @@ def loosely(name: str) -> str:
 
 
 def underscore(name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).replace("::", "/").lower()
+    return inflection.underscore(name).replace("::", "/")
 
 
-# Singular and plural endings. The first that fits decides.
-_ENDINGS = [
-    ending.split("/")
-    for ending in """
-        news/news series/series species/species information/information equipment/equipment person/people
-        child/children human/humans man/men datum/data medium/media index/indices matrix/matrices movie/movies
-        cookie/cookies cache/caches status/statuses alias/aliases bus/buses ysis/yses quiz/quizzes ife/ives lf/lves
-        ss/sses x/xes ch/ches sh/shes ay/ays ey/eys oy/oys uy/uys y/ies /s
-    """.split()  # noqa: SIM905
-]
-_PLURALS = tuple(many for _, many in _ENDINGS)
-
-
-def singular(word: str) -> str:
-    if word.endswith(("ss", "status", "alias", "sis")) or not word.endswith(_PLURALS):
-        return word
-    return next(word.removesuffix(many) + one for one, many in _ENDINGS if word.endswith(many))
-
-
-def plural(word: str) -> str:
-    if singular(word) != word:
-        return word
-    return next(word.removesuffix(one) + many for one, many in _ENDINGS if word.endswith(one))
+# The library has the rules of Rails, and tries some fifty patterns on each word.
+singular = lru_cache(_WORDS_REMEMBERED)(inflection.singularize)
+plural = lru_cache(_WORDS_REMEMBERED)(inflection.pluralize)

@@ -21,13 +21,14 @@ from codedossier.languages.rust import crates
 from codedossier.languages.rust.reader import BLANKET, IMPLS, MACROS
 from codedossier.languages.rust.types import CALLED, MACRO
 from codedossier.languages.shared import overloading
+from codedossier.languages.shared.conversions import Conversions
 from codedossier.languages.shared.namespaces import nearest
 
 # Stands for every module of the standard library.
 _STANDARD = External("std")
 # A file may define its own, but those of other files are taken to be the standard library's.
 _STANDARD_MACROS = words("assert assert_eq eprint eprintln format panic print println try vec write writeln")
-_CONVERSIONS = overloading.Conversions(by_extension=True)
+_CONVERSIONS = Conversions(by_extension=True)
 
 
 class RustRules(Rules):

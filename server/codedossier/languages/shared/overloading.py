@@ -1,42 +1,15 @@
 """Choosing among overloads, as far as the types of the arguments are known. What cannot be ruled out stays."""
 
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
-from enum import IntEnum
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 from codedossier.ir.links import Flag, Op, Parameter, Term
 from codedossier.ir.rules import Flow, Linker, entities
-from codedossier.ir.values import OPAQUE, External, Instance, Reference, TypeVariable, Value, Values
-from codedossier.languages.shared.namespaces import last_name
+from codedossier.ir.values import Instance, Reference, TypeVariable, Values
+from codedossier.languages.shared.conversions import Conversions, Fit, argument_fit, name_of
 
 # The keyword of a closure that is written after the parentheses.
 TRAILING = "<trailing>"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Conversions:
-    """What a language lets stand in for a parameter's type, beside its subtypes."""
-
-    # The type that takes anything.
-    top: str = ""
-    # The prelude's class for an array, which may be passed in the place of a rest parameter.
-    array: str = ""
-    # Built-in types without subtypes, each with all the types that it converts to.
-    closed: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    # Any class may convert from any type, so only an exact match says something.
-    by_constructor: bool = False
-    # A library's type may be given one of the workspace's interfaces.
-    by_extension: bool = False
-
-
-class Fit(IntEnum):
-    EXACT = 0
-    GENERIC = 1
-    SUBTYPE = 2
-    # The argument's type is known and is not the parameter's, but may convert to it.
-    PERHAPS = 3
-    UNKNOWN = 4
-    NONE = 5
 
 
 @dataclass(frozen=True)
@@ -48,15 +21,6 @@ class _Application:
     fits: list[Fit]
     # What settles a tie, lowest first: a rest parameter, then defaults.
     cost: tuple[bool, bool]
-
-
-def name_of(values: Values) -> str:
-    """Empty where it is not known, or is a type variable."""
-    if len(values) != 1 or values[0] == OPAQUE:
-        return ""
-    if isinstance(values[0], External):
-        return last_name(values[0].name)
-    return values[0].entity.declaration.name if isinstance(values[0], Instance) else ""
 
 
 def erasure(linker: Linker, function: Reference) -> tuple[tuple[str, str], ...]:
@@ -127,17 +91,17 @@ def _choose(
     fitting = [(each, positions) for each, positions in assigned if positions is not None]
     if len(fitting) < 2 and is_last:
         return [each for each, _ in fitting]
-    judge = _Judge(flow.linker, conversions, [flow.value(argument) for argument in arguments])
-    applications = [judge.apply(each, positions) for each, positions in fitting]
+    ranking = _Ranking(flow.linker, conversions, [flow.value(argument) for argument in arguments])
+    applications = [ranking.apply(each, positions) for each, positions in fitting]
     left = [each for each in applications if Fit.NONE not in each.fits]
     if not left and is_last:
         # A conversion is at work that is not known here.
         left = applications
-    return [each.function for each in left if not any(judge.beats(other, each) for other in left)]
+    return [each.function for each in left if not any(ranking.beats(other, each) for other in left)]
 
 
 @dataclass(frozen=True)
-class _Judge:
+class _Ranking:
     linker: Linker
     conversions: Conversions
     given: list[Values]
@@ -182,33 +146,8 @@ class _Judge:
         if isinstance(given[0], TypeVariable):
             fit = self._fit(given[0].bound, taken)
             return Fit.PERHAPS if fit is Fit.UNKNOWN else fit
-        if isinstance(given[0], Reference):
-            return self._fit_function(given[0], taken[0])
-        if not ours:
+        is_function = isinstance(given[0], Reference)
+        if not (ours or is_function):
             return Fit.UNKNOWN
-        fit = self._fit_other_type(given[0], taken[0])
-        return Fit.PERHAPS if fit is Fit.NONE and self.conversions.by_constructor else fit
-
-    def _fit_other_type(self, given: Value, taken: Value) -> Fit:
-        ours, theirs, closed = name_of((given,)), name_of((taken,)), self.conversions.closed
-        is_interface = any(entity.has(Flag.ABSTRACT) for entity in entities([taken]))
-        is_library = not any(entity.unit.path for entity in entities([given]))
-        if ours == "null" or (self.conversions.by_extension and is_interface and is_library):
-            return Fit.PERHAPS
-        if ours in closed:
-            return Fit.SUBTYPE if theirs in closed[ours] else Fit.NONE
-        ancestors = self.linker.mro(given.entity) if isinstance(given, Instance) else (given,)
-        if any(name_of((each,)) == theirs for each in ancestors):
-            return Fit.SUBTYPE
-        if isinstance(taken, Instance) and entities(taken.entity.unit.rules.signature(self.linker, taken)):
-            return Fit.NONE
-        is_open = any(isinstance(each, External) for each in ancestors)
-        is_ours = any(entity.unit.path for entity in entities([taken]))
-        return Fit.PERHAPS if OPAQUE in ancestors or (is_open and not is_ours and theirs not in closed) else Fit.NONE
-
-    def _fit_function(self, function: Reference, taken: Value) -> Fit:
-        if not isinstance(taken, Instance):
-            return Fit.NONE if name_of((taken,)) in self.conversions.closed else Fit.UNKNOWN
-        signatures = entities(taken.entity.unit.rules.signature(self.linker, taken))
-        counts = [len(each.declaration.parameters) for each in signatures]
-        return Fit.UNKNOWN if len(function.entity.declaration.parameters) in counts else Fit.NONE
+        fit = argument_fit(self.linker, self.conversions, given[0], taken[0])
+        return Fit.PERHAPS if fit is Fit.NONE and self.conversions.by_constructor and not is_function else fit

@@ -7,7 +7,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.language import Language, SetUp, blank_matches, words
-from codedossier.languages.shared.overloading import Conversions
+from codedossier.languages.shared.conversions import Conversions
 from codedossier.languages.shared.query_reader import QueryReader
 from codedossier.languages.shared.query_rules import QueryRules
 from codedossier.languages.shared.reader import children, text_of

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import json5
+
 from codedossier.ir.rules import Linker, closest
 from codedossier.ir.values import Unit
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
 _COMPILED = re.compile(r"(\.d\.[cm]?ts|\.[cm]?jsx?)$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)/((cjs|esm|es|types)/)?")
-# Strings are matched too, so that what looks like a comment inside one is kept.
-_NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*\n)*[}\]])', re.DOTALL)
 
 
 def find_module(linker: Linker, importer: str, specifier: str) -> Unit | None:
@@ -38,9 +38,11 @@ def _source_at(linker: Linker, path: str) -> Unit | None:
 
 def _read_json(linker: Linker, path: str) -> dict[str, Any]:
     def parse() -> tuple[dict[str, Any]]:
+        # A tsconfig may have comments. A manifest may not, and a workspace has too many for the slower parser.
+        loads = json.loads if posixpath.basename(path) == "package.json" else json5.loads
         try:
-            return (_table(json.loads(_NOT_JSON.sub(r"\1", linker.text(path) or ""))),)
-        except ValueError:
+            return (_table(loads(linker.text(path) or "")),)
+        except (ValueError, RecursionError):
             return ({},)
 
     return linker.remember(("json", path), parse)[0]
