@@ -23,10 +23,10 @@ class Staged(NamedTuple):
 
 
 def staged_files(folder: Path) -> dict[str, Staged]:
-    printed = os.fsdecode(Objects(folder).output("ls_files", "-zts", "--debug")[0])
+    output = os.fsdecode(Objects(folder).output("ls_files", "-zts", "--debug")[0])
     return {
         path: Staged(blob, tag == "S" and not os.path.lexists(folder / path), (int(s) * 10**9 + int(ns), int(size)))
-        for tag, blob, path, s, ns, size in _STAGED.findall(printed)
+        for tag, blob, path, s, ns, size in _STAGED.findall(output)
     }
 
 
@@ -34,8 +34,8 @@ def converted_paths(folder: Path, paths: Collection[str]) -> set[str]:
     """Those that git stores through a filter, as for LFS and git-crypt."""
     if not paths:
         return set()
-    printed, _ = Objects(folder).output("check_attr", "--stdin", "-z", *_CONVERSIONS, lines=paths, end="\0")
-    fields = os.fsdecode(printed).split("\0")
+    output, _ = Objects(folder).output("check_attr", "--stdin", "-z", *_CONVERSIONS, lines=paths, end="\0")
+    fields = os.fsdecode(output).split("\0")
     return {
         path for path, value in zip(fields[::3], fields[2::3], strict=False) if value not in ("unspecified", "unset")
     }

@@ -47,8 +47,8 @@ def follow_forwards(
     outliner: Outliner, past: Repository, until: str, fix_patterns: tuple[str, ...]
 ) -> list[LaterCommit]:
     """The commits that `until` has and the past index's head has not, oldest first and without merges."""
-    found = read_repository_info(past._replace(head=until))
-    past, classifier = past._replace(prefix=found.prefix), Classifier(found, fix_patterns)
+    info = read_repository_info(past._replace(head=until))
+    past, classifier = past._replace(prefix=info.prefix), Classifier(info, fix_patterns)
     with past.open() as objects:
         texts = Texts(objects, past.encoding, outliner)
         files = dict(_past_files(past, texts))

@@ -48,7 +48,7 @@ class Plan(NamedTuple):
     # The work tree against the head, and the indexed file behind each new version.
     changes: list[FileChange]
     changed_files: dict[Blob, int]
-    # Stored file histories of files that the head does not have.
+    # Files that have a stored history, and that the head does not have.
     obsolete_paths: list[str]
 
 

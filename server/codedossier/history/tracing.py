@@ -1,4 +1,4 @@
-"""Walking a batch of files, and turning their file histories into the histories of the index's symbols."""
+"""Walking a batch of files, and turning what the walk finds into the histories of the index's symbols."""
 
 import gc
 from collections import Counter

@@ -25,7 +25,7 @@ from codedossier.model import STAGE_NAMES, Cancelled, DossierError, NotFound, St
 from codedossier.operations.admin.context import AdminContext
 from codedossier.operations.answers.blind_spots import blind_spots
 from codedossier.operations.answers.declaration import Answer, Context
-from codedossier.operations.catalog import find_operation
+from codedossier.operations.catalog import PUBLIC_NAMES, find_operation
 from codedossier.ranking.presets import check_names
 from codedossier.store.database import Damaged
 from codedossier.store.files import generation
@@ -158,11 +158,13 @@ class Owner:
                 answer = operation.run(context, asked)
             except DossierError as error:
                 more = [f"The {stage} stage is still being indexed." for stage in pending if stage in needs]
-                if not isinstance(error, UsageError):
+                if operation.name in PUBLIC_NAMES and not isinstance(error, UsageError):
                     more += blind_spots(db, operation, is_empty=isinstance(error, NotFound))
                 error.args = ("\n".join([str(error), *_failures(build, needs), *more]),)
                 raise
-            answer.notes += blind_spots(db, operation, answer.is_empty())
+            # An editor would repeat them in every hover, so its own requests get none.
+            if operation.name in PUBLIC_NAMES:
+                answer.notes += blind_spots(db, operation, answer.is_empty())
         answer.pending = pending
         for sentence in _failures(build, ["symbols", *drawn_on] if drawn_on else ()):
             answer.note_failure(sentence)

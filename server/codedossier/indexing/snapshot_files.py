@@ -81,7 +81,7 @@ def save_snapshot(index: IndexSnapshot, file: Path) -> None:
                 vector_keys, packed = vectors.store.fetch(
                     distinct(np.concatenate([symbol_table.vector_keys, vectors.word_keys()]))
                 )
-                # Source first, as an index has them, so that a scan of the tests stays in one stretch.
+                # Source first, as an index has them, so that a scan of the tests reads adjacent blocks.
                 order = np.argsort(
                     np.isin(vector_keys, symbol_table.vector_keys[symbol_table.passages["is_test"]]), kind="stable"
                 )

@@ -40,6 +40,10 @@ class Stores:
             table = self._signal_table = SignalTable(wanted)
         return table
 
+    def check_keywords(self) -> dict[str, bool]:
+        """Whether each keyword index is sound, by its folder. Its stage makes again one that is not."""
+        return {_CODE_FOLDER: self.keywords.check(), _SUBJECTS_FOLDER: self.subjects.check()}
+
     def close(self) -> None:
         self.database.close()
         # tantivy has no way to close, and Windows removes no folder whose files are still mapped.

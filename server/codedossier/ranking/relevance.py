@@ -75,7 +75,7 @@ def _lift(match: Numbers, callers: Rows, callees: Rows) -> Numbers:
 
 
 def features(view: View, evidence: Evidence, trust_in_meaning: float) -> dict[str, Numbers]:
-    """Each measure on a scale of about 0 to 1, and what follows from a candidate's ties to the others."""
+    """Each measure on a scale of about 0 to 1, and what follows from a candidate's links to the others."""
     found, nothing = dict(evidence.measures), np.zeros(len(evidence.rows), np.float32)
     if "words" in found:
         best_by_words = max((found["words"] + found["synonyms"]).max(), 1e-9)

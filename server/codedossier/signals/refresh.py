@@ -126,8 +126,10 @@ class _Table:
     def _scale(self, signal: Signal, columns: Mapping[str, Numbers]) -> Scale:
         column = columns[signal.name]
         is_known = ~np.isnan(column)
-        is_judged = is_known & (columns["commitCount"] >= MIN_COMMITS_TO_JUDGE) if signal.needs_commits else is_known
-        peers = {name: column[members[is_judged[members]]] for name, members in self._members.items()}
+        is_comparable = (
+            is_known & (columns["commitCount"] >= MIN_COMMITS_TO_JUDGE) if signal.needs_commits else is_known
+        )
+        peers = {name: column[members[is_comparable[members]]] for name, members in self._members.items()}
         peers[EVERYONE] = column[source if (source := is_known & self._subjects.is_plain_source).any() else is_known]
         return Scale({name: _percentiles(values) for name, values in peers.items() if len(values)})
 

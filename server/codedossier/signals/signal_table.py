@@ -1,4 +1,4 @@
-"""Where each symbol and file stands among its peers. These columns are refreshed last, and may lag an edit."""
+"""The signals of every symbol and file, with their percentiles. They are refreshed last, and may lag an edit."""
 
 from sqlite3 import Connection
 

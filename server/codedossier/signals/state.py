@@ -1,4 +1,4 @@
-"""Whether the signal table reflects the other stages' tables."""
+"""Whether the signal table reflects the other stages' work."""
 
 from sqlite3 import Connection
 

@@ -85,7 +85,7 @@ def _sum_of_products(left: str, right: str) -> str:
 
 
 def graph_checksum(db: Connection) -> int:
-    """Of the symbols and all that ties them, but not of their lines. It costs a fraction of reading them."""
+    """Of the symbols and all edges between them, but not of their lines. It costs a fraction of reading them."""
     kind = f"2 * {KIND_NUMBER} + is_test + 1"
     queries = (
         f"SELECT {_sum_of_products('source', 'target / 16 + relation')} FROM edges",

@@ -1,7 +1,9 @@
 """A BM25 index over symbols, in tantivy. It is derived from SQLite and stamped with the state that it reflects."""
 
 import shutil
+import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -88,6 +90,7 @@ class _Seal(Struct):
     file_ids: set[int] = set()
     manifest: bytes = b""
     sizes: dict[str, int] = {}
+    checksums: dict[str, int] = {}
 
 
 class KeywordIndex:
@@ -148,8 +151,24 @@ class KeywordIndex:
             writer.wait_merging_threads()
         self._index.reload()
         sizes = {path.name: path.stat().st_size for path in self._folder.glob("[!.]*.*")}
-        self._seal = _Seal(stamp, {*kept, *added}, (self._folder / _MANIFEST_FILE).read_bytes(), sizes)
+        # Only the manifest is ever rewritten.
+        checksums = {
+            name: self._seal.checksums.get(name) or self._checksum(name) for name in sizes.keys() - {_MANIFEST_FILE}
+        }
+        self._seal = _Seal(stamp, {*kept, *added}, (self._folder / _MANIFEST_FILE).read_bytes(), sizes, checksums)
         (self._folder / _SEAL_FILE).write_bytes(msgpack.encode(self._seal))
+
+    def _checksum(self, name: str) -> int:
+        return zlib.crc32((self._folder / name).read_bytes())
+
+    def check(self) -> bool:
+        """Reads every file through. A damaged index loses its seal, so that `checked_stamp` empties it."""
+        # A file that is missing was merged away meanwhile, or is noticed by `checked_stamp`.
+        with suppress(FileNotFoundError):
+            if any(self._checksum(name) != checksum for name, checksum in self._seal.checksums.items()):
+                (self._folder / _SEAL_FILE).unlink()
+                return False
+        return True
 
     def size(self) -> int:
         return self._index.searcher().num_docs

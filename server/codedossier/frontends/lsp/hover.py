@@ -12,11 +12,11 @@ from codedossier.frontends.lsp.buffers import ask_about, to_range
 from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.frontends.lsp.editor_settings import Plugin
 from codedossier.frontends.markdown import command_link, literal, plain_text, prose
+from codedossier.operations.answers.histories import Commit
 from codedossier.operations.answers.measures import Reading, Signals, value_text
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.editor.cursor import Activity, Card, Hover
 from codedossier.operations.editor.lenses import RISK_SIGNS
-from codedossier.operations.risk.history import Commit
 from codedossier.ranking.risk import CONCERNS
 from codedossier.signals.signal import TOO_FEW_COMMITS
 from codedossier.wording import counted, span_of_days

@@ -1,4 +1,4 @@
-"""Telling from its subject whether a commit mends the product's behaviour."""
+"""Telling from its subject whether a commit fixes the product's behaviour."""
 
 import re
 
@@ -42,7 +42,7 @@ _ADDS_A_FIX = _any_word("to_fix fix_for workaround")
 _OPENS_WITH_FIX = re.compile(
     r"\[?fix(?:e[sd])?\W+(?:for|issue|http|\d|[a-z]+-\d)|Merge commit from fork", re.IGNORECASE
 )
-_MENDS = _in_any_script(
+_REPAIRS = _in_any_script(
     _any_word(
         r"(?:bug|hot)?fix(?:e[sd]|ing)?(?!_(?:size|width|length|point|position)) bugs? repair(?:s|ed)? regressions?",
         r"work(?:s|ed)?_?around ^correct(?:s|ed)? ^resolve[sd]?_(?:an?_)?(?:issue|problem|error)s?",
@@ -114,7 +114,7 @@ def _reads_as_fix(subject: str, is_from_fix_branch: bool) -> bool:
     rest = _CLOSES_TICKET.sub("", subject).lstrip(" :,-.[]")
     if _ADDS.match(rest):
         return bool(_ADDS_A_FIX.search(rest))
-    return bool(_MENDS.search(rest) or _SYMPTOM.search(rest) or _OPENS_WITH_FIX.match(subject))
+    return bool(_REPAIRS.search(rest) or _SYMPTOM.search(rest) or _OPENS_WITH_FIX.match(subject))
 
 
 def _is_chore(text: str) -> bool:

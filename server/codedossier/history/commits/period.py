@@ -1,4 +1,4 @@
-"""The stretch of history that a backtest looks at."""
+"""The period of history that a backtest looks at."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -33,15 +33,15 @@ def choose_period(folder: Path, start: str | None, end: str) -> tuple[Moment, Mo
 
 def first_parent_line(objects: Objects, sha: str) -> list[Moment]:
     """Newest first."""
-    printed = objects.output("rev_list", "--first-parent", "--reverse", "--timestamp", sha, "--")[0].decode()
-    line = [Moment(each, int(time)) for time, each in map(str.split, printed.splitlines())]
+    output = objects.output("rev_list", "--first-parent", "--reverse", "--timestamp", sha, "--")[0].decode()
+    line = [Moment(each, int(time)) for time, each in map(str.split, output.splitlines())]
     dates = repair_dates({number: Dated([number - 1], each.time, each.time) for number, each in enumerate(line, 1)})
     return [Moment(each.sha, dates[number].commit_time) for number, each in enumerate(line, 1)][::-1]
 
 
 def _resolve(objects: Objects, revision: str) -> Moment:
-    printed, is_commit = objects.output("rev_parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
-    sha = printed.decode().strip()
+    output, is_commit = objects.output("rev_parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
+    sha = output.decode().strip()
     if not is_commit or not sha.isalnum():
         raise UsageError(f"{revision!r} is not a commit of this repository")
     return Moment(sha, objects.messages([sha])[sha].commit_time)

@@ -13,7 +13,7 @@ from codedossier.history.compare.hunks import Hunk
 Positions = NDArray[np.intp]
 
 NOWHERE = -1
-# Aligning takes a bit of memory for each pair of lines, so longer stretches are first cut in two.
+# Aligning takes a bit of memory for each pair of lines, so longer hunks are first cut in two.
 _MAX_LINE_PAIRS = 200_000_000
 
 

@@ -111,7 +111,7 @@ class Edit:
     def split_untouched(self, spans: list[tuple[T, Span]]) -> tuple[list[tuple[T, Span]], list[tuple[T, Span]]]:
         """Those that the commit plainly left alone, at their old rows, and the others."""
         lines, passed, others = self.new.lines, [], []
-        # Between one stretch and the next: the first row to have the same line before it, the last to have the same
+        # Between one hunk and the next: the first row to have the same line before it, the last to have the same
         # line after it, and how far the rows have moved.
         firsts, lasts, shifts = [0], [], [0]
         for old_start, start, end, old_lines in self.diff.hunks:

@@ -1,7 +1,7 @@
 """Cutting out of two versions of a file the definitions that a commit left alone, so that they are not parsed.
 
-Parsing is most of what history costs. A stretch from the first line of one definition to the first line of its
-sibling holds whole statements in any language, so the text parses the same without it. Where definitions start is
+Parsing is most of what history costs. The lines from the start of one definition to the start of its
+sibling hold whole statements in any language, so the text parses the same without them. Where definitions start is
 known from earlier parses, since most of their first lines stay the same through many versions.
 """
 

@@ -76,7 +76,7 @@ class Text:
         return [each for each in written if each.kind != "block"]
 
     def definitions_outside(self, cuts: list[tuple[int, int]]) -> list[Definition]:
-        """Parses the text without some stretches, each given by its start and size. Raises Unreadable."""
+        """Parses the text without some ranges of lines, each given by its start and size. Raises Unreadable."""
         if not cuts:
             return self.definitions
         rows = kept_rows(len(self.lines), cuts)
@@ -97,7 +97,7 @@ class Text:
         return found
 
     def behaviour_outside(self, cuts: tuple[tuple[int, int], ...]) -> Behaviour:
-        """The stretches that are cut are left as they stand. Raises Unreadable."""
+        """The lines that are cut are left as they stand. Raises Unreadable."""
         if not self._behaviour or self._behaviour[0] != cuts:
             rows, lines = kept_rows(len(self.lines), cuts), self.lines.copy()
             found = self._parse(list(map(lines.__getitem__, rows)), behaviour)

@@ -31,24 +31,24 @@ class Refusal(NamedTuple):
 def _ask(folder: Path, command: str, *arguments: str) -> tuple[str | None, str]:
     """What git printed, or None where it failed or is missing; and its warnings."""
     try:
-        status, printed, warnings = getattr(open_git(folder), command)(
+        status, output, warnings = getattr(open_git(folder), command)(
             *arguments, with_extended_output=True, with_exceptions=False, stdout_as_string=False
         )
     except CommandError:
         return None, ""
     if status < 0:
         raise Interrupted("git was killed")
-    return None if status else os.fsdecode(printed), warnings
+    return None if status else os.fsdecode(output), warnings
 
 
 def list_files(folder: Path) -> GitListing | Refusal | None:
     """None where git is missing, or the folder is in no work tree."""
-    printed, warnings = _ask(folder, "ls_files", "-ztco", "--exclude-standard")
-    if printed is None:
+    output, warnings = _ask(folder, "ls_files", "-ztco", "--exclude-standard")
+    if output is None:
         reason = " ".join(re.sub(r"(?m)^(fatal|error): (.*?)\.?$", r"\2.", warnings).split())
         return Refusal(reason) if reason and not _NO_WORK_TREE.search(reason) else None
     return GitListing(
-        {row[2:]: row[0] for row in printed.split("\0") if row},
+        {row[2:]: row[0] for row in output.split("\0") if row},
         re.findall(r"could not open directory '(.*)/': (.*)", warnings),
         _ask(folder, "rev_parse", "-q", "--verify", "HEAD")[0],
     )

@@ -1,13 +1,9 @@
 """Looking after the index itself: snapshots, and the doctor's examination of its stores."""
 
-import json
-import zlib
-from contextlib import suppress
 from pathlib import Path
 
 from codedossier.indexing import snapshot_files
 from codedossier.indexing.snapshot import take_snapshot
-from codedossier.indexing.stores import KEYWORD_FOLDERS
 from codedossier.model import DossierError
 from codedossier.operations.admin.context import AdminContext
 from codedossier.operations.admin.status import Status, finished_status, render_status
@@ -63,23 +59,6 @@ def load_snapshot(context: AdminContext, asked: SnapshotParameters) -> Status:
     return status
 
 
-def _has_right_checksum(segment_file: Path) -> bool:
-    """tantivy ends each file with JSON that has the CRC of the rest, the length of that, and a magic number."""
-    content = segment_file.read_bytes()
-    footer_start = -8 - int.from_bytes(content[-8:-4], "little")
-    with suppress(ValueError, KeyError, TypeError):
-        return bool(json.loads(content[footer_start:-8])["crc"] == zlib.crc32(content[:footer_start]))
-    return False
-
-
-def _check_keywords(folder: Path) -> bool:
-    """A file that is missing has the index made again."""
-    damaged = [file for file in folder.glob("[0-9a-f]" * 32 + ".*") if not _has_right_checksum(file)]
-    for file in damaged:
-        file.unlink()
-    return not damaged
-
-
 @operation(needs=(), render=None, is_tool=False)
 def check_stores(context: AdminContext, asked: Parameters) -> Examination:
     """Reads every store through, makes again those that are damaged, and finishes the index."""
@@ -88,7 +67,7 @@ def check_stores(context: AdminContext, asked: Parameters) -> Examination:
         stores[database.path.name] = is_sound(database.path)
         if not stores[database.path.name]:
             builds.settle(database.path)
-    stores |= {name: _check_keywords(builds.answering.folder / name) for name in KEYWORD_FOLDERS}
+    stores |= builds.answering.stores.check_keywords()
     builds.finish(context.cancelled)
     if vectors := builds.embeddings.chosen:
         stores["chroma"] = vectors.chroma.check()

@@ -7,7 +7,6 @@ from codedossier.languages import language_of
 from codedossier.languages.unread import is_unread_program, unread_suffixes
 from codedossier.operations.answers.declaration import Operation
 from codedossier.operations.answers.text import printable
-from codedossier.operations.catalog import PUBLIC_NAMES
 from codedossier.store.files import count_by_language, read_gaps, skipped_files
 from codedossier.syntax.roles import role_of
 from codedossier.wording import counted, first_few
@@ -39,11 +38,9 @@ def no_repository(db: Connection, path: str = "") -> str:
 
 
 def blind_spots(db: Connection, operation: Operation, is_empty: bool) -> Iterator[str]:
-    """An editor's own requests get none: it would repeat them in every hover."""
-    if operation.name in PUBLIC_NAMES:
-        yield from _lasting_notes(db)
-        if is_empty:
-            yield from _notes_on_nothing_found(db, searched_text=operation.name == "search")
+    yield from _lasting_notes(db)
+    if is_empty:
+        yield from _notes_on_nothing_found(db, searched_text=operation.name == "search")
 
 
 def _lasting_notes(db: Connection) -> Iterator[str]:

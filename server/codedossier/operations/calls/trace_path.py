@@ -8,13 +8,13 @@ from pydantic import Field
 from codedossier.graph.paths import MAX_STEPS, PathSearch, find_bridges, find_paths
 from codedossier.graph.walk import with_members
 from codedossier.model import StageName, text_key
+from codedossier.operations.answers.assessment import LEVEL_STYLES
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import Signals, preset_signals, preset_spans, view_of
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.sites import Site, SiteReader, site_row
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.operations.risk.risk_overlay import LEVEL_STYLES
 from codedossier.ranking.presets import find_preset
 from codedossier.ranking.risk import RiskLevel, assess
 from codedossier.settings import Preset

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from codedossier.graph.walk import Direction, Reach, with_members
 from codedossier.model import CALLABLE_KINDS, text_key
+from codedossier.operations.answers.assessment import assess_symbols
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import most_central
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.calls.trace_path import Trace, TraceParameters, trace_path
 from codedossier.operations.editor.lenses import RISK_SIGNS
-from codedossier.operations.risk.risk_overlay import assess_symbols
 from codedossier.ranking.risk import RiskLevel
 from codedossier.store.graph import CALLING, USING
 from codedossier.store.symbols import StoredSymbol, symbols_by_key

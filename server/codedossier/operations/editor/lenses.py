@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from codedossier.model import CALLABLE_KINDS
+from codedossier.operations.answers.assessment import assess_symbols
 from codedossier.operations.answers.declaration import Answer, Context, Part, operation
 from codedossier.operations.answers.measures import plain_values, view_of
 from codedossier.operations.answers.text import printable
 from codedossier.operations.editor.unsaved import BufferParameters, NameRange, open_buffer
-from codedossier.operations.risk.risk_overlay import assess_symbols
 from codedossier.ranking.risk import RiskLevel, risk_levels
 from codedossier.signals import all_signals
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Value

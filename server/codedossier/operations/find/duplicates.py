@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from codedossier.model import CALLABLE_KINDS, DossierError
+from codedossier.operations.answers.candidates import LEAST_LINES, function_candidates
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.answers.excerpts import fingerprint_of
 from codedossier.operations.answers.extents import are_overloads, overlap
 from codedossier.operations.answers.lookup import in_scope, scope_prefix
 from codedossier.operations.answers.measures import Signals, symbol_signals, view_of
@@ -25,9 +25,6 @@ from codedossier.wording import counted
 
 # About ten seconds' work.
 MAX_LINES_COMPARED = 400_000
-# Anything smaller is an accessor or a one-line delegation, which costs less than sharing it would.
-_LEAST_TOKENS = 24
-_LEAST_LINES = 4
 _LEAST_FIELDS = 4
 _MEMBERS_SHOWN = 8
 _SIGNALS = ("lines", "fanIn", "commitCount", "recentChurn", "testCount")
@@ -82,16 +79,6 @@ def _render(found: Duplicates) -> Text:
             yield row(faint(f"   and {len(group.members) - _MEMBERS_SHOWN:,} more"))
 
 
-def function_candidates(context: Context, symbols: Sequence[StoredSymbol], overrides: set[int]) -> Iterator[Candidate]:
-    """A base class obliges an override to look like its siblings, so none is a candidate."""
-    for symbol in symbols:
-        is_trivial = symbol.end_line - symbol.start_line + 1 - symbol.docstring_lines < _LEAST_LINES
-        if symbol.kind in (*CALLABLE_KINDS, "test") and symbol.key not in overrides and not is_trivial:
-            found = fingerprint_of(context, symbol)
-            if len(found.tokens) >= _LEAST_TOKENS and found.deeds:
-                yield Candidate(symbol, found)
-
-
 def _data_types(symbols: Sequence[StoredSymbol]) -> Iterator[Candidate]:
     """A type that is mostly fields is what they are called, in any order."""
     for symbol in symbols:
@@ -107,7 +94,7 @@ def _files_in_scope(view: View, prefix: str, tests: Inclusion) -> list[int]:
     lengths = symbol_table.rows["lines"][
         symbol_table.in_files(files) & symbol_table.with_kinds([*CALLABLE_KINDS, "test"])
     ]
-    if (lines := lengths[lengths >= _LEAST_LINES].sum()) > MAX_LINES_COMPARED:
+    if (lines := lengths[lengths >= LEAST_LINES].sum()) > MAX_LINES_COMPARED:
         raise DossierError(
             f"{prefix or 'the workspace'} has {lines:,} lines of functions, and at most {MAX_LINES_COMPARED:,} can be"
             " compared at once. Give a smaller folder as the scope"
@@ -127,11 +114,11 @@ def _groups(context: Context, prefix: str, tests: Inclusion) -> tuple[list[Group
         functions += function_candidates(context, symbols, overrides_in_file(db, file))
         types += _data_types(symbols)
     keys = [candidate.symbol.key for candidate in (*functions, *types)]
-    ties = {(edge.source, edge.target) for edge in edges_from(db, keys, (*CALLING, "extends", "implements"))}
+    uses = {(edge.source, edge.target) for edge in edges_from(db, keys, (*CALLING, "extends", "implements"))}
 
     def may_pair(left: StoredSymbol, right: StoredSymbol) -> bool:
-        are_tied = (left.key, right.key) in ties or (right.key, left.key) in ties
-        return not (are_tied or are_overloads(left, right) or overlap(left, right))
+        are_related = (left.key, right.key) in uses or (right.key, left.key) in uses
+        return not (are_related or are_overloads(left, right) or overlap(left, right))
 
     vectors, notes = None, []
     if context.index.vectors and len(functions) <= MAX_COMPARED_BY_MEANING:

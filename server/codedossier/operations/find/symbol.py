@@ -9,7 +9,9 @@ from pydantic import Field
 from codedossier.graph.walk import neighbours
 from codedossier.model import CALLABLE_KINDS
 from codedossier.operations.answers import excerpts
+from codedossier.operations.answers.assessment import FILE_SIGNALS, LEVEL_STYLES, assess_symbols
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.answers.histories import Commit, Owner, history_caveats, history_of, owners_of
 from codedossier.operations.answers.hits import SetUp, render_set_up, set_up
 from codedossier.operations.answers.lookup import file_of, find_symbol_or_file
 from codedossier.operations.answers.measures import (
@@ -22,8 +24,6 @@ from codedossier.operations.answers.measures import (
 )
 from codedossier.operations.answers.parts import Symbol, SymbolOrPath
 from codedossier.operations.answers.text import Span, Style, Text, faint, heading, row
-from codedossier.operations.risk.history import Commit, Owner, history_caveats, history_of, owners_of
-from codedossier.operations.risk.risk_overlay import FILE_SIGNALS, LEVEL_STYLES, assess_symbols
 from codedossier.ranking.risk import RiskLevel
 from codedossier.signals import all_signals
 from codedossier.store.files import File
@@ -99,7 +99,7 @@ def _render_outline(outline: list[OutlineEntry]) -> Text:
                 yield from _outline_rows([entry], "name")
 
 
-def _render_ties(title: str, symbols: list[Symbol], total: object) -> Text:
+def _render_neighbours(title: str, symbols: list[Symbol], total: object) -> Text:
     if symbols:
         yield row()
         yield row(Span(title, "heading"), faint(f"  {len(symbols)} of {total}" if total != len(symbols) else ""))
@@ -116,8 +116,8 @@ def _render(dossier: Dossier) -> Text:
     if risk := dossier.risk:
         yield row(faint("risk "), Span(risk.level, LEVEL_STYLES[risk.level]), "  ", " ".join(risk.reasons))
     if found:
-        yield from _render_ties("Callers", dossier.callers, dossier.signals["fanIn"].value)
-        yield from _render_ties("Calls", dossier.callees, dossier.signals["fanOut"].value)
+        yield from _render_neighbours("Callers", dossier.callers, dossier.signals["fanIn"].value)
+        yield from _render_neighbours("Calls", dossier.callees, dossier.signals["fanOut"].value)
     if dossier.commits:
         yield row()
         yield heading("Last commits")

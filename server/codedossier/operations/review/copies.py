@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from codedossier.model import CALLABLE_KINDS, DossierError
+from codedossier.operations.answers.candidates import function_candidates
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.excerpts import code_of, fingerprint_of
 from codedossier.operations.answers.extents import are_overloads
 from codedossier.operations.answers.measures import view_of
-from codedossier.operations.find.duplicates import function_candidates
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.ranking.duplicates import Candidate, Kinship, are_opposites, kinship

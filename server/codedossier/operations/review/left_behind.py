@@ -239,6 +239,6 @@ def find_left_behind(comparison: Comparison, unseen: list[str]) -> list[Finding]
     by_change = defaultdict(list)
     for use in (*_lost_uses(comparison, unseen), *_misfit_calls(comparison), *_stale_overrides(comparison)):
         by_change[use.change].append(use)
-    # Mending the uses of a class that has moved mends those of its members.
+    # Fixing the uses of a class that has moved fixes those of its members.
     lost = {change.old.symbol.key for change in by_change if change.old and change.kind != "edited"}
     return [_finding(comparison, c, uses) for c, uses in by_change.items() if c.old and c.old.symbol.parent not in lost]

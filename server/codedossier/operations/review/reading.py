@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from codedossier.graph.walk import caller_counts
 from codedossier.model import CALLABLE_KINDS
+from codedossier.operations.answers.assessment import AssessedSymbol, assess_symbols
 from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import ChangedSymbol
-from codedossier.operations.risk.risk_overlay import AssessedSymbol, assess_symbols
 from codedossier.ranking.risk import RiskLevel
 from codedossier.wording import counted
 

@@ -58,27 +58,27 @@ class Sides:
         return staged_files(self.root)
 
 
-def _printed(objects: Objects, command: str, *arguments: str) -> str:
+def _git_output(objects: Objects, command: str, *arguments: str) -> str:
     return objects.output(command, *arguments)[0].decode(errors="replace").strip()
 
 
 def _resolve(objects: Objects, revision: str) -> str:
     # Two steps, because a suffix would become part of the pattern in `:/text`.
-    named = _printed(objects, "rev_parse", "--verify", "-q", "--end-of-options", revision)
-    if not named.isalnum() or not (sha := _printed(objects, "rev_parse", "--verify", "-q", f"{named}^{{commit}}")):
+    named = _git_output(objects, "rev_parse", "--verify", "-q", "--end-of-options", revision)
+    if not named.isalnum() or not (sha := _git_output(objects, "rev_parse", "--verify", "-q", f"{named}^{{commit}}")):
         raise UsageError(f"{revision!r} is not a commit of this repository. Give a branch, a tag or a commit's id")
     return sha
 
 
 def _fork_point(objects: Objects, base: str, tip: str) -> str:
-    if sha := _printed(objects, "merge_base", _resolve(objects, base), tip):
+    if sha := _git_output(objects, "merge_base", _resolve(objects, base), tip):
         return sha
     raise DossierError(f"{base} shares no history with {tip[:10]}. In a shallow clone, fetch more of it")
 
 
 def _parent(objects: Objects, sha: str) -> str | None:
-    parent = _printed(objects, "rev_parse", "--verify", "-q", f"{sha}^")
-    if not parent and "\nparent " in _printed(objects, "cat_file", "commit", sha).partition("\n\n")[0]:
+    parent = _git_output(objects, "rev_parse", "--verify", "-q", f"{sha}^")
+    if not parent and "\nparent " in _git_output(objects, "cat_file", "commit", sha).partition("\n\n")[0]:
         raise DossierError(f"this shallow clone ends at {sha[:10]}. Fetch its parent to review it")
     return parent or None
 
@@ -95,6 +95,6 @@ def choose_sides(root: Path, head: str | None, base: str | None, commit: str | N
     else:
         start = _parent(objects, target) if target else head
     tip = target or head
-    between = _printed(objects, "rev_list", tip, *([f"^{start}"] if start else []), "--").split() if tip else []
-    user = "" if target else _printed(objects, "config", "user.name")
+    between = _git_output(objects, "rev_list", tip, *([f"^{start}"] if start else []), "--").split() if tip else []
+    user = "" if target else _git_output(objects, "config", "user.name")
     return Sides(root, start, target, frozenset(between), user)

@@ -10,11 +10,11 @@ from codedossier.history.forward_walk import LaterCommit, follow_forwards
 from codedossier.history.repository import Repository
 from codedossier.indexing.snapshot import IndexSnapshot
 from codedossier.model import DossierError
+from codedossier.operations.answers.assessment import LEVEL_STYLES
 from codedossier.operations.answers.blind_spots import no_repository
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.parts import GitRevision
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.operations.risk.risk_overlay import LEVEL_STYLES
 from codedossier.ranking.backtest_metrics import Outcomes
 from codedossier.ranking.risk import RiskLevel, assess, scores
 from codedossier.ranking.view import View

@@ -1,27 +1,22 @@
-"""How a symbol or file has lived: its commits, its owners, its tickets and what changes along with it."""
+"""The history of a symbol or file: its commits, its owners, its tickets and what changes along with it."""
 
 from collections import Counter
-from datetime import UTC, datetime
 from sqlite3 import Connection
 
 from pydantic import Field
 
-from codedossier.operations.answers.blind_spots import no_repository
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.extents import overlap
+from codedossier.operations.answers.histories import Commit, Owner, history_caveats, history_of, owners_of
 from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import Symbol, SymbolOrPath
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
 from codedossier.store.files import File, files_by_id
 from codedossier.store.history.reading import (
-    Change,
-    ChangeKind,
     Discount,
     History,
-    caveats,
     changed_by,
     file_histories,
-    symbol_histories,
 )
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted
@@ -29,7 +24,7 @@ from codedossier.wording import counted
 # What changed in fewer of a symbol's commits, or in a smaller share of them, did so by chance.
 _LEAST_COMMITS_TOGETHER = 3
 _LEAST_SHARE_TOGETHER = 0.2
-# A commit to more files than this ties none of them to another.
+# A commit to more files than this relates none of them to another.
 _MAX_FILES_TOGETHER = 30
 _MAX_CO_CHANGES = 8
 _OWNERS_SHOWN = 5
@@ -53,50 +48,6 @@ _DISCOUNT_WORDS: dict[Discount, str] = {
 class HistoryParameters(Parameters):
     symbol: SymbolOrPath
     limit: int = Field(20, ge=1, le=10_000, description="How many commits to list, newest first.")
-
-
-class Commit(Part):
-    sha: str
-    author: str
-    co_authors: list[str]
-    date: str
-    subject: str
-    is_fix: bool
-    counted: bool
-    not_counted_because: Discount | None
-    change: ChangeKind
-    path: str
-    # The function that the commit took this one's code out of, as `path::name`.
-    extracted_from: str | None
-    lines_added: int
-    lines_deleted: int
-    task_ids: list[str]
-
-    @classmethod
-    def of(cls, change: Change) -> "Commit":
-        commit = change.commit
-        return cls(
-            sha=commit.sha,
-            author=commit.author,
-            co_authors=[person for person in commit.people if person != commit.author],
-            date=datetime.fromtimestamp(commit.time, UTC).isoformat(),
-            subject=commit.subject,
-            is_fix=commit.is_fix,
-            counted=change.counted,
-            not_counted_because=change.discounted,
-            change=change.kind,
-            path=change.path,
-            extracted_from=change.source,
-            lines_added=change.added,
-            lines_deleted=change.deleted,
-            task_ids=list(commit.tickets),
-        )
-
-
-class Owner(Part):
-    name: str
-    # Of the lines that are there today, from 0 to 1.
-    share: float
 
 
 class CoChange(Part):
@@ -197,22 +148,6 @@ def history(context: Context, asked: HistoryParameters) -> HistoryAnswer:
         co_changes=_co_changes(db, file, symbol, found),
         notes=notes,
     )
-
-
-def history_of(db: Connection, symbol: StoredSymbol | None, file: File) -> History | None:
-    """The symbol's, or without one the file's."""
-    histories = symbol_histories(db, [symbol.key]) if symbol else file_histories(db, [file.id])
-    return next((found for _, found in histories), None)
-
-
-def owners_of(found: History) -> list[Owner]:
-    return [Owner(name=name, share=round(share, 4)) for name, share in found.owners]
-
-
-def history_caveats(db: Connection, file: File) -> list[str]:
-    if file.repository is None:
-        return [f"History is missing: {no_repository(db, file.path)}."]
-    return [caveat] if (caveat := caveats(db).get(file.repository)) else []
 
 
 def _notes(db: Connection, file: File, found: History | None, limit: int) -> list[str]:

@@ -12,9 +12,9 @@ from codedossier.history.repository import Repository
 from codedossier.model import DossierError, FileFacts
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.excerpts import code_of
+from codedossier.operations.answers.histories import history_of
 from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import SymbolOrPath
-from codedossier.operations.risk.history import history_of
 from codedossier.store.history.reading import Change, ChangeKind
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
+from codedossier.operations.answers.assessment import LEVEL_STYLES, AssessedSymbol, assess_symbols
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.lookup import in_scope, scope_prefix
 from codedossier.operations.answers.measures import signal_spans, symbols_at, view_of
 from codedossier.operations.answers.parts import Scope
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.operations.risk.risk_overlay import LEVEL_STYLES, AssessedSymbol, assess_symbols
 from codedossier.ranking.risk import RiskLevel, risk_levels, scores, source_functions
 from codedossier.ranking.view import Rows, View
 from codedossier.store.history.reading import caveats

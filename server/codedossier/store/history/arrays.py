@@ -1,4 +1,4 @@
-"""The histories of many symbols or files at once, as arrays. `history` reads a few, with the same classifications."""
+"""The histories of many symbols or files at once, as arrays. `reading` gives a few, and counts the same changes."""
 
 from collections.abc import Collection
 from sqlite3 import Connection
@@ -110,7 +110,7 @@ def read_history_arrays(db: Connection, file_ids: Collection[int], symbols: Coll
     at, is_known = locate(commits.id, writers["commit"])
     authors = np.where(is_known, np.append(commits.author, -1)[at], -1)
     writers, authors = writers[authors != _BOT], authors[authors != _BOT]
-    listed_changes, counted = _judged(changes, commits, 60 * get_meta(db, BURST_KEY, 0))
+    listed_changes, counted = _listed_and_counted(changes, commits, 60 * get_meta(db, BURST_KEY, 0))
     return HistoryArrays(
         keys[is_wanted],
         np.repeat(as_keys(file for file, _ in tables), sizes)[is_wanted],
@@ -123,7 +123,7 @@ def read_history_arrays(db: Connection, file_ids: Collection[int], symbols: Coll
     )
 
 
-def _judged(records: NDArray[np.void], commits: _Commits, burst_seconds: int) -> tuple[Changes, Changes]:
+def _listed_and_counted(records: NDArray[np.void], commits: _Commits, burst_seconds: int) -> tuple[Changes, Changes]:
     """All changes, and those that count."""
     history, at = records["history"].astype(np.int64), np.searchsorted(commits.id, records["commit"])
     order = np.argsort(history * len(commits.id) + commits.age_rank[at])

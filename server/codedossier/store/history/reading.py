@@ -244,7 +244,7 @@ def _discount(commit: Commit, kind: ChangeKind, own: Discount | None) -> Discoun
 
 
 def _fold_bursts(changes: list[Change], burst_seconds: int) -> None:
-    """The first commit of a burst stands for it: mending what one wrote a minute ago is no fix."""
+    """The first commit of a burst stands for it: repairing what one wrote a minute ago is no fix."""
     counted = [change for change in changes if change.counted]
     counted.sort(key=lambda change: (change.commit.time, change.commit.depth, change.commit.sha), reverse=True)
     for later, earlier in pairwise(counted):

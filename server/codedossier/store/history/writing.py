@@ -15,7 +15,7 @@ _SAVE_COMMIT = f"""
     ON CONFLICT DO UPDATE SET is_dropped = 0, is_classified = 0,
         {", ".join(f"{column} = excluded.{column}" for column in CommitRow._fields[1:])}
 """
-# A file keeps its first file history and its latest two, so that an amend, a rebase or a switch soon comes to one.
+# A file keeps its first history and its latest two, so that an amend, a rebase or a switch soon comes to one.
 _PRUNE_FILE_HISTORIES = """
     WITH own AS (SELECT rowid AS id FROM file_histories WHERE repository = ? AND path = ?)
     DELETE FROM file_histories WHERE rowid IN (
@@ -118,9 +118,9 @@ def _revise_histories(db: Connection, commit_ids: list[int]) -> None:
 
 
 def save_traced(db: Connection, repository: str, traced: Traced) -> None:
-    rows = [(repository, *file_history) for file_history in traced.file_histories]
+    rows = [(repository, *row) for row in traced.file_histories]
     db.executemany("INSERT OR IGNORE INTO file_histories VALUES (?, ?, ?, ?, ?)", rows)
-    db.executemany(_PRUNE_FILE_HISTORIES, [(repository, file_history.path) for file_history in traced.file_histories])
+    db.executemany(_PRUNE_FILE_HISTORIES, [(repository, row.path) for row in traced.file_histories])
     number = _next_revision(db)
     for file, generation, basis, packed, commit_ids in traced.histories:
         db.execute("DELETE FROM traced_files WHERE file = ?", [file])

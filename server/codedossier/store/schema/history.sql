@@ -19,7 +19,7 @@ CREATE TABLE commits (
     tickets TEXT NOT NULL,      -- separated by spaces
     breadth INTEGER NOT NULL,   -- how many source files it modified
     is_dropped INTEGER NOT NULL DEFAULT 0,  -- no ancestor of the head, and kept until no history refers to it
-    -- Verdicts, which are made again when the rules behind them change.
+    -- Its classification, which is made again when the rules behind it change.
     is_classified INTEGER NOT NULL DEFAULT 0,
     author TEXT NOT NULL DEFAULT '',
     people TEXT NOT NULL DEFAULT '',  -- a line for the author and for each co-author, bots aside
@@ -28,7 +28,7 @@ CREATE TABLE commits (
 );
 CREATE INDEX commits_by_sha ON commits (sha);
 CREATE INDEX commits_dropped ON commits (id) WHERE is_dropped;
-CREATE INDEX commits_unjudged ON commits (repository) WHERE NOT is_classified;
+CREATE INDEX commits_unclassified ON commits (repository) WHERE NOT is_classified;
 
 -- The commits that each merge of a fix branch brought in.
 CREATE TABLE fix_branches (
