@@ -82,21 +82,20 @@ def schema_version(schema: str) -> int:
     return text_key(schema) % 2**31
 
 
+def _pragma(path: Path, pragma: str) -> object:
+    """None where the file is damaged."""
+    with suppress(Damaged), snapshot(path) as db:
+        return db.execute(f"PRAGMA {pragma}").fetchone()[0]
+    return None
+
+
 def has_schema(path: Path, schema: str) -> bool:
-    try:
-        with snapshot(path) as db:
-            return bool(db.execute("PRAGMA user_version").fetchone()[0] == schema_version(schema))
-    except Damaged:
-        return False
+    return _pragma(path, "user_version") == schema_version(schema)
 
 
 def is_sound(path: Path) -> bool:
     """Reads every page."""
-    try:
-        with snapshot(path) as db:
-            return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
-    except Damaged:
-        return False
+    return _pragma(path, "integrity_check(1)") == "ok"
 
 
 def copy_database(source: Connection, target: Path) -> None:
