@@ -1,6 +1,7 @@
 """A file's code less all that has no effect when it runs: comments, docstrings, and types that are only checked."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from tree_sitter import Node, Query, QueryCursor
 
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
-from codedossier.syntax.parsing import parser_for, parser_input
+from codedossier.syntax.parsing import parse_as_written, parser_for, parser_input
 
 # Comments that a compiler or an interpreter acts on.
 _DIRECTIVE = re.compile(rb"#!|//go:|// \+build|#\s*(?:-\*-|frozen_string_literal:|(?:en)?coding[:=])")
@@ -31,16 +32,19 @@ def behaviour(path: str, text: str) -> Behaviour:
     written, source = text.encode(errors="replace"), parser_input(language, text)
     if len(source) != len(written):
         return Behaviour(text.split("\n"), {})
-    matches = QueryCursor(_query(language)).matches(parser_for(language).parse(source).root_node)
     is_inert = np.zeros(len(source), bool)
-    for start, end in (each for _, found in matches for each in _type_ranges(found)):
-        is_inert[start:end] = True
-    for node in (node for _, found in matches for node in found.get("kept", ())):
+    nodes: defaultdict[str, list[Node]] = defaultdict(list)
+    for _, captures in QueryCursor(_query(language)).matches(parse_as_written(language, source).root_node):
+        for name, captured in captures.items():
+            nodes[name] += captured
+        if "type" in captures:
+            for start, end in _type_ranges(captures):
+                is_inert[start:end] = True
+    for node in nodes["kept"]:
         is_inert[node.start_byte : node.end_byte] = False
-    for node in (node for _, found in matches for node in found.get("inert", ())):
+    for node in nodes["inert"]:
         is_inert[node.start_byte : node.end_byte] = not _DIRECTIVE.match(source, node.start_byte)
-    statements = (node for _, found in matches for node in found.get("statement", ()))
-    margins = dict(node.start_point for node in statements if not is_inert[node.start_byte])
+    margins = dict(node.start_point for node in nodes["statement"] if not is_inert[node.start_byte])
     code = np.frombuffer(written, np.uint8).copy()
     code[is_inert & (code != ord("\n"))] = ord(" ")
     return Behaviour(code.tobytes().decode(errors="replace").split("\n"), margins)
@@ -48,7 +52,7 @@ def behaviour(path: str, text: str) -> Behaviour:
 
 def _type_ranges(captures: dict[str, list[Node]]) -> Iterator[_Range]:
     """A cast leaves its value."""
-    for node in captures.get("type", ()):
+    for node in captures["type"]:
         if values := captures.get("value"):
             yield from ((node.start_byte, values[0].start_byte), (values[0].end_byte, node.end_byte))
         else:

@@ -1,6 +1,6 @@
 """Grammars and queries, each loaded once in a process."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import cast
 
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
@@ -8,6 +8,9 @@ from tree_sitter_language_pack import SupportedLanguage, get_parser
 
 from codedossier.languages.language import Language
 from codedossier.syntax.recovery import Parsed, recover
+
+# History reads the two sides of a commit for their definitions, and again to tell whether it is cosmetic.
+_TREES_KEPT = 2
 
 
 @cache
@@ -20,10 +23,16 @@ def parser_input(language: Language, text: str) -> bytes:
     return language.unwrap(source) if language.unwrap else source
 
 
+@lru_cache(_TREES_KEPT)
+def parse_as_written(language: Language, source: bytes) -> Tree:
+    """The tree is shared, and must not be edited."""
+    return parser_for(language).parse(source)
+
+
 def parse_source(language: Language, text: str) -> Parsed:
     """The tree, and the bytes that it is of. They differ from the text where that had to be mended."""
     parser, source = parser_for(language), parser_input(language, text)
-    parsed = Parsed(source, parser.parse(source))
+    parsed = Parsed(source, parse_as_written(language, source))
     if parsed.tree.root_node.has_error:
         return recover(language, parsed, parser.parse, partial(_definitions, language))
     return parsed

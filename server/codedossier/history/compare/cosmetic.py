@@ -7,7 +7,6 @@ from functools import cache
 from typing import NamedTuple
 
 from codedossier.history.commits.messages import is_for_type_checker
-from codedossier.history.compare.diff import squeeze
 from codedossier.history.compare.edits import Edit
 from codedossier.history.compare.texts import Text
 from codedossier.languages import language_of
@@ -40,9 +39,9 @@ def is_cosmetic(old: Side, new: Side, edit: Edit | None, subject: str) -> bool:
     if not is_for_checker and (_has_own_code(language, new, old) or _has_own_code(language, old, new)):
         return False
     before, after = _behaviours(old, new, edit)
-    if _code(before, old) == _code(after, new):
-        return True
     old_lines, new_lines = before.lines[old.start : old.end], after.lines[new.start : new.end]
+    if _have_same_code(old_lines, new_lines) and _depths(before, old) == _depths(after, new):
+        return True
     return is_for_checker and _differ_in_names_alone(old_lines, new_lines, language.keywords)
 
 
@@ -52,7 +51,7 @@ def is_regrouped(old: Side, new: Side, edit: Edit | None) -> bool:
     if not language or not language.indents_blocks or _levels(_margins(old)) == _levels(_margins(new)):
         return False
     before, after = _behaviours(old, new, edit)
-    return _code(before, old)[1] != _code(after, new)[1]
+    return _depths(before, old) != _depths(after, new)
 
 
 def _language(old: Side, new: Side) -> Language | None:
@@ -100,9 +99,15 @@ def _start_of_doubt(language: Language, *, with_types: bool) -> re.Pattern[str]:
 def _is_in_comment(language: Language, lines_before: list[str]) -> bool:
     before = "\n".join(lines_before)
     return any(
-        before.count(opener) % 2 if opener == closer else before.rfind(opener) > before.rfind(closer)
+        before.count(opener) % 2 if opener == closer else _opening(opener).search(before, before.rfind(closer) + 1)
         for opener, closer in language.block_comments
     )
+
+
+@cache
+def _opening(opener: str) -> re.Pattern[str]:
+    """The end of a string such as `"/api/*"` opens nothing."""
+    return re.compile(rf"""{re.escape(opener)}(?:(?!["'`])|(?<![\w/"'`]{re.escape(opener)}))""")
 
 
 def _margins(side: Side) -> list[int]:
@@ -122,10 +127,14 @@ def _differ_in_names_alone(old_lines: list[str], new_lines: list[str], keywords:
     return fixed_tokens(before - after) == fixed_tokens(after - before)
 
 
-def _code(found: Behaviour, side: Side) -> tuple[str, list[int]]:
-    """Two that are equal do the same."""
-    margins = [found.margins[row] for row in range(side.start, side.end) if row in found.margins]
-    return "".join(squeeze(found.lines[side.start : side.end])), _levels(margins)
+def _have_same_code(old_lines: list[str], new_lines: list[str]) -> bool:
+    old, new = ("".join(lines).encode().translate(None, b" \t") for lines in (old_lines, new_lines))
+    return old == new
+
+
+def _depths(found: Behaviour, side: Side) -> list[int]:
+    """Of its statements, where indentation has a meaning."""
+    return _levels([column for row, column in sorted(found.margins.items()) if side.start <= row < side.end])
 
 
 def _levels(margins: list[int]) -> list[int]:
