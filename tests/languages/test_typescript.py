@@ -59,6 +59,7 @@ def test_commonjs_prototypes_and_scripts(shared_project):
         """
         #- view.js
         function View() { this.draw() }  // calls: View.draw
+        View.prototype = { mode: "wiki", clear() {} }
         View.prototype.draw = function () {}
         module.exports = View
         #- app.js

@@ -6,7 +6,7 @@ from itertools import count, islice, product
 
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.ir.links import Op
-from codedossier.ir.rules import Linker
+from codedossier.ir.rules import Linker, rules_of
 
 # Stands in a text for a stretch that is computed at run time.
 HOLE = "\0"
@@ -46,8 +46,8 @@ def _texts_of(linker: Linker, maker: Expression) -> list[str]:
         return _filled(linker, "%", operands)
     if term.op != Op.CALL:
         return []
-    callee, formatters = maker.parts[0], maker.unit.rules.formatters
-    member = maker.unit.rules.member_name("", callee.term.name)
+    callee, formatters = maker.parts[0], rules_of(maker.unit).formatters
+    member = rules_of(maker.unit).member_name("", callee.term.name)
     if callee.term.op == Op.MEMBER and (style := formatters.get(f".{member}")):
         return _filled(linker, style, [callee.parts[0], *operands])
     names = [each.name for each in origins(linker, callee)] or ([] if declarations(linker, callee) else [member])

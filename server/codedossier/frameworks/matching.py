@@ -3,7 +3,7 @@
 from codedossier.frameworks.loading import EntryRule, Names, entry_names, entry_rules
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.ir.links import Op
-from codedossier.ir.rules import Linker
+from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity
 
 
@@ -25,7 +25,7 @@ def may_be_named(linker: Linker, expression: Expression, names: Names) -> bool:
     term = expression.term
     if term.op not in (Op.NAME, Op.MEMBER):
         return False
-    if not names.last_parts.fullmatch(expression.unit.rules.member_name("", term.name)):
+    if not names.last_parts.fullmatch(rules_of(expression.unit).member_name("", term.name)):
         return False
     found = [each for each in origins(linker, expression) if each.is_external and "." in each.name]
     return not found or (term.op == Op.MEMBER and _is_object(linker, expression.parts[0]))
@@ -36,7 +36,7 @@ def _is_object(linker: Linker, expression: Expression) -> bool:
 
 
 def is_entry_point(linker: Linker, entity: Entity) -> bool:
-    declaration, family = entity.declaration, entity.unit.rules.family
+    declaration, family = entity.declaration, rules_of(entity.unit).family
     is_decorated = declaration.decorators or entity.parent.declaration.decorators
     if not is_decorated and not entry_names(family).fullmatch(declaration.name):
         return False

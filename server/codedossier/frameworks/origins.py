@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codedossier.ir.links import Op, Term
-from codedossier.ir.rules import Linker, entities
+from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, External, Unit, Values
 
 # A value that may come from more places than this is as good as unknown.
@@ -91,7 +91,7 @@ def _origins(linker: Linker, expression: Expression) -> Iterable[Origin]:
             return _of_variable(linker, parts[0], parts[1])
         case Op.INSTANCE | Op.APPLY | Op.KEYWORD | Op.CLASS_OF | Op.TYPE_VARIABLE | Op.ANNOTATED | Op.SUPER if parts:
             return origins(linker, parts[0])
-        case Op.SPECIAL if term.name in expression.unit.rules.passed_through:
+        case Op.SPECIAL if term.name in rules_of(expression.unit).passed_through:
             found = origins(linker, parts[-1])
             return [replace(each, name=each.name.removesuffix("()")) for each in found] if term.name == "new" else found
     return _of_entities(linker, declarations(linker, expression))
@@ -123,7 +123,7 @@ def _of_entity(linker: Linker, entity: Entity) -> Origins:
 
 def _of_import(linker: Linker, expression: Expression) -> Iterable[Origin]:
     specifier, modules = expression.term.name, declarations(linker, expression)
-    whole = [each for module in modules for each in linker.declared_in(module, expression.unit.rules.whole_module)]
+    whole = [each for module in modules for each in linker.declared_in(module, rules_of(expression.unit).whole_module)]
     named = [] if specifier.startswith(".") else [Origin(specifier, is_external=not modules)]
     return [*named, *_of_entities(linker, whole)]
 
@@ -140,7 +140,7 @@ def _of_name(linker: Linker, expression: Expression) -> Iterable[Origin]:
         return _of_entities(linker, own)
     if not any(isinstance(each, External) or entities([each]) for each in linker.referents(unit, expression.position)):
         return []
-    return [*_in_module(linker, unit.module, name), Origin(unit.rules.member_name("", name), is_external=True)]
+    return [*_in_module(linker, unit.module, name), Origin(rules_of(unit).member_name("", name), is_external=True)]
 
 
 def _in_module(linker: Linker, module: Entity, name: str) -> Origins:
@@ -162,7 +162,7 @@ def _inside(linker: Linker, outer: Expression, name: str) -> list[Origin]:
             found += _in_module(linker, module, name)
     for each in origins(linker, outer):
         if each.name:
-            qualified = outer.unit.rules.member_name(each.name, name)
+            qualified = rules_of(outer.unit).member_name(each.name, name)
             is_itself = qualified == each.name
             found.append(each if is_itself else Origin(qualified, None, each.made_by, each.is_external))
         elif each.made_by and each.made_by.term.op == Op.ENTRIES:
@@ -189,5 +189,5 @@ def _of_call(linker: Linker, call: Expression) -> Iterable[Origin]:
         results = [Expression(each.unit, linker.as_written(each).value) for each in functions]
         return [origin for each in results for origin in origins(linker, each)] or [Origin(made_by=call)]
     named = [each for each in origins(linker, callee) if each.name]
-    name_of = call.unit.rules.result_name
+    name_of = rules_of(call.unit).result_name
     return [Origin(name_of(each.name), call, None, each.is_external) for each in named] or [Origin(made_by=call)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Container, Hashable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Protocol, TypeVar
+from typing import ClassVar, Protocol, TypeVar, cast
 
 from codedossier.ir.links import Declaration, Flag, Form, Op, Term
 from codedossier.ir.values import Entity, External, Instance, Reference, Unit, Value, Values
@@ -86,6 +86,9 @@ class Flow(Protocol):
 
     @property
     def unit(self) -> Unit: ...
+
+    @property
+    def rules(self) -> "Rules": ...
 
     @property
     def linker(self) -> Linker: ...
@@ -229,6 +232,10 @@ class Rules:
     def special(self, flow: Flow, term: Term) -> Values:
         """Evaluates the language's own SPECIAL terms."""
         return ()
+
+
+def rules_of(unit: Unit) -> Rules:
+    return cast(Rules, unit.language_rules)
 
 
 def entities(values: Sequence[Value]) -> list[Entity]:

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from codedossier.ir.links import MODULE, NO_SYMBOL, Declaration, Links
 from codedossier.model import symbol_key
-
-if TYPE_CHECKING:
-    from codedossier.ir.rules import Rules
 
 # A value that could be more things than this is as good as unknown, and costs far more.
 MAX_ALTERNATIVES = 24
@@ -22,7 +19,8 @@ class Unit:
 
     path: str
     links: Links
-    rules: "Rules"
+    # Only carried here. `rules_of` gives them.
+    language_rules: object
     is_test: bool = False
     _entities: dict[int, "Entity"] = field(default_factory=dict)
     _namespaces: dict[str, list[int]] | None = None

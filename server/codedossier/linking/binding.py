@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from codedossier.frameworks.matching import is_entry_point
 from codedossier.ir.links import NO_SYMBOL, SELF, Flag, Op, Site, Term, Use
-from codedossier.ir.rules import entities
+from codedossier.ir.rules import entities, rules_of
 from codedossier.ir.values import OPAQUE, Entity, External, Instance, Reference, Unit, Values
 from codedossier.linking import calls
 from codedossier.linking.changes import pack_dependencies
@@ -61,6 +61,7 @@ class _Binder:
         self.linked = LinkedFile(file_id)
         self._linker = linker
         self._unit = unit
+        self._rules = rules_of(unit)
         self._flow = Flow(linker, unit)
         # A file uses the same term in the same way many times.
         self._bindings: dict[tuple[Use, int], list[_Binding]] = {}
@@ -108,7 +109,7 @@ class _Binder:
     def _resolved(self, relation: Relation, term: int, targets: list[Reference]) -> _Binding:
         """Also adds the imports that it implies."""
         basis = next((each.doubt for each in targets if each.doubt), "") or self._basis(term, targets[0].entity)
-        if self._unit.rules.implicit_imports and basis in ("scope", "import", "class"):
+        if self._rules.implicit_imports and basis in ("scope", "import", "class"):
             for target in targets:
                 self._add_import(target.entity)
         return _Binding(relation, "resolved", basis, _keys([each.entity for each in targets]))
@@ -118,7 +119,7 @@ class _Binder:
         if term.op == Op.APPLY:
             return self._basis(term.parts[0], target)
         if term.op in (Op.NAME, Op.DECLARED):
-            is_inherited = self._unit.rules.implicit_receiver and target.parent.declaration.form == "class"
+            is_inherited = self._rules.implicit_receiver and target.parent.declaration.form == "class"
             return "scope" if target.unit is self._unit or is_inherited else "import"
         if term.op != Op.MEMBER:
             return "type"
@@ -133,7 +134,7 @@ class _Binder:
         variables = [
             each for each in self._flow.referents(callee) if isinstance(each, Reference) and _holds_value(each.entity)
         ]
-        if variables and self._unit.rules.calls_variables:
+        if variables and self._rules.calls_variables:
             return [self._resolved("calls", callee, variables)]
         bindings = self._bind_use(callee) if variables else []
         found = self._flow.callees(call)
@@ -170,7 +171,7 @@ class _Binder:
     def _bind_use(self, term: int, is_write: bool = False) -> list[_Binding]:
         found, written = self._flow.referents(term), self._flow.terms[term]
         if not found or found == (OPAQUE,):
-            may_be_ours = written.op == Op.MEMBER and self._linker.few_paths(self._unit.rules, written.name) != set()
+            may_be_ours = written.op == Op.MEMBER and self._linker.few_paths(self._rules, written.name) != set()
             return [_Binding("writes" if is_write else "reads", "ambiguous")] if may_be_ours else []
         by_relation: dict[Relation, list[Reference]] = {}
         for each in found:
@@ -184,7 +185,7 @@ class _Binder:
 
     def relate(self, entity: Entity) -> None:
         declaration = entity.declaration
-        flags = declaration.flags | self._unit.rules.implied_flags(self._linker, entity)
+        flags = declaration.flags | self._rules.implied_flags(self._linker, entity)
         if entity.has_symbol and is_entry_point(self._linker, entity):
             flags |= Flag.ENTRY
         if flags and (reason := next((reason for flag, reason in _IMPLICIT_USES if flags & flag), None)):
@@ -196,9 +197,9 @@ class _Binder:
         for base in self._own_bases(entity):
             is_implemented = base.has(Flag.ABSTRACT) and not entity.has(Flag.ABSTRACT)
             self._add_relation(entity, "implements" if is_implemented else "extends", [base])
-        self._add_relation(entity, "implements", self._unit.rules.implemented(self._linker, entity))
+        self._add_relation(entity, "implements", self._rules.implemented(self._linker, entity))
         for name, method in self._overridable(entity):
-            overridden = self._unit.rules.overridden(self._linker, entity, name, method)
+            overridden = self._rules.overridden(self._linker, entity, name, method)
             self._add_relation(method, "overrides", overridden)
             if overridden:
                 self._add_implicit_use(method, "override")
@@ -227,12 +228,12 @@ class _Binder:
 
     def _overridable(self, owner: Entity) -> Iterator[tuple[str, Entity]]:
         for name, members in (owner.declaration.members or {}).items():
-            for method in map(self._unit.entity, members if name != self._unit.rules.constructor else ()):
-                if method.has_symbol and method.declaration.form in self._unit.rules.overridable:
+            for method in map(self._unit.entity, members if name != self._rules.constructor else ()):
+                if method.has_symbol and method.declaration.form in self._rules.overridable:
                     yield name, method
 
     def _has_external_ancestor(self, entity: Entity) -> bool:
-        return self._unit.rules.overrides_silently and any(isinstance(v, External) for v in self._linker.mro(entity))
+        return self._rules.overrides_silently and any(isinstance(v, External) for v in self._linker.mro(entity))
 
     def _add_relation(self, entity: Entity, relation: Relation, targets: list[Entity]) -> None:
         if entity.has_symbol:

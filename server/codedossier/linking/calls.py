@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from codedossier.ir import rules as hooks
 from codedossier.ir.links import SELF, UNKNOWN, Flag, Op, Parameter, Term
-from codedossier.ir.rules import closest, entities
+from codedossier.ir.rules import closest, entities, rules_of
 from codedossier.ir.values import (
     EXTERNAL,
     OPAQUE,
@@ -58,7 +58,7 @@ def callees(flow: Flow, call: Term) -> Callees:
 
 
 def _collect(flow: Flow, values: Values, arguments: tuple[int, ...], found: Callees, indirections: int) -> None:
-    linker, rules = flow.linker, flow.unit.rules
+    linker, rules = flow.linker, flow.rules
     rivals: dict[object, list[Reference]] = {}
     for value in values:
         if isinstance(value, External):
@@ -100,12 +100,12 @@ def _nearest(path: str, candidates: list[Reference]) -> list[Reference]:
 
 def _signature(function: Entity) -> tuple[str, ...]:
     """Overloads are different functions, however near one of them is."""
-    parameters = function.declaration.parameters if function.unit.rules.overloads else ()
+    parameters = function.declaration.parameters if rules_of(function.unit).overloads else ()
     return function.parent.declaration.name, *(each.name for each in parameters)
 
 
 def _by_name(flow: Flow, call: Term, name: str, found: Callees) -> None:
-    linker, rules = flow.linker, flow.unit.rules
+    linker, rules = flow.linker, flow.rules
     candidates = linker.members_named(rules, name)
     is_common = linker.is_common_member(rules, name)
     fitting = rules.guess(flow, call, candidates)
@@ -129,7 +129,7 @@ def _overridden_by_the_rest(flow: Flow, candidates: list[Reference]) -> list[Ref
 
 
 def constructors(flow: Flow, constructed: Reference, arguments: tuple[int, ...]) -> list[Reference]:
-    rules = constructed.entity.unit.rules
+    rules = rules_of(constructed.entity.unit)
     if not rules.constructor:
         return []
     if rules.overloads:
@@ -157,7 +157,7 @@ def _external_result(flow: Flow, callee: External, arguments: tuple[int, ...]) -
     if callee.name.rpartition(".")[2][:1].isupper():
         return (External(callee.name, any(holds_workspace_type(flow.value(each)) for each in arguments)),)
     if callee.is_container or any(holds_workspace_type(flow.value(each) or (OPAQUE,)) for each in arguments):
-        return flow.unit.rules.library_result
+        return flow.rules.library_result
     return EXTERNAL
 
 
@@ -178,7 +178,7 @@ def _result(flow: Flow, callee: Reference, arguments: tuple[int, ...]) -> Values
     if not is_generic(returned):
         return returned
     inferred: dict[str, Values] = dict.fromkeys(set(type_parameter_names(entity)) - dict(callee.bindings).keys(), ())
-    if inferred or not flow.unit.rules.declares_type_parameters:
+    if inferred or not flow.rules.declares_type_parameters:
         inferred |= _infer(flow, callee, arguments)
     return substitute(returned, dict(sorted(inferred.items())))
 
@@ -251,9 +251,7 @@ def _aligned(flow: Flow, pattern: Value, value: Value) -> Iterator[tuple[Values,
 
 
 def _signatures(flow: Flow, values: Values) -> list[Reference]:
-    found = union(
-        flow.unit.rules.signature(flow.linker, v) if isinstance(v, Instance) else (v,) for v in concrete(values)
-    )
+    found = union(flow.rules.signature(flow.linker, v) if isinstance(v, Instance) else (v,) for v in concrete(values))
     return [each for each in found if isinstance(each, Reference) and each.entity.declaration.form == "function"]
 
 

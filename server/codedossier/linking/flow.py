@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from codedossier.ir.links import FIRST_DETAILED, Flag, Op, Term
-from codedossier.ir.rules import Linker
+from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import (
     EXTERNAL,
     OPAQUE,
@@ -31,6 +31,7 @@ class Flow:
     def __init__(self, linker: Linker, unit: Unit) -> None:
         self.linker = linker
         self.unit = unit
+        self.rules = rules_of(unit)
         self.terms = unit.links.terms
         self._referents: dict[int, Values] = {}
         self._callees: dict[Term, calls.Callees] = {}
@@ -64,20 +65,20 @@ def _is_only_a_type(value: Value) -> bool:
 
 
 def _name(flow: Flow, term: Term) -> Values:
-    return flow.unit.rules.lookup(flow.linker, flow.unit.entity(term.at), term.name)
+    return flow.rules.lookup(flow.linker, flow.unit.entity(term.at), term.name)
 
 
 def _member(flow: Flow, term: Term) -> Values:
-    return flow.linker.members(flow.unit.rules, flow.value(term.parts[0]), term.name)
+    return flow.linker.members(flow.rules, flow.value(term.parts[0]), term.name)
 
 
 def _import(flow: Flow, term: Term) -> Values:
     linker, unit = flow.linker, flow.unit
-    return linker.remember((unit, Op.IMPORT, term.name), lambda: unit.rules.module(linker, unit, term.name))
+    return linker.remember((unit, Op.IMPORT, term.name), lambda: rules_of(unit).module(linker, unit, term.name))
 
 
 def _builtin(flow: Flow, term: Term) -> Values:
-    return flow.linker.own_members(flow.linker.prelude(flow.unit.rules), term.name) or (External(term.name),)
+    return flow.linker.own_members(flow.linker.prelude(flow.rules), term.name) or (External(term.name),)
 
 
 def _values(flow: Flow, terms: tuple[int, ...]) -> tuple[Values, ...]:
@@ -151,7 +152,7 @@ _EVALUATORS: dict[int, Callable[[Flow, Term], Values]] = {
     Op.MEMBER: _member,
     Op.DECLARED: lambda flow, term: (Reference(flow.unit.entity(term.at)),),
     Op.IMPORT: _import,
-    Op.NAMESPACE: lambda flow, term: (Reference(flow.linker.namespace(flow.unit.rules, term.name)),),
+    Op.NAMESPACE: lambda flow, term: (Reference(flow.linker.namespace(flow.rules, term.name)),),
     Op.BUILTIN: _builtin,
     Op.EXTERNAL: lambda flow, term: (External(term.name),),
     Op.CALL: calls.result,
@@ -168,6 +169,6 @@ _EVALUATORS: dict[int, Callable[[Flow, Term], Values]] = {
     Op.ITEM: _item,
     Op.EXPECTED: calls.expected_argument,
     Op.PARAMETER: calls.parameter_type,
-    Op.SPECIAL: lambda flow, term: flow.unit.rules.special(flow, term),
+    Op.SPECIAL: lambda flow, term: flow.rules.special(flow, term),
     **dict.fromkeys(range(FIRST_DETAILED, Op.ANNOTATED + 1), lambda flow, term: flow.referents(term.parts[0])),
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from codedossier.ir.links import SELF, UNKNOWN, Declaration, Flag
-from codedossier.ir.rules import Mro, Rules, type_variables
+from codedossier.ir.rules import Mro, Rules, rules_of, type_variables
 from codedossier.ir.values import (
     EXTERNAL,
     OPAQUE,
@@ -56,8 +56,8 @@ class Linker(Sources):
 
     def own_members(self, owner: Entity, name: str) -> Values:
         declaration, unit = owner.declaration, owner.unit
-        if declaration.namespace and self.paths_in(unit.rules, declaration.namespace, name):
-            return self.remember((unit.rules, declaration.namespace, name), lambda: self._resolved(owner, name))
+        if declaration.namespace and self.paths_in(rules_of(unit), declaration.namespace, name):
+            return self.remember((rules_of(unit), declaration.namespace, name), lambda: self._resolved(owner, name))
         if declaration.members and name in declaration.members:
             return self.remember((owner, name), lambda: self._resolved(owner, name))
         if not declaration.namespace:
@@ -75,12 +75,12 @@ class Linker(Sources):
     def _reopened_class(self, owner: Entity, name: str) -> list[Entity]:
         """A module may be reopened in a thousand files, and any one of them stands for the rest."""
         namespace = owner.declaration.namespace
-        paths = self.paths_in(owner.unit.rules, namespace, name) if namespace else ()
+        paths = self.paths_in(rules_of(owner.unit), namespace, name) if namespace else ()
         if len(paths) <= _MAX_PARTS_READ:
             return []
         for path in sorted(paths, key=lambda path: not is_named_after(path, name))[:_MAX_PARTS_READ]:
             if not is_named_after(path, name):
-                self.note_all_paths(owner.unit.rules, name, paths)
+                self.note_all_paths(rules_of(owner.unit), name, paths)
             for entity in self._declared_by(self._parts([path], namespace), name):
                 if entity.declaration.namespace and not entity.has(Flag.FALLBACK):
                     return [entity]
@@ -89,7 +89,7 @@ class Linker(Sources):
     def declared_in(self, owner: Entity, name: str) -> list[Entity]:
         namespace = owner.declaration.namespace
         # A prelude is in no index, but the workspace may reopen its classes.
-        paths = self._all_paths_in(owner.unit.rules, namespace, name) if namespace else None
+        paths = self._all_paths_in(rules_of(owner.unit), namespace, name) if namespace else None
         return self._declared_by(self._parts(paths, namespace) if paths else [owner], name)
 
     def _all_paths_in(self, rules: Rules, namespace: str, name: str) -> Sequence[str]:
@@ -153,7 +153,7 @@ class Linker(Sources):
         if after:
             identities = [each.entity.identity if isinstance(each, Instance) else None for each in mro]
             mro = mro[identities.index(after.identity) + 1 :] if after.identity in identities else ()
-        rules = receiver.entity.unit.rules
+        rules = rules_of(receiver.entity.unit)
         arguments = dict(bind(receiver.entity, receiver.arguments)) if isinstance(receiver, Instance) else {}
         found: list[Value] = []
         outside: Values = ()
@@ -192,7 +192,7 @@ class Linker(Sources):
         """As written, in all parts of the class."""
         parts = [entity]
         if namespace := entity.declaration.namespace:
-            paths = self._all_paths_in(entity.unit.rules, namespace, BASES + namespace)
+            paths = self._all_paths_in(rules_of(entity.unit), namespace, BASES + namespace)
             parts = self._parts(paths, namespace) + ([] if entity.unit.path else parts)
         found: list[Instance | External] = []
         for part in [entity, *parts]:
@@ -201,10 +201,10 @@ class Linker(Sources):
             for term in part.declaration.bases:
                 values = concrete(self.evaluate(part.unit, term))
                 found += [each for each in values if isinstance(each, Instance | External)] or [OPAQUE]
-        return [*found, *entity.unit.rules.added_bases(self, entity)]
+        return [*found, *rules_of(entity.unit).added_bases(self, entity)]
 
     def _mro(self, entity: Entity) -> Mro:
-        rules = entity.unit.rules
+        rules = rules_of(entity.unit)
         mros = [self._mro_of_base(base) for base in self.bases(entity)]
         if rules.root_class and (entity.unit.path or entity.declaration.name != rules.root_class):
             roots = self.own_members(self.prelude(rules), rules.root_class)
@@ -300,7 +300,7 @@ def _on_side(members: Values, is_static: bool) -> Values:
     if len(members) == 1 or members[0].__class__ is not Reference:
         return members
     references = [each for each in members if isinstance(each, Reference)]
-    if references[0].entity.unit.rules.overloads:
+    if rules_of(references[0].entity.unit).overloads:
         return members
     return tuple(each for each in references if each.entity.has(Flag.STATIC) == is_static) or members
 

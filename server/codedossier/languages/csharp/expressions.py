@@ -236,7 +236,7 @@ class ExpressionReader(TypeReader):
     def on_lambda_expression(self, node: Node) -> int:
         written, body = node.child_by_field_name("parameters"), node.children[-1]
         parameters = [written] if written and written.type == "implicit_parameter" else children(written)
-        return self.read_lambda(parameters, self.read_type, lambda: self.first(self.read(body), *self.scope.returns))
+        return self.read_lambda(parameters, lambda: self.first(self.read(body), *self.scope.returns))
 
     on_anonymous_method_expression = on_lambda_expression
 

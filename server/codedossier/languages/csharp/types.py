@@ -1,16 +1,21 @@
 """C#'s types and type parameters."""
 
+from collections.abc import Iterator
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Op
 from codedossier.languages.shared.namespaces import ROOT
-from codedossier.languages.shared.reader import Reader, child_of_type, children
+from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children
 
 # Methods are listed as `Name()`, apart from the types and properties that may share their names.
 CALLED = "()"
 CONSTRUCTOR = "<init>"
 INDEXER = "this[]"
 ARRAY = "Array_"
+
+_CONSTRAINTS = "type_parameter_constraints_clause"
 
 
 def type_key(name: str, arity: int) -> str:
@@ -19,6 +24,9 @@ def type_key(name: str, arity: int) -> str:
 
 
 class TypeReader(Reader):
+    tuple_types = frozenset({"tuple_type"})
+    array_types: ClassVar = {"array_type": "type"}
+
     def simple_name(self, node: Node) -> tuple[Node, list[int]]:
         """An identifier, and the type arguments after it."""
         if node.type != "generic_name":
@@ -46,9 +54,7 @@ class TypeReader(Reader):
     def _used(self, term: int, name: Node) -> int:
         return term if self.terms[term].op in (Op.TYPE_VARIABLE, Op.EXTERNAL) else self.site("read", term, name)
 
-    def read_type(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
+    def read_own_type(self, node: Node) -> int:
         match node.type:
             case "identifier" if self.text(node) in ("var", "dynamic"):
                 return UNKNOWN
@@ -57,10 +63,6 @@ class TypeReader(Reader):
                 return self.instance(self._used(named, name), *arguments)
             case "predefined_type":
                 return self.term(Op.EXTERNAL, self.text(node))
-            case "array_type":
-                return self.array_of(self.read_type(node.child_by_field_name("type")))
-            case "tuple_type":
-                return self.term(Op.TUPLE, "", tuple(map(self.read_type, children(node))))
         # A nullable type, a `ref`, a tuple's element or a constraint.
         return self.read_type(node.child_by_field_name("type"))
 
@@ -71,13 +73,8 @@ class TypeReader(Reader):
         written = children(child_of_type(node, "type_parameter_list"))
         return [self.text(each.child_by_field_name("name")) for each in written]
 
-    def read_type_parameters(self, node: Node) -> tuple[int, ...]:
-        names = self.type_parameter_names(node)
-        for name in names:
-            self.bind(name, self.term(Op.TYPE_VARIABLE, name))
-        for clause in children(node) if names else ():
-            if clause.type == "type_parameter_constraints_clause":
-                name = self.text(clause.named_child(0))
-                bound = self.either(map(self.read_type, children(clause)[1:]))
-                self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,) if bound else ()))
-        return tuple(map(self.name, names))
+    def type_parameters_in(self, declaration: Node) -> Iterator[TypeParameter]:
+        names = self.type_parameter_names(declaration)
+        clauses = [each for each in children(declaration) if each.type == _CONSTRAINTS] if names else []
+        bounds = {self.text(clause.named_child(0)): children(clause)[1:] for clause in clauses}
+        return ((name, bounds.get(name, ())) for name in names)

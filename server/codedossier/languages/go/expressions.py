@@ -1,18 +1,18 @@
 """Go's types, expressions and statements."""
 
+from collections.abc import Iterator
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Declaration, Flag, Op, Parameter
-from codedossier.languages.shared.reader import Reader, child_of_type, children
+from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children
 
 # The namespace that lists the methods of all interfaces.
 INTERFACES = "interfaces"
 # Members of the prelude's collection: what indexing gives, and what it takes.
 ELEMENT = "element_"
 _KEY = "key_"
-
-_PASS_THROUGH = ("pointer_type", "parenthesized_type", "type_elem", "type_constraint", "negated_type")
-_SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
 
 
 class ExpressionReader(Reader):
@@ -21,21 +21,27 @@ class ExpressionReader(Reader):
         {"block", "if_statement", "for_statement", "expression_switch_statement"}
         | {"expression_case", "communication_case", "default_case"}
     )
+    type_wrappers = frozenset(
+        {"pointer_type", "parenthesized_type", "type_elem", "type_constraint", "negated_type"}
+        | {"unary_expression", "parenthesized_expression"}
+    )
+    array_types: ClassVar = dict.fromkeys(("slice_type", "array_type", "implicit_length_array_type"), "element")
 
     def flags_of(self, name: Node | None) -> int:
         raise NotImplementedError
 
     # Types
 
-    def read_type(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
-        kind = node.type
-        if kind in _PASS_THROUGH or kind in ("unary_expression", "parenthesized_expression"):
-            return self.either(map(self.read_type, children(node)))
-        if kind in _SEQUENCES:
-            return self._collection(UNKNOWN, self.read_type(node.child_by_field_name("element")))
-        match kind:
+    def array_of(self, element: int) -> int:
+        return self._collection(UNKNOWN, element)
+
+    def type_parameters_in(self, declaration: Node) -> Iterator[TypeParameter]:
+        for group in children(declaration.child_by_field_name("type_parameters")):
+            for name in group.children_by_field_name("name"):
+                yield self.text(name), [group.child_by_field_name("type")]
+
+    def read_own_type(self, node: Node) -> int:
+        match node.type:
             case "type_identifier" | "identifier" | "qualified_type" | "selector_expression":
                 return self.instance(self._read_named(node))
             case "generic_type":
@@ -106,7 +112,7 @@ class ExpressionReader(Reader):
 
     def bind_parameters(self, parameters: list[Parameter]) -> None:
         for each in parameters:
-            self.bind(each.name, self._collection(UNKNOWN, each.type) if each.takes == "rest" else each.type)
+            self.bind(each.name, self.array_of(each.type) if each.takes == "rest" else each.type)
 
     def read_function(self, node: Node) -> None:
         self.bind_parameters(self._read_signature(self.scope.owner, node))

@@ -84,7 +84,7 @@ class GoReader(ExpressionReader):
         flags = self.flags_of(name)
         function = self._publish(self.declare("function", self.text(name), name, flags=flags))
         with self.inside(function):
-            self._read_type_parameters(function, node)
+            self.declarations[function].type_parameters = self.read_type_parameters(node)
             self.read_function(node)
 
     def on_method_declaration(self, node: Node) -> None:
@@ -106,13 +106,6 @@ class GoReader(ExpressionReader):
             self.bind_parameters(self.read_parameters(receiver))
             self.read_function(node)
 
-    def _read_type_parameters(self, owner: int, node: Node) -> None:
-        for group in children(node.child_by_field_name("type_parameters")):
-            bound = self.read_type(group.child_by_field_name("type"))
-            for name in map(self.text, group.children_by_field_name("name")):
-                self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,)))
-                self.declarations[owner].type_parameters += (self.name(name),)
-
     def on_type_alias(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         value = self.read_type(node.child_by_field_name("type"))
@@ -124,7 +117,7 @@ class GoReader(ExpressionReader):
         if self.scope.owner == MODULE and self.path:
             self.declarations[owner].namespace = f"{self.declarations[PACKAGE].namespace}.{self.text(name)}"
         with self.inside():
-            self._read_type_parameters(owner, node)
+            self.declarations[owner].type_parameters = self.read_type_parameters(node)
             if written and written.type in ("struct_type", "interface_type"):
                 self.read_members(owner, written)
             elif written and written.type == "function_type":

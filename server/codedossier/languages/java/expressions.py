@@ -1,9 +1,11 @@
 """Java's types, expressions and statements."""
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Op, Parameter
-from codedossier.languages.shared.reader import Reader, child_of_type, children
+from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children
 
 # Methods are listed as `name()`, apart from fields and classes of the same name.
 # A class in capitals is listed with this suffix too, apart from a constant of the same name.
@@ -16,6 +18,7 @@ _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 class ExpressionReader(Reader):
     transparent = frozenset({"parenthesized_expression", "unary_expression", "update_expression"})
+    type_wrappers = frozenset({"wildcard", "annotated_type", "catch_type", "type_bound"})
     blocks = frozenset({"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_block"})
 
     def read_class_body(self, owner: int, body: Node | None, components: Node | None = None) -> None:
@@ -23,9 +26,7 @@ class ExpressionReader(Reader):
 
     # Types
 
-    def read_type(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
+    def read_own_type(self, node: Node) -> int:
         match node.type:
             case "type_identifier" | "scoped_type_identifier":
                 return UNKNOWN if self.text(node) == "var" else self.instance(self._read_type_name(node))
@@ -35,8 +36,6 @@ class ExpressionReader(Reader):
                 return self.with_dimensions(self.read_type(node.child_by_field_name("element")), node)
             case "integral_type" | "floating_point_type" | "boolean_type":
                 return self._primitive(self.text(node))
-            case "wildcard" | "annotated_type" | "catch_type" | "type_bound":
-                return self.either(map(self.read_type, children(node)))
         return UNKNOWN
 
     def _read_type_arguments(self, node: Node) -> list[int]:
@@ -67,13 +66,9 @@ class ExpressionReader(Reader):
                 element = self.array_of(element)
         return element
 
-    def read_type_parameters(self, owner: int, node: Node) -> None:
-        for parameter in children(node.child_by_field_name("type_parameters")):
-            name = self.text(child_of_type(parameter, "type_identifier"))
-            self.bind(name, self.term(Op.TYPE_VARIABLE, name))
-            type_variable = self.term(Op.TYPE_VARIABLE, name, (self.read_type(child_of_type(parameter, "type_bound")),))
-            self.bind(name, type_variable)
-            self.declarations[owner].type_parameters += (type_variable,)
+    def type_parameters_in(self, declaration: Node) -> Iterator[TypeParameter]:
+        for each in children(declaration.child_by_field_name("type_parameters")):
+            yield self.text(child_of_type(each, "type_identifier")), [child_of_type(each, "type_bound")]
 
     def on_annotation(self, node: Node) -> int:
         name = node.child_by_field_name("name")
@@ -238,14 +233,12 @@ class ExpressionReader(Reader):
             result = self.call(
                 self.site("read", self.member(receiver, f"{self.text(name)}()"), name), self.term(Op.SPREAD)
             )
-        function = self.declare("function", "", value=result)
-        self.declarations[function].parameters = (Parameter("", UNKNOWN, True, "rest"),)
-        return self.declared(function)
+        return self.function_type([Parameter("", UNKNOWN, True, "rest")], result)
 
     def on_lambda_expression(self, node: Node) -> int:
         written, body = node.child_by_field_name("parameters"), node.child_by_field_name("body")
         parameters = [written] if written and written.type == "identifier" else children(written)
-        return self.read_lambda(parameters, self.read_type, lambda: self.either([self.read(body), *self.scope.returns]))
+        return self.read_lambda(parameters, lambda: self.either([self.read(body), *self.scope.returns]))
 
     # Statements
 

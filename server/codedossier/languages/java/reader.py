@@ -68,7 +68,7 @@ class JavaReader(ExpressionReader):
         if (name := self.declarations[owner].name).isupper():
             self.add_member(self.scope.owner, owner, name + TYPE)
         with self.inside():
-            self.read_type_parameters(owner, node)
+            self.declarations[owner].type_parameters = self.read_type_parameters(node)
             if node.type == "enum_declaration":
                 self.add_base(owner, self.builtin("Enum", self.instance(self.declared(owner))))
             for clause in children(node):
@@ -130,7 +130,7 @@ class JavaReader(ExpressionReader):
         self.declarations[method].decorators = self._read_annotations(node)
         self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
         with self.inside():
-            self.read_type_parameters(method, node)
+            self.declarations[method].type_parameters = self.read_type_parameters(node)
             parameters = [parameter for _, parameter in self._read_parameters(node.child_by_field_name("parameters"))]
             self.declarations[method].parameters = tuple(parameters)
             self.declarations[method].value = self.read_type(node.child_by_field_name("type"))

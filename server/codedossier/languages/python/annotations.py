@@ -1,11 +1,12 @@
 """Python's type annotations, as terms."""
 
 import ast
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Op, Parameter
-from codedossier.languages.shared.reader import Reader, children
+from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children
 
 _UNTYPED = ("Any", "object", "None", "NoReturn", "Never", "TypeAlias", "Final")
 _WRAPPERS = ("Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "Mapped", "InitVar", "Awaitable")
@@ -13,12 +14,10 @@ _MAX_QUOTED_LENGTH = 200
 
 
 class AnnotationReader(Reader):
-    def read_type(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
+    type_wrappers = frozenset({"type", "parenthesized_expression", "binary_operator", "union_type", "tuple"})
+
+    def read_own_type(self, node: Node) -> int:
         match node.type:
-            case "type" | "parenthesized_expression" | "binary_operator" | "union_type" | "tuple":
-                return self.either(map(self.read_type, children(node)))
             case "identifier" | "attribute":
                 return self._typed(self.text(node), self.read(node), [])
             case "subscript" | "generic_type":
@@ -95,17 +94,12 @@ class AnnotationReader(Reader):
                 is_open = self.terms[last].op == Op.SPREAD
                 return self.builtin("Sequence", *items) if is_open else self.term(Op.TUPLE, "", tuple(arguments))
             case "Callable", [taken, result]:
-                function = self.declare("function", "", value=result)
                 types = self.terms[taken].parts if self.terms[taken].op == Op.TUPLE else ()
-                self.declarations[function].parameters = tuple(Parameter("", each) for each in types)
-                return self.declared(function)
+                return self.function_type((Parameter("", each) for each in types), result)
         return self.instance(named, *arguments)
 
-    def read_type_parameters(self, node: Node | None) -> tuple[int, ...]:
-        type_variables = []
-        for parameter in children(node):
+    def type_parameters_in(self, declaration: Node) -> Iterator[TypeParameter]:
+        for parameter in children(child_of_type(declaration, "type_parameter")):
             inner = parameter.named_child(0) if parameter.named_child_count else parameter
             name, *bounds = children(inner) if inner.type == "constrained_type" else [inner]
-            type_variables.append(self.term(Op.TYPE_VARIABLE, self.text(name), tuple(map(self.read_type, bounds))))
-            self.bind(self.text(name), type_variables[-1])
-        return tuple(type_variables)
+            yield self.text(name), bounds

@@ -63,7 +63,7 @@ class PythonReader(ExpressionReader):
         owner = self.define("class", node.child_by_field_name("name"), flags=self.weakness)
         declaration = self.declarations[owner]
         with self.inside():
-            declaration.type_parameters = self.read_type_parameters(node.child_by_field_name("type_parameters"))
+            declaration.type_parameters = self.read_type_parameters(node)
             self._read_bases(owner, children(node.child_by_field_name("superclasses")))
             with self.inside(owner) as scope:
                 scope.receiver, scope.receiver_class = self.self_of(owner), owner
@@ -105,7 +105,7 @@ class PythonReader(ExpressionReader):
         takes_fixtures = "fixture" in marks or self.text(name).startswith("test")
         with self.inside():
             declaration = self.declarations[function]
-            declaration.type_parameters = self.read_type_parameters(node.child_by_field_name("type_parameters"))
+            declaration.type_parameters = self.read_type_parameters(node)
             variables = self._read_parameters(function, node, receiver, takes_fixtures)
             declared = self.read_type(node.child_by_field_name("return_type"))
             with self.inside(function) as scope:
@@ -168,8 +168,8 @@ class PythonReader(ExpressionReader):
 
     def on_type_alias_statement(self, node: Node) -> None:
         left = node.child_by_field_name("left")
-        name, *generic = children(written) if (written := child_of_type(left, "generic_type")) else children(left)
-        alias = self.declarations[self.define("type", name)]
+        written = child_of_type(left, "generic_type") or left or node
+        alias = self.declarations[self.define("type", next(iter(children(written)), None))]
         with self.inside():
-            alias.type_parameters = self.read_type_parameters(generic[0] if generic else None)
+            alias.type_parameters = self.read_type_parameters(written)
             alias.value = self.read_type(node.child_by_field_name("right"))

@@ -169,14 +169,11 @@ class ExpressionReader(TypeReader):
             )
 
     def on_closure_expression(self, node: Node) -> int:
-        function = self.declare("function", "")
         written = children(node.child_by_field_name("parameters"))
-        self.declarations[function].parameters = (Parameter(""),) * len(written)
-        with self.inside(function):
-            # A later `let` may shadow what it captures.
+        # A later `let` may shadow what it captures.
+        with self.inside():
             self.scope.names = self._visible_locals()
-            self.later(lambda: self._read_closure(node, written))
-        return self.declared(function)
+            return self.declare_lambda([Parameter("")] * len(written), lambda: self._read_closure(node, written))
 
     def _visible_locals(self) -> dict[str, int]:
         names: dict[str, int] = {}

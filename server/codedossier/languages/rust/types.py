@@ -1,9 +1,12 @@
 """Rust's paths and types. References and smart pointers are written as what they point to."""
 
+from collections.abc import Iterator
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Op, Parameter
-from codedossier.languages.shared.reader import Reader, children
+from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children
 
 # Types, functions and macros may share a name, so the last two are listed as `name()` and `name!`.
 CALLED = "()"
@@ -21,6 +24,10 @@ def value_key(name: str) -> str:
 
 
 class TypeReader(Reader):
+    type_wrappers = frozenset({"bounded_type", "trait_bounds"})
+    tuple_types = frozenset({"tuple_type"})
+    array_types: ClassVar = {"array_type": "element"}
+
     def named_by(self, node: Node, key: str = "") -> tuple[int, Node]:
         """Its term, and its last name. `key` is what that name is listed under."""
         match node.type:
@@ -56,9 +63,10 @@ class TypeReader(Reader):
             node = inner
         return self.text(node and (node.child_by_field_name("trait") or node))
 
-    def read_type(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
+    def array_of(self, element: int) -> int:
+        return self.builtin("Vec", element)
+
+    def read_own_type(self, node: Node) -> int:
         match node.type:
             case "generic_type" if self.last_name(node) in POINTERS and (arguments := self.read_type_arguments(node)):
                 return arguments[0]
@@ -71,15 +79,9 @@ class TypeReader(Reader):
                 return self.read_type(node.child_by_field_name("type"))
             case "dynamic_type" | "abstract_type":
                 return self.read_type(node.child_by_field_name("trait"))
-            case "bounded_type" | "trait_bounds":
-                return self.either(map(self.read_type, children(node)))
             case "qualified_type":
                 written, alias = (self.read_type(node.child_by_field_name(name)) for name in ("type", "alias"))
                 return self.first(written, alias)
-            case "array_type":
-                return self.builtin("Vec", self.read_type(node.child_by_field_name("element")))
-            case "tuple_type":
-                return self.term(Op.TUPLE, "", tuple(map(self.read_type, children(node))))
             case "function_type":
                 return self._read_function_type(node)
             case "primitive_type":
@@ -91,30 +93,24 @@ class TypeReader(Reader):
         types = [
             self.read_type(each.child_by_field_name("type") if each.type == "parameter" else each) for each in written
         ]
-        function = self.declare("function", "", value=self.read_type(node.child_by_field_name("return_type")))
-        self.declarations[function].parameters = tuple(Parameter("", each) for each in types)
-        return self.declared(function)
+        return self.function_type([Parameter("", each) for each in types], self.read_type_in(node, "return_type"))
 
     def read_type_arguments(self, node: Node) -> list[int]:
         """`Iterator<Item = T>` is read as `Iterator<T>`."""
         written = children(node.child_by_field_name("type_arguments"))
         return [self.read_type(each) for each in written if each.type != "lifetime"]
 
-    def read_type_parameters(self, node: Node) -> tuple[int, ...]:
-        bounds: dict[str, list[Node | None]] = {}
-        for parameter in children(node.child_by_field_name("type_parameters")):
-            if parameter.type in ("type_parameter", "const_parameter"):
-                name = self.text(parameter.child_by_field_name("name"))
-                bounds[name] = [parameter.child_by_field_name("bounds")]
-                self.bind(name, self.term(Op.TYPE_VARIABLE, name))
-        own = list(bounds)
-        for clause in children(node):
-            for predicate in children(clause) if clause.type == "where_clause" else ():
-                name = self.text(predicate.child_by_field_name("left"))
-                bounds.setdefault(name, []).append(predicate.child_by_field_name("bounds"))
-        for name, written in bounds.items():
-            outer = self.terms[self.local(name) or UNKNOWN]
-            bound = self.either([*outer.parts, *map(self.read_type, written)])
-            if outer.op == Op.TYPE_VARIABLE and outer.name == name:
-                self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,) if bound else ()))
+    def type_parameters_in(self, declaration: Node) -> Iterator[TypeParameter]:
+        for each in children(declaration.child_by_field_name("type_parameters")):
+            if each.type in ("type_parameter", "const_parameter"):
+                yield self.text(each.child_by_field_name("name")), [each.child_by_field_name("bounds")]
+
+    def read_type_parameters(self, declaration: Node) -> tuple[int, ...]:
+        """A `where` clause may also constrain the type variables of the `impl` around."""
+        own = [self.terms[each].name for each in super().read_type_parameters(declaration)]
+        for predicate in children(child_of_type(declaration, "where_clause")):
+            name, added = self.text(predicate.child_by_field_name("left")), self.read_type_in(predicate, "bounds")
+            variable = self.terms[self.local(name) or UNKNOWN]
+            if variable.op == Op.TYPE_VARIABLE and variable.name == name:
+                self.constrain(name, [*variable.parts, added])
         return tuple(map(self.name, own))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from codedossier.ir.links import Flag
-from codedossier.ir.rules import Linker, entities
+from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import OPAQUE, External, Instance, Reference, TypeVariable, Value, Values
 from codedossier.languages.shared.namespaces import last_name
 
@@ -86,7 +86,7 @@ def _parameter_counts(linker: Linker, function_type: Value) -> list[int]:
     """Of each function that may stand for it."""
     if not isinstance(function_type, Instance):
         return []
-    signatures = entities(function_type.entity.unit.rules.signature(linker, function_type))
+    signatures = entities(rules_of(function_type.entity.unit).signature(linker, function_type))
     return [len(each.declaration.parameters) for each in signatures]
 
 

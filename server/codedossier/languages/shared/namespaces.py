@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from codedossier.ir.links import MODULE, SELF, Flag
-from codedossier.ir.rules import Linker, Rules, closest, entities
+from codedossier.ir.rules import Linker, Rules, closest, entities, rules_of
 from codedossier.ir.values import Entity, External, Instance, Reference, Value, Values
 from codedossier.languages.shared.reader import Reader
 from codedossier.languages.shared.writer import Scope
@@ -38,7 +38,7 @@ def _listed(name: str) -> str:
 
 def in_namespace(linker: Linker, namespace: Entity, name: str) -> Values:
     """A member, or else a namespace within."""
-    rules, outer = namespace.unit.rules, namespace.declaration.namespace
+    rules, outer = rules_of(namespace.unit), namespace.declaration.namespace
     if found := linker.own_members(namespace, name):
         return found
     is_inner = outer in linker.declaring(rules, _listed(name))

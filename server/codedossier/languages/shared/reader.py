@@ -1,7 +1,7 @@
 """Walks a syntax tree and writes down its links. A language adds an `on_<node type>` method for each construct."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -25,6 +25,9 @@ _MAX_DEPTH = 120
 
 # For each match of a query, the number of its pattern and the nodes that it captured.
 Matches = list[tuple[int, dict[str, list[Node]]]]
+
+# A type variable's name, and the nodes of the types that bound it.
+TypeParameter = tuple[str, Sequence[Node | None]]
 
 
 def text_of(node: Node | None) -> str:
@@ -54,6 +57,13 @@ class Reader(LiteralWriter):
     blocks: ClassVar[frozenset[str]] = frozenset()
     # The prelude's class for each type of literal.
     literals: ClassVar[dict[str, str]] = {}
+    # Types of node that stand for any of the types in them, and those that are a tuple of them.
+    type_wrappers: ClassVar[frozenset[str]] = frozenset()
+    tuple_types: ClassVar[frozenset[str]] = frozenset()
+    # Types of node for an array, with the field that has its element's type. Empty for the first child.
+    array_types: ClassVar[dict[str, str]] = {}
+    # How several bounds of a type variable combine.
+    bounds_op: ClassVar[int] = Op.EITHER
     # Query files whose matches `take_matches` wants, beside those that find the definitions.
     queries: ClassVar[tuple[str, ...]] = ()
 
@@ -167,26 +177,68 @@ class Reader(LiteralWriter):
                 pieces.append(self.read(child))
         return pieces
 
-    def read_lambda(
-        self, written: list[Node], read_type: Callable[[Node | None], int], read_body: Callable[[], int]
-    ) -> int:
+    def declare_lambda(self, parameters: Iterable[Parameter], read_body: Callable[[], object]) -> int:
+        """Its body is read later, once it is known what the lambda is passed as."""
+        function = self.function_type(parameters)
+        with self.inside(self.terms[function].at):
+            self.later(read_body)
+        return function
+
+    def read_lambda(self, written: list[Node], read_body: Callable[[], int]) -> int:
         """For parameters that are a bare name, or have the fields `name` and `type`. `read_body` gives the result."""
-        function = self.declare("function", "")
-        parameters = self.declarations[function].parameters = tuple(
-            Parameter(self.text(each.child_by_field_name("name") or each), read_type(each.child_by_field_name("type")))
+        parameters = [
+            Parameter(self.text(each.child_by_field_name("name") or each), self.read_type_in(each, "type"))
             for each in written
-        )
+        ]
 
         def finish() -> None:
             for position, parameter in enumerate(parameters):
                 self.bind(parameter.name, parameter.type or self.parameter_from_context(position))
             self.owner.value = read_body()
 
-        with self.inside(function):
-            self.later(finish)
-        return self.declared(function)
+        return self.declare_lambda(parameters, finish)
 
     def read_literal(self, node: Node) -> int | None:
         if node.named_child_count:
             self.read_all(node)
         return self.builtin(self.literals[node.type])
+
+    # Types
+
+    def read_type(self, node: Node | None) -> int:
+        if node is None:
+            return UNKNOWN
+        kind = node.type
+        if kind in self.type_wrappers:
+            return self.either([self.read_type(child) for child in children(node)])
+        if kind in self.tuple_types:
+            return self.term(Op.TUPLE, "", tuple(map(self.read_type, children(node))))
+        if (element := self.array_types.get(kind)) is not None:
+            return self.array_of(self.read_type(node.child_by_field_name(element) if element else node.named_child(0)))
+        return self.read_own_type(node)
+
+    def read_type_in(self, node: Node, field: str) -> int:
+        return self.read_type(node.child_by_field_name(field))
+
+    def read_own_type(self, node: Node) -> int:
+        """The types that no table lists."""
+        return UNKNOWN
+
+    def array_of(self, element: int) -> int:
+        return self.builtin("Array", element)
+
+    def type_parameters_in(self, declaration: Node) -> Iterable[TypeParameter]:
+        return ()
+
+    def read_type_parameters(self, declaration: Node) -> tuple[int, ...]:
+        """Binds them in the present scope. All are named first, since a bound may mention any of them."""
+        written = dict(self.type_parameters_in(declaration))
+        for name in written:
+            self.bind(name, self.term(Op.TYPE_VARIABLE, name))
+        for name, bounds in written.items():
+            self.constrain(name, map(self.read_type, bounds))
+        return tuple(map(self.name, written))
+
+    def constrain(self, name: str, bounds: Iterable[int]) -> None:
+        bound = self.either(bounds, self.bounds_op)
+        self.bind(name, self.term(Op.TYPE_VARIABLE, name, (bound,) if bound else ()))

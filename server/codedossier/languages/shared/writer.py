@@ -7,7 +7,7 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Form, Op, Site, Term, Use
+from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Form, Op, Parameter, Site, Term, Use
 
 
 class SymbolMap(Protocol):
@@ -163,6 +163,12 @@ class Writer:
         if self.owner.form == "function":
             self.scope.names[name] = self.declared(declaration)
         return declaration
+
+    def function_type(self, parameters: Iterable[Parameter], result: int = UNKNOWN) -> int:
+        """A function without a name."""
+        function = self.declare("function", "", value=result)
+        self.declarations[function].parameters = tuple(parameters)
+        return self.declared(function)
 
     def add_base(self, owner: int, base: int) -> None:
         self.declarations[owner].bases += (base,)

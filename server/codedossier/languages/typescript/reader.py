@@ -250,7 +250,7 @@ class TypeScriptReader(ExpressionReader):
     def _read_class(self, owner: int, node: Node) -> int:
         self.declarations[owner].decorators = self.read_decorators(node)
         with self.inside():
-            self.read_type_parameters(owner, node)
+            self.declarations[owner].type_parameters = self.read_type_parameters(node)
             for clause in children(child_of_type(node, "class_heritage")):
                 if clause.type == "extends_clause":
                     self.add_base(
@@ -311,7 +311,7 @@ class TypeScriptReader(ExpressionReader):
 
     def _read_interface(self, owner: int, node: Node, body: Node | None) -> None:
         with self.inside(owner) as scope:
-            self.read_type_parameters(owner, node)
+            self.declarations[owner].type_parameters = self.read_type_parameters(node)
             scope.receiver = self.self_of(owner)
             for base in children(child_of_type(node, "extends_type_clause")):
                 self.add_base(owner, self.read_type(base))
@@ -324,7 +324,7 @@ class TypeScriptReader(ExpressionReader):
             return
         alias = self.define("type", name)
         with self.inside(alias):
-            self.read_type_parameters(alias, node)
+            self.declarations[alias].type_parameters = self.read_type_parameters(node)
             self.owner.value = self.read_type(value)
 
     def on_enum_declaration(self, node: Node) -> None:

@@ -1,27 +1,31 @@
 """TypeScript's types and signatures, as terms."""
 
+from collections.abc import Iterator
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Flag, Op, Parameter
-from codedossier.languages.shared.reader import Reader, child_of_type, children
+from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children
 
 # The member that holds what indexing or iterating gives.
 ELEMENT = "$element"
 
-_PASS_THROUGH = frozenset({
-    "type_annotation", "parenthesized_type", "readonly_type", "union_type", "intersection_type", "constraint",
-    "default_type", "optional_type", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation",
-})  # fmt: skip
 _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Number"}
 
 
 class TypeReader(Reader):
-    def read_type(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
+    type_wrappers = frozenset({
+        "type_annotation", "parenthesized_type", "readonly_type", "union_type", "intersection_type",
+        "constraint", "default_type", "optional_type", "opting_type_annotation", "omitting_type_annotation",
+        "adding_type_annotation",
+    })  # fmt: skip
+    tuple_types = frozenset({"tuple_type"})
+    array_types: ClassVar = {"array_type": ""}
+    bounds_op = Op.FIRST
+
+    def read_own_type(self, node: Node) -> int:
         kind = node.type
-        if kind in _PASS_THROUGH:
-            return self.either([self.read_type(child) for child in children(node)])
         match kind:
             case "predefined_type":
                 return self.builtin(name) if (name := _PRIMITIVES.get(self.text(node))) else UNKNOWN
@@ -33,10 +37,6 @@ class TypeReader(Reader):
                 if self.text(name_node) in ("ReturnType", "InstanceType") and arguments:
                     return self.call(arguments[0], self.term(Op.SPREAD))
                 return self.instance(self._read_type_name(name_node), *arguments)
-            case "array_type":
-                return self.builtin("Array", self.read_type(node.named_child(0)))
-            case "tuple_type":
-                return self.term(Op.TUPLE, "", tuple(map(self.read_type, children(node))))
             case "required_parameter" | "optional_parameter":
                 return self.read_type(node.child_by_field_name("type"))
             case "function_type" | "constructor_type":
@@ -71,14 +71,10 @@ class TypeReader(Reader):
             return self.first(self.term(Op.ITEM, "", (container,), int(written)), self.member(container, ELEMENT))
         return self.member(container, ELEMENT)
 
-    def read_type_parameters(self, owner: int, node: Node) -> None:
-        for parameter in children(node.child_by_field_name("type_parameters")):
-            name = self.text(parameter.child_by_field_name("name"))
-            self.bind(name, UNKNOWN)
-            bound = self.first(*(self.read_type(parameter.child_by_field_name(f)) for f in ("constraint", "value")))
-            type_variable = self.term(Op.TYPE_VARIABLE, name, (bound,))
-            self.bind(name, type_variable)
-            self.declarations[owner].type_parameters += (type_variable,)
+    def type_parameters_in(self, declaration: Node) -> Iterator[TypeParameter]:
+        for each in children(declaration.child_by_field_name("type_parameters")):
+            name, *bounds = map(each.child_by_field_name, ("name", "constraint", "value"))
+            yield self.text(name), bounds
 
     def read_signature(self, function: int, node: Node) -> int:
         """For a function without a body."""
@@ -89,7 +85,7 @@ class TypeReader(Reader):
     def read_header(self, function: int, node: Node) -> list[Node]:
         """Fills in the function's types, and returns the nodes of its parameters."""
         declaration = self.declarations[function]
-        self.read_type_parameters(function, node)
+        declaration.type_parameters = self.read_type_parameters(node)
         single = node.child_by_field_name("parameter")
         nodes = [single] if single else children(node.child_by_field_name("parameters"))
         if nodes and self.text(nodes[0].child_by_field_name("pattern")) == "this":
