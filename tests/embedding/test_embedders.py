@@ -1,4 +1,5 @@
 import json
+import math
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,7 @@ from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import load_embedder
 from codedossier.embedding.remote import RemoteEmbedder
 from codedossier.embedding.services import SERVICES
+from codedossier.host import wait_policy
 from codedossier.model import DossierError, UsageError
 from codedossier.network import is_this_machine
 from project import eventually, word
@@ -79,6 +81,20 @@ def test_each_service_is_spoken_to_in_its_own_format(service, provider):
     assert (documents["key"], documents["model"]) == (f"Bearer {KEY}", SERVICES[provider].model)
     assert query.get("input_type") == ("query" if provider == "voyage" else None)
     assert len(query["input"][0]) == SERVICES[provider].characters_per_text
+
+
+def test_a_server_tries_a_failed_service_again_after_a_while_and_no_sooner(new_project, service, monkeypatch):
+    monkeypatch.setenv("DOSSIER_POLL_SECONDS", "3600")
+    monkeypatch.setattr(wait_policy, "_SECONDS_BETWEEN_WHOLE_SCANS", math.inf)
+    monkeypatch.setattr(wait_policy, "_SECONDS_BEFORE_RETRYING", math.inf)
+    server, service.lasting_status = new_project(is_server=True).write(CODE), 401
+    server.ask("index")
+    service.lasting_status = 200
+    assert [server.ask("status")["stages"]["vectors"]["state"] for _ in range(2)] == ["failed", "failed"]
+    monkeypatch.setattr(wait_policy, "_SECONDS_BEFORE_RETRYING", 0)
+    server.ask("status")
+    monkeypatch.setattr(wait_policy, "_SECONDS_BEFORE_RETRYING", math.inf)
+    eventually(lambda: server.ask("status")["stages"]["vectors"]["state"] == "done")
 
 
 def test_a_rate_limit_is_waited_out_and_a_refusal_loses_nothing(project, service):
@@ -157,7 +173,7 @@ def test_a_model_that_loads_slowly_is_ready_for_the_next_command(project, servic
     found = project.run_json("search", "customer")
     assert found["results"][0]["name"] == "charge_customer" and "left to load" in found["notes"][0]
     eventually(lambda: service.is_loaded)
-    found = project.run_json("search", "invoice a client")
+    found = project.run_json("search", "invoice a client", "--mode", "semantic")
     assert found["results"][0]["name"] == "charge_customer" and not found["notes"]
 
 

@@ -227,7 +227,7 @@ def test_a_generator_is_not_generated():
 )
 def test_words_in_an_annotation_are_no_modifiers(path, code, words):
     plain, wordy = (decode_links(extract(path, code.replace("§", each)).links) for each in ("", words))
-    assert [each.traits for each in wordy.declarations] == [each.traits for each in plain.declarations]
+    assert [each.flags for each in wordy.declarations] == [each.flags for each in plain.declarations]
 
 
 def test_a_notice_marks_generated_code():
