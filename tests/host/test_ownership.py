@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from codedossier.host import relay
+from codedossier.host.owner import Owner
 from codedossier.host.workspace import Workspace
 from codedossier.model import Cancelled, DossierError, UsageError
 from project import DOSSIER, eventually
@@ -33,7 +34,9 @@ with Workspace(Path(sys.argv[1]), lambda event: None, is_server=True) as workspa
 def owner(project):
     project.write({"a.py": "def first():\n    pass\n"})
     command = [sys.executable, "-c", OWNER, str(project.root)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
         assert process.stdout.readline() == "ready\n"
         yield process
 
@@ -181,3 +184,15 @@ def test_an_owner_can_be_reached_again_after_its_socket_contact_or_lock_is_delet
         assert project.write({f"{file.stem}.py": f"def {file.stem}(): ...\n"}).found(file.stem)[0] == file.stem
         project.close()
     assert owner.poll() is None
+    assert owner.communicate()[0] == ""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no file that is open")
+def test_a_new_lock_in_the_place_of_the_old_makes_no_second_owner(new_project):
+    first = new_project().write({"a.py": "def first():\n    pass\n"})
+    first.ask("index")
+    (new_lock := first.workspace.folder / "new.lock").touch()
+    new_lock.replace(first.workspace.folder / "owner.lock")
+    both = new_project(first.root), first
+    assert [each.found("first") for each in both] == [["first"], ["first"]]
+    assert sum(isinstance(each.workspace._host, Owner) for each in both) == 1

@@ -127,6 +127,7 @@ class RelayServer:
         """A cleaner may delete the socket or the contact file, and a full disk may have refused the file."""
         with suppress(OSError):
             if sys.platform != "win32" and not Path(self._contact.address).exists():
+                self._stop_listening()
                 self._listen()
             if _read_contact(self._folder) != self._contact:
                 (self._folder / _CONTACT_FILE).write_bytes(msgspec.json.encode(self._contact))
@@ -140,8 +141,7 @@ class RelayServer:
         with suppress(OSError):
             # Only a connection wakes the thread that is waiting for one.
             connection.Client(self._contact.address).close()
-            self._listener.close()
-        _remove_socket(self._contact)
+        self._stop_listening()
         for channel in list(self._channels):
             channel.close()
 
@@ -149,6 +149,12 @@ class RelayServer:
         self._contact = _Contact(_new_address(), secrets.token_bytes(32), os.getpid())
         self._listener = connection.Listener(self._contact.address, backlog=32)
         threading.Thread(target=self._accept, args=(self._listener,), name="relay", daemon=True).start()
+
+    def _stop_listening(self) -> None:
+        # Its socket may be gone. Left open, it would print a traceback for that when the process ends.
+        with suppress(OSError):
+            self._listener.close()
+        _remove_socket(self._contact)
 
     def _accept(self, listener: connection.Listener) -> None:
         with suppress(OSError):
