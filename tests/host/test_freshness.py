@@ -1,10 +1,10 @@
 """A server keeps up with the workspace, though nobody tells it of a change."""
 
+import math
 import os
 import shutil
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -14,7 +14,7 @@ from codedossier.host import wait_policy, watcher
 from codedossier.indexing.files.discovery import WorkTree
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
-from project import AS_A_USER, DOSSIER, eventually
+from project import AS_A_USER, DOSSIER, PATIENCE_SECONDS, eventually
 from stores import everything
 
 
@@ -27,11 +27,35 @@ def paths(server):
         return {file.path for file in all_files(db)}
 
 
-def settled(server):
-    """Waits until the server has had nothing to do for a while, without asking it anything."""
-    heard = None
-    while heard != (heard := len(server.events)):
-        time.sleep(1.5)
+def build_of(server):
+    return server.workspace._host._builds.answering
+
+
+@pytest.fixture(autouse=True)
+def no_scan_unasked(monkeypatch):
+    """The scan that a request starts each minute would cover for a watcher that misses a change."""
+    monkeypatch.setattr(wait_policy, "_SECONDS_BETWEEN_WHOLE_SCANS", math.inf)
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """The file names in each batch that the watcher has dealt with."""
+    handled, watch = [], watcher._watch
+
+    def recording(root, stopped):
+        for batch in watch(root, stopped):
+            yield batch
+            handled.append({path.name for _, path in batch})
+
+    monkeypatch.setattr(watcher, "_watch", recording)
+    return handled
+
+
+def settled(server, batches):
+    """Waits until the watcher has nothing to report, and every stage has answered every request."""
+    batches.clear()
+    eventually(lambda: set() in batches)
+    eventually(lambda: not any(stage.is_behind for stage in build_of(server).pipeline.stages.values()))
 
 
 def test_edits_commits_and_ignore_rules_arrive_by_themselves(new_project, monkeypatch):
@@ -149,7 +173,7 @@ def test_a_change_that_nothing_reported_is_found_by_a_later_request(new_project,
     eventually(lambda: server.found("second") == ["second"])
 
 
-def test_a_new_clone_in_the_roots_place_is_watched(new_project):
+def test_a_new_clone_in_the_roots_place_is_watched(new_project, batches):
     server, origin = new_project(is_server=True), new_project()
     origin.commit("Start", {"a.py": function("first")})
     for number, take_away in enumerate([os.rmdir, shutil.rmtree, lambda root: root.rename(f"{root}-old")]):
@@ -157,7 +181,7 @@ def test_a_new_clone_in_the_roots_place_is_watched(new_project):
         take_away(server.root)
         origin.git("clone", "-q", ".", str(server.root))
         eventually(lambda: paths(server) == {"a.py"})
-        settled(server)
+        settled(server, batches)
         server.write({f"new{number}.py": function("second")})
         eventually(lambda number=number: paths(server) == {"a.py", f"new{number}.py"})
 
@@ -180,8 +204,9 @@ def test_while_the_graph_is_linked_a_scan_goes_on_and_only_a_change_waits(new_pr
     with server.held_at("graph") as has_arrived:
         server.write({"b.py": function("second", "first()")}).workspace.refresh_soon()
         assert has_arrived.wait(60)
-        # With a wait counted from each request, this would never return.
-        monkeypatch.setattr(wait_policy.time, "monotonic", lambda now=time.monotonic: now() + 3600)
+        # The change is an hour old, and its wait is over. One counted from the request would take 50 minutes.
+        build_of(server).inputs.changed_at -= 3600
+        build_of(server).pipeline.stages["graph"].awaited_since -= 3600
         monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", 3000)
         server.workspace.refresh_soon()
         assert server.ask("callers", symbol="first")["pending"] == ["graph"]
@@ -191,22 +216,23 @@ def test_while_the_graph_is_linked_a_scan_goes_on_and_only_a_change_waits(new_pr
     eventually(lambda: server.found("third") == ["third"])
 
 
-def test_what_a_clone_ignores_starts_no_scan(new_project):
+def test_what_a_clone_ignores_starts_no_scan(new_project, batches):
     server = new_project(is_server=True)
     new_project(server.root / "clone").commit("Start", {"a.py": function("first"), ".gitignore": "out/\n"})
     (server.root / "clone/out").mkdir()
     server.ask("index")
-    settled(server)
+    settled(server, batches)
     server.events.clear()
-    server.write({"clone/out/build.log": "line", "node_modules/x/index.js": "x"})
-    settled(server)
+    server.write({"node_modules/x/index.js": "x", "clone/out/build.log": "line"})
+    eventually(lambda: any("build.log" in batch for batch in batches))
+    settled(server, batches)
     assert server.events == []
     server.write({"clone/b.py": function("second")})
     eventually(lambda: "clone/b.py" in paths(server))
 
 
-def test_beside_twenty_thousand_generated_files_lenses_come_and_the_server_falls_idle(new_project):
-    server = new_project(is_server=True)
+def test_beside_twenty_thousand_generated_files_lenses_come_and_the_server_falls_idle(new_project, batches):
+    server, others = new_project(is_server=True), psutil.Process().children()
     generated = {f"gen/{number % 100}/{number}.txt": f"Generated. DO NOT EDIT. {number}\n" for number in range(20_000)}
     server.write({**generated, "app.js": "a();" * 1_250_000, "a.py": function("first", "first()")})
     status = server.ask("index")
@@ -215,5 +241,36 @@ def test_beside_twenty_thousand_generated_files_lenses_come_and_the_server_falls
         {"path": "app.js", "reason": "too large: 5,000,000 bytes, over the limit of 1,500,000"}
     ]
     assert [lens["id"] for lens in server.ask("lenses", path="a.py", parts=["callers"])["lenses"]] == ["a.py::first"]
-    settled(server)
-    assert {child.status() for child in psutil.Process().children()} <= {psutil.STATUS_SLEEPING}
+
+    def work_done():
+        """The requests to the pipeline, and the time that the server's own processes have used."""
+        settled(server, batches)
+        processes = psutil.process_iter(["ppid", "cpu_times"])
+        own = [each for each in processes if each.info["ppid"] == os.getpid() and each not in others]
+        assert own
+        return build_of(server).pipeline.newest_request, [each.info["cpu_times"] for each in own]
+
+    eventually(lambda: work_done() == work_done())
+
+
+def test_a_branch_that_is_moved_with_no_other_trace_is_noticed(new_project, batches):
+    server = new_project(is_server=True)
+    server.git("init", "-qb", "main")
+    server.git("config", "core.logAllRefUpdates", "false")
+    server.commit("Start", {"a.py": function("first")})
+    reworded = server.git("commit-tree", "-m", "Begin", "HEAD^{tree}")
+    server.ask("index")
+    settled(server, batches)
+    server.git("update-ref", "refs/heads/main", reworded)
+    eventually(lambda: [each["subject"] for each in server.ask("history", symbol="first")["commits"]] == ["Begin"])
+
+
+def test_a_question_never_overtakes_the_news_of_a_save(new_project, monkeypatch):
+    monkeypatch.setenv("DOSSIER_POLL_SECONDS", "3600")
+    server = new_project(is_server=True).write({"a.py": function("first")})
+    server.ask("index")
+    # As if the thread that carries the news had yet to be scheduled.
+    monkeypatch.setattr(server.workspace, "_catch_up_quietly", lambda: None)
+    monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", PATIENCE_SECONDS)
+    server.write({"b.py": function("second")}).workspace.refresh_soon("b.py")
+    assert server.found("second") == ["second"]

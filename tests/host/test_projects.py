@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from codedossier.host.projects import stale_projects
+
 CODE = {"a.py": "def first():\n    pass\n"}
 
 
@@ -54,6 +56,13 @@ def test_pruning_takes_what_is_gone_or_long_unused(new_project, own_home):
     recent.run("projects", "prune")
     assert listed(recent).keys() == {str(recent.root), str(in_use.root)}
     assert (own_home / "not-ours/root").exists()
+
+
+def test_an_open_index_is_never_stale(project, own_home):
+    project.workspace.catch_up()
+    assert stale_projects(idle_days=0) == []
+    project.close()
+    assert [each.root for each in stale_projects(idle_days=0)] == [project.root]
 
 
 @pytest.mark.parametrize("content", ['{"shop": ', "[1]"])

@@ -1,14 +1,19 @@
 """Several clients on one checkout, and clients that go away."""
 
+import json
+import re
 import subprocess
 import sys
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
 import pytest
 
 from clients import Agent, Editor, family
-from project import eventually, word
+from project import PATIENCE_SECONDS, eventually
 
 
 def test_every_survivor_finds_what_was_added_before_and_after_the_owner_left(project, embedding):
@@ -42,16 +47,45 @@ def _is_alive(process):
         return False
 
 
+class StalledEmbedder(BaseHTTPRequestHandler):
+    """Embeds a query, and answers no batch of code while the test lasts."""
+
+    def do_POST(self):
+        if len(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]) > 1:
+            self.server.has_stalled.set()
+            self.server.is_over.wait()
+            return
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": [{"embedding": [1.0] * 8}]}).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def stalled_embedder(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), StalledEmbedder) as server:
+        server.has_stalled, server.is_over = threading.Event(), threading.Event()
+        monkeypatch.setenv("DOSSIER_EMBEDDING_PROVIDER", "qwen")
+        monkeypatch.setenv("DOSSIER_EMBEDDING_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+        monkeypatch.setenv("DOSSIER_EMBEDDING_API_KEY", "any")
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.is_over.set()
+        server.shutdown()
+
+
 @pytest.mark.parametrize("start", [Editor, Agent])
-def test_a_first_search_says_what_is_pending_and_all_ends_when_the_client_goes(project, start, embedding):
-    # Far more than can be embedded before the search is answered.
-    functions = "".join(f"def step_{{0}}_{word(number)}():\n    pass\n" for number in range(100))
-    project.commit("Start", {f"m{number}.py": functions.format(word(number)) for number in range(300)})
-    client = start(project.root)
-    client.initialize()
-    assert "Still being indexed: " in client.text("search", query="step")
-    processes = eventually(lambda: found if len(found := list(family(client.process.pid))) > 1 else None)
-    client.close()
+def test_a_first_search_says_what_is_pending_and_all_ends_when_the_client_goes(project, start, stalled_embedder):
+    project.commit("Start", {f"{name}.py": f"def {name}_step():\n    pass\n" for name in ("first", "next", "last")})
+    with closing(start(project.root)) as client:
+        client.initialize()
+        assert re.search("Still being indexed: .*vectors", client.text("search", query="step"))
+        assert stalled_embedder.has_stalled.wait(PATIENCE_SECONDS)
+        assert "def first_step" in client.text("search", query="step")
+        processes = list(family(client.process.pid))
+    assert len(processes) > 1
     eventually(lambda: not any(map(_is_alive, processes)))
 
 

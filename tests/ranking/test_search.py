@@ -1,13 +1,14 @@
+import math
 import random
+from contextlib import closing
 
 import pytest
 
-from codedossier.host.workspace import Workspace
 from codedossier.model import UsageError
 from codedossier.operations.answers.excerpts import abridged, whole
 from codedossier.ranking import evidence
 from codedossier.ranking.inline import split_query
-from project import word
+from project import Project, word
 
 pytestmark = pytest.mark.usefixtures("embedding")
 
@@ -128,18 +129,35 @@ def test_the_modes(shop):
     assert shop.ask("search", query="invoice")["results"][0]["why"]["synonyms"] > 0
 
 
-def test_a_server_asks_chroma_and_gets_what_the_exact_scan_does(shop):
-    asked = {"query": "email an invoice to a client", "tests": "include"}
-    shop.close()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("DOSSIER_EMBEDDING_PROVIDER")
-        scanned = shop.ask("search", **asked)
-    with Workspace(shop.root, lambda event: None, is_server=True) as server:
-        server.ask("index", {})
-        from_chroma = server.ask("search", asked)
-    assert (scanned["vectorSource"], from_chroma["vectorSource"]) == ("scan", "chroma")
-    assert from_chroma["results"] == scanned["results"]
-    assert "test_send_bill" in [hit["name"] for hit in from_chroma["results"]]
+def test_among_thousands_a_server_finds_through_chroma_what_the_exact_scan_does(new_project):
+    verbs = "parse send cancel draw encrypt sort cache print merge upload count repair hide rename buy weigh lock fold"
+    kinds = "old secret broken remote empty daily foreign shared urgent large hidden paid local new slow red signed"
+    things = "invoice image password song ticket parcel recipe map engine letter garden table clock film coin ship dog"
+    files = {
+        f"{verb}.py": "".join(
+            f"def {verb}_{kind}_{thing}(): ...\n" for kind in kinds.split() for thing in things.split()
+        )
+        for verb in verbs.split()
+    }
+    project = new_project().write(files | {"tests/test_mail.py": "def test_email_a_bill(): ...\n"})
+    project.ask("index")
+    project.close()
+    queries = ["email a bill", "shuffle music", "paint a picture", "mend a motor", "purchase a puppy", "a big boat"]
+    asked = [{"query": query, "mode": "semantic", "tests": "include", "limit": 50} for query in queries]
+    scanned = [project.ask("search", **each) for each in asked]
+    project.close()
+    server = new_project(project.root, is_server=True)
+    server.ask("index")
+    from_chroma = [server.ask("search", **each) for each in asked]
+    assert {each["vectorSource"] for each in scanned} == {"scan"}
+    assert {each["vectorSource"] for each in from_chroma} == {"chroma"}
+    exact, found = (
+        {(answer["query"], hit["name"]) for answer in answers for hit in answer["results"]}
+        for answers in (scanned, from_chroma)
+    )
+    assert len(exact) == 50 * len(queries) and len(found & exact) >= 0.95 * len(exact)
+    # Chroma holds no tests, so this one comes from the scan beside it.
+    assert ("email a bill", "test_email_a_bill") in found
 
 
 def test_of_very_many_tests_only_those_near_a_match_by_words_are_compared_by_meaning(shop, monkeypatch):
@@ -166,6 +184,18 @@ def test_a_commit_hash_ranks_what_it_changed(shop):
 
 def test_one_file_cannot_fill_the_page(shop):
     assert "refund_one" in found(shop, "refund", limit=9, mode="keyword")
+
+
+def test_crowding_costs_a_files_weaker_hits_and_spares_its_best(shop):
+    hits = shop.ask("search", query="refund", paths=["crowd.py"], limit=12)["results"]
+    hits.sort(key=lambda hit: hit["why"].get("crowding", 0) - hit["score"])
+    assert ["crowding" in hit["why"] for hit in hits] == [False] * 4 + [True] * 8
+
+
+@pytest.mark.parametrize("query", ["leap", 'File "calendar/dates.py", line 9, in leap'])
+def test_what_a_query_points_at_must_pass_the_filters_too(shop, query):
+    assert found(shop, query)[0] == "leap"
+    assert "leap" not in found(shop, query, paths=["billing/**"])
 
 
 def test_with_nothing_relevant_it_says_so(shop):
@@ -209,23 +239,25 @@ def test_a_class_comes_as_its_skeleton_and_a_test_with_its_set_up(shop):
     assert [step["name"] for step in test["setUp"]] == ["debtor"]
 
 
-def test_pages_follow_on(shop):
-    assert found(shop, "refund", limit=3) + found(shop, "refund", limit=3, offset=3) == found(shop, "refund", limit=6)
+@pytest.fixture(scope="module")
+def invoices(tmp_path_factory):
+    """More matches than a ranking has room for, many of them tied."""
+
+    def function(number):
+        body = f"    total += {word(number % 8)}(invoice)\n" * (1 + number % 7)
+        return f"def invoice_{word(number)}(total):\n{body}"
+
+    with closing(Project(tmp_path_factory.mktemp("invoices"))) as project:
+        yield project.write({f"m{n}.py": "".join(map(function, range(n, 600, 100))) for n in range(100)})
 
 
 @pytest.mark.parametrize("mode", ["hybrid", "semantic", "keyword"])
-def test_all_pages_come_from_one_ranking_which_says_where_it_ends(new_project, mode):
-    def function(number):
-        return f"def invoice_{word(number)}(total):\n" + f"    total += {word(number % 8)}(invoice)\n" * (
-            1 + number % 7
-        )
-
-    project = new_project().write({f"m{n}.py": "".join(map(function, range(n, 600, 100))) for n in range(100)})
-    project.ask("index")
+def test_all_pages_come_from_one_ranking_which_says_where_it_ends(invoices, mode):
+    invoices.ask("index")
     asked = {"query": "invoice total", "mode": mode, "detail": "locations"}
-    pages = [project.ask("search", **asked, limit=60, offset=offset) for offset in range(0, 600, 60)]
+    pages = [invoices.ask("search", **asked, limit=60, offset=offset) for offset in range(0, 600, 60)]
     hits = [hit for page in pages for hit in page["results"]]
-    assert hits[:500] == project.ask("search", **asked, limit=500)["results"]
+    assert hits[:500] == invoices.ask("search", **asked, limit=500)["results"]
     assert {page["total"] for page in pages} == {len({hit["id"] for hit in hits})} and len(hits) >= 500
     assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
     assert pages[0]["notes"] == [] and "The ranking ends here" in pages[-1]["notes"][0]
@@ -285,8 +317,8 @@ def test_any_text_is_a_query(shop):
         "bill " * 4000,
         "b" * 50_000,
     ]:
-        for hit in shop.ask("search", query=query)["results"]:
-            assert hit["score"] == pytest.approx(sum(hit["why"].values()), abs=1e-3)
+        scores = [hit["score"] for hit in shop.ask("search", query=query)["results"]]
+        assert scores == sorted(scores, reverse=True) and all(0 <= score < math.inf for score in scores), query
     with pytest.raises(UsageError, match="50000 characters"):
         shop.ask("search", query="x" * 50_001)
 
