@@ -1,7 +1,10 @@
 """Scoring a past commit, and finding what came of its functions."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from codedossier.history.commits.period import choose_period
 from codedossier.indexing.past import past_build
 from codedossier.indexing.snapshot import take_snapshot
 from codedossier.model import UsageError
@@ -52,6 +55,14 @@ def test_later_commits_edit_past_symbols_wherever_they_have_gone(shop):
         "Fix the indentation": (False, []),
         "Fix a crash by dropping the cache": (True, ["b.py::doomed"]),
     }
+
+
+@pytest.mark.parametrize(("days_apart", "commits_back"), [(1, 4), (300, 3)])
+def test_by_default_it_looks_back_two_years_and_at_most_halfway(project, days_apart, commits_back):
+    project.clock = datetime(2010, 1, 1, tzinfo=UTC)
+    shas = [project.commit("Work", after=timedelta(days=days_apart)) for _ in range(9)]
+    start, end = choose_period(project.root, None, "HEAD")
+    assert (start.sha, end.sha) == (shas[-1 - commits_back], shas[-1])
 
 
 def test_backtest(shop):

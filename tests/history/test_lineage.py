@@ -2,6 +2,8 @@
 
 import pytest
 
+from codedossier.syntax.source import MAX_FILE_BYTES
+
 TOTAL = """\
 def total(items, discount):
     subtotal = sum(item.price * item.quantity for item in items)
@@ -251,6 +253,23 @@ def test_uncommitted_changes_lose_nothing(repo, files, name):
     repo.update()
     assert repo.write(files).story(name) == ["added: Write", "edited: Edit"]
     assert repo.owners(name) == {"Ada": 1}
+
+
+def test_an_uncommitted_copy_takes_nothing_from_an_original_that_is_left_out_of_the_index(repo, trace):
+    repo.commit("Write", {"a.py": TOTAL})
+    repo.write({"a.py": TOTAL + "#" * MAX_FILE_BYTES})
+    assert repo.write({"b.py": TOTAL}).story("b.py::total") == []
+    assert trace(repo.write({"a.py": None}).root).story("b.py::total") == ["added: Write"]
+
+
+def test_two_alike_that_are_renamed_at_once_each_keep_their_own_past(repo):
+    other = TOTAL.replace("def total", "def other").replace("price", "cost").replace("round", "floor")
+    repo.commit("Write one", {"a.py": TOTAL})
+    repo.commit("Write another", {"a.py": module(TOTAL, other)})
+    renamed = other.replace("def other", "def outlay"), TOTAL.replace("def total", "def due")
+    repo.commit("Rename", {"a.py": module(*renamed)})
+    assert repo.story("a.py::due") == ["added: Write one", "renamed: Rename"]
+    assert repo.story("a.py::outlay") == ["added: Write another", "renamed: Rename"]
 
 
 def test_what_was_never_committed_is_known_to_have_no_commits(repo):

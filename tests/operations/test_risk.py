@@ -36,6 +36,13 @@ def test_one_signal_alone_is_no_verdict(shop):
     }
 
 
+def test_what_is_long_and_much_called_but_never_changes_is_not_high(project):
+    callers = "".join(f"def caller{number}():\n    return steady()\n\n\n" for number in range(80))
+    project.commit("Start", {"a.py": function("steady", 110) + callers})
+    steady = project.ask("risk_overlay", path="a.py")["symbols"][0]
+    assert (steady["name"], steady["level"], len(steady["reasons"])) == ("steady", "medium", 2)
+
+
 def test_reasons_and_remedies(shop):
     troubled = shop.ask("risk_overlay", path="core/a.py")["symbols"][0]
     assert troubled["reasons"][1].startswith("Used to change more than most: 7 commits, the last ")
