@@ -95,6 +95,25 @@ def measure(index: IndexSnapshot, head: str) -> dict[str, tuple[float, float]]:
     return figures
 
 
+@contextmanager
+def past_index(root: Path, sha: str) -> Iterator[IndexSnapshot]:
+    """With vectors, which are kept in a folder of their own and borrowed from no other index."""
+    with TemporaryDirectory() as home:
+        (folder := Path(home, "index")).mkdir()
+        embeddings = Embeddings(folder)
+        try:
+            if not embeddings.chosen:
+                raise SystemExit("The ranking needs vectors, and the embedding provider is set to none.")
+            with (
+                past_build(root, sha, embeddings=embeddings) as build,
+                take_snapshot(build, embeddings.answering) as index,
+            ):
+                yield index
+        finally:
+            embeddings.stop()
+            embeddings.database.close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repositories", nargs="+", type=Path)
@@ -103,11 +122,7 @@ def main() -> None:
     results = []
     for root in map(Path.resolve, options.repositories):
         past, head = open_git(root).rev_parse(f"HEAD~{options.commits}", "HEAD").split()
-        with (
-            TemporaryDirectory() as folder,
-            past_build(root, past, embeddings=(embeddings := Embeddings(Path(folder)))) as build,
-            take_snapshot(build, embeddings.answering) as index,
-        ):
+        with past_index(root, past) as index:
             results.append(measure(index, head))
     print("\n| | hit5 | mrr10 |\n|---|---|---|")
     for row in results[0]:
