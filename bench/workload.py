@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 
 from clients import Editor, git
+from codedossier.workers import child
 
 Symbol = dict[str, Any]
 
@@ -91,7 +92,7 @@ class Meter:
                 # A process that is dying has no command line, and must not be counted again as the owner's.
                 if not (words := worker.cmdline()):
                     continue
-                name = words[-1] if "serve()" in " ".join(words) else "owner"
+                name = words[-1] if child.__name__ in " ".join(words) else "owner"
                 times = process.cpu_times()
                 # Git's time reaches its worker's when it ends, which also catches those too brief to be seen.
                 if process is worker and process is not self._owner:
