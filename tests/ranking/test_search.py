@@ -186,12 +186,6 @@ def test_one_file_cannot_fill_the_page(shop):
     assert "refund_one" in found(shop, "refund", limit=9, mode="keyword")
 
 
-def test_crowding_costs_a_files_weaker_hits_and_spares_its_best(shop):
-    hits = shop.ask("search", query="refund", paths=["crowd.py"], limit=12)["results"]
-    hits.sort(key=lambda hit: hit["why"].get("crowding", 0) - hit["score"])
-    assert ["crowding" in hit["why"] for hit in hits] == [False] * 4 + [True] * 8
-
-
 @pytest.mark.parametrize("query", ["leap", 'File "calendar/dates.py", line 9, in leap'])
 def test_what_a_query_points_at_must_pass_the_filters_too(shop, query):
     assert found(shop, query)[0] == "leap"
@@ -261,6 +255,13 @@ def test_all_pages_come_from_one_ranking_which_says_where_it_ends(invoices, mode
     assert {page["total"] for page in pages} == {len({hit["id"] for hit in hits})} and len(hits) >= 500
     assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
     assert pages[0]["notes"] == [] and "The ranking ends here" in pages[-1]["notes"][0]
+
+
+def test_crowding_costs_a_files_weakest_hits_and_spares_its_best(invoices):
+    hits = invoices.ask("search", query="invoice total", paths=["m0.py"], mode="keyword")["results"]
+    spared = [hit["score"] for hit in hits if "crowding" not in hit["why"]]
+    crowded = [hit["score"] - hit["why"]["crowding"] for hit in hits if "crowding" in hit["why"]]
+    assert (len(spared), len(crowded)) == (4, 2) and min(spared) > max(crowded)
 
 
 @pytest.mark.parametrize("mode", ["hybrid", "keyword"])
