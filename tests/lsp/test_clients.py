@@ -53,7 +53,7 @@ async def test_a_home_folder_and_those_above_it_are_declined(start, new_project,
     editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event=change))
     await eventually(lambda: len(editor.client.messages) == 2)
     assert (await editor.request("index"))["root"] == str(code.root)
-    assert [index.name.partition("-")[0] for index in own_home.iterdir()] == ["code"]
+    assert [index.name.partition("-")[0] for index in own_home.iterdir() if index.is_dir()] == ["code"]
 
 
 async def test_an_editor_with_no_plugin_can_run_a_lens(start, shop):

@@ -34,7 +34,7 @@ def signal_table(project):
         return symbol_table.keys.tolist(), symbol_table.keys[symbol_table.passage_rows].tolist(), found
 
 
-def test_after_edits_and_commits_the_standings_equal_a_fresh_index(project, new_project, tmp_path):
+def test_after_edits_and_commits_the_signals_equal_a_fresh_index(project, new_project, tmp_path):
     chance = random.Random(4)
     project.commit("Start", {".dossier.toml": "history.foldBurstsMinutes = 30\n", "quiet.py": "def quiet(): ...\n"})
     project.commit("Fix it at once", {"quiet.py": "def quiet():\n    return 0\n"}, after=timedelta(minutes=5))
@@ -53,11 +53,11 @@ def test_after_edits_and_commits_the_standings_equal_a_fresh_index(project, new_
 
     with snapshot(project.database_file) as db:
         symbol_table, histories = SymbolTable().at(db), dict(symbol_histories(db))
-        histories = read_history_arrays(db, symbol_table.files, histories)
+        arrays = read_history_arrays(db, symbol_table.files, histories)
     one_by_one = {key: [each.commit.id for each in found.changes if each.counted] for key, found in histories.items()}
     assert any(change.discounted == "burst" for found in histories.values() for change in found.changes)
-    for history, key in enumerate(histories.symbols.tolist()):
-        assert not key or histories.counted.commit[histories.counted.history == history].tolist() == one_by_one[key]
+    for history, key in enumerate(arrays.symbols.tolist()):
+        assert not key or arrays.counted.commit[arrays.counted.history == history].tolist() == one_by_one[key]
 
 
 def test_an_edit_rewrites_only_the_pages_that_it_changes(project):
