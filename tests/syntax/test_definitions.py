@@ -82,6 +82,15 @@ def test_typescript():
     )
 
 
+def test_generic_call_signatures_without_semicolons():
+    signature = "  <\n    P extends string\n  >(path: P): App<\n    P\n  >\n\n"
+    text = f"export interface Get {{\n{signature * 3}}}\nexport interface Use {{}}\n"
+    assert [(each.name, each.line, each.end_line) for each in outline("a.ts", text)] == [
+        ("Get", 1, 20),
+        ("Use", 21, 21),
+    ]
+
+
 def test_the_script_of_a_vue_file():
     check(
         "App.vue",

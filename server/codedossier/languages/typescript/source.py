@@ -6,7 +6,7 @@ from codedossier.languages.language import blank
 
 _SCRIPT = re.compile(rb"""^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)</script>""", re.DOTALL | re.MULTILINE)
 _TYPE_PARAMETERS = re.compile(rb"[ \t]+<(?:[A-Z]|const |$)")
-_ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}'"]|[^=]>)$""")
+_ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}'"]|(?<!=)>)$""")
 
 
 def scripts(source: bytes) -> bytes:
