@@ -45,6 +45,7 @@ def everything(project, words=(), update=True):
     return {
         "symbols": symbols,
         "calls": project.export("calls"),
+        "links": project.export("links"),
         "histories": {each: (history["commits"], history["owners"]) for each, history in histories.items()},
         "signals": (_signals(project, "symbol"), _signals(project, "file")),
         "hits": {

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 Kind = Literal["function", "method", "class", "field", "template", "block", "test", "section"]
 Role = Literal["source", "test", "documentation", "configuration", "migration", "generated", "vendored"]
+# How a framework ties one piece of code to another.
+Channel = Literal["route", "request", "template", "hook", "event", "query", "config"]
 StageName = Literal["symbols", "graph", "history", "vectors", "signals"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)

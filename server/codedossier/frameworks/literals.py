@@ -7,9 +7,7 @@ from itertools import count, islice, product
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.ir.links import Op
 from codedossier.ir.rules import Linker, rules_of
-
-# Stands in a text for a stretch that is computed at run time.
-HOLE = "\0"
+from codedossier.ir.wiring import HOLE
 
 _MAX_TEXTS = 16
 # `a = a + a` doubles a text or a list with every line.

@@ -1,83 +1,53 @@
-"""Loads the frameworks' tables. In a pattern, `*` is any text and `{a,b}` is either."""
+"""Loads the frameworks' tables, and finds the rules for a name."""
 
 import re
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
-from msgspec import Struct, toml
+from msgspec import toml
 
-from codedossier.ir.links import Form
+from codedossier.frameworks.rules import EntryRule, Table, WiringRule, compiled, last_part
 
 _FOLDER = Path(__file__).parent / "tables"
-_SIGNS = {"*": ".*", "{": "(?:", ",": "|", "}": ")"}
 
 
-def _compiled(patterns: list[str]) -> re.Pattern[str]:
-    translated = ("".join(_SIGNS.get(sign) or re.escape(sign) for sign in each) for each in patterns)
-    return re.compile("|".join(translated) or "(?!)")
-
-
-class EntryRule(Struct, forbid_unknown_fields=True, dict=True):
-    """Declarations that a framework or the runtime calls. One of `decorator`, `named` and `member_of` must match."""
-
-    # Qualified names of a decorator, annotation or attribute.
-    decorator: list[str] = []
-    # The declaration's own name.
-    named: list[str] = []
-    # Qualified names of a decorator of the class that it is in.
-    member_of: list[str] = []
-    # What it must be, and what it must be written in. Empty for anything.
-    form: list[Form] = []
-    inside: list[Form] = []
-    # How the name of its file must end.
-    files: tuple[str, ...] = ("",)
-
-    @cached_property
-    def decorators(self) -> "Names":
-        return Names(self.decorator)
-
-    @cached_property
-    def class_decorators(self) -> "Names":
-        return Names(self.member_of)
-
-    @cached_property
-    def names(self) -> re.Pattern[str]:
-        return _compiled(self.named)
-
-
-class Names:
-    def __init__(self, patterns: list[str]) -> None:
-        self.qualified = _compiled(patterns)
-        # For what cannot be resolved. A pattern that ends in a bare `*` says nothing about that.
-        self.last_parts = _compiled([last for each in patterns if (last := _last_part(each)) != "*" or each == "*"])
-
-
-def _last_part(pattern: str) -> str:
-    """After the last dot that is in no braces."""
-    return re.split(r"\.(?![^{]*\})", pattern)[-1]
-
-
-class Table(Struct, forbid_unknown_fields=True):
-    # `Rules.family` of the languages that it is for.
-    family: str
-    entry: list[EntryRule] = []
-
-
-def load_table(text: str) -> Table:
-    return toml.decode(text, type=Table)
+def load_table(text: str, name: str = "") -> Table:
+    table = toml.decode(text, type=Table)
+    table.name = table.name or name
+    return table
 
 
 @cache
-def _tables() -> list[Table]:
-    return [load_table(path.read_text("utf-8")) for path in sorted(_FOLDER.glob("*.toml"))]
+def tables() -> list[Table]:
+    return [load_table(path.read_text("utf-8"), path.stem) for path in sorted(_FOLDER.glob("*.toml"))]
 
 
 @cache
 def entry_rules(family: str) -> list[EntryRule]:
-    return [rule for table in _tables() if table.family == family for rule in table.entry]
+    return [rule for table in tables() if table.family == family for rule in table.entry]
 
 
 @cache
 def entry_names(family: str) -> re.Pattern[str]:
     """Those of all rules at once, since most declarations have none of them."""
-    return _compiled([name for rule in entry_rules(family) for name in rule.named])
+    return compiled([name for rule in entry_rules(family) for name in rule.named])
+
+
+class WiringRules:
+    """Few names are asked for, each very often, so the answers are kept."""
+
+    def __init__(self, own_tables: Iterable[Table]) -> None:
+        self._rules = [(table, rule) for table in own_tables for rule in table.wiring]
+        last_parts = compiled([last_part(name) for _, rule in self._rules for name in rule.call])
+        self.has_calls = any(rule.call for _, rule in self._rules)
+        self.may_call = cache(lambda name: bool(last_parts.fullmatch(name)))
+        self.matching = cache(self._matching)
+
+    def _matching(self, name: str, *, is_decorator: bool) -> list[tuple[Table, WiringRule]]:
+        return [each for each in self._rules if (each[1].decorators if is_decorator else each[1].calls).fullmatch(name)]
+
+
+@cache
+def wiring_rules(family: str) -> WiringRules:
+    return WiringRules(table for table in tables() if table.family == family)

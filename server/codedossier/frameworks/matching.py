@@ -1,7 +1,8 @@
 """Matches the rules of the tables against resolved names."""
 
-from codedossier.frameworks.loading import EntryRule, Names, entry_names, entry_rules
+from codedossier.frameworks.loading import entry_names, entry_rules
 from codedossier.frameworks.origins import Expression, declarations, origins
+from codedossier.frameworks.rules import EntryRule, Names
 from codedossier.ir.links import Op
 from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity

@@ -85,6 +85,8 @@ def _origins(linker: Linker, expression: Expression) -> Iterable[Origin]:
             return [Origin(term.name, is_external=True)] if term.name else []
         case Op.EITHER:
             return chain.from_iterable(origins(linker, part) for part in parts)
+        case Op.ITEM if parts[0].term.op == Op.LIST and 0 <= term.at < len(parts[0].parts) - 1:
+            return origins(linker, parts[0].parts[term.at + 1])
         case Op.FIRST if parts[0].term.op not in _TYPES:
             return origins(linker, parts[0])
         case Op.FIRST | Op.HOLDS:

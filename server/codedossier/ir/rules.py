@@ -41,6 +41,9 @@ class Linker(Protocol):
     def as_written(self, entity: Entity) -> Declaration:
         """For reading more than types from it: its decorators, and the texts and calls in its value."""
 
+    def digest(self, unit: Unit, term: int) -> int:
+        """Tells a term from the others of its file, and stays the same through edits elsewhere in it."""
+
     def own_members(self, owner: Entity, name: str) -> Values:
         """Not the inherited ones. Aliases are followed."""
 

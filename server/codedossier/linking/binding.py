@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from codedossier.frameworks.matching import is_entry_point
+from codedossier.frameworks.wiring import facts_in_code
 from codedossier.ir.links import NO_SYMBOL, SELF, Flag, Op, Site, Term, Use
 from codedossier.ir.rules import entities, rules_of
 from codedossier.ir.values import OPAQUE, Entity, External, Instance, Reference, Unit, Values
+from codedossier.ir.wiring import AnyFact, encode_facts
 from codedossier.linking import calls
 from codedossier.linking.changes import pack_dependencies
 from codedossier.linking.flow import Flow
@@ -35,7 +37,8 @@ class _Binding(Struct, gc=False):
 def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
     binder = _Binder(linker, file_id, unit)
     # An absurdly long chain of declarations costs the site at its end, and no more.
-    for site in unit.links.sites():
+    sites = unit.links.sites()
+    for site in sites:
         try:
             binder.bind(site)
         except RecursionError:
@@ -47,9 +50,20 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
             binder.relate(unit.entity(position))
         except RecursionError:
             linker.memo.abandon()
+    binder.linked.wiring = _wiring(linker, unit, sites)
     binder.linked.dependencies = pack_dependencies(linker.memo.take_dependencies())
     unit.links.release_terms()
     return binder.linked
+
+
+def _wiring(linker: Linker, unit: Unit, sites: list[Site]) -> bytes:
+    facts: dict[AnyFact, None] = {}
+    try:
+        for fact in facts_in_code(linker, unit, sites):
+            facts[fact] = None
+    except RecursionError:
+        linker.memo.abandon()
+    return encode_facts(list(facts)) if facts else b""
 
 
 def _keys(found: Iterable[Entity]) -> tuple[int, ...]:

@@ -177,32 +177,36 @@ class _Digests:
     def _describe(self, position: int, declaration: Declaration) -> Iterator[tuple[int, ...]]:
         yield _hash(declaration.form), declaration.flags, self.place(position)
         for each in declaration.parameters:
-            yield _hash(each.name), each.optional, _hash(each.takes), self._of_term(each.type)
+            yield _hash(each.name), each.optional, _hash(each.takes), self.of_term(each.type)
         for terms in ((declaration.value,), declaration.type_parameters, declaration.bases):
-            yield tuple(map(self._of_term, terms))
+            yield tuple(map(self.of_term, terms))
         if self._in_full:
-            yield tuple(map(self._of_term, declaration.decorators))
-            yield from (tuple(map(self._of_term, (each.default, *each.decorators))) for each in declaration.parameters)
+            yield tuple(map(self.of_term, declaration.decorators))
+            yield from (tuple(map(self.of_term, (each.default, *each.decorators))) for each in declaration.parameters)
         # Nothing but its members tells one nameless class from another.
         if declaration.form == "class" and not declaration.name:
             yield from ((_hash(name), *map(self.place, found)) for name, found in (declaration.members or {}).items())
 
-    def _of_term(self, position: int) -> int:
+    def of_term(self, position: int) -> int:
         if position not in self._terms:
             term = self._links.terms[position]
             if term.op >= FIRST_DETAILED and not self._in_full:
-                return self._of_term(term.parts[0])
+                return self.of_term(term.parts[0])
             at = 0 if term.op == Op.CALL and not self._in_full else term.at
             if term.op == Op.DECLARED:
                 at = self.of_declaration(term.at)
             elif term.op in (Op.NAME, Op.SUPER):
                 at = self.place(term.at)
-            parts = list(map(self._of_term, term.parts))
+            parts = list(map(self.of_term, term.parts))
             # One more string among the alternatives is no other type.
             parts = list(dict.fromkeys(parts)) if term.op == Op.EITHER else parts
             is_single = term.op == Op.EITHER and len(parts) == 1
             self._terms[position] = parts[0] if is_single else hash((term.op, _hash(term.name), at, *parts))
         return self._terms[position]
+
+
+def term_digest(links: Links, position: int) -> int:
+    return _Digests(links, in_full=True).of_term(position)
 
 
 def _finder(dependencies: set[Dependency]) -> Callable[[bytes], bool]:

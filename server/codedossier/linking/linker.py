@@ -32,6 +32,7 @@ from codedossier.linking.changes import (
     is_named_after,
     member_names_dependency,
     name_dependency,
+    term_digest,
     written_dependency,
 )
 from codedossier.linking.flow import Flow
@@ -53,6 +54,9 @@ class Linker(Sources):
     def as_written(self, entity: Entity) -> Declaration:
         self._note_read(entity.unit, written_dependency(entity.declaration.name))
         return entity.declaration
+
+    def digest(self, unit: Unit, term: int) -> int:
+        return self.remember((unit, "digest", term), lambda: (term_digest(unit.links, term),))[0]
 
     def own_members(self, owner: Entity, name: str) -> Values:
         declaration, unit = owner.declaration, owner.unit

@@ -8,15 +8,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection
 
+from codedossier.frameworks.wiring import facts_in_text, is_wired_text
 from codedossier.ir.links import Links, decode_links
+from codedossier.ir.wiring import encode_facts
 from codedossier.languages import language_of
 from codedossier.linking.binding import link_file
 from codedossier.linking.changes import Changes, index_entries, text_dependency
 from codedossier.linking.linker import Linker
 from codedossier.store import graph
 from codedossier.store.database import snapshot
-from codedossier.store.files import read_links
+from codedossier.store.files import read_links, read_text
 from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, RelinkPlan, StaleFile
+from codedossier.store.symbols import symbol_at, symbols_in_file
 
 # Past this many objects, about 400 MB, linking goes on with empty caches.
 _MAX_OBJECTS = 4_500_000
@@ -31,7 +34,7 @@ def plan_relinking(database: Path) -> RelinkPlan:
     # The namespaces and files in which each key came or went.
     moved: defaultdict[str, list[tuple[str, StaleFile]]] = defaultdict(list)
     with snapshot(database) as db:
-        has_readers = graph.has_dependencies(db)
+        has_readers, has_other_files = graph.has_dependencies(db), False
 
         def compare(file: StaleFile, links: bytes) -> None:
             before, after = _decoded(graph.superseded_links(db, file.id)), _decoded(links)
@@ -51,7 +54,8 @@ def plan_relinking(database: Path) -> RelinkPlan:
             compare(file, b"")
         for file in graph.changed_files(db):
             links = read_links(db, file.id)
-            found.changed.append((file.id, file.path, file.generation, bool(links)))
+            found.changed.append((file.id, file.path, file.generation, bool(links) or is_wired_text(file.path)))
+            has_other_files |= file.is_new or not links
             if file.is_new:
                 changes.add_path(file.path)
             compare(file, links)
@@ -62,7 +66,7 @@ def plan_relinking(database: Path) -> RelinkPlan:
         if changes:
             found.affected.extend(changes.readers(graph.dependencies_by_file(db)))
     found.gained.sort()
-    return found
+    return found._replace(has_other_files=has_other_files or bool(found.removed))
 
 
 def _decoded(links: bytes) -> Links | None:
@@ -90,12 +94,19 @@ def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[
             linker = Linker(db)
             gc.collect()
         unit = linker.unit(file.path)
-        linked = link_file(linker, file.id, unit) if unit else LinkedFile(file.id)
+        linked = link_file(linker, file.id, unit) if unit else _link_text(db, file)
         batch.append(graph.rows_of(linked))
         sites += len(linked.sites)
         if sites > _BATCH_SITES or done == len(files):
             yield batch
             batch, sites = [], 0
+
+
+def _link_text(db: Connection, file: PendingFile) -> LinkedFile:
+    if not is_wired_text(file.path) or not (symbols := symbols_in_file(db, file.id)):
+        return LinkedFile(file.id)
+    facts = facts_in_text(file.path, read_text(db, file.id), lambda line: (symbol_at(symbols, line) or symbols[0]).key)
+    return LinkedFile(file.id, wiring=encode_facts(facts) if facts else b"")
 
 
 @contextmanager

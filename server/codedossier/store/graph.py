@@ -7,21 +7,26 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, msgpack
 
-from codedossier.store.database import LISTED, get_meta, listed
+from codedossier.model import Channel
+from codedossier.store.database import LISTED, get_meta, listed, set_meta
 from codedossier.store.packing import compress, decompress
 
 # To name a function without calling it is to pass it, and to name a class is to use it.
 # A call through `super` is exact: it runs no override of its target.
-Relation = Literal["calls", "calls exactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides"]
+Relation = Literal[
+    "calls", "calls exactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides", Channel
+]
 Status = Literal["resolved", "ambiguous", "external", "unresolved"]
 ImplicitUse = Literal["entry point", "export", "override", "possible override", "kept"]
 
 PLANNED_KEY = "graph.generation"
+JOIN_DUE_KEY = "graph.isJoinDue"
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
 _CALLS: tuple[Relation, ...] = ("calls", "calls exactly")
+LINKING: tuple[Relation, ...] = get_args(Channel)
 # What makes a callee, and what makes a caller of anything, classes and fields too.
-CALLING: tuple[Relation, ...] = (*_CALLS, "passes")
+CALLING: tuple[Relation, ...] = (*_CALLS, "passes", *LINKING)
 USING: tuple[Relation, ...] = (*CALLING, "reads", "writes", "uses")
 _RELATION_CODES = {relation: code for code, relation in enumerate(RELATIONS)}
 
@@ -50,6 +55,8 @@ class LinkedFile(Struct):
     # Whether each is deferred, by path.
     imports: dict[str, bool] = {}
     implicit_uses: dict[int, ImplicitUse] = {}
+    # Encoded facts of `ir.wiring`.
+    wiring: bytes = b""
     dependencies: bytes = b""
 
 
@@ -64,6 +71,7 @@ class LinkedRows(NamedTuple):
     loose_names: list[str]
     imports: dict[str, bool]
     implicit_uses: dict[int, ImplicitUse]
+    wiring: bytes
     dependencies: bytes
 
 
@@ -90,6 +98,8 @@ class RelinkPlan(NamedTuple):
     gained: list[tuple[str, str, int]]
     lost: list[tuple[str, str, int]]
     affected: list[int]
+    # A file came or went, or one changed that is not code. It may be a template or a manifest.
+    has_other_files: bool = False
 
 
 class Edge(NamedTuple):
@@ -166,6 +176,8 @@ def links_at(db: Connection, path: str) -> bytes:
 
 def write_plan(db: Connection, plan: RelinkPlan) -> None:
     db.execute("DELETE FROM superseded")
+    if plan.has_other_files and db.execute("SELECT 1 FROM wiring").fetchone():
+        set_meta(db, JOIN_DUE_KEY, 1)
     db.execute(f"DELETE FROM graph_files WHERE file IN {LISTED}", [listed(plan.removed)])
     db.execute(f"UPDATE graph_files SET is_pending = 1 WHERE file IN {LISTED}", [listed(plan.affected)])
     db.executemany(
@@ -190,20 +202,29 @@ def rows_of(linked: LinkedFile) -> LinkedRows:
         loose_names=sorted({site.name for site in sites if site.status in ("ambiguous", "unresolved")}),
         imports=linked.imports,
         implicit_uses=linked.implicit_uses,
+        wiring=linked.wiring,
         dependencies=linked.dependencies,
     )
 
 
 def write_linked(db: Connection, rows: LinkedRows) -> None:
     file = rows.file
+    was_wired = "SELECT 1 FROM wiring WHERE file = ?1 UNION ALL SELECT 1 FROM links WHERE file = ?1"
+    if rows.wiring or db.execute(was_wired, [file]).fetchone():
+        set_meta(db, JOIN_DUE_KEY, 1)
     db.execute("DELETE FROM linked WHERE file = ?", [file])
+    db.execute("UPDATE graph_files SET is_pending = 0 WHERE file = ?", [file])
+    # A text that says nothing is no part of the graph, so its signals stay unknown.
+    if not rows.dependencies and not rows.wiring:
+        return
     db.execute("INSERT INTO linked VALUES (?, ?, ?, ?, ?, ?)", [file, *rows.counts, rows.packed_sites])
     db.execute("INSERT INTO dependencies VALUES (?, ?)", [file, rows.dependencies])
     db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", [(file, *edge) for edge in rows.edges])
     db.executemany("INSERT INTO loose_names VALUES (?, ?)", [(file, name) for name in rows.loose_names])
     db.executemany("INSERT INTO imports VALUES (?, ?, ?)", [(file, *each) for each in rows.imports.items()])
     db.executemany("INSERT INTO implicit_uses VALUES (?, ?, ?)", [(file, *each) for each in rows.implicit_uses.items()])
-    db.execute("UPDATE graph_files SET is_pending = 0 WHERE file = ?", [file])
+    if rows.wiring:
+        db.execute("INSERT INTO wiring VALUES (?, ?)", [file, rows.wiring])
 
 
 # Reading around a symbol
@@ -261,7 +282,8 @@ def implicit_use_of(db: Connection, key: int) -> ImplicitUse | None:
 def call_counts(db: Connection) -> dict[str, dict[Status, int]]:
     """By language."""
     sums = ", ".join(f"SUM({status})" for status in STATUSES)
-    rows = db.execute(f"SELECT language, {sums} FROM linked JOIN files ON id = file GROUP BY language")
+    code = "linked JOIN dependencies USING (file) JOIN files ON id = file WHERE length(hashes)"
+    rows = db.execute(f"SELECT language, {sums} FROM {code} GROUP BY language")
     return {language: dict(zip(STATUSES, counts, strict=True)) for language, *counts in rows}
 
 
@@ -276,6 +298,7 @@ def unreferenced_symbols(db: Connection) -> set[int]:
         AND NOT EXISTS (SELECT 1 FROM edges WHERE target = key AND source != key
                         AND relation != {_RELATION_CODES["overrides"]})
         AND NOT EXISTS (SELECT 1 FROM loose_names WHERE name = rtrim(symbol.name, '='))
+        AND key NOT IN (SELECT target FROM rivals UNION SELECT handler FROM routes)
         AND key NOT IN (SELECT implicit_uses.symbol FROM implicit_uses)
         AND key NOT IN (SELECT parent FROM symbols WHERE kind = 'test' AND parent IS NOT NULL)
         AND key NOT IN (SELECT parent FROM implicit_uses JOIN symbols ON key = implicit_uses.symbol

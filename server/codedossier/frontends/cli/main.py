@@ -57,8 +57,8 @@ def build_parser(operations: list[Operation]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for operation in operations:
         _add_operation(commands, operation)
-    export = commands.add_parser("export", help="Print every symbol or call site, as one JSON object a line.")
-    export.add_argument("what", choices=("symbols", "calls"))
+    export = commands.add_parser("export", help="Print every symbol, call site or link, as one JSON object a line.")
+    export.add_argument("what", choices=("symbols", "calls", "links"))
     export.set_defaults(run=_run_export)
     lsp = commands.add_parser("lsp", help="Serve the Language Server Protocol on stdio.")
     # Some clients pass this to every server.

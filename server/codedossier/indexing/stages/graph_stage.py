@@ -4,8 +4,8 @@ from itertools import count
 
 from codedossier.indexing.stages import symbols_stage
 from codedossier.indexing.stages.stage import Stage, StageRun
-from codedossier.linking import relink
-from codedossier.store import graph
+from codedossier.linking import join, relink
+from codedossier.store import graph, links
 from codedossier.store.database import set_meta
 from codedossier.store.files import generation
 from codedossier.store.graph import PendingFile
@@ -53,6 +53,16 @@ def link_pending(run: StageRun) -> None:
     if first:
         link(run.workers.main, first)
     run.workers.run_all(link, _shards(rest, 1 if planned is None else run.workers.size), _MAX_WORKERS)
+    _join(run)
+
+
+def _join(run: StageRun) -> None:
+    with run.database.read() as db:
+        is_due = links.is_join_due(db)
+    if is_due:
+        joined = run.workers.main.call(join.join_links, run.database.path)
+        with run.database.write() as db:
+            links.write_joined(db, joined)
 
 
 def _shards(files: list[PendingFile], workers: int) -> list[list[PendingFile]]:
@@ -78,7 +88,7 @@ STAGE = Stage(
     rules=(
         *symbols_stage.STAGE.rules,
         *("/ir/**", "/languages/**/*rules.py", "/languages/*/prelude.*", "/frameworks/**", "/linking/**"),
-        *("/store/schema/graph.sql", "/store/graph.py", "/indexing/stages/graph_stage.py"),
+        *("/store/schema/graph.sql", "/store/graph.py", "/store/links.py", "/indexing/stages/graph_stage.py"),
     ),
     libraries=(*symbols_stage.STAGE.libraries, "json5"),
     niceness=3,

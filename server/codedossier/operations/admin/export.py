@@ -11,16 +11,17 @@ from codedossier.operations.answers.parts import Symbol
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
 from codedossier.store.graph import sites_in_file
+from codedossier.store.links import links_in_file
 from codedossier.store.symbols import symbols_by_key, symbols_in_file
 
-Table = Literal["symbols", "calls"]
+Table = Literal["symbols", "calls", "links"]
 
 
 class ExportParameters(Parameters):
     what: Table
 
     def needs(self) -> tuple[StageName, ...]:
-        return ("graph",) if self.what == "calls" else ()
+        return ("graph",) if self.what != "symbols" else ()
 
 
 class Prepared(Answer):
@@ -55,6 +56,27 @@ def _call_rows(db: Connection) -> Iterator[dict[str, Any]]:
             }
 
 
+def _link_rows(db: Connection) -> Iterator[dict[str, Any]]:
+    for file in all_files(db):
+        links = [link for link in links_in_file(db, file.id) if not link.is_implied]
+        known = symbols_by_key(db, {key for link in links if link.status == "resolved" for key in link.targets})
+        for link in links:
+            targets = [known[key] for key in link.targets if key in known and link.status == "resolved"]
+            yield {
+                "channel": link.channel,
+                "name": link.name,
+                "path": file.path,
+                "line": link.line,
+                "status": link.status,
+                "basis": link.basis or None,
+                "framework": link.framework,
+                "targets": [
+                    {"path": target.path, "line": 1 if link.channel == "template" else target.line, "id": target.id}
+                    for target in targets
+                ],
+            }
+
+
 def export_rows(database: Path, what: Table) -> Iterator[dict[str, Any]]:
     with snapshot(database) as db:
-        yield from {"symbols": _symbol_rows, "calls": _call_rows}[what](db)
+        yield from {"symbols": _symbol_rows, "calls": _call_rows, "links": _link_rows}[what](db)

@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from typing import Literal
 
 from codedossier.graph.walk import Step
+from codedossier.model import Channel
 from codedossier.operations.answers.declaration import Context, Part
 from codedossier.operations.answers.text import Row, Span, faint, row
-from codedossier.store.graph import LinkedSite, sites_in_file
+from codedossier.store.graph import LINKING, LinkedSite, sites_in_file
+from codedossier.store.links import links_in_file
 from codedossier.store.symbols import symbols_by_key
 
 MAX_SITE_TEXT = 160
 
 # The stored relations, spelled as the other values in JSON are.
 SiteRelation = Literal[
-    "calls", "callsExactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides"
+    "calls", "callsExactly", "passes", "reads", "writes", "uses", "extends", "implements", "overrides", Channel
 ]
 
 
@@ -26,6 +28,8 @@ class Site(Part):
     relation: SiteRelation
     # The id of the overridden method that the text names, where the call reaches an override of it.
     through: str | None = None
+    # What a link goes by: a verb and URL, or the name of a template, hook, event, table or setting.
+    link: str | None = None
 
 
 class SiteReader:
@@ -38,7 +42,8 @@ class SiteReader:
     def written_in(self, file: int, source: int) -> list[LinkedSite]:
         if file not in self._by_source:
             self._by_source[file] = {}
-            for site in sites_in_file(self._context.db, file):
+            links = [link.as_site() for link in links_in_file(self._context.db, file)]
+            for site in (*sites_in_file(self._context.db, file), *links):
                 self._by_source[file].setdefault(site.source, []).append(site)
         return self._by_source[file].get(source, [])
 
@@ -47,7 +52,8 @@ class SiteReader:
         text = "".join(self._context.lines(file)[site.line - 1 : site.line]).strip()[:MAX_SITE_TEXT]
         basis = site.basis or site.status
         relation: SiteRelation = "callsExactly" if site.relation == "calls exactly" else site.relation
-        return Site(path=path, line=site.line, text=text, basis=basis, relation=relation, through=through)
+        link = site.name if site.relation in LINKING else None
+        return Site(path=path, line=site.line, text=text, basis=basis, relation=relation, through=through, link=link)
 
     def of_steps(self, steps: Iterable[Step]) -> list[Site]:
         steps = list(steps)
@@ -71,8 +77,8 @@ _PLAIN_BASES = ("scope", "import", "self", "class", "type", "ambiguous")
 def site_row(site: Site, indent: str, under: str = "") -> Row:
     """`under` is the path in the row above, if that may be another file's."""
     where = f"  {site.path.rpartition('/')[2]}:{site.line}" if under not in ("", site.path) else f"{site.line:>5}"
-    marks = [_RELATION_MARKS.get(site.relation, "")]
+    marks = [f"{site.relation} {site.link}" if site.link else _RELATION_MARKS.get(site.relation, "")]
     marks.append(f"through {site.through.partition('::')[2]}" if site.through else "")
-    doubt = "" if site.basis in _PLAIN_BASES else f"  by {site.basis} alone"
+    doubt = "" if site.link or site.basis in _PLAIN_BASES else f"  by {site.basis} alone"
     note = ", ".join(filter(None, marks))
     return row(faint(f"{indent}{where} │ "), site.text, faint(f"  {note}" if note else ""), Span(doubt, "warning"))

@@ -12,7 +12,8 @@ from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.sites import Site, SiteReader, site_row
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.store.graph import CALLING, USING, ImplicitUse, LinkedSite, implicit_use_of
+from codedossier.store.graph import CALLING, LINKING, USING, ImplicitUse, LinkedSite, implicit_use_of
+from codedossier.store.links import ambiguous_links_to
 from codedossier.store.symbols import StoredSymbol, first_symbols, symbols_by_key
 from codedossier.wording import counted, first_few
 
@@ -171,6 +172,9 @@ def _possible_callers(
         unresolved += site.status == "unresolved" and site.name == written_name(symbol)
         if may_reach(site, symbol) and site.source not in certain:
             by_source.setdefault(site.source, []).append(site)
+    for _, link in ambiguous_links_to(context.db, symbol.key):
+        if link.source not in certain:
+            by_source.setdefault(link.source, []).append(link.as_site())
     if unresolved:
         notes.append(f"{counted(unresolved, 'unresolved call carries', 'unresolved calls carry')} this name.")
     if len(files) > MAX_FILES_FOR_POSSIBLE:
@@ -195,7 +199,9 @@ def callees(context: Context, asked: CallParameters) -> Callees:
     keys, reader = with_members(context.db, symbol), SiteReader(context)
     notes: list[str] = []
     found, reached = _neighbours(context, keys, "callees", asked, notes)
-    sites = [site for key in keys for site in reader.written_in(symbol.file, key) if site.is_call]
+    sites = [
+        site for key in keys for site in reader.written_in(symbol.file, key) if site.is_call or site.relation in LINKING
+    ]
     options, show = _possible_callees(context, symbol, sites, reached), partial(reader.show, symbol.path, symbol.file)
     listed = list(options.items())[: asked.limit]
     for status, words in (("unresolved", "Unresolved"), ("external", "Outside the workspace")):

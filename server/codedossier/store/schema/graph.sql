@@ -77,3 +77,35 @@ CREATE TABLE implicit_uses (
     PRIMARY KEY (file, symbol)
 ) WITHOUT ROWID;
 CREATE INDEX implicit_uses_by_symbol ON implicit_uses (symbol);
+
+-- What each file says about routes, requests, hooks and the like, in the terms of ir/wiring.py.
+CREATE TABLE wiring (
+    file INTEGER PRIMARY KEY REFERENCES linked ON DELETE CASCADE,
+    facts BLOB NOT NULL
+);
+
+-- The rest is joined from the wiring of all files. A resolved link is among the edges too.
+CREATE TABLE links (
+    file INTEGER PRIMARY KEY REFERENCES linked ON DELETE CASCADE,
+    links BLOB NOT NULL
+);
+
+-- The candidates of ambiguous links.
+CREATE TABLE rivals (
+    file INTEGER NOT NULL REFERENCES links ON DELETE CASCADE,
+    target INTEGER NOT NULL,
+    PRIMARY KEY (file, target)
+) WITHOUT ROWID;
+CREATE INDEX rivals_by_target ON rivals (target);
+
+CREATE TABLE routes (
+    url TEXT NOT NULL,
+    verb TEXT NOT NULL,
+    handler INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    file INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    is_test INTEGER NOT NULL,
+    hooks BLOB NOT NULL
+);
+CREATE INDEX routes_by_handler ON routes (handler);

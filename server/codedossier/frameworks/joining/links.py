@@ -1,0 +1,110 @@
+"""Turns each fact that starts a link into that link."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from codedossier.frameworks.joining.projects import Projects
+from codedossier.frameworks.joining.requests import RouteTable
+from codedossier.frameworks.joining.routes import Routers, Stated, WholeRoute
+from codedossier.frameworks.joining.templates import Templates
+from codedossier.frameworks.joining.urls import is_external, shown
+from codedossier.ir.wiring import HOLE, AnyFact, Fact, Hook, Mount, Offer, Request, Route, Tie, Use, decode_facts
+from codedossier.model import Channel
+from codedossier.store.graph import Status
+from codedossier.store.links import Link, WiredFile
+
+
+class Join:
+    def __init__(
+        self,
+        files: Iterable[WiredFile],
+        paths: Sequence[str],
+        first_symbols: Callable[[Iterable[str]], Mapping[str, int]],
+    ) -> None:
+        self._facts: list[Stated[AnyFact]] = [Stated(file, fact) for file in files for fact in decode_facts(file.facts)]
+        self._first_symbols = first_symbols
+        self._projects = Projects(paths)
+        self._templates = Templates(paths, self._projects)
+        routers = Routers(self._facts, self._projects)
+        self.routes = [
+            route for file, fact in self._facts if isinstance(fact, Route) for route in routers.whole(file, fact)
+        ]
+        self._table = RouteTable(self.routes, self._projects)
+        self._offers: defaultdict[tuple[Channel, str], list[Stated[Offer]]] = defaultdict(list)
+        for file, fact in self._facts:
+            if isinstance(fact, Offer):
+                self._offers[fact.channel, fact.key].append(Stated(file, fact))
+
+    def links(self) -> Iterator[tuple[int, Link]]:
+        """Each with its file."""
+        for route in self.routes:
+            handlers = route.fact.handlers if route.is_known else ()
+            status = _status(handlers, route.fact.is_external and route.is_known)
+            name = f"{route.fact.verb} {shown(route.url)}"
+            yield route.file.id, _link(route.fact, "route", name, status, "registration", handlers)
+        for file, fact in self._facts:
+            if isinstance(fact, Route | Mount):
+                yield from ((file.id, _hook_link(hook)) for hook in fact.hooks)
+            elif isinstance(fact, Hook):
+                yield file.id, _hook_link(fact)
+            elif isinstance(fact, Request):
+                yield file.id, self._request_link(file, fact)
+            elif isinstance(fact, Use):
+                yield file.id, (self._template_link if fact.channel == "template" else self._use_link)(file, fact)
+            elif isinstance(fact, Tie):
+                yield file.id, _link(fact, fact.channel, fact.name, _status(fact.targets), fact.basis, fact.targets)
+
+    def _request_link(self, file: WiredFile, request: Request) -> Link:
+        name = request.route or f"{request.verb} {request.url}"
+        if is_external(request.url):
+            return _link(request, "request", name, "external")
+        routes = self._table.reached(file, request)
+        handlers = sorted({handler for route in routes for handler in route.fact.handlers})
+        status = _status(handlers, any(route.fact.is_external for route in routes))
+        basis = "name" if request.route else "url"
+        return _link(request, "request", name, "ambiguous" if _are_rivals(routes) else status, basis, handlers)
+
+    def _template_link(self, file: WiredFile, use: Use) -> Link:
+        found = (self._templates.named(file.path, name) for name in (use.key, *use.other_keys))
+        targets = sorted(self._first_symbols(next(filter(None, found), ())).values())
+        return _link(
+            use, "template", use.key, "ambiguous" if len(targets) > 1 else _status(targets), use.basis, targets
+        )
+
+    def _use_link(self, file: WiredFile, use: Use) -> Link:
+        offers = next(filter(None, (self._offered(file, use.channel, key) for key in (use.key, *use.other_keys))), ())
+        targets = sorted({target for each in offers for target in each.fact.targets})
+        # An event reaches every listener, and a setting may be defined in many places. A query has one table.
+        is_ambiguous = use.channel == "query" and len({each.fact.targets for each in offers}) > 1
+        return _link(use, use.channel, use.key, "ambiguous" if is_ambiguous else _status(targets), use.basis, targets)
+
+    def _offered(self, file: WiredFile, channel: Channel, key: str) -> Sequence[Stated[Offer]]:
+        offers = self._offers.get((channel, key), []) if HOLE not in key else []
+        offers = [each for each in offers if not each.file.is_test or each.file is file]
+        offers = [each for each in offers if not each.fact.is_fallback] or offers
+        return offers if channel == "event" else self._projects.nearest(file.path, offers, lambda each: each.file.path)
+
+
+def _are_rivals(routes: Sequence[WholeRoute]) -> bool:
+    """The handlers for several verbs of one URL are all meant by what names no verb."""
+    by_verb: defaultdict[str, set[tuple[int, ...]]] = defaultdict(set)
+    for route in routes:
+        by_verb[route.fact.verb].add(route.fact.handlers)
+    has_one_handler = len({route.fact.handlers for route in routes}) <= 1
+    has_one_url = len({route.url for route in routes}) == 1
+    return not has_one_handler and (not has_one_url or any(len(each) > 1 for each in by_verb.values()))
+
+
+def _status(targets: Sequence[int], is_external: bool = False) -> Status:
+    return "resolved" if targets else "external" if is_external else "unresolved"
+
+
+def _hook_link(hook: Hook) -> Link:
+    return _link(hook, "hook", hook.name, _status(hook.targets, hook.is_external), "registration", hook.targets)
+
+
+def _link(
+    fact: Fact, channel: Channel, name: str, status: Status, basis: str = "", targets: Sequence[int] = ()
+) -> Link:
+    basis = basis if status == "resolved" else ""
+    return Link(fact.source, fact.line, channel, name.replace(HOLE, "…"), status, basis, tuple(targets), fact.framework)

@@ -1,0 +1,55 @@
+"""Finds the routes that a request may reach."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from codedossier.frameworks.joining.projects import Projects
+from codedossier.frameworks.joining.routes import WholeRoute
+from codedossier.frameworks.joining.urls import ANY, UrlTree, path_of, segments, takes_verb
+from codedossier.ir.wiring import HOLE, Request
+from codedossier.store.links import WiredFile
+
+
+class RouteTable:
+    def __init__(self, routes: Iterable[WholeRoute], projects: Projects) -> None:
+        self._projects = projects
+        self._tree: UrlTree[WholeRoute] = UrlTree()
+        self._named: defaultdict[str, list[WholeRoute]] = defaultdict(list)
+        for route in routes:
+            if route.is_known:
+                self._tree.add(route.url, route)
+            if route.name:
+                self._named[route.name].append(route)
+
+    def reached(self, file: WiredFile, request: Request) -> Sequence[WholeRoute]:
+        """Those that fit it equally well."""
+        path = path_of(request.url)
+        if request.route:
+            fitting: list[tuple[tuple[int, ...], WholeRoute]] = [
+                ((), each) for each in self._named.get(request.route, ())
+            ]
+        elif path and not _says_nothing(path):
+            fitting = list(self._tree.fitting(path))
+        else:
+            return []
+        ranked = [
+            (_rank(file, request.verb, path, closeness, route), route)
+            for closeness, route in fitting
+            # What a test registers is there for that test alone.
+            if takes_verb(route.fact.verb, request.verb) and (not route.file.is_test or route.file is file)
+        ]
+        best = min((rank for rank, _ in ranked), default=None)
+        equals = [route for rank, route in ranked if rank == best]
+        return self._projects.nearest(file.path, equals, lambda route: route.file.path)
+
+
+def _says_nothing(path: str) -> bool:
+    return HOLE in path and all(HOLE in segment for segment in segments(path))
+
+
+def _rank(
+    file: WiredFile, verb: str, path: str | None, closeness: tuple[int, ...], route: WholeRoute
+) -> tuple[bool, tuple[int, ...], bool, bool]:
+    has_other_ending = path is not None and path.endswith("/") != route.url.endswith("/")
+    is_other_verb = verb not in (ANY, route.fact.verb)
+    return not route.file.is_test or route.file is not file, closeness, has_other_ending, is_other_verb

@@ -1,0 +1,91 @@
+"""Finds all that one file says about how an application is wired: by the tables, by odd grammars, and in plain text."""
+
+import pkgutil
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from codedossier.frameworks import grammars, texts
+from codedossier.frameworks.facts import facts_of
+from codedossier.frameworks.loading import WiringRules, wiring_rules
+from codedossier.frameworks.matching import decorators
+from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.selectors import Match, name_of
+from codedossier.ir.links import NO_SYMBOL, Op, Site
+from codedossier.ir.rules import Linker, rules_of
+from codedossier.ir.values import Unit
+from codedossier.ir.wiring import AnyFact
+from codedossier.model import symbol_key
+
+
+@cache
+def _modules(package: ModuleType) -> list[ModuleType]:
+    return [import_module(f"{package.__name__}.{each.name}") for each in pkgutil.iter_modules(package.__path__)]
+
+
+def is_wired_text(path: str) -> bool:
+    return any(module.reads(path) for module in _modules(texts))
+
+
+def facts_in_text(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact]:
+    return [fact for module in _modules(texts) if module.reads(path) for fact in module.facts(path, text, symbol_at)]
+
+
+def facts_in_code(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact]:
+    family = rules_of(unit).family
+    rules, sites = wiring_rules(family), [site for site in sites if site.source != NO_SYMBOL]
+    for match in (*_calls(linker, unit, sites, rules), *_decorators(linker, unit, sites, rules)):
+        for table, rule in rules.matching(match.name, is_decorator=bool(match.declared)):
+            if not (rule.form and match.declared) or match.declared.declaration.form in rule.form:
+                yield from facts_of(match, table, rule)
+    for module in _modules(grammars):
+        if family == module.FAMILY:
+            yield from module.facts(linker, unit, sites)
+
+
+def _names(linker: Linker, callee: Expression) -> Iterable[str]:
+    return dict.fromkeys(each.name for each in origins(linker, callee) if each.name)
+
+
+def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
+    terms, imported = unit.links.terms, _imported_names(unit)
+    for site in sites:
+        if site.use != "call":
+            continue
+        callee = terms[site.term].parts[0]
+        # Tracing a name is costly, and only an import or a variable can give a function another.
+        is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in imported)
+        if rules.may_call(site.name) or (is_renamed and rules.has_calls):
+            for name in _names(linker, Expression(unit, callee)):
+                if rules.matching(name, is_decorator=False):
+                    yield Match(linker, Expression(unit, site.term), name, site.line, source_of(unit, site))
+
+
+def _imported_names(unit: Unit) -> set[str]:
+    return {each.name for each in unit.links.declarations if each.form in ("alias", "variable")}
+
+
+def source_of(unit: Unit, site: Site) -> int:
+    return symbol_key(unit.path, unit.links.symbols[site.source])
+
+
+def _decorators(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
+    decorated = [unit.entity(position) for position, each in enumerate(unit.links.declarations) if each.decorators]
+    by_symbol: defaultdict[int, list[Site]] = defaultdict(list)
+    for site in sites if decorated else ():
+        by_symbol[site.source].append(site)
+    for entity in (each for each in decorated if each.has_symbol):
+        own = by_symbol[entity.declaration.symbol]
+        for call in decorators(linker, entity):
+            for name in _names(linker, call.parts[0]):
+                if rules.matching(name, is_decorator=True):
+                    yield Match(linker, call, name, _line_of(call, own), entity.key, entity)
+
+
+def _line_of(decorator: Expression, sites: Sequence[Site]) -> int:
+    """Terms have no lines, but the names in them are sites."""
+    lines = [site.line for site in sites if site.term == decorator.position]
+    lines = lines or [site.line for site in sites if site.name == name_of(decorator)]
+    return min(lines or [site.line for site in sites], default=1)

@@ -1,0 +1,112 @@
+"""What one file says about how an application is wired. The facts of all files are joined into links."""
+
+from typing import TypeAlias
+
+from msgspec import Struct, msgpack
+
+from codedossier.model import Channel
+
+# Stands in a text for a stretch that is computed at run time.
+HOLE = "\0"
+
+# A router is whatever routes are registered on, known by a text that is the same in every file. One that starts like
+# this answers at the root of a site unless it is mounted. Any other has no known URL until it is.
+APPLICATION = "application "
+# This one stands for a framework's whole application. Each project in the workspace has its own.
+WHOLE_PROJECT = "project "
+
+
+def symbol_router(key: int) -> str:
+    """A class with routes, or a single handler that hooks cover."""
+    return f"symbol {key}"
+
+
+class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
+    framework: str
+    line: int
+    # The symbol that it is written in.
+    source: int
+
+
+class Hook(Fact, frozen=True, kw_only=True):
+    """A middleware, guard, filter or dependency."""
+
+    name: str
+    targets: tuple[int, ...]
+    is_external: bool = False
+    # It covers the routes of this router and of those below it, if their URL there starts with `prefix`.
+    router: str = ""
+    prefix: str = ""
+    # In its own file, it covers only what is registered after it.
+    is_ordered: bool = False
+
+
+class Route(Fact, frozen=True, kw_only=True):
+    router: str
+    verb: str
+    url: str
+    handlers: tuple[int, ...]
+    is_external: bool = False
+    name: str = ""
+    hooks: tuple[Hook, ...] = ()
+
+
+class Prefix(Fact, frozen=True, kw_only=True):
+    """What a router puts before its own URLs and names. Several for one router are alternatives."""
+
+    router: str
+    url: str = ""
+    name: str = ""
+
+
+class Mount(Fact, frozen=True, kw_only=True):
+    parent: str
+    child: str
+    url: str = ""
+    name: str = ""
+    # `url` takes the place of the child's own prefix.
+    replaces: bool = False
+    hooks: tuple[Hook, ...] = ()
+
+
+class Request(Fact, frozen=True, kw_only=True):
+    """For a URL, or else for a route by its name."""
+
+    verb: str = "ANY"
+    url: str = ""
+    route: str = ""
+
+
+class Offer(Fact, frozen=True, kw_only=True):
+    """A listener of an event, a definition of a setting, a table or a statement, under the key that uses know it by."""
+
+    channel: Channel
+    key: str
+    targets: tuple[int, ...]
+    # It counts only where no other has the key.
+    is_fallback: bool = False
+
+
+class Use(Fact, frozen=True, kw_only=True):
+    """Leads to each offer of its key, or to the template of that name."""
+
+    channel: Channel
+    key: str
+    # What else it may be offered as, the likeliest first.
+    other_keys: tuple[str, ...] = ()
+    basis: str = "name"
+
+
+class Tie(Fact, frozen=True, kw_only=True):
+    """A link whose targets the file itself names, as in `send_mail.delay()`."""
+
+    channel: Channel
+    name: str
+    targets: tuple[int, ...]
+    basis: str = "type"
+
+
+AnyFact: TypeAlias = Hook | Route | Prefix | Mount | Request | Offer | Use | Tie
+
+encode_facts = msgpack.Encoder().encode
+decode_facts = msgpack.Decoder(list[AnyFact]).decode
