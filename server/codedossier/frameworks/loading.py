@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from msgspec import toml
 
 from codedossier.frameworks.rules import EntryRule, Table, WiringRule, compiled, last_part
+from codedossier.ir.links import Links
 
 _FOLDER = Path(__file__).parent / "tables"
+_NAMES_REMEMBERED = 50_000
 
 
 def load_table(text: str, name: str = "") -> Table:
@@ -34,11 +36,33 @@ def entry_names(family: str) -> re.Pattern[str]:
     return compiled([name for rule in entry_rules(family) for name in rule.named])
 
 
+@cache
+def _spellings() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    calls = [name for table in tables() for rule in table.wiring for name in rule.call]
+    routers = [name for table in tables() for name in table.applications + table.routers]
+    return compiled(list(map(last_part, calls))), compiled(list(map(last_part, routers)))
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def is_ruled_call(name: str) -> bool:
+    """By its spelling alone, in any language. Some list a method with its parentheses."""
+    return bool(_spellings()[0].fullmatch(name.removesuffix("()")))
+
+
+def is_router_type(links: Links, position: int) -> bool:
+    """By its spelling alone."""
+    term = links.terms[position]
+    while not term.name and term.parts:
+        term = links.terms[term.parts[0]]
+    return bool(term.name and _spellings()[1].fullmatch(term.name))
+
+
 class WiringRules:
     """Few names are asked for, each very often, so the answers are kept."""
 
     def __init__(self, own_tables: Iterable[Table]) -> None:
-        self._rules = [(table, rule) for table in own_tables for rule in table.wiring]
+        self.tables = list(own_tables)
+        self._rules = [(table, rule) for table in self.tables for rule in table.wiring]
         last_parts = compiled([last_part(name) for _, rule in self._rules for name in rule.call])
         self.has_calls = any(rule.call for _, rule in self._rules)
         self.may_call = cache(lambda name: bool(last_parts.fullmatch(name)))

@@ -25,6 +25,8 @@ class Expression(Struct, frozen=True):
 
     unit: Unit
     position: int
+    # Inside a function that is looked at from one call: that call's arguments, by the terms that stand for them.
+    given: tuple[tuple[int, "Expression"], ...] = ()
 
     @property
     def term(self) -> Term:
@@ -32,7 +34,9 @@ class Expression(Struct, frozen=True):
 
     @property
     def parts(self) -> list["Expression"]:
-        return [Expression(self.unit, part) for part in self.term.parts]
+        if not self.given:
+            return [Expression(self.unit, part) for part in self.term.parts]
+        return [dict(self.given).get(part) or Expression(self.unit, part, self.given) for part in self.term.parts]
 
 
 class Origin(Struct, frozen=True):
@@ -52,6 +56,10 @@ Origins = tuple[Origin, ...]
 def origins(linker: Linker, expression: Expression) -> Origins:
     """All that it may be. An instance of a subclass has the names of its ancestors too."""
     return linker.remember((expression, "origins"), lambda: _distinct(_origins(linker, expression)))
+
+
+def names_of(linker: Linker, expression: Expression) -> list[str]:
+    return list(dict.fromkeys(each.name for each in origins(linker, expression) if each.name))
 
 
 def declarations(linker: Linker, expression: Expression) -> list[Entity]:
@@ -83,6 +91,10 @@ def _origins(linker: Linker, expression: Expression) -> Iterable[Origin]:
             return _of_import(linker, expression)
         case Op.EXTERNAL:
             return [Origin(term.name, is_external=True)] if term.name else []
+        case Op.ARGUMENT:
+            # With no call to go by, the parameter itself tells this value from others of its type.
+            named = Expression(expression.unit, expression.position)
+            return [replace(each, made_by=each.made_by or named) for each in origins(linker, parts[0])]
         case Op.EITHER:
             return chain.from_iterable(origins(linker, part) for part in parts)
         case Op.ITEM if parts[0].term.op == Op.LIST and 0 <= term.at < len(parts[0].parts) - 1:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -11,11 +11,12 @@ from codedossier.frameworks import grammars, texts
 from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.loading import WiringRules, wiring_rules
 from codedossier.frameworks.matching import decorators
-from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.origins import Expression, names_of
+from codedossier.frameworks.passing import passed_facts, takes_wiring
 from codedossier.frameworks.selectors import Match, name_of
 from codedossier.ir.links import NO_SYMBOL, Op, Site
 from codedossier.ir.rules import Linker, rules_of
-from codedossier.ir.values import Unit
+from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import AnyFact
 from codedossier.model import symbol_key
 
@@ -33,20 +34,24 @@ def facts_in_text(path: str, text: str, symbol_at: Callable[[int], int]) -> list
     return [fact for module in _modules(texts) if module.reads(path) for fact in module.facts(path, text, symbol_at)]
 
 
-def facts_in_code(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact]:
+def facts_in_code(
+    linker: Linker, unit: Unit, sites: Sequence[Site], called: Mapping[int, Sequence[Entity]]
+) -> Iterator[AnyFact]:
+    """`called` has the workspace's functions that each call term runs."""
     family = rules_of(unit).family
     rules, sites = wiring_rules(family), [site for site in sites if site.source != NO_SYMBOL]
     for match in (*_calls(linker, unit, sites, rules), *_decorators(linker, unit, sites, rules)):
         for table, rule in rules.matching(match.name, is_decorator=bool(match.declared)):
             if not (rule.form and match.declared) or match.declared.declaration.form in rule.form:
                 yield from facts_of(match, table, rule)
+    for site in sites if rules.has_calls else ():
+        for function in called.get(site.term, ()) if site.use == "call" else ():
+            if function.declaration.parameters and takes_wiring(linker, function, rules):
+                call = Match(linker, Expression(unit, site.term), "", site.line, source_of(unit, site))
+                yield from passed_facts(call, function, rules)
     for module in _modules(grammars):
         if family == module.FAMILY:
             yield from module.facts(linker, unit, sites)
-
-
-def _names(linker: Linker, callee: Expression) -> Iterable[str]:
-    return dict.fromkeys(each.name for each in origins(linker, callee) if each.name)
 
 
 def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
@@ -58,7 +63,7 @@ def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules
         # Tracing a name is costly, and only an import or a variable can give a function another.
         is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in imported)
         if rules.may_call(site.name) or (is_renamed and rules.has_calls):
-            for name in _names(linker, Expression(unit, callee)):
+            for name in names_of(linker, Expression(unit, callee)):
                 if rules.matching(name, is_decorator=False):
                     yield Match(linker, Expression(unit, site.term), name, site.line, source_of(unit, site))
 
@@ -79,7 +84,7 @@ def _decorators(linker: Linker, unit: Unit, sites: Sequence[Site], rules: Wiring
     for entity in (each for each in decorated if each.has_symbol):
         own = by_symbol[entity.declaration.symbol]
         for call in decorators(linker, entity):
-            for name in _names(linker, call.parts[0]):
+            for name in names_of(linker, call.parts[0]):
                 if rules.matching(name, is_decorator=True):
                     yield Match(linker, call, name, _line_of(call, own), entity.key, entity)
 

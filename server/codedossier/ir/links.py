@@ -56,6 +56,7 @@ class Op:
     ENTRIES = 27  # {b: c, d: e}
     HOLDS = 28  # The value b, in a variable of a declared type.
     ANNOTATED = 29  # A type that carries the calls b and c.
+    ARGUMENT = 30  # What the function at declaration number `at` was given for its parameter `name`.
 
 
 # The first of the ops that only add to a type.
@@ -106,6 +107,8 @@ class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
     takes: Literal["one", "rest", "keyword", "keywords"] = "one"
     default: int = UNKNOWN
     decorators: tuple[int, ...] = ()
+    # The ARGUMENT that stands for it, if the body uses it.
+    term: int = UNKNOWN
 
 
 # An alias is another name for a declaration, as an import makes. A type is a name for a type expression.
@@ -133,6 +136,8 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     namespace: str = ""
     # CALL terms, for its decorators, annotations or attributes. One that is written bare has no arguments.
     decorators: tuple[int, ...] = ()
+    # The CALL terms in its body that are made on a parameter, or pass one on.
+    forwarded: tuple[int, ...] = ()
 
 
 # A deferred import is not run when its file is loaded, so it closes no cycle.

@@ -41,6 +41,9 @@ class Linker(Protocol):
     def as_written(self, entity: Entity) -> Declaration:
         """For reading more than types from it: its decorators, and the texts and calls in its value."""
 
+    def forwarded(self, function: Entity) -> Sequence[int]:
+        """Those of its `forwarded` calls that are spelt like one in a framework's table."""
+
     def digest(self, unit: Unit, term: int) -> int:
         """Tells a term from the others of its file, and stays the same through edits elsewhere in it."""
 

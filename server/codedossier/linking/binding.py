@@ -50,16 +50,16 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
             binder.relate(unit.entity(position))
         except RecursionError:
             linker.memo.abandon()
-    binder.linked.wiring = _wiring(linker, unit, sites)
+    binder.linked.wiring = _wiring(linker, unit, sites, binder.called)
     binder.linked.dependencies = pack_dependencies(linker.memo.take_dependencies())
     unit.links.release_terms()
     return binder.linked
 
 
-def _wiring(linker: Linker, unit: Unit, sites: list[Site]) -> bytes:
+def _wiring(linker: Linker, unit: Unit, sites: list[Site], called: dict[int, list[Entity]]) -> bytes:
     facts: dict[AnyFact, None] = {}
     try:
-        for fact in facts_in_code(linker, unit, sites):
+        for fact in facts_in_code(linker, unit, sites, called):
             facts[fact] = None
     except RecursionError:
         linker.memo.abandon()
@@ -73,6 +73,8 @@ def _keys(found: Iterable[Entity]) -> tuple[int, ...]:
 class _Binder:
     def __init__(self, linker: Linker, file_id: int, unit: Unit) -> None:
         self.linked = LinkedFile(file_id)
+        # The workspace's functions that each call term runs.
+        self.called: dict[int, list[Entity]] = {}
         self._linker = linker
         self._unit = unit
         self._rules = rules_of(unit)
@@ -101,7 +103,7 @@ class _Binder:
 
     def _bind_term(self, use: Use, term: int) -> list[_Binding]:
         if use == "call":
-            return self._bind_call(self._flow.terms[term])
+            return self._bind_call(term)
         if use in ("read", "write"):
             return self._bind_use(term, is_write=use == "write")
         for entity in self._imported(term):
@@ -143,12 +145,14 @@ class _Binder:
         forms = [v.entity.declaration.form for v in self._flow.value(term.parts[0]) if isinstance(v, Reference)]
         return "import" if "module" in forms else "class" if "class" in forms else "type"
 
-    def _bind_call(self, call: Term) -> list[_Binding]:
+    def _bind_call(self, position: int) -> list[_Binding]:
+        call = self._flow.terms[position]
         callee = call.parts[0]
         variables = [
             each for each in self._flow.referents(callee) if isinstance(each, Reference) and _holds_value(each.entity)
         ]
         if variables and self._rules.calls_variables:
+            self.called[position] = entities(self._flow.value(callee))
             return [self._resolved("calls", callee, variables)]
         bindings = self._bind_use(callee) if variables else []
         found = self._flow.callees(call)
@@ -164,6 +168,7 @@ class _Binder:
             else:
                 targets += constructors or [each]
         if known := [each for each in targets if each.entity.has_symbol]:
+            self.called[position] = entities(known)
             return bindings + self._resolved_calls(callee, known)
         if (candidates := _keys(entities(possible))) or (found.is_ambiguous and not possible):
             return [*bindings, _Binding("calls", "ambiguous", "", candidates)]

@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import TypeAlias
 from zlib import crc32
 
+from codedossier.frameworks.loading import is_router_type, is_ruled_call
 from codedossier.ir.links import FIRST_DETAILED, MODULE, NO_SYMBOL, Declaration, Links, Op
 
 # With a namespace after it, the name under which the index lists the files that give it bases.
@@ -43,7 +44,7 @@ text_dependency = _kind_of_dependency("text")
 # Of a file's name: which paths end in it.
 file_name_dependency = _kind_of_dependency("named")
 
-# Of a path: something was read in that file. The next six say what, though not in which of the files.
+# Of a path: something was read in that file. The next seven say what, though not in which of the files.
 file_dependency = _kind_of_dependency("in")
 # Of a name: the members that it names in a module, class or function that is no part of a namespace.
 name_dependency = _kind_of_dependency("name")
@@ -56,6 +57,8 @@ bases_dependency = _kind_of_dependency("bases")
 member_names_dependency = _kind_of_dependency("members")
 # Of a declaration's name: what frameworks read from it beside types, such as decorators and the text of strings.
 written_dependency = _kind_of_dependency("written")
+# Of a function's name: the calls of frameworks that its parameters go into.
+forwarded_dependency = _kind_of_dependency("forwarded")
 
 # Of a key in the index: which namespaces declare it.
 holders_dependency = _kind_of_dependency("holders")
@@ -102,6 +105,16 @@ def _any_has_symbol(links: Links, positions: list[int]) -> bool:
     return any(links.declarations[position].symbol != NO_SYMBOL for position in positions)
 
 
+def ruled_calls(links: Links, function: Declaration) -> list[int]:
+    """Only these count, so that other edits to a body link no caller again."""
+    return [call for call in function.forwarded if is_ruled_call(links.terms[links.terms[call].parts[0]].name)]
+
+
+def _router_terms(links: Links, function: Declaration) -> Iterator[int]:
+    """Of the parameters that a router may be passed for."""
+    return (each.term for each in function.parameters if each.term and is_router_type(links, each.type))
+
+
 def _changed_dependencies(before: Links | None, after: Links | None) -> set[Dependency]:
     """What another file can have learnt from this one that no longer holds.
 
@@ -126,6 +139,9 @@ class _Fingerprints:
             for position, declaration in enumerate(links.declarations):
                 self._describe(links, position, digests)
                 self._add((), written_dependency(declaration.name), in_full.of_declaration(position))
+                terms = *ruled_calls(links, declaration), *_router_terms(links, declaration)
+                if terms:
+                    self._add((), forwarded_dependency(declaration.name), *map(in_full.of_term, terms))
 
     def _add(self, owner: Hashable, dependency: Dependency, *digests: int) -> None:
         self.owners.add(owner)
@@ -195,7 +211,7 @@ class _Digests:
             at = 0 if term.op == Op.CALL and not self._in_full else term.at
             if term.op == Op.DECLARED:
                 at = self.of_declaration(term.at)
-            elif term.op in (Op.NAME, Op.SUPER):
+            elif term.op in (Op.NAME, Op.SUPER, Op.ARGUMENT):
                 at = self.place(term.at)
             parts = list(map(self.of_term, term.parts))
             # One more string among the alternatives is no other type.

@@ -170,5 +170,5 @@ _EVALUATORS: dict[int, Callable[[Flow, Term], Values]] = {
     Op.EXPECTED: calls.expected_argument,
     Op.PARAMETER: calls.parameter_type,
     Op.SPECIAL: lambda flow, term: flow.rules.special(flow, term),
-    **dict.fromkeys(range(FIRST_DETAILED, Op.ANNOTATED + 1), lambda flow, term: flow.referents(term.parts[0])),
+    **dict.fromkeys(range(FIRST_DETAILED, Op.ARGUMENT + 1), lambda flow, term: flow.referents(term.parts[0])),
 }

@@ -29,9 +29,11 @@ from codedossier.linking.changes import (
     bases_dependency,
     declared_dependency,
     file_dependency,
+    forwarded_dependency,
     is_named_after,
     member_names_dependency,
     name_dependency,
+    ruled_calls,
     term_digest,
     written_dependency,
 )
@@ -54,6 +56,10 @@ class Linker(Sources):
     def as_written(self, entity: Entity) -> Declaration:
         self._note_read(entity.unit, written_dependency(entity.declaration.name))
         return entity.declaration
+
+    def forwarded(self, function: Entity) -> Sequence[int]:
+        self._note_read(function.unit, forwarded_dependency(function.declaration.name))
+        return ruled_calls(function.unit.links, function.declaration)
 
     def digest(self, unit: Unit, term: int) -> int:
         return self.remember((unit, "digest", term), lambda: (term_digest(unit.links, term),))[0]

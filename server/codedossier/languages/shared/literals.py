@@ -103,6 +103,7 @@ class LiteralWriter(Writer):
     def forget_value(self, name: str) -> None:
         """For an assignment to a local variable that keeps its type."""
         if scope := self.scope_of(name):
+            scope.reassigned.add(name)
             scope.names[name] = self.without_value(scope.names[name])
 
     def made_anew(self, value: int, sites_before: int) -> int:

@@ -95,6 +95,7 @@ class Reader(LiteralWriter):
             # Types and patterns are read by recursion of their own, and may nest without end too.
             with suppress(RecursionError):
                 job()
+        self.note_forwarded()
         return Links.of(self.symbols.local_ids, self.terms, self.declarations, self.sites)
 
     def later(self, job: Callable[[], object]) -> None:

@@ -7,7 +7,20 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Form, Op, Parameter, Site, Term, Use
+from codedossier.ir.links import (
+    FIRST_DETAILED,
+    MODULE,
+    NO_SYMBOL,
+    SELF,
+    UNKNOWN,
+    Declaration,
+    Form,
+    Op,
+    Parameter,
+    Site,
+    Term,
+    Use,
+)
 
 
 class SymbolMap(Protocol):
@@ -33,6 +46,7 @@ class Scope:
     names: dict[str, int] = field(default_factory=dict)
     # Names with a declared type, which no assignment changes.
     typed: set[str] = field(default_factory=set)
+    reassigned: set[str] = field(default_factory=set)
     returns: list[int] = field(default_factory=list)
 
 
@@ -135,11 +149,37 @@ class Writer:
     def read_name(self, node: Node) -> int:
         """An identifier that is used as a value or a type."""
         name = self.text(node)
-        term = self.local(name)
-        if term is None:
+        if not (scope := self.scope_of(name)):
             return self.site("read", self.term(Op.NAME, name, (), self.scope.owner), node, name)
+        term = scope.names[name]
         is_local_definition = self.terms[term].op == Op.DECLARED and self.declarations[self.terms[term].at].name == name
-        return self.site("read", term, node, name) if is_local_definition else term
+        return self.site("read", term, node, name) if is_local_definition else self._as_argument(scope, name, term)
+
+    def _as_argument(self, scope: Scope, name: str, term: int) -> int:
+        """Marks a named function's parameter, so that what callers pass for it can be followed."""
+        function = self.declarations[scope.owner]
+        is_outermost = scope.outer and scope.outer.owner != scope.owner
+        if not is_outermost or function.symbol == NO_SYMBOL or name in scope.reassigned:
+            return term
+        for parameter in function.parameters if self.terms[term].op < FIRST_DETAILED else ():
+            if parameter.name == name:
+                argument = self.term(Op.ARGUMENT, name, (term,), scope.owner)
+                parameter.term = parameter.term or argument
+                return argument
+        return term
+
+    def note_forwarded(self) -> None:
+        """Lists with each function the calls that its parameters go into."""
+        # For each term, the function whose parameter is in it.
+        owners = [MODULE] * len(self.terms)
+        calls = {site.term for site in self.sites if site.use == "call"}
+        for position, term in enumerate(self.terms):
+            if term.op == Op.ARGUMENT:
+                owners[position] = term.at
+            elif term.parts:
+                owners[position] = max([owners[part] for part in term.parts])
+                if owners[position] and position in calls:
+                    self.declarations[owners[position]].forwarded += (position,)
 
     # Declarations
 
@@ -221,6 +261,7 @@ class Writer:
     def assign(self, name: str, term: int, scope: Scope | None = None) -> None:
         """Changes a variable, or starts one."""
         scope = scope or self.scope_of(name) or self.scope
+        scope.reassigned.add(name)
         if name in scope.typed:
             return
         before = scope.names.get(name, UNKNOWN)

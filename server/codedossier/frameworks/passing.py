@@ -1,0 +1,101 @@
+"""Follows what a call passes to one of the workspace's own functions: a router, or the text that a wrapper hands on."""
+
+from collections.abc import Iterator, Sequence
+
+from codedossier.frameworks.facts import facts_of
+from codedossier.frameworks.joining.urls import path_of
+from codedossier.frameworks.literals import arguments
+from codedossier.frameworks.loading import WiringRules, is_router_type
+from codedossier.frameworks.origins import Expression, names_of
+from codedossier.frameworks.routers import routers
+from codedossier.frameworks.selectors import Match
+from codedossier.ir.links import Op
+from codedossier.ir.rules import Linker
+from codedossier.ir.values import Entity
+from codedossier.ir.wiring import HOLE, AnyFact, Mount, Offer, Request, Route, Use
+
+# A function that makes more such calls with its parameters does a job of its own.
+_MAX_WRAPPED = 4
+
+
+def takes_wiring(linker: Linker, function: Entity, rules: WiringRules) -> bool:
+    return any(_summary(linker, function, rules))
+
+
+def _summary(linker: Linker, function: Entity, rules: WiringRules) -> tuple[tuple[int, ...], ...]:
+    return linker.remember(
+        (function, "wiring"), lambda: (_wrapped(linker, function, rules), _router_parameters(linker, function, rules))
+    )
+
+
+def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[AnyFact]:
+    linker, given = call.linker, _given(function, call.call)
+    wrapped, taken = _summary(linker, function, rules)
+    for table in rules.tables if taken else ():
+        for parameter in (each for each in taken if each in given):
+            for child in routers(linker, table, Expression(function.unit, parameter)):
+                for parent in routers(linker, table, given[parameter]):
+                    yield Mount(framework=table.name, line=call.line, source=call.source, parent=parent, child=child)
+    for position in wrapped:
+        alone = _facts(call, Expression(function.unit, position), rules)
+        for fact in _facts(call, Expression(function.unit, position, tuple(given.items())), rules):
+            if any(_says_more(fact, each) for each in alone):
+                yield fact
+
+
+def _given(function: Entity, call: Expression) -> dict[int, Expression]:
+    """The arguments, by the terms that stand for them inside the function."""
+    written, given = arguments(call), {}
+    for place, parameter in enumerate(function.declaration.parameters):
+        if keyword := written.get(parameter.name):
+            given[parameter.term] = keyword.parts[0]
+        elif parameter.takes == "one" and (positional := written.get(str(place))):
+            given[parameter.term] = positional
+    return {term: argument for term, argument in given.items() if term}
+
+
+def _wrapped(linker: Linker, function: Entity, rules: WiringRules) -> tuple[int, ...]:
+    calls = [Expression(function.unit, position) for position in linker.forwarded(function)]
+    ruled = [
+        call.position
+        for call in calls
+        if any(rules.matching(name, is_decorator=False) for name in names_of(linker, call.parts[0]))
+    ]
+    return tuple(ruled) if len(ruled) <= _MAX_WRAPPED else ()
+
+
+def _router_parameters(linker: Linker, function: Entity, rules: WiringRules) -> tuple[int, ...]:
+    """Those that routes are registered on, and those whose type is spelt like a router's."""
+    callees = (Expression(function.unit, position).parts[0] for position in linker.forwarded(function))
+    receivers = {callee.term.parts[0] for callee in callees if callee.term.op == Op.MEMBER}
+    likely = (
+        Expression(function.unit, each.term)
+        for each in function.declaration.parameters
+        if each.term in receivers or (each.term and is_router_type(function.unit.links, each.type))
+    )
+    return tuple(each.position for each in likely if any(routers(linker, table, each) for table in rules.tables))
+
+
+def _facts(outer: Match, call: Expression, rules: WiringRules) -> Sequence[AnyFact]:
+    """As if it were written in the place of the outer call."""
+    return [
+        fact
+        for name in names_of(outer.linker, call.parts[0])
+        for table, rule in rules.matching(name, is_decorator=False)
+        for fact in facts_of(Match(outer.linker, call, name, outer.line, outer.source), table, rule)
+    ]
+
+
+def _says_more(fact: AnyFact, alone: AnyFact) -> bool:
+    """Whether the arguments tell what the function left open. To fill in a URL's parameter is not enough."""
+    match fact, alone:
+        case Request(route=""), Request():
+            is_longer = fact.url.count("/") > alone.url.count("/") or not path_of(alone.url)
+            return HOLE in alone.url and fact.url != alone.url and is_longer
+        case Request(), Request():
+            return HOLE in alone.route and HOLE not in fact.route
+        case Route(), Route():
+            return HOLE in alone.url and HOLE not in fact.url
+        case (Use(), Use()) | (Offer(), Offer()):
+            return HOLE in alone.key and HOLE not in fact.key
+    return False
