@@ -105,21 +105,30 @@ class Settings(Table):
     history: HistorySettings = HistorySettings()
     presets: dict[str, Preset] = {}
     filters: dict[str, NamedFilter] = {}
+    # Tables of rules by name, which `frameworks.own_rules` checks.
+    frameworks: dict[str, dict[str, object]] = {}
 
 
 class BadSetting(DossierError):
     """`keys` lead from the top of the file to the value that is wrong."""
 
     def __init__(self, keys: Sequence[str | int], problem: str) -> None:
-        self.keys = [key for key in keys if isinstance(key, str)]
-        super().__init__(f"{'.'.join(self.keys)}: {problem}")
+        self.keys = keys
+        super().__init__(f"{'.'.join(key for key in keys if isinstance(key, str))}: {problem}")
 
     def line_in(self, text: str) -> int:
         """tomllib keeps no positions, so look for each key in turn, from where the one before it stood."""
         bare = re.sub(r"(?m)^\s*?#.*$", lambda comment: "\n" * comment[0].count("\n"), text)
         position = 0
-        for key in self.keys:
-            if found := re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(bare, position):
+        for key, following in zip(self.keys, [*self.keys[1:], None], strict=False):
+            if isinstance(key, int):
+                continue
+            word = rf"(?<![\w-]){re.escape(key)}(?![\w-])"
+            # Each table of an array has a header of its own.
+            headers = list(re.compile(rf"{word}\s*\]\]").finditer(bare, position))
+            if isinstance(following, int) and following < len(headers):
+                position = headers[following].start()
+            elif found := re.compile(word).search(bare, position):
                 position = found.start()
         return bare.count("\n", 0, position) + 1
 

@@ -1,5 +1,6 @@
 """Loads the frameworks' tables, and finds the rules for a name."""
 
+import json
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from msgspec import toml
 
+from codedossier.frameworks.own_rules import own_tables
 from codedossier.frameworks.rules import EntryRule, Table, WiringRule, compiled, last_part
 from codedossier.ir.links import Links
 
@@ -60,8 +62,9 @@ def is_router_type(links: Links, position: int) -> bool:
 class WiringRules:
     """Few names are asked for, each very often, so the answers are kept."""
 
-    def __init__(self, own_tables: Iterable[Table]) -> None:
-        self.tables = list(own_tables)
+    def __init__(self, known: Iterable[Table], has_own: bool) -> None:
+        self.tables = list(known)
+        self.has_own = has_own
         self._rules = [(table, rule) for table in self.tables for rule in table.wiring]
         last_parts = compiled([last_part(name) for _, rule in self._rules for name in rule.call])
         self.has_calls = any(rule.call for _, rule in self._rules)
@@ -72,6 +75,8 @@ class WiringRules:
         return [each for each in self._rules if (each[1].decorators if is_decorator else each[1].calls).fullmatch(name)]
 
 
-@cache
-def wiring_rules(family: str) -> WiringRules:
-    return WiringRules(table for table in tables() if table.family == family)
+@lru_cache(64)
+def wiring_rules(family: str, own_rules: str) -> WiringRules:
+    """`own_rules` are the team's tables, as JSON."""
+    own = [table for table in own_tables(json.loads(own_rules)) if table.family == family]
+    return WiringRules([*(table for table in tables() if table.family == family), *own], bool(own))

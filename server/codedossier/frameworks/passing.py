@@ -6,7 +6,7 @@ from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.joining.urls import path_of
 from codedossier.frameworks.literals import arguments
 from codedossier.frameworks.loading import WiringRules, is_router_type
-from codedossier.frameworks.origins import Expression, names_of
+from codedossier.frameworks.origins import Expression, declarations, names_of, origins
 from codedossier.frameworks.routers import routers
 from codedossier.frameworks.selectors import Match
 from codedossier.ir.links import Op
@@ -29,7 +29,7 @@ def _summary(linker: Linker, function: Entity, rules: WiringRules) -> tuple[tupl
 
 
 def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[AnyFact]:
-    linker, given = call.linker, _given(function, call.call)
+    linker, given = call.linker, _given(call.linker, function, call.call)
     wrapped, taken = _summary(linker, function, rules)
     for table in rules.tables if taken else ():
         for parameter in (each for each in taken if each in given):
@@ -43,15 +43,19 @@ def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[
                 yield fact
 
 
-def _given(function: Entity, call: Expression) -> dict[int, Expression]:
-    """The arguments, by the terms that stand for them inside the function."""
+def _given(linker: Linker, function: Entity, call: Expression) -> dict[int, Expression]:
+    """The arguments, by the terms that stand for them inside the function. An unknown one leaves its type in force."""
     written, given = arguments(call), {}
     for place, parameter in enumerate(function.declaration.parameters):
         if keyword := written.get(parameter.name):
             given[parameter.term] = keyword.parts[0]
         elif parameter.takes == "one" and (positional := written.get(str(place))):
             given[parameter.term] = positional
-    return {term: argument for term, argument in given.items() if term}
+    return {
+        term: argument
+        for term, argument in given.items()
+        if term and (origins(linker, argument) or declarations(linker, argument))
+    }
 
 
 def _wrapped(linker: Linker, function: Entity, rules: WiringRules) -> tuple[int, ...]:
@@ -96,6 +100,6 @@ def _says_more(fact: AnyFact, alone: AnyFact) -> bool:
             return HOLE in alone.route and HOLE not in fact.route
         case Route(), Route():
             return HOLE in alone.url and HOLE not in fact.url
-        case (Use(), Use()) | (Offer(), Offer()):
-            return HOLE in alone.key and HOLE not in fact.key
+    if isinstance(fact, Use | Offer) and isinstance(alone, Use | Offer):
+        return HOLE in alone.key and HOLE not in fact.key
     return False

@@ -25,8 +25,8 @@ class Names:
 
 
 def last_part(pattern: str) -> str:
-    """After the last dot that is in no braces."""
-    return re.split(r"\.(?![^{]*\})", pattern)[-1]
+    """After the last dot or `::` that is in no braces."""
+    return re.split(r"(?:\.|::)(?![^{]*\})", pattern)[-1]
 
 
 class EntryRule(Struct, forbid_unknown_fields=True, dict=True):

@@ -11,14 +11,15 @@ from codedossier.frameworks import grammars, texts
 from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.loading import WiringRules, wiring_rules
 from codedossier.frameworks.matching import decorators
-from codedossier.frameworks.origins import Expression, names_of
+from codedossier.frameworks.origins import Expression, declarations, names_of
 from codedossier.frameworks.passing import passed_facts, takes_wiring
 from codedossier.frameworks.selectors import Match, name_of
+from codedossier.frameworks.sql import sql_facts
 from codedossier.ir.links import NO_SYMBOL, Op, Site
 from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import AnyFact
-from codedossier.model import symbol_key
+from codedossier.model import symbol_id, symbol_key
 
 
 @cache
@@ -39,7 +40,7 @@ def facts_in_code(
 ) -> Iterator[AnyFact]:
     """`called` has the workspace's functions that each call term runs."""
     family = rules_of(unit).family
-    rules, sites = wiring_rules(family), [site for site in sites if site.source != NO_SYMBOL]
+    rules, sites = wiring_rules(family, linker.own_rules), [site for site in sites if site.source != NO_SYMBOL]
     for match in (*_calls(linker, unit, sites, rules), *_decorators(linker, unit, sites, rules)):
         for table, rule in rules.matching(match.name, is_decorator=bool(match.declared)):
             if not (rule.form and match.declared) or match.declared.declaration.form in rule.form:
@@ -49,9 +50,16 @@ def facts_in_code(
             if function.declaration.parameters and takes_wiring(linker, function, rules):
                 call = Match(linker, Expression(unit, site.term), "", site.line, source_of(unit, site))
                 yield from passed_facts(call, function, rules)
+    yield from sql_facts(linker, unit, sites)
     for module in _modules(grammars):
         if family == module.FAMILY:
             yield from module.facts(linker, unit, sites)
+
+
+def _names(linker: Linker, rules: WiringRules, callee: Expression) -> list[str]:
+    """A team's rules may name the workspace's own functions by their ids."""
+    own = [each for each in declarations(linker, callee) if each.has_symbol] if rules.has_own else []
+    return [*names_of(linker, callee), *(symbol_id(each.unit.path, each.local_id) for each in own)]
 
 
 def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
@@ -63,7 +71,7 @@ def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules
         # Tracing a name is costly, and only an import or a variable can give a function another.
         is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in imported)
         if rules.may_call(site.name) or (is_renamed and rules.has_calls):
-            for name in names_of(linker, Expression(unit, callee)):
+            for name in _names(linker, rules, Expression(unit, callee)):
                 if rules.matching(name, is_decorator=False):
                     yield Match(linker, Expression(unit, site.term), name, site.line, source_of(unit, site))
 
@@ -84,7 +92,7 @@ def _decorators(linker: Linker, unit: Unit, sites: Sequence[Site], rules: Wiring
     for entity in (each for each in decorated if each.has_symbol):
         own = by_symbol[entity.declaration.symbol]
         for call in decorators(linker, entity):
-            for name in names_of(linker, call.parts[0]):
+            for name in _names(linker, rules, call.parts[0]):
                 if rules.matching(name, is_decorator=True):
                     yield Match(linker, call, name, _line_of(call, own), entity.key, entity)
 

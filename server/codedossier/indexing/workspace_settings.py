@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from codedossier.frameworks.own_rules import own_tables
 from codedossier.model import DossierError
 from codedossier.settings import SETTINGS_FILE, BadSetting, Settings, parse_settings
 from codedossier.store.database import Database, get_meta, set_meta
@@ -27,6 +28,8 @@ def _parse(text: str, check: Check) -> Settings:
     try:
         settings = parse_settings(text)
         check(settings)
+        if settings.frameworks:
+            own_tables(settings.frameworks)
         return settings
     except BadSetting as error:
         raise DossierError(f"{SETTINGS_FILE}, line {error.line_in(text)}: {error}") from None

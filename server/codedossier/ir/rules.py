@@ -17,6 +17,10 @@ Mro = tuple[Instance | External, ...]
 class Linker(Protocol):
     """A hook must read other files only through this, which notes what each answer depends on."""
 
+    @property
+    def own_rules(self) -> str:
+        """The `frameworks` of the workspace's settings, as JSON. Every file is linked again when they change."""
+
     def unit(self, path: str) -> Unit | None:
         """The source file at a path."""
 

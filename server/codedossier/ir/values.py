@@ -66,9 +66,14 @@ class Entity:
         return self.declaration.symbol != NO_SYMBOL
 
     @property
+    def local_id(self) -> str:
+        """Its symbol's."""
+        return self.unit.links.symbols[self.declaration.symbol]
+
+    @property
     def key(self) -> int:
         """Its symbol's."""
-        self._key = self._key or symbol_key(self.unit.path, self.unit.links.symbols[self.declaration.symbol])
+        self._key = self._key or symbol_key(self.unit.path, self.local_id)
         return self._key
 
     def has(self, flag: int) -> bool:

@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from codedossier.frameworks.joining.links import Join
 from codedossier.frameworks.joining.routes import WholeRoute
 from codedossier.store.database import snapshot
-from codedossier.store.graph import Status, all_paths
+from codedossier.store.graph import STATUSES, Status, all_paths
 from codedossier.store.links import (
     Joined,
     Link,
@@ -53,6 +53,7 @@ def _stored_routes(routes: Sequence[WholeRoute]) -> list[StoredRoute]:
             verb=route.fact.verb,
             handler=handler,
             name=route.name,
+            title=route.title,
             file=route.file.id,
             line=route.fact.line,
             is_test=bool(route.file.is_test),
@@ -68,4 +69,4 @@ def _counts(links: dict[int, list[Link]]) -> dict[str, dict[Status, int]]:
     counts: defaultdict[str, Counter[Status]] = defaultdict(Counter)
     for link in (link for own in links.values() for link in own if not link.is_implied):
         counts[link.framework][link.status] += 1
-    return {framework: dict(sorted(counts[framework].items())) for framework in sorted(counts)}
+    return {framework: {status: counts[framework][status] for status in STATUSES} for framework in sorted(counts)}

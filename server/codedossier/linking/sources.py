@@ -41,6 +41,7 @@ class Sources:
     def __init__(self, db: Connection) -> None:
         self.memo = Memo()
         self.remember = self.memo.remember
+        self.own_rules = graph.own_rules(db)
         self._db = db
         self._units: dict[str, Unit | None] = {}
         self._namespaces: dict[tuple[str, str], Entity] = {}

@@ -21,6 +21,8 @@ _PUBLIC = {
     "impact": "calls.impact",
     "graph": "calls.graph",
     "cycles": "calls.cycles",
+    "routes": "calls.routes",
+    "flow": "calls.flow",
     # History and risk.
     "history": "risk.history",
     "risk_overlay": "risk.risk_overlay",

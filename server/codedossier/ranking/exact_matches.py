@@ -1,4 +1,4 @@
-"""What a query points at outright: a name, the frames of a stack trace, or a commit."""
+"""What a query points at outright: a name, a URL, the frames of a stack trace, or a commit."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections import defaultdict
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from codedossier.frameworks.asking import routes_for
 from codedossier.model import CALLABLE_KINDS
 from codedossier.ranking.filters import changed_rows
 from codedossier.ranking.view import View
@@ -19,7 +20,9 @@ from codedossier.store.symbols import StoredSymbol, names_starting_with, symbol_
 Points = dict[int, float]
 
 _EXACT_NAME, _NAME_IN_OTHER_CASE, _MISSPELT_NAME = 20.0, 14.0, 8.0
-_FRAME, _COMMIT = 8.0, 8.0
+_FRAME, _COMMIT, _ROUTE = 8.0, 8.0, 8.0
+# In a longer text, such as an issue, a URL is one clue among many.
+_MAX_LOG_LINE = 600
 _MAX_FRAMES = 60
 _NAME = re.compile(r"[\w$.:#]+[?!=]?(\(\))?")
 _SHA = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
@@ -85,6 +88,11 @@ def by_frames(view: View, query: str) -> Points:
         if symbol := _frame_symbol(view, files[written[-1]], written, int(found[2]), line.replace(found[1], "")):
             points.setdefault(symbol.key, _FRAME * (1 + 1 / (1 + len(points))))
     return points
+
+
+def by_route(view: View, query: str) -> Points:
+    is_one_line = "\n" not in query.strip() and len(query) <= _MAX_LOG_LINE
+    return {route.handler: _ROUTE for route in routes_for(view.db, query.strip())} if is_one_line else {}
 
 
 def by_commit(view: View, query: str) -> Points:

@@ -32,6 +32,7 @@ def rank_by_query(
     pointed = {
         "name": exact_matches.by_name(view, sources.code, query) if mode != "semantic" else {},
         "frame": exact_matches.by_frames(view, query),
+        "route": exact_matches.by_route(view, query),
         "commit": exact_matches.by_commit(view, query),
     }
     is_pointed_at = allowed & view.symbol_table.with_keys(key for points in pointed.values() for key in points)

@@ -20,6 +20,7 @@ Status = Literal["resolved", "ambiguous", "external", "unresolved"]
 ImplicitUse = Literal["entry point", "export", "override", "possible override", "kept"]
 
 PLANNED_KEY = "graph.generation"
+_OWN_RULES_KEY = "graph.ownRules"
 JOIN_DUE_KEY = "graph.isJoinDue"
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -120,6 +121,15 @@ def planned_generation(db: Connection) -> int | None:
     """The newest generation whose changes the graph has taken note of."""
     found: int | None = get_meta(db, PLANNED_KEY)
     return found
+
+
+def own_rules(db: Connection) -> str:
+    return str(get_meta(db, _OWN_RULES_KEY, "{}"))
+
+
+def set_own_rules(db: Connection, rules: str) -> None:
+    set_meta(db, _OWN_RULES_KEY, rules)
+    db.execute("UPDATE graph_files SET is_pending = 1 WHERE file IN (SELECT file FROM linked)")
 
 
 def changed_files(db: Connection) -> list[StaleFile]:

@@ -1,6 +1,6 @@
 """The tables of what frameworks tie together."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ class Link(Struct, array_like=True, frozen=True):
     framework: str
     # Written on no line: it leads from a handler to a hook that covers its route.
     is_implied: bool = False
+    # Where each target offers its key. A stretch of text may define many.
+    lines: tuple[int, ...] = ()
 
     def as_site(self) -> LinkedSite:
         return LinkedSite(self.source, self.line, self.name, self.channel, self.status, self.basis, self.targets)
@@ -36,6 +38,8 @@ class StoredRoute(NamedTuple):
     verb: str
     handler: int
     name: str
+    # The verb and the URL, as people read them.
+    title: str
     # Where it is registered.
     file: int
     line: int
@@ -81,7 +85,7 @@ def write_joined(db: Connection, joined: Joined) -> None:
     if joined.routes is not None:
         db.execute("DELETE FROM routes")
         rows = [(*route[:-1], msgpack.encode(route.hooks)) for route in joined.routes]
-        db.executemany("INSERT INTO routes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        db.executemany("INSERT INTO routes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     set_meta(db, _COUNTS_KEY, msgpack.encode(joined.counts))
     set_meta(db, JOIN_DUE_KEY, 0)
 
@@ -120,8 +124,15 @@ def ambiguous_links_to(db: Connection, key: int) -> list[tuple[int, Link]]:
     return [(file, link) for file, link in found if link.status == "ambiguous" and key in link.targets]
 
 
-def _routes(rows: Iterable[tuple[str, str, int, str, int, int, int, bytes]]) -> list[StoredRoute]:
-    return [StoredRoute(*row[:6], bool(row[6]), tuple(msgpack.decode(row[7]))) for row in rows]
+def links_named(db: Connection, channel: Channel, name: str) -> list[Link]:
+    """It searches every file's links, so it is for what no symbol is named."""
+    query = "SELECT links FROM links JOIN files ON id = file WHERE instr(links, ?) ORDER BY path"
+    found = (link for (packed,) in db.execute(query, [name.encode()]) for link in _decode_links(packed))
+    return [link for link in found if (link.channel, link.name) == (channel, name)]
+
+
+def _routes(rows: Iterable[tuple[str, str, int, str, str, int, int, int, bytes]]) -> list[StoredRoute]:
+    return [StoredRoute(*row[:7], bool(row[7]), tuple(msgpack.decode(row[8]))) for row in rows]
 
 
 def all_routes(db: Connection) -> list[StoredRoute]:
@@ -132,7 +143,7 @@ def routes_of(db: Connection, handlers: Iterable[int]) -> list[StoredRoute]:
     return _routes(db.execute(f"SELECT * FROM routes WHERE handler IN {LISTED} ORDER BY rowid", [listed(handlers)]))
 
 
-def link_counts(db: Connection) -> Mapping[str, Mapping[Status, int]]:
+def link_counts(db: Connection) -> dict[str, dict[Status, int]]:
     """By framework."""
     packed = get_meta(db, _COUNTS_KEY)
     return _decode_counts(packed) if packed else {}

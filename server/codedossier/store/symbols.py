@@ -33,6 +33,8 @@ class StoredSymbol(NamedTuple):
     docstring_line: int
     docstring_lines: int
     is_test: bool
+    # The first route that it handles.
+    route: str | None = None
 
     @property
     def id(self) -> str:
@@ -47,7 +49,7 @@ class StoredSymbol(NamedTuple):
 def _select(
     db: Connection, condition: str, parameters: Sequence[object], order: str = "path, ordinal"
 ) -> list[StoredSymbol]:
-    columns = ", ".join(StoredSymbol._fields)
+    columns = ", ".join([*StoredSymbol._fields[:-1], "(SELECT title FROM routes WHERE handler = key ORDER BY rowid)"])
     query = f"SELECT {columns} FROM symbols JOIN files ON files.id = file WHERE {condition} ORDER BY {order}"
     return list(map(StoredSymbol._make, db.execute(query, parameters)))
 

@@ -17,7 +17,9 @@ NO_FILE = -1
 # A symbol's complexity, its nesting, and its characters less those around each line.
 Shape = tuple[int, int, int]
 
-_AS_THEY_ARE = [field for field in StoredSymbol._fields if field not in ("file", "path", "language", "local_id")]
+_AS_THEY_ARE = [
+    field for field in StoredSymbol._fields if field not in ("file", "path", "language", "local_id", "route")
+]
 _COLUMNS = ["file", "ordinal", "id_suffix", "complexity", "nesting", "characters", *_AS_THEY_ARE]
 # A file named `a.py::b` could claim another file's ids; the later symbol then wins.
 _SAVE_SYMBOL = f"INSERT OR REPLACE INTO symbols ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.requests import RouteTable
 from codedossier.frameworks.joining.routes import Routers, Stated, WholeRoute
 from codedossier.frameworks.joining.templates import Templates
-from codedossier.frameworks.joining.urls import is_external, shown
+from codedossier.frameworks.joining.urls import is_external
 from codedossier.ir.wiring import HOLE, AnyFact, Fact, Hook, Mount, Offer, Request, Route, Tie, Use, decode_facts
 from codedossier.model import Channel
 from codedossier.store.graph import Status
@@ -40,8 +42,7 @@ class Join:
         for route in self.routes:
             handlers = route.fact.handlers if route.is_known else ()
             status = _status(handlers, route.fact.is_external and route.is_known)
-            name = f"{route.fact.verb} {shown(route.url)}"
-            yield route.file.id, _link(route.fact, "route", name, status, "registration", handlers)
+            yield route.file.id, _link(route.fact, "route", route.title, status, "registration", handlers)
         for file, fact in self._facts:
             if isinstance(fact, Route | Mount):
                 yield from ((file.id, _hook_link(hook)) for hook in fact.hooks)
@@ -73,10 +74,14 @@ class Join:
 
     def _use_link(self, file: WiredFile, use: Use) -> Link:
         offers = next(filter(None, (self._offered(file, use.channel, key) for key in (use.key, *use.other_keys))), ())
-        targets = sorted({target for each in offers for target in each.fact.targets})
-        # An event reaches every listener, and a setting may be defined in many places. A query has one table.
-        is_ambiguous = use.channel == "query" and len({each.fact.targets for each in offers}) > 1
-        return _link(use, use.channel, use.key, "ambiguous" if is_ambiguous else _status(targets), use.basis, targets)
+        lines = {target: each.fact.line for each in reversed(offers) for target in each.fact.targets}
+        # An event reaches every listener, and a setting may be defined in many places. A table has one model.
+        models = {each.fact.targets for each in offers if use.channel == "query" and not each.fact.is_fallback}
+        targets = sorted(lines)
+        link = _link(
+            use, use.channel, use.key, "ambiguous" if len(models) > 1 else _status(targets), use.basis, targets
+        )
+        return replace(link, lines=tuple(map(lines.__getitem__, targets)))
 
     def _offered(self, file: WiredFile, channel: Channel, key: str) -> Sequence[Stated[Offer]]:
         offers = self._offers.get((channel, key), []) if HOLE not in key else []
@@ -106,5 +111,6 @@ def _hook_link(hook: Hook) -> Link:
 def _link(
     fact: Fact, channel: Channel, name: str, status: Status, basis: str = "", targets: Sequence[int] = ()
 ) -> Link:
-    basis = basis if status == "resolved" else ""
+    # That of a query says whether it reads or writes, which holds even for a table that is not known.
+    basis = basis if status == "resolved" or channel == "query" else ""
     return Link(fact.source, fact.line, channel, name.replace(HOLE, "…"), status, basis, tuple(targets), fact.framework)

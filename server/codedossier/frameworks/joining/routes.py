@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from codedossier.frameworks.joining.projects import Projects
-from codedossier.frameworks.joining.urls import canonical, joined, segments
+from codedossier.frameworks.joining.urls import canonical, joined, segments, shown
 from codedossier.ir.wiring import APPLICATION, HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Prefix, Route, symbol_router
 from codedossier.store.links import WiredFile
 
@@ -32,6 +32,10 @@ class WholeRoute:
     name: str
     # The outermost first.
     hooks: tuple[Hook, ...]
+
+    @property
+    def title(self) -> str:
+        return f"{self.fact.verb} {shown(self.url)}"
 
     @property
     def is_known(self) -> bool:

@@ -1,5 +1,6 @@
 """The graph stage: links the files that changed, and those that the changes can affect."""
 
+import json
 from itertools import count
 
 from codedossier.indexing.stages import symbols_stage
@@ -27,6 +28,10 @@ _MAX_WORKERS = 4
 def link_pending(run: StageRun) -> None:
     with run.database.read() as db:
         current, planned = generation(db), graph.planned_generation(db)
+        rules, rules_in_use = json.dumps(run.settings.frameworks), graph.own_rules(db)
+    if rules != rules_in_use:
+        with run.database.write() as db:
+            graph.set_own_rules(db, rules)
     if current != planned:
         plan = run.workers.main.call(relink.plan_relinking, run.database.path)
         with run.database.write() as db:
@@ -90,7 +95,7 @@ STAGE = Stage(
         *("/ir/**", "/languages/**/*rules.py", "/languages/*/prelude.*", "/frameworks/**", "/linking/**"),
         *("/store/schema/graph.sql", "/store/graph.py", "/store/links.py", "/indexing/stages/graph_stage.py"),
     ),
-    libraries=(*symbols_stage.STAGE.libraries, "json5"),
+    libraries=(*symbols_stage.STAGE.libraries, "json5", "pyyaml", "sqlglot"),
     niceness=3,
     warm_up=__name__,
 )

@@ -57,7 +57,7 @@ STAGE = Stage(
         *("/model.py", "/ir/**", "/languages/**", "/syntax/**", "/frameworks/**", "/linking/**", "/graph/**"),
         *("/git/**", "/history/**", "/signals/**", "/store/**", "/indexing/stages/**"),
     ),
-    libraries=("tree-sitter-language-pack", "inflection", "json5"),
+    libraries=("tree-sitter-language-pack", "inflection", "json5", "pyyaml", "sqlglot"),
     niceness=5,
     long_run_seconds=1.5,
 )

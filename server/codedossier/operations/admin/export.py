@@ -11,8 +11,8 @@ from codedossier.operations.answers.parts import Symbol
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
 from codedossier.store.graph import sites_in_file
-from codedossier.store.links import links_in_file
-from codedossier.store.symbols import symbols_by_key, symbols_in_file
+from codedossier.store.links import Link, links_in_file
+from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
 
 Table = Literal["symbols", "calls", "links"]
 
@@ -37,7 +37,7 @@ def prepare_export(context: Context, asked: ExportParameters) -> Prepared:
 def _symbol_rows(db: Connection) -> Iterator[dict[str, Any]]:
     for file in all_files(db):
         for symbol in symbols_in_file(db, file.id):
-            yield Symbol.of(symbol).model_dump(by_alias=True)
+            yield Symbol.of(symbol).model_dump(by_alias=True, exclude={"route"})
 
 
 def _call_rows(db: Connection) -> Iterator[dict[str, Any]]:
@@ -70,11 +70,14 @@ def _link_rows(db: Connection) -> Iterator[dict[str, Any]]:
                 "status": link.status,
                 "basis": link.basis or None,
                 "framework": link.framework,
-                "targets": [
-                    {"path": target.path, "line": 1 if link.channel == "template" else target.line, "id": target.id}
-                    for target in targets
-                ],
+                "targets": [{"path": each.path, "line": _line(link, each), "id": each.id} for each in targets],
             }
+
+
+def _line(link: Link, target: StoredSymbol) -> int:
+    if link.lines and target.kind == "block":
+        return link.lines[link.targets.index(target.key)]
+    return 1 if link.channel == "template" else target.line
 
 
 def export_rows(database: Path, what: Table) -> Iterator[dict[str, Any]]:

@@ -25,6 +25,7 @@ from codedossier.store.files import (
 )
 from codedossier.store.graph import Status as CallStatus
 from codedossier.store.graph import call_counts
+from codedossier.store.links import link_counts
 from codedossier.store.symbols import count_symbols
 from codedossier.wording import counted, first_few
 
@@ -62,6 +63,8 @@ class Status(Answer):
     languages: dict[str, int]
     # For each language, the number of call sites with each status.
     calls: dict[str, dict[CallStatus, int]]
+    # The same for the links of each framework.
+    links: dict[str, dict[CallStatus, int]]
     skipped: list[SkippedFile]
     # Files with bytes that did not decode.
     undecoded: list[str]
@@ -78,20 +81,18 @@ def render_status(status: Status) -> Text:
         progress = f" {stage.done:,} of {stage.total:,}" if stage.state == "running" and stage.total else ""
         note = f"  {stage.note}" if stage.note else ""
         yield row(f"  {name:<8} ", Span(stage.state + progress, _STATE_STYLES[stage.state]), faint(note))
-    if status.calls:
-        yield row()
-        yield from _render_calls(status.calls)
+    for title, counts in (("Calls", status.calls), ("Links", status.links)):
+        yield from (row(), heading(title), *_render_shares(counts)) if counts else ()
     if status.skipped:
         yield row()
         yield from _render_skipped(status.skipped)
 
 
-def _render_calls(calls: dict[str, dict[CallStatus, int]]) -> Text:
-    yield heading("Calls")
-    for language, counts in sorted(calls.items(), key=lambda entry: -sum(entry[1].values())):
+def _render_shares(by_name: dict[str, dict[CallStatus, int]]) -> Text:
+    for name, counts in sorted(by_name.items(), key=lambda entry: -sum(entry[1].values())):
         total = sum(counts.values())
         shares = " · ".join(f"{number / total:.0%} {status}" for status, number in counts.items())
-        yield row(f"  {language:<11}{total:>9,}  ", faint(shares))
+        yield row(f"  {name:<11}{total:>9,}  ", faint(shares))
 
 
 def _render_skipped(skipped: list[SkippedFile]) -> Text:
@@ -160,6 +161,7 @@ def _status(context: AdminContext, awaited: int | None = None) -> Status:
         languages=count_all_by_language(db),
         skipped=[SkippedFile(path=path, reason=reason) for path, reason in skipped_files(db).items()],
         calls={language: counts for language, counts in call_counts(db).items() if any(counts.values())},
+        links=link_counts(db),
         undecoded=undecoded,
         notes=[*_notes(builds), *([_undecoded_note(undecoded, index.settings.encoding)] if undecoded else [])],
     )

@@ -74,7 +74,8 @@ def _render_hit(hit: Hit, number: int, detail: Detail) -> Text:
     title = (Span(hit.path, "place"),) if hit.kind == "file" else hit.title()
     parts = sorted(hit.why.items(), key=lambda part: -abs(part[1]))
     why = " ".join(f"{name} {points:+.2f}" for name, points in parts if abs(points) >= 0.005)
-    yield row(faint(f"{number}. "), *title, faint(f"  {hit.kind}" + (f"  {hit.score:.2f} = {why}" if why else "")))
+    score = f"  {hit.score:.2f} = {why}" if why and detail != "locations" else ""
+    yield row(faint(f"{number}. "), *title, faint(f"  {hit.kind}{score}"))
     if spans := preset_spans(hit.signals, hit.file_signals):
         yield row("   ", *spans)
     if hit.code and detail == "excerpts":

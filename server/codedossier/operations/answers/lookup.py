@@ -9,14 +9,18 @@ from typing import Any
 
 from rapidfuzz import fuzz, process
 
+from codedossier.frameworks.asking import is_url, routes_for
 from codedossier.model import DossierError, NotFound, UsageError, text_key
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.answers.text import printable
 from codedossier.store.files import File, all_files, file_at, files_by_id, is_folder, skipped_files
+from codedossier.store.graph_arrays import targets_of
+from codedossier.store.links import links_named
 from codedossier.store.names import name_parts, symbols_fitting
 from codedossier.store.symbols import (
     StoredSymbol,
+    first_symbols,
     names_starting_with,
     symbol_at,
     symbols_by_key,
@@ -62,6 +66,8 @@ def _is_path(context: Context, reference: str) -> bool:
     """A mistyped path is a path still. The first two characters may be a Windows drive."""
     if file_at(context.db, reference):
         return True
+    if _handlers(context, reference):
+        return False
     return "/" in reference and not re.search(r"[:#]| > ", reference[2:]) and not symbols_fitting(context.db, reference)
 
 
@@ -90,10 +96,12 @@ def in_scope(path: str, prefix: str) -> bool:
 
 
 def find_symbol(context: Context, reference: str) -> StoredSymbol:
-    """Takes an id, a `path:line` or a name. Raises an error that holds the candidates unless exactly one fits."""
+    """Takes an id, a `path:line`, a name or a URL. Unless exactly one fits, the error holds the candidates."""
     db, reference = context.db, reference.strip()
     if found := symbols_by_key(db, [text_key(reference)]):
         return found.popitem()[1]
+    if handlers := _handlers(context, reference):
+        return _only(reference, handlers)
     if place := _PLACE.fullmatch(reference):
         file = find_file(context, place[1])
         if symbol := symbol_at(symbols_in_file(db, file.id), int(place[2])):
@@ -104,13 +112,48 @@ def find_symbol(context: Context, reference: str) -> StoredSymbol:
         fitting = [symbol for symbol in symbols_fitting(db, name) if symbol.path == path]
     else:
         fitting = symbols_fitting(db, reference)
-    if len(fitting) == 1:
-        return fitting[0]
-    if fitting:
-        raise DossierError(*_listing(f"{reference!r} fits {len(fitting):,} symbols. Pass one of these ids", fitting))
+    if fitting := fitting or _inherited(db, reference) or _linked_to(db, reference):
+        return _only(reference, fitting)
+    if is_url(reference):
+        raise NotFound(f"no route fits {reference!r}. To list them, use routes", {"candidates": []})
     if near := _nearest(db, reference):
         raise NotFound(*_listing(f"no symbol is named {reference!r}. {_SEARCH_INSTEAD}. The nearest names", near))
     raise NotFound(f"no symbol is named {reference!r}, or anything like it. {_SEARCH_INSTEAD}", {"candidates": []})
+
+
+def _only(reference: str, fitting: Sequence[StoredSymbol]) -> StoredSymbol:
+    if len(fitting) > 1:
+        raise DossierError(*_listing(f"{reference!r} fits {len(fitting):,} symbols. Pass one of these ids", fitting))
+    return fitting[0]
+
+
+def _handlers(context: Context, reference: str) -> list[StoredSymbol]:
+    """A file's absolute path looks like a URL too."""
+    if not is_url(reference) or reference.startswith(f"{context.index.root.as_posix()}/"):
+        return []
+    return list(symbols_by_key(context.db, {route.handler for route in routes_for(context.db, reference)}).values())
+
+
+def _inherited(db: Connection, reference: str) -> list[StoredSymbol]:
+    """A member that is named through a class which inherits it."""
+    *outer, name = name_parts(reference) or [reference]
+    owners = {each.key for each in symbols_fitting(db, ".".join(outer)) if each.kind == "class"} if outer else set()
+    members, seen = symbols_named(db, name), set(owners)
+    while owners := targets_of(db, owners, ["extends", "implements"]) - seen:
+        if found := [each for each in members if each.parent in owners]:
+            return found
+        seen |= owners
+    return []
+
+
+def _linked_to(db: Connection, reference: str) -> list[StoredSymbol]:
+    """A template by its path or its name, and the first definition of a setting by its key."""
+    file = file_at(db, reference)
+    if file and (templates := [each for each in symbols_in_file(db, file.id) if each.kind == "template"]):
+        return templates
+    templates_named = {key for link in links_named(db, "template", reference) for key in link.targets}
+    definitions = {key for link in links_named(db, "config", reference) for key in link.targets}
+    return list(symbols_by_key(db, templates_named).values()) or first_symbols(db, definitions, 1)
 
 
 def _nearest(db: Connection, reference: str) -> list[StoredSymbol]:

@@ -19,7 +19,7 @@ SymbolReference = Annotated[
     Field(
         min_length=1,
         max_length=MAX_REFERENCE_LENGTH,
-        description="A symbol's id, a path:line, or a name such as Cart.total.",
+        description="A symbol's id, a path:line, a name such as Cart.total, or a URL.",
     ),
 ]
 SymbolOrPath = Annotated[
@@ -39,6 +39,8 @@ class Symbol(Part):
     line: int
     start_line: int
     end_line: int
+    # The first route that it handles, if any.
+    route: str | None = Field(None, exclude_if=lambda route: route is None)
 
     @classmethod
     def of(cls, stored: StoredSymbol, **more: Any) -> Self:
@@ -46,4 +48,5 @@ class Symbol(Part):
         return cls(**{name: getattr(stored, name) for name in Symbol.model_fields}, **more)
 
     def title(self) -> tuple[Span, ...]:
-        return place(self.path, self.line), Span("  "), Span(self.qualified_name, "name")
+        named = place(self.path, self.line), Span("  "), Span(self.qualified_name, "name")
+        return (*named, Span(f"  {self.route}", "faint")) if self.route and self.route != self.name else named

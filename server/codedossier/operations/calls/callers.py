@@ -13,7 +13,8 @@ from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.sites import Site, SiteReader, site_row
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
 from codedossier.store.graph import CALLING, LINKING, USING, ImplicitUse, LinkedSite, implicit_use_of
-from codedossier.store.links import ambiguous_links_to
+from codedossier.store.links import ambiguous_links_to, links_named
+from codedossier.store.names import symbols_fitting
 from codedossier.store.symbols import StoredSymbol, first_symbols, symbols_by_key
 from codedossier.wording import counted, first_few
 
@@ -145,6 +146,8 @@ def callers(context: Context, asked: CallParameters) -> Callers:
     Use it before changing a signature. Calls through an interface are included. An empty answer proves nothing: read
     the possible callers and the notes. For everything affected, use impact.
     """
+    if readers := _readers_of_setting(context, asked):
+        return readers
     symbol = find_symbol(context, asked.symbol)
     notes: list[str] = []
     found, reached = _neighbours(context, [symbol.key], "callers", asked, notes)
@@ -159,6 +162,35 @@ def callers(context: Context, asked: CallParameters) -> Callers:
         possible=possible,
         possible_total=possible_total,
         notes=notes,
+    )
+
+
+def _readers_of_setting(context: Context, asked: CallParameters) -> Callers | None:
+    """A key is no symbol: the text that defines it defines others too, and the environment may be all that does."""
+    db, key = context.db, asked.symbol.strip()
+    if symbols_fitting(db, key) or not (links := links_named(db, "config", key)):
+        return None
+    reader, sources = SiteReader(context), {link.source for link in links}
+    found = [
+        Neighbour.of(
+            each,
+            is_test=each.is_test,
+            sites=[reader.show(each.path, each.file, link.as_site()) for link in links if link.source == each.key],
+        )
+        for each in first_symbols(db, sources, asked.limit)
+    ]
+    defining = first_symbols(db, {target for link in links for target in link.targets}, _NAMES_SHOWN)
+    places = ", ".join(dict.fromkeys(each.path for each in defining)) or "no file of the workspace"
+    setting = (Symbol.of(defining[0]) if defining else found[0]).model_dump(
+        include=set(Symbol.model_fields) - {"route"}
+    )
+    return Callers(
+        symbol=Symbol(**setting | {"name": key, "qualified_name": key, "kind": "field"}),
+        callers=found,
+        total=len(sources),
+        possible=[],
+        possible_total=0,
+        notes=[f"It is a setting, defined in {places}."],
     )
 
 

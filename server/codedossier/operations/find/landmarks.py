@@ -35,11 +35,12 @@ def _distinct_pairs(sources: Keys, targets: Keys, size: int) -> tuple[Keys, Keys
     return np.divmod(distinct((sources * size + targets)[sources != targets]), size)
 
 
-def _entry_points(sources: Keys, targets: Keys, size: int) -> Iterator[tuple[int, int]]:
+def _entry_points(sources: Keys, targets: Keys, size: int, is_handler: Mask) -> Iterator[tuple[int, int]]:
     """Each leads to the most that those before it do not, so ten wrappers of one function take one place."""
     counts = np.bincount(sources, minlength=size)
     starts, promise = counts.cumsum() - counts, np.bincount(sources, 1 + counts[targets], size)
-    promise[targets] = 0
+    # An application is entered by its routes, and a library by whatever nothing in it calls.
+    promise[~is_handler if is_handler.any() else targets] = 0
 
     def walk(start: int) -> Keys:
         is_reached, frontier = np.zeros(size, bool), np.array([start])
@@ -62,11 +63,11 @@ def _largest(numbers: Keys, count: int) -> list[tuple[int, int]]:
     return [(row, int(numbers[row])) for row in np.argsort(-numbers, kind="stable")[:count].tolist() if numbers[row]]
 
 
-def find_landmarks(db: Connection, symbol_table: SymbolTable) -> Landmarks:
+def find_landmarks(db: Connection, symbol_table: SymbolTable, handlers: set[int]) -> Landmarks:
     size, edges = len(symbol_table.keys), read_edges(db, symbol_table.keys)
     can_run = np.isin(symbol_table.rows["kind"], [KINDS.index(kind) for kind in (*CALLABLE_KINDS, "block", "template")])
     is_production = symbol_table.is_source & can_run
-    callers, callees = _distinct_pairs(*edges.pairs(CALLING), size)
+    callers, callees = _distinct_pairs(*edges.pairs(set(CALLING) - {"hook", "route", "request"}), size)
 
     def calls_from(is_caller: Mask) -> Keys:
         return np.bincount(callees[is_caller[callers] & is_production[callees]], minlength=size)
@@ -78,7 +79,9 @@ def find_landmarks(db: Connection, symbol_table: SymbolTable) -> Landmarks:
     targets = np.concatenate([callees, methods[is_called], inside])
     is_kept = is_production[sources] & is_production[targets]
     ranked = (
-        _entry_points(*_distinct_pairs(sources[is_kept], targets[is_kept], size), size),
+        _entry_points(
+            *_distinct_pairs(sources[is_kept], targets[is_kept], size), size, symbol_table.with_keys(handlers)
+        ),
         _largest(in_production, _HUBS),
         _largest(calls_from(symbol_table.rows["is_test"]), _HUBS),
     )

@@ -21,6 +21,7 @@ from codedossier.signals.signal_table import peer_group
 from codedossier.store.files import File, repository_heads
 from codedossier.store.graph import call_counts
 from codedossier.store.history.reading import caveats, head_times
+from codedossier.store.links import all_routes
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted
 
@@ -77,6 +78,8 @@ class Overview(Answer):
     languages: list[LanguageExtent]
     modules: list[Module]
     test_folders: list[Extent]
+    # How many routes it has outside tests.
+    routes: int
     entry_points: list[EntryPoint]
     # What production code calls most, and what tests do, which in a library is its public face.
     hubs: list[Hub]
@@ -112,7 +115,8 @@ def _render(overview: Overview) -> Text:
         folders = ", ".join(f"{each.name} ({counted(each.files, 'file')})" for each in overview.test_folders)
         yield row(Span("Tests", "heading"), f"  {folders}")
     entry_points = [(each, f"leads to {each.reaches:,}") for each in overview.entry_points]
-    yield from _symbols("Entry points (no production code is seen to call them)", entry_points)
+    kind = f"of {counted(overview.routes, 'route')}" if overview.routes else "no production code is seen to call them"
+    yield from _symbols(f"Entry points ({kind})", entry_points)
     for title, hubs in (("Hubs, tests aside", overview.hubs), ("Most called by tests", overview.most_tested)):
         yield from _symbols(title, [(hub, counted(hub.callers, "caller")) for hub in hubs])
     hotspots = [(each, counted(each.commit_count, "commit")) for each in overview.hotspots]
@@ -226,16 +230,18 @@ def overview(context: Context, asked: Parameters) -> Overview:
     source = [file for file in files if file.role == "source"]
     languages = sorted(_languages(context, source), key=lambda each: (each.resolved is None, -each.lines, each.name))
     code = [file for file in files if language_named(file.language)] or files
-    landmarks = find_landmarks(db, context.index.symbol_table)
+    routes = [route for route in all_routes(db) if not route.is_test]
+    landmarks = find_landmarks(db, context.index.symbol_table, {route.handler for route in routes})
     head_time = head_times(db).get("")
     return Overview(
         name=context.index.root.name,
         head=repository_heads(db).get(""),
         head_date=datetime.fromtimestamp(head_time, UTC).date().isoformat() if head_time else None,
         roles=dict(Counter(file.role for file in files).most_common()),
-        languages=languages[:_LANGUAGES],
+        languages=([each for each in languages if language_named(each.name)] or languages)[:_LANGUAGES],
         modules=list(_modules([file for file in code if file.role == "source"])),
         test_folders=_test_folders(code),
+        routes=len({route.title for route in routes}),
         entry_points=_entry_points(context, landmarks.entry_points),
         hubs=_hubs(context, landmarks.hubs),
         most_tested=_hubs(context, landmarks.tested),

@@ -150,7 +150,7 @@ def render(review: Review) -> Text:
     for file in review.tests[:limit]:
         nearness = f"{counted(file.distance, 'call')} away" if file.distance else "changed"
         yield row("  ", Span(file.path, "place"), faint(f"  {counted(file.tests, 'test')}, {nearness}"))
-    yield from _section("No test reaches these through resolved calls", review.untested, limit)
+    yield from _section("No test reaches these through resolved calls or links", review.untested, limit)
     yield from (row("  ", *symbol.title()) for symbol in review.untested[:limit])
     yield from _section("Who knows this code", review.reviewers, None)
     if review.reviewers:

@@ -103,6 +103,7 @@ CREATE TABLE routes (
     verb TEXT NOT NULL,
     handler INTEGER NOT NULL,
     name TEXT NOT NULL,
+    title TEXT NOT NULL,
     file INTEGER NOT NULL,
     line INTEGER NOT NULL,
     is_test INTEGER NOT NULL,

@@ -1,0 +1,162 @@
+"""What a request or a function does, in the order in which it is written."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from codedossier.frameworks.asking import routes_for
+from codedossier.graph.walk import steps_from
+from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.answers.lookup import find_symbol
+from codedossier.operations.answers.parts import Symbol, SymbolReference
+from codedossier.operations.answers.sites import SiteReader
+from codedossier.operations.answers.text import Span, Text, faint, place, row
+from codedossier.store.graph import LinkedSite, Status
+from codedossier.store.links import routes_of
+from codedossier.store.symbols import StoredSymbol, symbols_by_key
+
+Action = Literal["hook", "handler", "calls", "reads", "writes", "queries", "renders", "enqueues", "requests"]
+
+MAX_FUNCTIONS = 400
+_ACTIONS: dict[str, Action] = {
+    "calls": "calls",
+    "calls exactly": "calls",
+    "passes": "calls",
+    "hook": "hook",
+    "query": "queries",
+    "template": "renders",
+    "event": "enqueues",
+    "request": "requests",
+}
+_ACCESSES: dict[str, Action] = {"reads": "reads", "writes": "writes"}
+
+
+class FlowParameters(Parameters):
+    symbol: SymbolReference
+    depth: int = Field(5, ge=1, le=20, description="How many calls deep to go.")
+    limit: int = Field(80, ge=1, le=10_000, description="How many steps to list.")
+
+
+class Step(Part):
+    action: Action
+    # Of the function, table, template, event or URL.
+    name: str
+    # It is a part of the nearest step before it that is less deep.
+    depth: int
+    # Where it is written.
+    path: str
+    line: int
+    status: Status = "resolved"
+    targets: list[Symbol]
+
+
+class Flow(Answer):
+    symbol: Symbol
+    steps: list[Step]
+
+
+def _render(flow: Flow) -> Text:
+    yield row(*flow.symbol.title())
+    for step in flow.steps:
+        is_function = step.action in ("hook", "handler", "calls") and step.targets
+        where = step.targets[0] if is_function else step
+        leads_to = [each.qualified_name for each in step.targets if step.action in ("requests", "enqueues")]
+        remark = f" → {', '.join(leads_to)}" if leads_to else f"  {step.status}" if step.status != "resolved" else ""
+        action = Span(f"{step.action} ", "faint" if step.action == "calls" else "heading")
+        yield row(
+            "  " * (step.depth + 1),
+            action,
+            Span(step.name, "name"),
+            faint(f"{remark}  "),
+            place(where.path, where.line),
+        )
+
+
+class _Walk:
+    """Goes into each function once. A call is kept if it leads to a link, or is made by the handler itself."""
+
+    def __init__(self, context: Context, max_depth: int) -> None:
+        self._context = context
+        self._reader = SiteReader(context)
+        self._max_depth = max_depth
+        self.entered: set[int] = set()
+        self.was_cut = False
+
+    def start(self, action: Action, symbol: StoredSymbol) -> list[Step]:
+        if symbol.key in self.entered:
+            return []
+        here = Step(
+            action=action,
+            name=symbol.qualified_name,
+            depth=0,
+            path=symbol.path,
+            line=symbol.line,
+            targets=[Symbol.of(symbol)],
+        )
+        return [here, *self._inside(symbol, 1, keeps_calls=action == "handler")]
+
+    def _inside(self, symbol: StoredSymbol, depth: int, keeps_calls: bool = False) -> list[Step]:
+        if symbol.key in self.entered:
+            return []
+        if depth > self._max_depth or len(self.entered) >= MAX_FUNCTIONS:
+            self.was_cut = True
+            return []
+        self._context.stop_if_cancelled()
+        self.entered.add(symbol.key)
+        sites = [site for site in self._reader.written_in(symbol.file, symbol.key) if _is_step(symbol, site)]
+        ordered = sorted(sites, key=lambda site: (site.relation != "hook", site.line))
+        distinct = {(site.relation, site.name, site.basis, site.targets): site for site in reversed(ordered)}
+        first_ones = [site for site in ordered if distinct[site.relation, site.name, site.basis, site.targets] is site]
+        return [step for site in first_ones for step in self._steps(symbol, site, depth, keeps_calls)]
+
+    def _steps(self, symbol: StoredSymbol, site: LinkedSite, depth: int, keeps_calls: bool) -> Iterator[Step]:
+        action = _ACCESSES.get(site.basis, "queries") if site.relation == "query" else _ACTIONS[site.relation]
+        targets = self._targets(symbol, site)
+
+        def step(name: str, shown: list[StoredSymbol]) -> Step:
+            at = {"depth": depth, "path": symbol.path, "line": site.line, "status": site.status}
+            return Step.model_validate({"action": action, "name": name, "targets": list(map(Symbol.of, shown)), **at})
+
+        if action not in ("calls", "hook"):
+            yield step(site.name, targets)
+            yield from (each for target in targets if action == "renders" for each in self._inside(target, depth + 1))
+            return
+        for target in (each for each in targets if each.key not in self.entered and each.kind != "class"):
+            if (inner := self._inside(target, depth + 1)) or action == "hook" or (keeps_calls and site.is_call):
+                yield from (step(target.qualified_name, [target]), *inner)
+
+    def _targets(self, symbol: StoredSymbol, site: LinkedSite) -> list[StoredSymbol]:
+        db, keys = self._context.db, set(site.targets if site.status == "resolved" else ())
+        if site.relation == "calls":
+            keys |= {step.target for step in steps_from(db, [symbol.key], ["calls"]) if step.named in site.targets}
+        return [each for each in symbols_by_key(db, keys).values() if symbol.is_test or not each.is_test]
+
+
+def _is_step(symbol: StoredSymbol, site: LinkedSite) -> bool:
+    if site.relation == "request":
+        # A page's links are followed later, if at all, and a route's name only makes a URL.
+        return symbol.kind != "template" and " " in site.name
+    is_function = site.is_call or site.relation in ("passes", "hook")
+    return site.relation in _ACTIONS and (site.status == "resolved" or not is_function)
+
+
+@operation(needs=["graph"], render=_render)
+def flow(context: Context, asked: FlowParameters) -> Flow:
+    """Follow a request or function in order: its guards, its calls, and what it reads, writes, renders and enqueues.
+
+    Use it to learn what an endpoint does. Give a URL such as POST /orders/42, or a name. For every call, use callees.
+    """
+    db, symbol = context.db, find_symbol(context, asked.symbol)
+    named = [route for route in routes_for(db, asked.symbol.strip()) if route.handler == symbol.key]
+    keys = next((route.hooks for route in named or routes_of(db, [symbol.key])), ())
+    hooks, walk = symbols_by_key(db, keys), _Walk(context, asked.depth)
+    # A class stands for its methods.
+    parents = {hook.parent for hook in hooks.values()}
+    steps = [step for key in keys if key in hooks and key not in parents for step in walk.start("hook", hooks[key])]
+    walk.entered.discard(symbol.key)
+    steps += walk.start("handler", symbol)
+    notes = [f"Calls were followed {asked.depth} deep, into {MAX_FUNCTIONS} functions at most."] if walk.was_cut else []
+    if len(steps) > asked.limit:
+        notes.append(f"Listed {asked.limit:,} of {len(steps):,} steps. Raise `limit` for the rest.")
+    return Flow(symbol=Symbol.of(symbol), steps=steps[: asked.limit], notes=notes)
