@@ -52,3 +52,27 @@ def test_an_edit_to_a_wrapper_reaches_its_callers(shared_project):
     found = links_by_line(shared_project.write({"helpers.py": helpers}))
     assert found["main.py", 7, "template"] == ["parts/home.html > unresolved"]
     assert found["helpers.py", 14, "route"] == ["GET …/{id} > unresolved"]
+
+
+def test_a_parameter_without_a_type_is_a_router_only_if_one_is_passed(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- views.py
+        def register(app):
+            @app.route("/about")  # route: GET /site/about > register.about
+            def about(): ...
+            @app.get("/news")  # route: GET /site/news > register.news
+            def news(): ...
+        def remember(cache):
+            @cache.get("/news")  # route:
+            def news(): ...
+        #- main.py
+        from flask import Blueprint, Flask
+        from views import register, remember
+        app, site = Flask(__name__), Blueprint("site", __name__, url_prefix="/site")
+        register(site)
+        remember({})
+        app.register_blueprint(site)
+        """,
+    )

@@ -40,7 +40,7 @@ def entry_names(family: str) -> re.Pattern[str]:
 
 @cache
 def _spellings() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    calls = [name for table in tables() for rule in table.wiring for name in rule.call]
+    calls = [name for table in tables() for rule in table.wiring for name in rule.call + rule.decorator]
     routers = [name for table in tables() for name in table.applications + table.routers]
     return compiled(list(map(last_part, calls))), compiled(list(map(last_part, routers)))
 

@@ -27,6 +27,8 @@ class Expression(Struct, frozen=True):
     position: int
     # Inside a function that is looked at from one call: that call's arguments, by the terms that stand for them.
     given: tuple[tuple[int, "Expression"], ...] = ()
+    # A parameter that has no type, and the qualified name that it is taken to have.
+    assumed: tuple[int, str] | None = None
 
     @property
     def term(self) -> Term:
@@ -34,9 +36,8 @@ class Expression(Struct, frozen=True):
 
     @property
     def parts(self) -> list["Expression"]:
-        if not self.given:
-            return [Expression(self.unit, part) for part in self.term.parts]
-        return [dict(self.given).get(part) or Expression(self.unit, part, self.given) for part in self.term.parts]
+        parts = [Expression(self.unit, part, self.given, self.assumed) for part in self.term.parts]
+        return [dict(self.given).get(part.position, part) for part in parts] if self.given else parts
 
 
 class Origin(Struct, frozen=True):
@@ -91,6 +92,8 @@ def _origins(linker: Linker, expression: Expression) -> Iterable[Origin]:
             return _of_import(linker, expression)
         case Op.EXTERNAL:
             return [Origin(term.name, is_external=True)] if term.name else []
+        case Op.ARGUMENT if expression.assumed and expression.assumed[0] == expression.position:
+            return [Origin(expression.assumed[1], expression)]
         case Op.ARGUMENT:
             # With no call to go by, the parameter itself tells this value from others of its type.
             named = Expression(expression.unit, expression.position)

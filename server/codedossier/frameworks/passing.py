@@ -1,6 +1,9 @@
 """Follows what a call passes to one of the workspace's own functions: a router, or the text that a wrapper hands on."""
 
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Container, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.joining.urls import path_of
@@ -8,6 +11,7 @@ from codedossier.frameworks.literals import arguments
 from codedossier.frameworks.loading import WiringRules, is_router_type
 from codedossier.frameworks.origins import Expression, declarations, names_of, origins
 from codedossier.frameworks.routers import routers
+from codedossier.frameworks.rules import HookRule, MountRule, RouteRule, Table
 from codedossier.frameworks.selectors import Match
 from codedossier.ir.links import Op
 from codedossier.ir.rules import Linker
@@ -29,11 +33,12 @@ def _summary(linker: Linker, function: Entity, rules: WiringRules) -> tuple[tupl
 
 
 def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[AnyFact]:
-    linker, given = call.linker, _given(call.linker, function, call.call)
+    linker = call.linker
     wrapped, taken = _summary(linker, function, rules)
+    given = _given(linker, function, call.call, None if wrapped else taken)
     for table in rules.tables if taken else ():
-        for parameter in (each for each in taken if each in given):
-            for child in routers(linker, table, Expression(function.unit, parameter)):
+        for parameter in (each for each in taken if each in given and routers(linker, table, given[each])):
+            for child in routers(linker, table, _as_router(linker, table, Expression(function.unit, parameter))):
                 for parent in routers(linker, table, given[parameter]):
                     yield Mount(framework=table.name, line=call.line, source=call.source, parent=parent, child=child)
     for position in wrapped:
@@ -43,7 +48,7 @@ def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[
                 yield fact
 
 
-def _given(linker: Linker, function: Entity, call: Expression) -> dict[int, Expression]:
+def _given(linker: Linker, function: Entity, call: Expression, only: Container[int] | None) -> dict[int, Expression]:
     """The arguments, by the terms that stand for them inside the function. An unknown one leaves its type in force."""
     written, given = arguments(call), {}
     for place, parameter in enumerate(function.declaration.parameters):
@@ -51,11 +56,8 @@ def _given(linker: Linker, function: Entity, call: Expression) -> dict[int, Expr
             given[parameter.term] = keyword.parts[0]
         elif parameter.takes == "one" and (positional := written.get(str(place))):
             given[parameter.term] = positional
-    return {
-        term: argument
-        for term, argument in given.items()
-        if term and (origins(linker, argument) or declarations(linker, argument))
-    }
+    wanted = {term: argument for term, argument in given.items() if term and (only is None or term in only)}
+    return {term: each for term, each in wanted.items() if origins(linker, each) or declarations(linker, each)}
 
 
 def _wrapped(linker: Linker, function: Entity, rules: WiringRules) -> tuple[int, ...]:
@@ -77,7 +79,49 @@ def _router_parameters(linker: Linker, function: Entity, rules: WiringRules) -> 
         for each in function.declaration.parameters
         if each.term in receivers or (each.term and is_router_type(function.unit.links, each.type))
     )
-    return tuple(each.position for each in likely if any(routers(linker, table, each) for table in rules.tables))
+    return tuple(
+        each.position
+        for each in likely
+        if _is_untyped(linker, each) or any(routers(linker, table, each) for table in rules.tables)
+    )
+
+
+def _is_untyped(linker: Linker, expression: Expression) -> bool:
+    is_parameter = expression.term.op == Op.ARGUMENT
+    return (
+        is_parameter and not origins(linker, expression) and not linker.evaluate(expression.unit, expression.position)
+    )
+
+
+def _as_router(linker: Linker, table: Table, parameter: Expression) -> Expression:
+    if table.first_application and _is_untyped(linker, parameter):
+        return replace(parameter, assumed=(parameter.position, table.first_application))
+    return parameter
+
+
+def tentative_facts(match: Match, rules: WiringRules) -> Iterator[AnyFact]:
+    """What a call or a decorator on a parameter without a type registers, should that be an application."""
+    callee = match.call.parts[0]
+    for table in rules.tables:
+        name = f"{table.first_application}.{callee.term.name}"
+        fitting = [
+            rule
+            for owner, rule in rules.matching(name, is_decorator=bool(match.declared))
+            if owner is table and isinstance(rule, RouteRule | MountRule | HookRule)
+        ]
+        if fitting and _is_untyped(match.linker, callee.parts[0]):
+            call = replace(match.call, assumed=(callee.term.parts[0], table.first_application))
+            found = (
+                fact
+                for rule in fitting
+                for fact in facts_of(dataclasses.replace(match, call=call, name=name), table, rule)
+            )
+            yield from (replace(fact, is_tentative=True) for fact in found if _is_plausible(fact))
+
+
+def _is_plausible(fact: AnyFact) -> bool:
+    """Most such calls are a dictionary's `get`."""
+    return not isinstance(fact, Route) or (fact.url.startswith("/") and bool(fact.handlers))
 
 
 def _facts(outer: Match, call: Expression, rules: WiringRules) -> Sequence[AnyFact]:

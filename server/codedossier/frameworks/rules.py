@@ -159,6 +159,14 @@ class Table(Struct, forbid_unknown_fields=True, dict=True):
         return [*self.route, *self.prefix, *self.mount, *self.hook, *self.request, *self.offer, *self.use, *self.tie]
 
     @cached_property
+    def first_application(self) -> str:
+        """What a parameter without a type is taken for, until a call shows what is passed."""
+        name = next(iter(self.applications), "")
+        while "{" in name:
+            name = re.sub(r"\{([^,{}]*)[^{}]*\}", r"\1", name)
+        return name
+
+    @cached_property
     def application_names(self) -> re.Pattern[str]:
         return compiled(self.applications)
 

@@ -12,7 +12,7 @@ from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.loading import WiringRules, wiring_rules
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, names_of
-from codedossier.frameworks.passing import passed_facts, takes_wiring
+from codedossier.frameworks.passing import passed_facts, takes_wiring, tentative_facts
 from codedossier.frameworks.selectors import Match, name_of
 from codedossier.frameworks.sql import sql_facts
 from codedossier.ir.links import NO_SYMBOL, Op, Site
@@ -42,6 +42,8 @@ def facts_in_code(
     family = rules_of(unit).family
     rules, sites = wiring_rules(family, linker.own_rules), [site for site in sites if site.source != NO_SYMBOL]
     for match in (*_calls(linker, unit, sites, rules), *_decorators(linker, unit, sites, rules)):
+        if not match.name:
+            yield from tentative_facts(match, rules)
         for table, rule in rules.matching(match.name, is_decorator=bool(match.declared)):
             if not (rule.form and match.declared) or match.declared.declaration.form in rule.form:
                 yield from facts_of(match, table, rule)
@@ -56,10 +58,13 @@ def facts_in_code(
             yield from module.facts(linker, unit, sites)
 
 
-def _names(linker: Linker, rules: WiringRules, callee: Expression) -> list[str]:
-    """A team's rules may name the workspace's own functions by their ids."""
+def _names(linker: Linker, rules: WiringRules, callee: Expression, *, is_decorator: bool) -> list[str]:
+    """Those that have rules, which for a team's own may be ids. Empty text for a member of an unknown parameter."""
     own = [each for each in declarations(linker, callee) if each.has_symbol] if rules.has_own else []
-    return [*names_of(linker, callee), *(symbol_id(each.unit.path, each.local_id) for each in own)]
+    names = [*names_of(linker, callee), *(symbol_id(each.unit.path, each.local_id) for each in own)]
+    if not names and callee.term.op == Op.MEMBER and callee.parts[0].term.op == Op.ARGUMENT:
+        return [""]
+    return [name for name in names if rules.matching(name, is_decorator=is_decorator)]
 
 
 def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
@@ -71,9 +76,8 @@ def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules
         # Tracing a name is costly, and only an import or a variable can give a function another.
         is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in imported)
         if rules.may_call(site.name) or (is_renamed and rules.has_calls):
-            for name in _names(linker, rules, Expression(unit, callee)):
-                if rules.matching(name, is_decorator=False):
-                    yield Match(linker, Expression(unit, site.term), name, site.line, source_of(unit, site))
+            for name in _names(linker, rules, Expression(unit, callee), is_decorator=False):
+                yield Match(linker, Expression(unit, site.term), name, site.line, source_of(unit, site))
 
 
 def _imported_names(unit: Unit) -> set[str]:
@@ -92,9 +96,8 @@ def _decorators(linker: Linker, unit: Unit, sites: Sequence[Site], rules: Wiring
     for entity in (each for each in decorated if each.has_symbol):
         own = by_symbol[entity.declaration.symbol]
         for call in decorators(linker, entity):
-            for name in _names(linker, rules, call.parts[0]):
-                if rules.matching(name, is_decorator=True):
-                    yield Match(linker, call, name, _line_of(call, own), entity.key, entity)
+            for name in _names(linker, rules, call.parts[0], is_decorator=True):
+                yield Match(linker, call, name, _line_of(call, own), entity.key, entity)
 
 
 def _line_of(decorator: Expression, sites: Sequence[Site]) -> int:

@@ -26,6 +26,8 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
     line: int
     # The symbol that it is written in.
     source: int
+    # It is about a parameter that has no type, and holds only if a router of its framework is passed for that.
+    is_tentative: bool = False
 
 
 class Hook(Fact, frozen=True, kw_only=True):

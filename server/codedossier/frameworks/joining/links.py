@@ -23,7 +23,7 @@ class Join:
         paths: Sequence[str],
         first_symbols: Callable[[Iterable[str]], Mapping[str, int]],
     ) -> None:
-        self._facts: list[Stated[AnyFact]] = [Stated(file, fact) for file in files for fact in decode_facts(file.facts)]
+        self._facts = _confirmed([Stated(file, fact) for file in files for fact in decode_facts(file.facts)])
         self._first_symbols = first_symbols
         self._projects = Projects(paths)
         self._templates = Templates(paths, self._projects)
@@ -88,6 +88,16 @@ class Join:
         offers = [each for each in offers if not each.file.is_test or each.file is file]
         offers = [each for each in offers if not each.fact.is_fallback] or offers
         return offers if channel == "event" else self._projects.nearest(file.path, offers, lambda each: each.file.path)
+
+
+def _confirmed(facts: list[Stated[AnyFact]]) -> list[Stated[AnyFact]]:
+    passed = {(fact.framework, fact.child) for _, fact in facts if isinstance(fact, Mount) and not fact.is_tentative}
+
+    def holds(fact: AnyFact) -> bool:
+        router = fact.parent if isinstance(fact, Mount) else fact.router if isinstance(fact, Route | Hook) else ""
+        return not fact.is_tentative or (fact.framework, router) in passed
+
+    return [each for each in facts if holds(each.fact)]
 
 
 def _are_rivals(routes: Sequence[WholeRoute]) -> bool:
