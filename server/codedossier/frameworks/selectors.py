@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
+from codedossier.frameworks.boot_settings import context_path
 from codedossier.frameworks.literals import arguments, entries, items, texts
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.ir.links import Op
@@ -15,6 +16,7 @@ from codedossier.ir.wiring import HOLE
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _PLACES = re.compile(r"(-?\d+)(:(-?\d+)?)?")
 _MAX_TEXTS = 16
+_MAX_CHAIN = 64
 
 Selected = Expression | Entity | str
 
@@ -61,6 +63,8 @@ def _start(match: Match, word: str) -> list[Selected]:
             return [match.name.rpartition(".")[2]]
         case "@declared":
             return [match.declared] if match.declared else []
+        case "@context_path":
+            return [context_path(match.linker, match.call.unit.path)]
         case "@class":
             return [match.declared.parent] if match.declared else []
     return _argument(match.call, word)
@@ -86,10 +90,25 @@ def _step(linker: Linker, outer: Selected, word: str) -> list[Selected]:
         return []
     if word == "@receiver":
         return [*outer.parts[:1]] if outer.term.op == Op.MEMBER else []
+    if word.endswith("()"):
+        return [*_chained(linker, outer, word.removesuffix("()"))]
     if entry := entries(linker, outer).get(word):
         return [entry]
     makers = dict.fromkeys(each.made_by for each in origins(linker, outer) if each.made_by)
     return [part for maker in makers if maker.term.op == Op.CALL for part in _argument(maker, word)]
+
+
+def _chained(linker: Linker, value: Expression, name: str) -> list[Expression]:
+    """The call of that name in the chain that made a value, as a builder's `baseUrl(…)`."""
+    chain = [value]
+    for each in islice(chain, _MAX_CHAIN):
+        if each.term.op != Op.CALL:
+            chain += dict.fromkeys(x.made_by for x in origins(linker, each) if x.made_by and x.made_by not in chain)
+        elif name_of(each) == name:
+            return [each]
+        elif each.parts[0].term.op == Op.MEMBER:
+            chain.append(each.parts[0].parts[0])
+    return []
 
 
 def _flat(linker: Linker, found: Iterable[Selected]) -> Iterator[Selected]:

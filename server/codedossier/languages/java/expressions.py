@@ -12,6 +12,8 @@ from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_
 TYPE = ".class"
 CONSTRUCTOR = "<init>"
 ARRAY = "$Array"
+# Names the sites and terms of the strings that an annotated class returns, which a framework may give a meaning.
+RETURNED = "<returned>"
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
@@ -271,4 +273,13 @@ class ExpressionReader(Reader):
             self.read_field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
-        self.scope.returns += (self.read_as(child, self.owner.value) for child in children(node))
+        for child in children(node):
+            value = self.read_as(child, self.owner.value)
+            self.scope.returns.append(value)
+            if child.type != "null_literal" and self._returns_annotated_string():
+                self.site("read", self.term(Op.SPECIAL, RETURNED, (value,)), node, RETURNED)
+
+    def _returns_annotated_string(self) -> bool:
+        method, result = self.owner, self.terms[self.owner.value]
+        is_string = result.op == Op.INSTANCE and self.terms[result.parts[0]].name == "String"
+        return is_string and bool(method.decorators or self.declarations[method.parent].decorators)

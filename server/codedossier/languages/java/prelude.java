@@ -160,3 +160,27 @@ class Arrays {
 }
 class Collections { static <T> List<T> emptyList(); static <T> List<T> singletonList(T item); }
 class Objects { static <T> T requireNonNull(T value, Object... message); }
+
+// Found only by an import from `org.springframework.data`, since applications have classes of these names too.
+class $SpringData {
+  interface Slice<T> extends Iterable<T> {
+    List<T> getContent(); <R> Page<R> map(Function<T, R> convert); Stream<T> stream(); List<T> toList();
+  }
+  interface Page<T> extends Slice<T> {}
+  interface Repository<T, ID> {}
+  interface CrudRepository<T, ID> extends Repository<T, ID> {
+    Iterable<T> findAll(); Iterable<T> findAllById(); Optional<T> findById(); T save(); Iterable<T> saveAll();
+  }
+  interface ListCrudRepository<T, ID> extends Repository<T, ID> {
+    List<T> findAll(); List<T> findAllById(); Optional<T> findById(); T save(); List<T> saveAll();
+  }
+  interface PagingAndSortingRepository<T, ID> extends CrudRepository<T, ID> {}
+  interface JpaRepository<T, ID> extends ListCrudRepository<T, ID> {
+    T getById(); T getOne(); T getReferenceById(); T saveAndFlush();
+  }
+  interface MongoRepository<T, ID> extends ListCrudRepository<T, ID> {}
+  interface ElasticsearchRepository<T, ID> extends CrudRepository<T, ID> {}
+  interface ReactiveCrudRepository<T, ID> extends Repository<T, ID> {}
+  interface ReactiveMongoRepository<T, ID> extends Repository<T, ID> {}
+  interface R2dbcRepository<T, ID> extends Repository<T, ID> {}
+}

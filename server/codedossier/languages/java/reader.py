@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
+from codedossier.languages.java.annotated import MANAGED, add_lombok_members, annotation_names, list_listener
 from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader
 from codedossier.languages.shared.reader import child_of_type, children
 
@@ -55,11 +56,10 @@ class JavaReader(ExpressionReader):
         modifiers = child_of_type(node, "modifiers")
         written = modifiers.children if modifiers else []
         flags = sum({_MODIFIERS.get(each.type, 0) for each in written})
-        annotations = {self.text(each.child_by_field_name("name")).rpartition(".")[2] for each in written}
         if self.owner.form == "class":
             flags |= self.owner.flags & Flag.EXPORTED if self.owner.flags & Flag.ABSTRACT else 0
             flags &= ~0 if self.owner.flags & Flag.EXPORTED else ~Flag.EXPORTED
-        return flags | (Flag.OVERRIDE if "Override" in annotations else 0)
+        return flags | (Flag.OVERRIDE if "Override" in annotation_names(node) else 0)
 
     def on_class_declaration(self, node: Node) -> None:
         flags = self._read_flags(node) | (Flag.ABSTRACT if node.type == "interface_declaration" else 0)
@@ -76,6 +76,12 @@ class JavaReader(ExpressionReader):
                     for base in children(child_of_type(clause, "type_list") or clause):
                         self.add_base(owner, self.read_type(base))
             self.read_class_body(owner, node.child_by_field_name("body"), node.child_by_field_name("parameters"))
+        if annotation_names(node) & MANAGED:
+            for constructor in (self.declarations[owner].members or {}).get(CONSTRUCTOR, ()):
+                self.declarations[constructor].flags |= Flag.KEPT
+        if b"lombok." in self._source:
+            with self.inside(owner):
+                add_lombok_members(self, owner, node)
 
     on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
     on_annotation_type_declaration = on_class_declaration
@@ -126,7 +132,9 @@ class JavaReader(ExpressionReader):
         flags |= Flag.ASSIGNED if node.type == "compact_constructor_declaration" else 0
         if "constructor" in node.type and flags & Flag.PRIVATE and not children(node.child_by_field_name("parameters")):
             flags |= Flag.KEPT
+        flags |= Flag.KEPT if node.type == "annotation_type_element_declaration" else 0
         method = self.declare("function", self.text(name), name, flags=flags)
+        list_listener(self, method, node)
         self.declarations[method].decorators = self._read_annotations(node)
         self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
         with self.inside():

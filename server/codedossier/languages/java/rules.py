@@ -17,7 +17,7 @@ from codedossier.ir.values import (
     Values,
 )
 from codedossier.languages.java import overloads
-from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE
+from codedossier.languages.java.expressions import CONSTRUCTOR, RETURNED, TYPE
 from codedossier.languages.java.reader import package_namespace
 
 
@@ -54,6 +54,10 @@ class JavaRules(Rules):
         assert isinstance(package, External)
         if package.name.startswith("java."):
             return linker.own_members(linker.prelude(self), name)
+        if package.name.startswith("org.springframework.data."):
+            (known,) = entities(linker.own_members(linker.prelude(self), "$SpringData"))
+            if found := linker.own_members(known, name):
+                return found
         return linker.own_members(linker.namespace(self, package_namespace(package.name)), name)
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
@@ -104,6 +108,8 @@ class JavaRules(Rules):
 
     def special(self, flow: Flow, term: Term) -> Values:
         """The type of an arithmetic expression."""
+        if term.name == RETURNED:
+            return ()
         operands = [values[0] if (values := flow.value(part)) else External() for part in term.parts]
         names = [overloads.UNBOXED.get(name, name) for name in map(overloads.name_of, operands)]
         if "String" in names or "boolean" in names:
