@@ -16,7 +16,7 @@ from project import DOSSIER
 from shop import HOSTILE_SUBJECT, open_shop
 
 TOOLS = """search symbol similar duplicates callers callees trace_path cycles graph impact history risk_overlay risk_map
-    review overview status""".split()  # noqa: SIM905
+    routes flow review overview status""".split()  # noqa: SIM905
 
 pytestmark = pytest.mark.filterwarnings("ignore:The roots capability is deprecated")
 
@@ -49,7 +49,7 @@ async def test_what_the_server_offers(shop):
         listing = await client.list_tools()
         assert sorted(tool.name for tool in listing.tools) == sorted(TOOLS)
         assert all(tool.annotations.read_only_hint for tool in listing.tools)
-        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 14_000
+        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 16_000
         always_loaded = {tool.name for tool in listing.tools if tool.meta == {"anthropic/alwaysLoad": True}}
         assert always_loaded == {"search", "symbol", "callers", "impact", "review"}
         assert (await client.list_resource_templates()).resource_templates == []

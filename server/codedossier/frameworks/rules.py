@@ -1,4 +1,4 @@
-"""The rules that a framework's table can hold. CONTRIBUTING.md describes their selectors and templates."""
+"""The rules that a framework's table can hold. docs/frameworks.md describes their selectors and templates."""
 
 import re
 from functools import cached_property

@@ -114,7 +114,9 @@ def _from_current_folder(arguments: dict[str, Any], root: Path) -> dict[str, Any
     here = Path.cwd().resolve()
     for name in arguments.keys() & PATH_PARAMETERS:
         path, colon, rest = arguments[name].partition(":")
-        is_path = name in ("path", "scope") or colon or "/" in path or "." in path
+        is_path = name in ("path", "scope") or bool(colon) or "/" in path or "." in path
+        # A URL such as `/` or `/media` may be a folder of this machine too.
+        is_path = is_path and (not path.startswith("/") or Path(path).resolve().is_relative_to(root))
         if path and is_path and here.is_relative_to(root) and os.path.exists(here / path):  # noqa: PTH110
             arguments[name] = Path(os.path.relpath(here / path, root)).as_posix() + colon + rest
     return arguments
