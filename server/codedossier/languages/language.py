@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -35,6 +36,13 @@ def _parameter_name(node: Node) -> str:
     while node.named_child_count:
         node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node.named_child(0)
     return text_of(node)
+
+
+class InlineHandler(NamedTuple):
+    name: str
+    # The nodes on its first and its last line.
+    first: Node
+    last: Node
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +98,8 @@ class Language:
     delimiters: Delimiters | None = None
     # Finds runs of statements in a class that belong together, as a title, a first and a last node. Each is a block.
     groups: Callable[[Node], Iterable[tuple[str, Node, Node]]] | None = None
+    # Names a `@handler` after the route that it is written in. Without a name it is no symbol.
+    inline_handler: Callable[[Node], InlineHandler | None] = lambda function: None
     # Tests stand beside the code that they test, so `@test` counts in every file.
     inline_tests: bool = False
     # The whole file is one symbol.

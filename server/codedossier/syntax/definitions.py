@@ -20,6 +20,7 @@ MAX_DEFINITION_DEPTH = 64
 _KINDS: dict[str, Kind] = {
     "function": "function",
     "signature": "function",
+    "handler": "function",
     "method": "method",
     "class": "class",
     "field": "field",
@@ -55,6 +56,9 @@ def find_definitions(language: Language, matches: Matches, lines: list[str], is_
         capture = next((name for name in captures if name in _KINDS), "")
         if not (is_test_file or language.inline_tests) and (capture == "test" or capture in _TITLED):
             continue
+        # What a test registers is part of that test.
+        if capture == "handler" and (is_test_file or not language.inline_handler(captures["name"][0])):
+            continue
         name_byte = captures["name"][0].start_byte
         if name_byte not in by_name or pattern < by_name[name_byte][0]:
             by_name[name_byte] = pattern, capture, captures
@@ -70,14 +74,15 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
     while language.prefixes and (before := first.prev_named_sibling) and before.type in language.prefixes:
         first = before
     name_node = captures["name"][0]
-    name = _plain_name(text_of(name_node))
+    handler = language.inline_handler(name_node) if capture == "handler" else None
+    name = title_name(" ".join(handler.name.split())) if handler else _plain_name(text_of(name_node))
     row, column = name_node.start_point
     if row < len(lines) and not lines[row].isascii():
         column = len(lines[row].encode(errors="replace")[:column].decode(errors="ignore"))
     owners = (re.sub(r"(?s)<.*>", "", text_of(node)) for node in captures.get("owner", ()))
     owner = re.sub(r"\W+", ".", ".".join(owners)).strip(".")
-    end_row, end_column = whole.end_point
-    start_line = first.start_point[0] + 1
+    end_row, end_column = (handler.last if handler else whole).end_point
+    start_line = (handler.first if handler else first).start_point[0] + 1
     definition = Definition(
         name=name,
         qualified_name=f"{owner}.{name}" if owner else name,
@@ -140,8 +145,11 @@ def _nest(found: Iterable[Found]) -> list[Found]:
             enclosing.append(each)
         if each.capture == "test" and parent and parent.definition.kind != "class":
             definition.kind = "function"
+        each.parent = parent
+        # A handler adds nothing to the names inside it, so they outlast a change of its URL.
+        while parent and parent.capture == "handler":
+            parent = parent.parent
         if parent:
-            each.parent = parent
             separator = " > " if each.capture in _TITLED or parent.capture in _TITLED else "."
             definition.qualified_name = parent.definition.qualified_name + separator + definition.qualified_name
             if definition.kind == "function" and parent.definition.kind == "class":

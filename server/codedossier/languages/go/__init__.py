@@ -6,6 +6,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, Delimiters
+from codedossier.languages.go.handlers import inline_handler
 from codedossier.languages.go.reader import GoReader
 from codedossier.languages.go.rules import GoRules
 from codedossier.languages.language import Language, SetUp, words
@@ -32,6 +33,7 @@ LANGUAGES = (
         wrappers=words("type_declaration var_declaration const_declaration"),
         delimiters=Delimiters(literals=(r"`[^`]*+(?:`|\Z)", DOUBLE_QUOTED, CHARACTER)),
         parameters=_parameters,
+        inline_handler=inline_handler,
         set_up=SetUp(
             always=r"^func TestMain\(", files=lambda path: [posixpath.join(posixpath.dirname(path), "*_test.go")]
         ),

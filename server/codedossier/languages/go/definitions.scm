@@ -29,3 +29,5 @@
 
 ((var_spec (identifier) @name) @variable (#not-eq? @name "_"))
 ((const_spec (identifier) @name) @variable (#not-eq? @name "_"))
+
+(argument_list (func_literal parameters: (_) @parameters) @name @handler)

@@ -119,7 +119,9 @@ class ExpressionReader(Reader):
         self.read_field(node, "body")
 
     def on_func_literal(self, node: Node) -> int:
-        function = self.declare("function", "")
+        function = self.declare("function", "", node)
+        if (handler := self.declarations[function]).symbol != NO_SYMBOL:
+            handler.name, handler.flags = self.symbols.local_ids[handler.symbol], Flag.ENTRY
         with self.inside(function):
             self.read_function(node)
         return self.declared(function)

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
 from codedossier.languages.language import Language, SetUp, parameter_names, words
 from codedossier.languages.shared.reader import text_of
+from codedossier.languages.typescript.handlers import inline_handler
 from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
 from codedossier.languages.typescript.source import mended, scripts
@@ -47,6 +48,7 @@ _TYPESCRIPT = Language(
         literals=(r"`(?:[^`\\]|\\.)*+(?:`|\Z)", DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED), block_starts=(" {", " => {")
     ),
     parameters=_parameters,
+    inline_handler=inline_handler,
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
     test_paths=r"([./_-](test|spec)|\.cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
     migration_paths=r"(^|/)migrations?/\d",

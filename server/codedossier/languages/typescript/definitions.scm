@@ -94,3 +94,5 @@
   function: [(identifier) @name (member_expression property: (_) @name)]
   arguments: (arguments [(arrow_function) (function_expression)])) @group
   (#any-of? @name "before" "beforeAll" "beforeEach" "after" "afterAll" "afterEach"))
+
+(arguments [(arrow_function) (function_expression !name)] @name @handler)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.ir.links import UNKNOWN, Flag, Op
+from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Flag, Op
 from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.types import ELEMENT, TypeReader
 
@@ -228,6 +228,9 @@ class ExpressionReader(TypeReader):
 
     def on_arrow_function(self, node: Node) -> int:
         name = node.child_by_field_name("name")
+        if (symbol := self.symbols.named_at(node.start_byte)) != NO_SYMBOL:
+            handler = self.declare("function", self.symbols.local_ids[symbol], node, flags=Flag.ENTRY)
+            return self.declared(self.read_function(handler, node))
         function = self.declare("function", self.text(name), name, flags=Flag.KEPT)
         if name:
             self.site_around("read", self.declared(function), node, self.text(name))
