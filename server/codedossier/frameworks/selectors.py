@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from codedossier.frameworks.boot_settings import context_path
+from codedossier.frameworks.handlers import STEPS
 from codedossier.frameworks.literals import arguments, entries, items, texts
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.ir.links import Op
@@ -59,6 +60,8 @@ def _start(match: Match, word: str) -> list[Selected]:
             return [callee]
         case "@receiver":
             return [*callee.parts[:1]] if callee.term.op == Op.MEMBER else []
+        case "@first":
+            return _argument(match.call, "0:-1")[:1]
         case "@member":
             return [match.name.rpartition(".")[2]]
         case "@declared":
@@ -92,6 +95,10 @@ def _step(linker: Linker, outer: Selected, word: str) -> list[Selected]:
         return [*outer.parts[:1]] if outer.term.op == Op.MEMBER else []
     if word.endswith("()"):
         return [*_chained(linker, outer, word.removesuffix("()"))]
+    if word in STEPS:
+        return [*STEPS[word](linker, outer)]
+    if word.startswith("{"):
+        return [part for each in word.strip("{}").split(",") for part in _step(linker, outer, each)]
     if entry := entries(linker, outer).get(word):
         return [entry]
     makers = dict.fromkeys(each.made_by for each in origins(linker, outer) if each.made_by)

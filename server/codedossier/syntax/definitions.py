@@ -71,7 +71,7 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
     first = whole = captures[capture][0]
     while language.wrappers and (outer := whole.parent) and outer.type in language.wrappers and _is_alone(whole, outer):
         first = whole = outer
-    while language.prefixes and (before := first.prev_named_sibling) and before.type in language.prefixes:
+    while language.prefixes and (before := _code_before(first)) and before.type in language.prefixes:
         first = before
     name_node = captures["name"][0]
     handler = language.inline_handler(name_node) if capture == "handler" else None
@@ -98,6 +98,13 @@ def _describe(language: Language, capture: str, captures: dict[str, list[Node]],
     if language.docstring and (docstring := language.docstring(captures[capture][0])):
         definition.docstring = docstring.start_point[0] + 1, docstring.end_point[0] + 1
     return Found(definition, capture, first.start_byte, whole.end_byte, [name_node.start_byte])
+
+
+def _code_before(node: Node) -> Node | None:
+    before = node.prev_named_sibling
+    while before and before.is_extra:
+        before = before.prev_named_sibling
+    return before
 
 
 def _is_alone(node: Node, wrapper: Node) -> bool:

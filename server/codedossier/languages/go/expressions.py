@@ -13,6 +13,7 @@ INTERFACES = "interfaces"
 # Members of the prelude's collection: what indexing gives, and what it takes.
 ELEMENT = "element_"
 _KEY = "key_"
+_TRACED = (Op.CALL, Op.TEXT, Op.CONCAT, Op.HOLDS)
 
 
 class ExpressionReader(Reader):
@@ -115,8 +116,20 @@ class ExpressionReader(Reader):
             self.bind(each.name, self.array_of(each.type) if each.takes == "rest" else each.type)
 
     def read_function(self, node: Node) -> None:
+        function = self.owner
         self.bind_parameters(self._read_signature(self.scope.owner, node))
+        if function.symbol == NO_SYMBOL and len(function.parameters) == 1:
+            # Its number tells the router that one closure is given from that of the next.
+            given, owner = function.parameters[0], self.scope.owner
+            given.term = self.term(Op.ARGUMENT, f"{given.name} {owner}", (given.type,), owner)
+            self.bind(given.name, given.term)
         self.read_field(node, "body")
+        function.value = self.holding(function.value, self.either(self.scope.returns)) if function.value else UNKNOWN
+
+    def on_return_statement(self, node: Node) -> None:
+        """Frameworks read which router or text a function gives."""
+        values = self.read_all(child_of_type(node, "expression_list"))
+        self.scope.returns += [each for each in values[:1] if self.terms[each].op in _TRACED]
 
     def on_func_literal(self, node: Node) -> int:
         function = self.declare("function", "", node)

@@ -1,15 +1,19 @@
 """The expressions and statements of TypeScript and JavaScript."""
 
+import re
 from typing import ClassVar
 
 from tree_sitter import Node
 
 from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Flag, Op
 from codedossier.languages.shared.reader import child_of_type, children
+from codedossier.languages.typescript.handlers import is_plugin
 from codedossier.languages.typescript.types import ELEMENT, TypeReader
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _WRAPPERS = ("parenthesized_expression", "non_null_expression")
+_CALLS = ("call_expression", "new_expression")
+_MAKES_OBJECT = re.compile(rb"(?:new )?(?:\w+\.)?[A-Z]\w*(?:<[^()]*>)?\(\)")
 
 
 class ExpressionReader(TypeReader):
@@ -49,15 +53,26 @@ class ExpressionReader(TypeReader):
             return self.name(self.text(node)), node
         if node.type == "member_expression":
             name = node.child_by_field_name("property")
-            return self.member(self.read_field(node, "object"), self.text(name)), name
+            return self.member(self._read_object(node.child_by_field_name("object")), self.text(name)), name
         return self.read(node), None
+
+    def _read_object(self, node: Node | None) -> int:
+        """`Router().get(…)` makes a router of its own, though no variable holds it."""
+        is_new = node and node.type in _CALLS and _MAKES_OBJECT.fullmatch(self._source, node.start_byte, node.end_byte)
+        return self.read_assigned(node) if is_new else self.read(node)
 
     def on_member_expression(self, node: Node) -> int:
         term, name = self.name_of(node)
         return self.site("read", term, name) if name else term
 
     def on_subscript_expression(self, node: Node) -> int:
-        return self.indexed(self.read_all(node)[0], children(node)[-1])
+        container, index = self.read_all(node)[0], children(node)[-1]
+        if index.type == "string" and self.terms[container].name == "env":
+            self.site("read", self.member(container, self.key(index)), index, self.key(index))
+        return self.indexed(container, index)
+
+    def on_meta_property(self, node: Node) -> int:
+        return self.term(Op.EXTERNAL, self.text(node))
 
     def on_call_expression(self, node: Node) -> int:
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
@@ -82,6 +97,8 @@ class ExpressionReader(TypeReader):
                 self.expect(argument, self.term(Op.EXPECTED, "", (call,), position))
         if name:
             call = self._record_call(call, name)
+        elif self.terms[callee].op == Op.SPECIAL and self.terms[callee].name == "require":
+            self.site("call", call, function, "require")
         if node.type == "new_expression":
             return self.term(Op.SPECIAL, "new", (callee, call))
         return self._awaited(call) if is_awaited else call
@@ -93,7 +110,9 @@ class ExpressionReader(TypeReader):
         callee = self.terms[self.terms[call].parts[0]]
         if callee.op == Op.MEMBER and callee.name in ("bind", "call", "apply"):
             function = callee.parts[0]
-            return self.first(function if callee.name == "bind" else self.call(function, self.term(Op.SPREAD)), call)
+            result = self.first(function if callee.name == "bind" else self.call(function, self.term(Op.SPREAD)), call)
+            # A library may have a method of that name, whose arguments matter.
+            return self.term(Op.HOLDS, "", (result, call)) if callee.name == "apply" else result
         return call
 
     def _read_dynamic_import(self, function: Node, specifier: Node) -> int:
@@ -255,6 +274,10 @@ class ExpressionReader(TypeReader):
             given = self.builtin("Array", given) if parameter.takes == "rest" else given
             parameter.decorators, parameter.default = self.read_decorators(written), self.read_field(written, "value")
             value = self.first(given, parameter.default)
+            if not position and function.symbol == NO_SYMBOL and is_plugin(node):
+                value = parameter.term = self.term(
+                    Op.ARGUMENT, f"{parameter.name} {self.scope.owner}", (value,), self.scope.owner
+                )
             self.destructure(written.child_by_field_name("pattern") or written, value, is_typed=bool(parameter.type))
         body = node.child_by_field_name("body")
         returns = self.scope.returns

@@ -23,7 +23,23 @@ def inline_handler(function: Node) -> InlineHandler | None:
         if handler := _in_call(call, written, function):
             return handler
         written = call
-    return None
+    return _exported(written, function) if written != function else None
+
+
+def _exported(wrapper: Node, function: Node) -> InlineHandler | None:
+    """As in `exports.list = catchAsync((req, res) => …)`, where nothing else is a symbol."""
+    assignment = wrapper.parent
+    if not assignment or assignment.type != "assignment_expression" or not _takes_request(function):
+        return None
+    holder, _, name = text_of(assignment.child_by_field_name("left")).rpartition(".")
+    return InlineHandler(name, assignment, assignment) if holder in ("exports", "module.exports") else None
+
+
+def is_plugin(function: Node) -> bool:
+    """Whether it is written as an argument of a call that hands it a router."""
+    call = function.parent.parent if function.parent else None
+    callee = call.child_by_field_name("function") if call else None
+    return bool(callee) and text_of(_callee(call)[0] or callee) in ("register", "fp", "fastifyPlugin")
 
 
 def _in_call(call: Node, written: Node, function: Node) -> InlineHandler | None:
@@ -59,7 +75,14 @@ def _string(node: Node) -> str:
 def _url(first: Node, function: Node) -> str:
     if _string(first).startswith(("/", "*")):
         return _string(first)
-    is_path = first.type in ("identifier", "member_expression", "binary_expression", "array", "regex", "template_string")
+    is_path = first.type in (
+        "identifier",
+        "member_expression",
+        "binary_expression",
+        "array",
+        "regex",
+        "template_string",
+    )
     is_chained = first.type != "template_string" and _follows_route(first)
     return (_string(first) or text_of(first)) if is_path and not is_chained and _takes_request(function) else ""
 

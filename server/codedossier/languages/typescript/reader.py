@@ -169,7 +169,11 @@ class TypeScriptReader(ExpressionReader):
         elif name_node:
             if not self._is_named_by(value, name_node):
                 self.site("write", target, name_node)
-            self._add_assigned(self._holder_of(receiver) if holder else MODULE, name_node, value)
+            owner = self._holder_of(receiver) if holder else MODULE
+            if owner is None and self._is_named_by(value, name_node):
+                # It is handed to an object that was made elsewhere, as in `socket.onmessage = …`.
+                self.declarations[self.terms[value].at].flags |= Flag.ENTRY
+            self._add_assigned(owner, name_node, value)
         return self.first(value, target) if node.type == "assignment_expression" else self.either((target, value))
 
     on_augmented_assignment_expression = on_assignment_expression
@@ -279,6 +283,7 @@ class TypeScriptReader(ExpressionReader):
         elif node.type == "method_definition":
             method = self.read_function(self.declare("function", self.key(name), name, flags=flags), node, receiver)
             self.declarations[self.add_member(owner, method)].decorators = decorators
+            self.declarations[method].parent = owner
             if self.key(name) == "constructor":
                 self._read_parameter_properties(owner, method, node)
         elif node.type == "public_field_definition":

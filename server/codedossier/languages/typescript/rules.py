@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from codedossier.ir.links import MODULE, Flag, Term
+from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, accepts
 from codedossier.ir.values import (
     EXTERNAL,
@@ -87,13 +87,13 @@ class TypeScriptRules(Rules):
 
     def implied_flags(self, linker: Linker, entity: Entity) -> int:
         path = entity.unit.path
-        if not path.endswith((".vue", ".svelte")) or entity.declaration.parent != MODULE:
+        if not path.endswith((".vue", ".svelte")) or entity.parent.declaration.form == "function":
             return 0
         mentioned = linker.remember(("markup", path), lambda: (markup_words(linker.text(path) or ""),))
         return Flag.ENTRY if entity.declaration.name in mentioned[0] else 0
 
     def member_name(self, outer: str, member: str) -> str:
-        return outer if member == "default" else f"{outer}.{member}"
+        return outer if outer and member == "default" else f"{outer}.{member}".removeprefix(".")
 
     def result_name(self, callee: str) -> str:
         return f"{callee}()"

@@ -99,7 +99,8 @@ class TypeReader(Reader):
         declared = self.read_type(node.child_by_field_name("type"))
         if pattern.type == "rest_pattern":
             return Parameter("", declared and self.member(declared, ELEMENT), True, "rest")
-        return Parameter("", declared, node.type == "optional_parameter" or bool(node.child_by_field_name("value")))
+        name = self.text(pattern) if pattern.type == "identifier" else ""
+        return Parameter(name, declared, node.type == "optional_parameter" or bool(node.child_by_field_name("value")))
 
     def _read_object_type(self, node: Node) -> int:
         shape = self.declare("class", "", flags=Flag.ABSTRACT)

@@ -1,0 +1,1 @@
+; A schema has no branches.

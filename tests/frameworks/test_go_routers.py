@@ -1,0 +1,105 @@
+"""net/http, gin, echo and chi."""
+
+from links import check_links
+
+
+def test_net_http(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.go
+        package main
+        import ("html/template"; "net/http"; "net/http/httptest"; "os")
+        type Files struct{}
+        func (f *Files) ServeHTTP(w http.ResponseWriter, r *http.Request) {}
+        func show(w http.ResponseWriter, r *http.Request) {}
+        func list(size int) http.HandlerFunc { return nil }
+        func signedIn(next http.Handler) http.Handler { return next }
+        func main() {
+            mux, api := http.NewServeMux(), http.NewServeMux()
+            api.HandleFunc("GET /orders/{id}", show)  // route: GET /api/orders/{id} > show
+            api.Handle("POST /orders", signedIn(http.HandlerFunc(show)))  // hook: signedIn > signedIn
+            api.Handle("GET /orders", signedIn(list(1)))  // route: GET /api/orders > list
+            mux.Handle("/api/", http.StripPrefix("/api", api))  // route:
+            mux.Handle("/files/{path...}", &Files{})  // route: ANY /files/{path} > Files.ServeHTTP
+            http.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {  // route: GET / > main.GET /{$}
+                r.Header.Get("/api/orders")  // request:
+            })
+            httptest.NewRequest(http.MethodPost, "/api/orders", nil)  // request: POST /api/orders > show
+            http.Get(os.Args[1] + "/api/orders/1")  // request: GET …/api/orders/1 > show
+            os.Getenv("PORT")  // config: PORT > unresolved
+            template.ParseFiles("templates/home.html")  // template: templates/home.html > templates/home.html
+        }
+        #- templates/home.html
+        <p>Home</p>
+        """,
+    )
+
+
+def test_gin_and_echo(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.go
+        package main
+        import ("github.com/gin-gonic/gin"; "github.com/labstack/echo/v4")
+        func signedIn() gin.HandlerFunc { return nil }
+        func show(c *gin.Context) {}
+        func open(c *gin.Context) {}
+        func page(c echo.Context) error { return nil }
+        func admin(group *gin.RouterGroup) {
+            group.DELETE("/:id", show)  // route: DELETE /api/admin/{id} > show
+        }
+        func main() {
+            r := gin.Default()
+            api := r.Group("/api")
+            api.GET("/open", open)
+            api.Use(signedIn())  // hook: signedIn > signedIn
+            api.Group("/orders").Use(gin.Logger()).GET("/:id", show)  // route: GET /api/orders/{id} > show
+            api.POST("/ping", func(c *gin.Context) {})  // route: POST /api/ping > main.POST /ping
+            admin(api.Group("/admin"))
+            e := echo.New()
+            e.Group("/pages").GET("/:name", page, signedIn)  // route: GET /pages/{name} > page
+        }
+        """,
+    )
+    covered = {each["name"] for each in shared_project.ask("callers", symbol="signedIn")["callers"]}
+    assert covered == {"main", "show", "POST /ping", "page"}
+
+
+def test_chi(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.go
+        package main
+        import ("net/http"; "github.com/go-chi/chi/v5")
+        func show(w http.ResponseWriter, r *http.Request) {}
+        func open(w http.ResponseWriter, r *http.Request) {}
+        func signedIn(next http.Handler) http.Handler { return next }
+        func admin() http.Handler {
+            r := chi.NewRouter()
+            r.Get("/users", open)  // route: GET /admin/users > open
+            return r
+        }
+        func carts(r chi.Router) {
+            r.Put("/{id}", open)  // route: PUT /carts/{id} > open
+        }
+        func main() {
+            r := chi.NewRouter()
+            r.Route("/orders", func(r chi.Router) {
+                r.Group(func(r chi.Router) {
+                    r.Use(signedIn)
+                    r.Get("/{id}", show)  // route: GET /orders/{id} > show
+                })
+                r.Group(func(r chi.Router) {
+                    r.Get("/open", open)  // route: GET /orders/open > open
+                })
+            })
+            r.With(signedIn).Post("/pay", show)  // route: POST /pay > show
+            r.Route("/carts", carts)
+            r.Mount("/admin", admin())
+        }
+        """,
+    )
+    assert {each["name"] for each in shared_project.ask("callers", symbol="signedIn")["callers"]} == {"main", "show"}
