@@ -138,9 +138,8 @@ class ExpressionReader(DeclarationReader):
 
     def on_element_reference(self, node: Node, name: str = "[]") -> int:
         target = node.child_by_field_name("object")
-        term = self.call(self.member(self.read_receiver(target), name), self.term(Op.SPREAD))
-        for index in children(node)[1:]:
-            self.read(index)
+        callee, indexes = self.member(self.read_receiver(target), name), [*map(self.read, children(node)[1:])]
+        term = self.call(callee, *indexes if self.text(target) == "ENV" else [self.term(Op.SPREAD)])
         # Nearly all others index an array or a hash.
         return self.site("call", term, node, name) if is_constant(target) or self.text(target) == "self" else term
 

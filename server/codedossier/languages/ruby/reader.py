@@ -11,6 +11,7 @@ from tree_sitter import Node
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.language import words
 from codedossier.languages.ruby import views
+from codedossier.languages.ruby.controllers import FILTERS, VERBS, read_filters, read_tested_action
 from codedossier.languages.ruby.declarations import Body
 from codedossier.languages.ruby.expansion import Expansion
 from codedossier.languages.ruby.expressions import ExpressionReader
@@ -28,9 +29,8 @@ from codedossier.languages.ruby.names import (
     underscore,
 )
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, statements
-from codedossier.languages.ruby.routes import Routes
+from codedossier.languages.ruby.routes import read_routes
 from codedossier.languages.ruby.schema import read_schema
-from codedossier.languages.shared.reader import children
 from codedossier.languages.shared.writer import SymbolMap
 
 _ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")
@@ -63,8 +63,7 @@ class RubyReader(ExpressionReader):
         elif self.path.endswith(".gemspec"):
             self.add_member(MODULE, self.declare("variable", gem_key(posixpath.dirname(self.path))))
         elif _ROUTES_FILE.search(self.path):
-            engine = re.search(rb"([\w:]+)::Engine\.routes", self._source)
-            Routes(self).read(children(root), f"{underscore(engine[1].decode())}/" if engine else "")
+            read_routes(self, root)
             self.scope.receiver = self.term(Op.EXTERNAL)
         self.read(root)
 
@@ -72,6 +71,7 @@ class RubyReader(ExpressionReader):
 
     @contextmanager
     def class_body(self, written: Node, is_module: bool = False) -> Iterator[int]:
+        described = self._described
         with super().class_body(written, is_module) as owner:
             name = self.declarations[owner].name
             self.body.within = (name,)
@@ -83,6 +83,7 @@ class RubyReader(ExpressionReader):
                 self.declarations[owner].flags |= Flag.OVERRIDE * macro.implicit
                 Expansion(self, macro, Call(name, written, None, [], None), UNKNOWN, subject).apply()
             yield owner
+        self._described = described
 
     def read_method(self, holder: int, side: str, name: str, at: Node, node: Node) -> int:
         if not side and not self.body.flags and self.namespace_of(holder).endswith(("Controller", "Mailer")):
@@ -137,6 +138,12 @@ class RubyReader(ExpressionReader):
         if call.name == "define" and self.text(call.receiver).startswith("ActiveRecord::Schema"):
             read_schema(self, call)
             return UNKNOWN
+        if call.name == "tests" and not call.receiver and call.arguments and is_constant(call.arguments[0]):
+            self._described = self.constant(self.text(call.arguments[0]))
+        if call.name in VERBS and not call.receiver:
+            read_tested_action(self, call, self._described)
+        if call.name in FILTERS and not call.receiver and self.body.takes_macros:
+            read_filters(self, call)
         if call.name in _RENDERING:
             views.render(self, call)
         if (host := self._class_changed_by(call)) is not None:

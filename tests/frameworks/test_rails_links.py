@@ -1,0 +1,95 @@
+"""The routes, requests, filters, jobs and queries of Rails."""
+
+# ruff: noqa: E501
+
+from links import check_links
+
+SHOP = """
+    #- config/routes.rb
+    Rails.application.routes.draw do
+      root "orders#index"  # route: GET / > OrdersController.index
+      resources :orders, only: [:show, :destroy] do  # route: GET /orders/{id} > OrdersController.show; DELETE /orders/{id} > OrdersController.destroy
+        post :pay, on: :member  # route: POST /orders/{id}/pay > OrdersController.pay
+        collection { get "page(/:number)", action: :index }  # route: GET /orders/page > OrdersController.index; GET /orders/page/{number} > OrdersController.index
+        resources :lines, only: %i[new edit], shallow: true  # route: GET /orders/{order_id}/lines/new > unresolved; GET /lines/{id}/edit > unresolved
+      end
+      namespace :admin do
+        resource :stock, only: :show  # route: GET /admin/stock > Admin.StocksController.show
+        draw :extra
+      end
+      %w[a b].each { |word| match "#{word}/pay" => "orders#pay", via: :put }  # route: PUT /a/pay > OrdersController.pay; PUT /b/pay > OrdersController.pay
+      scope(Shop.root) { get "all", to: "orders#index" }  # route: GET /…/all > unresolved
+      get "old", to: redirect("/")  # route: GET /old > external
+    end
+    #- config/routes/extra.rb
+    get "orders", to: "/orders#index"  # route: GET /admin/orders > OrdersController.index
+    #- app/controllers/application_controller.rb
+    class ApplicationController < ActionController::Base
+      before_action :sign_in  # hook: sign_in > ApplicationController.sign_in
+      def sign_in; end
+      def back_url; end
+    end
+    #- app/controllers/admin/stocks_controller.rb
+    module Admin
+      class StocksController < ApplicationController
+        def show; end
+      end
+    end
+    #- app/controllers/orders_controller.rb
+    class OrdersController < ApplicationController
+      skip_before_action :sign_in, except: [:pay]
+      def index
+        Order.where(paid: true)  # query: orders > Order
+        [].first  # query:
+        ENV["SHOP_SIZE"]  # config: SHOP_SIZE > unresolved
+      end
+      def show; end
+      def destroy
+        redirect_to back_url  # request:
+      end
+      def pay
+        Order.new.save!  # query: orders > Order
+        ShipJob.set(wait: 1).perform_later  # event: ShipJob > ShipJob.perform
+        redirect_to order_url(1)  # request: order > OrdersController.show
+      end
+    end
+    #- app/models/order.rb
+    class Order < ActiveRecord::Base; end
+    #- app/jobs/ship_job.rb
+    class ShipJob < ActiveJob::Base
+      def perform; end
+    end
+    #- app/views/orders/show.html.erb
+    <%= link_to "Drop", order_path(1), method: :delete %>  <!-- request: order > OrdersController.destroy -->
+    <%= link_to "Show", order_path(1) %>  <!-- request: order > OrdersController.show -->
+    <%= form_with url: pay_order_path(1) %>  <!-- request: pay_order > OrdersController.pay -->
+    <%= admin_orders_path %>  <!-- request: admin_orders > OrdersController.index -->
+    <%= gone_path + image_path("a") %>  <!-- request: gone > unresolved -->
+    #- spec/orders_spec.rb
+    RSpec.describe OrdersController do
+      it "pays" do
+        post "/orders/#{rand}/pay"  # request: POST /orders/…/pay > OrdersController.pay
+        get "/admin/stock.json"  # request: GET /admin/stock > Admin.StocksController.show
+        delete order_path(1)  # request: order > OrdersController.destroy
+        get :show  # request: GET show > OrdersController.show
+        {}.delete "/orders/1"  # request:
+      end
+    end
+    #- test/orders_controller_test.rb
+    class OrdersControllerTest < ActionController::TestCase
+      def test_index
+        get :index  # request: GET index > OrdersController.index
+      end
+    end
+"""
+
+
+def test_routes_requests_jobs_and_queries(shared_project):
+    check_links(shared_project, SHOP)
+
+
+def test_a_filter_covers_the_actions_that_inherit_it_and_do_not_skip_it(shared_project):
+    check_links(shared_project, SHOP)
+    callers = shared_project.ask("callers", symbol="sign_in")["callers"]
+    covered = {each["id"].partition("::")[2] for each in callers if each["kind"] == "method"}
+    assert covered == {"OrdersController.pay", "Admin.StocksController.show"}
