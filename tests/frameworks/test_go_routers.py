@@ -25,8 +25,9 @@ def test_net_http(shared_project):
             http.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {  // route: GET / > main.GET /{$}
                 r.Header.Get("/api/orders")  // request:
             })
-            httptest.NewRequest(http.MethodPost, "/api/orders", nil)  // request: POST /api/orders > show
+            httptest.NewRequest("POST", "http://example.com/api/orders", nil)  // request: POST /api/orders > show
             http.Get(os.Args[1] + "/api/orders/1")  // request: GET …/api/orders/1 > show
+            http.NewRequest(http.MethodPost, "/api/orders", nil)  // request: POST /api/orders > show
             os.Getenv("PORT")  // config: PORT > unresolved
             template.ParseFiles("templates/home.html")  // template: templates/home.html > templates/home.html
         }
@@ -47,6 +48,8 @@ def test_gin_and_echo(shared_project):
         func show(c *gin.Context) {}
         func open(c *gin.Context) {}
         func page(c echo.Context) error { return nil }
+        func trim(text string) string { return text }
+        func serve(edit func(string) string) gin.HandlerFunc { return nil }
         func admin(group *gin.RouterGroup) {
             group.DELETE("/:id", show)  // route: DELETE /api/admin/{id} > show
         }
@@ -58,6 +61,8 @@ def test_gin_and_echo(shared_project):
             api.Group("/orders").Use(gin.Logger()).GET("/:id", show)  // route: GET /api/orders/{id} > show
             api.POST("/ping", func(c *gin.Context) {})  // route: POST /api/ping > main.POST /ping
             admin(api.Group("/admin"))
+            api = r.Group("/v2")
+            api.GET("/file", serve(trim))  // route: GET /v2/file > serve
             e := echo.New()
             e.Group("/pages").GET("/:name", page, signedIn)  // route: GET /pages/{name} > page
         }

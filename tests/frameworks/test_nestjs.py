@@ -15,8 +15,13 @@ def test_nestjs(shared_project):
         }
         #- app.module.ts
         import { MiddlewareConsumer, Module } from "@nestjs/common";
-        import { APP_GUARD } from "@nestjs/core";
-        import { Orders } from "./orders";
+        import { registerAs } from "@nestjs/config";
+        import { APP_GUARD, RouterModule } from "@nestjs/core";
+        import { Carts, Orders } from "./orders";
+        const shop = registerAs("shop", () => ({ mail: { host: "" } }));
+        @Module({ controllers: [Carts] })
+        class Baskets {}
+        RouterModule.register([{ path: "shop", children: [{ path: "mine", module: Baskets }] }]);
         class Limit { canActivate() {} }
         class Log { use() {} }
         @Module({
@@ -42,7 +47,7 @@ def test_nestjs(shared_project):
           @Get(":id")  // route: GET /api/orders/{id} > Orders.show
           @UseGuards(Owner)  // hook: Owner > Owner, Owner.canActivate
           show() {
-            this.config.get("SHOP_NAME");  // config: SHOP_NAME > unresolved
+            this.config.get("shop.mail.host");  // config: shop.mail.host > shop
           }
           @Post()  // route: POST /api/orders > Orders.create
           create() {
@@ -52,7 +57,7 @@ def test_nestjs(shared_project):
         }
         @Controller({ path: "carts", version: "2" })
         export class Carts {
-          @Get()  // route: GET /api/v2/carts > Carts.list
+          @Get()  // route: GET /api/v2/shop/mine/carts > Carts.list
           list() {}
         }
         @Processor("mail")

@@ -13,7 +13,7 @@ from codedossier.ir.values import Entity, Instance
 from codedossier.ir.wiring import HOLE
 
 _MAX_WRAPPERS = 16
-_PATTERN = re.compile(r"(?:(?P<verb>[A-Z]+)\s+)?(?P<host>[^/\0]*(?=/))?(?P<path>.*?)(?:\{\$\})?", re.DOTALL)
+_PATTERN = re.compile(r"(?:(?P<verb>[A-Z]+)\s+)?(?P<host>(?:\w+://)?[^/\0]*(?=/))?(?P<path>.*?)(?:\{\$\})?", re.DOTALL)
 _HANDLER_TYPE = re.compile(r".*\.Handler(Func)?")
 
 
@@ -60,9 +60,16 @@ def _functions(linker: Linker, value: Expression) -> list[Entity]:
 
 
 def _handles(linker: Linker, value: Expression) -> bool:
-    if _functions(linker, value) or _is_router(linker, value):
-        return True
-    return any(_HANDLER_TYPE.fullmatch(each.name) for each in origins(linker, value))
+    if functions := _functions(linker, value):
+        return any(_may_take_request(linker, each) for each in functions)
+    return _is_router(linker, value) or any(_HANDLER_TYPE.fullmatch(each.name) for each in origins(linker, value))
+
+
+def _may_take_request(linker: Linker, function: Entity) -> bool:
+    """A callback takes a plain value first, and a middleware takes a handler."""
+    types = (Expression(function.unit, each.type) for each in linker.as_written(function).parameters[:1])
+    names = [each.name for declared in types for each in origins(linker, declared) if each.name]
+    return not names or any("." in name and not _HANDLER_TYPE.fullmatch(name) for name in names)
 
 
 def _layers(linker: Linker, outermost: Expression) -> list[Expression]:

@@ -1,21 +1,26 @@
-"""What NestJS wires by injection: hooks that a module provides for the whole application, and queues."""
+"""What NestJS wires by modules: where controllers are mounted, hooks for the whole application, settings and queues."""
 
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import hook
-from codedossier.frameworks.literals import entries, texts
+from codedossier.frameworks.facts import hook, place
+from codedossier.frameworks.joining.urls import joined
+from codedossier.frameworks.literals import entries, items, texts
 from codedossier.frameworks.loading import tables
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, origins
-from codedossier.frameworks.selectors import Match, fill, name_of, select
+from codedossier.frameworks.rules import Table
+from codedossier.frameworks.selectors import Match, Selected, fill, name_of, select
 from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Unit, concrete
-from codedossier.ir.wiring import WHOLE_PROJECT, AnyFact, Hook, Offer, Use
+from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Offer, Prefix, Use, symbol_router
 
 FAMILY = "javascript"
 
+_CALLS = ("Controller", "Module", "Processor", "register", "registerAs", "add", "addBulk")
+_APPLICATION = WHOLE_PROJECT + "nestjs"
+_MAX_DEPTH = 4
 _GLOBAL_HOOKS = {
     "APP_GUARD": "canActivate",
     "APP_INTERCEPTOR": "intercept",
@@ -25,14 +30,68 @@ _GLOBAL_HOOKS = {
 
 
 def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact]:
-    for site in (
-        each for each in sites if each.use == "call" and each.name in ("Module", "Processor", "add", "addBulk")
-    ):
+    for site in (each for each in sites if each.use == "call" and each.name in _CALLS):
         match = Match(linker, Expression(unit, site.term), site.name, site.line, source_of(unit, site))
-        if site.name.startswith("add"):
-            yield from _enqueued(match)
-        elif _is_from_nest(linker, match.call):
-            yield from _global_hooks(match, sites) if site.name == "Module" else _processors(match, site)
+        match site.name if site.name.startswith("add") or _is_from_nest(linker, match.call) else "":
+            case "add" | "addBulk":
+                yield from _enqueued(match)
+            case "Controller":
+                yield from _mounts(match)
+            case "register" if match.call.parts[0].parts and name_of(match.call.parts[0].parts[0]) == "RouterModule":
+                yield from _module_prefixes(match, select(match, "0"), "")
+            case "Module":
+                yield from _global_hooks(match, sites)
+            case "Processor":
+                yield from _processors(match, site)
+            case "registerAs":
+                yield from _settings(match)
+
+
+def _mounts(controller: Match) -> Iterator[Mount]:
+    """On its module, which `RouterModule` may give a prefix, and that on the application."""
+    at, module = place(controller, _table()), f"module of {controller.source}"
+    yield Mount(**at, parent=module, child=symbol_router(controller.source))
+    for version in fill(controller, "{0.version.@text}"):
+        parent = _APPLICATION if version else f"{_APPLICATION}.unversioned"
+        yield Mount(**at, parent=parent, child=module, url=version and f"v{version}")
+
+
+def _module_prefixes(match: Match, routes: Sequence[Selected], outer: str, depth: int = 0) -> Iterator[Prefix]:
+    linker = match.linker
+    for route in (each for each in routes if isinstance(each, Expression) and depth < _MAX_DEPTH):
+        written = entries(linker, route)
+        paths = (texts(linker, written["path"]) or (HOLE,)) if "path" in written else ("",)
+        modules = (each for each in declarations(linker, written.get("module", route)) if each.has_symbol)
+        marks = [Match(linker, mark, "", 0, 0) for module in modules for mark in decorators(linker, module)]
+        controllers = [
+            each for mark in marks for each in select(mark, "0.controllers.@class") if isinstance(each, Entity)
+        ]
+        for url in (joined(outer, path) for path in paths):
+            yield from (
+                Prefix(**place(match, _table()), router=f"module of {each.key}", url=url) for each in controllers
+            )
+            if "children" in written:
+                yield from _module_prefixes(match, items(linker, written["children"]), url, depth + 1)
+
+
+def _settings(match: Match) -> Iterator[Offer]:
+    """`registerAs("mail", () => ({ host }))` defines `mail` and `mail.host`."""
+    linker = match.linker
+    factories = (each for factory in match.call.parts[2:3] for each in declarations(linker, factory))
+    results = [Expression(each.unit, linker.as_written(each).value) for each in factories]
+    for name in fill(match, "{0}"):
+        for key in (name, *(f"{name}.{key}" for result in results for key in _nested_keys(linker, result))):
+            yield Offer(**place(match, _table()), channel="config", key=key, targets=(match.source,))
+
+
+def _nested_keys(linker: Linker, value: Expression, depth: int = 0) -> Iterator[str]:
+    for key, inner in entries(linker, value).items() if depth < _MAX_DEPTH else ():
+        yield key
+        yield from (f"{key}.{each}" for each in _nested_keys(linker, inner, depth + 1))
+
+
+def _table() -> Table:
+    return next(each for each in tables() if each.name == "nestjs")
 
 
 def _is_from_nest(linker: Linker, call: Expression) -> bool:
@@ -40,7 +99,6 @@ def _is_from_nest(linker: Linker, call: Expression) -> bool:
 
 
 def _global_hooks(module: Match, sites: Sequence[Site]) -> Iterator[Hook]:
-    table = next(each for each in tables() if each.name == "nestjs")
     for provider in select(module, "0.providers"):
         written = entries(module.linker, provider) if isinstance(provider, Expression) else {}
         method = _GLOBAL_HOOKS.get(name_of(written["provide"])) if "provide" in written else None
@@ -49,7 +107,7 @@ def _global_hooks(module: Match, sites: Sequence[Site]) -> Iterator[Hook]:
             is_here = used.unit is module.call.unit
             lines = (site.line for site in sites if is_here and site.term == used.position and site.line >= module.line)
             match = Match(module.linker, module.call, module.name, min(lines, default=module.line), module.source)
-            yield hook(match, table, used, [method], WHOLE_PROJECT + table.name)
+            yield hook(match, _table(), used, [method], _APPLICATION)
 
 
 def _processors(match: Match, site: Site) -> Iterator[Offer]:

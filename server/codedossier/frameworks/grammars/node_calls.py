@@ -48,7 +48,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
         elif fixture := _fixture(match):
             yield from _as(match, fixture)
         if member in _VERBS or _SENDS.search(member):
-            yield from _sent_by_options(match)
+            yield from _sent_by_options(match, sites)
     for parameter, matches in by_parameter.items():
         yield from _registered(parameter, matches)
 
@@ -111,7 +111,7 @@ def _fixture(match: Match) -> str:
     return ".".join((_FIXTURES[fixture], *rest))
 
 
-def _sent_by_options(match: Match) -> Iterator[AnyFact]:
+def _sent_by_options(match: Match, sites: Sequence[Site]) -> Iterator[AnyFact]:
     """A generated client hands an object with the URL to a function that is generated too."""
     linker, (callee, *arguments) = match.linker, match.call.parts
     options = {key: value for each in arguments[:2] for key, value in entries(linker, each).items()}
@@ -122,4 +122,7 @@ def _sent_by_options(match: Match) -> Iterator[AnyFact]:
     is_ruled = any(wiring_rules(FAMILY, linker.own_rules).matching(name, is_decorator=False) for name in names)
     is_library = names and not declarations(linker, callee) and not any("hey-api" in name for name in names)
     if not is_ruled and not is_library and (match.name in _VERBS or "method" in options):
-        yield from facts_of(match, next(each for each in tables() if each.name == "fetch"), _BY_OPTIONS)
+        own = (each.line for each in sites if each.term == url.position and url.unit is callee.unit)
+        line = min((each for each in own if each >= match.line), default=match.line)
+        table = next(each for each in tables() if each.name == "fetch")
+        yield from facts_of(Match(linker, match.call, match.name, line, match.source), table, _BY_OPTIONS)

@@ -277,8 +277,12 @@ class ExpressionReader(Reader):
     on_receive_statement = on_short_var_declaration
 
     def on_assignment_statement(self, node: Node) -> None:
-        self.read_field(node, "right")
-        self._read_written(node.child_by_field_name("left"))
+        targets = node.child_by_field_name("left")
+        values = self.read_values(node.child_by_field_name("right"), 1)
+        self._read_written(targets)
+        name = self.text(targets)
+        if self.terms[values[0]].op == Op.CALL and child_of_type(node, "=") and (scope := self.scope_of(name)):
+            scope.names[name] = self.term(Op.HOLDS, "", (self.type_of(scope.names[name]), values[0]))
 
     def _read_written(self, targets: Node | None) -> None:
         for target in children(targets):

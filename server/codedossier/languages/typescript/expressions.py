@@ -224,6 +224,9 @@ class ExpressionReader(TypeReader):
                 written_key = self._read_key(key)
                 term = self.read_name(member) if member.type == "shorthand_property_identifier" else self.read(value)
                 entries.append((written_key, term))
+                if self.key(key) == "url" and self.terms[term].op == Op.TEXT:
+                    # Only sites have lines, and a request is shown where its URL is.
+                    self.site("read", term, key)
                 if self.path.endswith(".vue") and self.key(key) == "watch":
                     self.expect(term, self.term(Op.EXTERNAL))
                 if not self._is_literal(self.type_of(term)):
