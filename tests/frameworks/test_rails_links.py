@@ -54,7 +54,13 @@ SHOP = """
       end
     end
     #- app/models/order.rb
-    class Order < ActiveRecord::Base; end
+    class Order < ActiveRecord::Base
+      def link = root_url  # request:
+    end
+    class Buyer < ActiveRecord::Base
+      self.table_name = "#{table_name_prefix}users#{table_name_suffix}"
+      def pay = save!  # query: users > Buyer
+    end
     #- app/jobs/ship_job.rb
     class ShipJob < ActiveJob::Base
       def perform; end

@@ -142,6 +142,50 @@ def test_hooks_events_and_settings(shared_project):
     assert {each["name"].rpartition(".")[2] for each in callers} == {"add", "place"}
 
 
+def test_a_template_reads_the_members_of_its_model(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- Orders.java
+        import org.springframework.stereotype.Controller;
+        import org.springframework.ui.Model;
+        import org.springframework.web.bind.annotation.GetMapping;
+        class Line { public int price; }
+        class Order { java.util.List<Line> lines; java.util.List<Line> getLines() {} boolean isPaid() {} }
+        @Controller class Orders {
+          @GetMapping String show(Model model) { model.addAttribute("sale", new Order()); return "show"; }
+        }
+        #- templates/show.html
+        <form th:object="${sale}"><input th:field="*{paid}"></form>  <!-- query: paid > Order.isPaid -->
+        <input th:field="*{paid}">  <!-- query: -->
+        <p th:each="line : ${sale.lines}">  <!-- query: sale.lines > Order.getLines, Order.lines -->
+          [[${line.price + 'sale.paid'}]]</p>  <!-- query: line.price > Line.price -->
+        <p th:text="${line.price}">  <!-- query: line.price > unresolved -->
+        #- templates/other.html
+        <p th:text="${sale.paid}">  <!-- query: sale.paid > unresolved -->
+        """,
+    )
+
+
+def test_what_a_container_or_lombok_uses_is_not_dead(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- Till.java
+        import lombok.Getter;
+        import org.springframework.stereotype.Service;
+        @interface Audited { String reason(); }
+        @Service @Audited class Till {  // hook:
+          @Getter private int total;
+          private int unused;
+          Till(int total) {}
+        }
+        """,
+    )
+    hits = shared_project.ask("search", query="is:deadCandidates")["results"]
+    assert [each["name"] for each in hits] == ["unused"]
+
+
 def test_jax_rs(shared_project):
     check_links(
         shared_project,

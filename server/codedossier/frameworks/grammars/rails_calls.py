@@ -102,9 +102,17 @@ def _is_frameworks(linker: Linker, call: Expression) -> bool:
     if receiver.term.op == Op.INSTANCE and receiver.parts[0].term.op == Op.BUILTIN and name_of(receiver) != TOP:
         return False
     is_self = receiver.term.op in (Op.TYPE_VARIABLE, Op.INSTANCE, Op.NAMESPACE, Op.DECLARED)
+    if receiver.term.op == Op.TYPE_VARIABLE and _is_record(linker, receiver):
+        return False
     inner = receiver.parts[0] if receiver.term.op == Op.FIRST else receiver
     is_helpers = inner.term.op == Op.CALL and name_of(inner) in ("url_helpers", "main_app", "helpers")
     return (is_self or is_helpers) and not declarations(linker, call.parts[0])
+
+
+def _is_record(linker: Linker, receiver: Expression) -> bool:
+    """A model's `avatar_url` is a column."""
+    members, values = Members(linker, rules_of(receiver.unit)), linker.evaluate(receiver.unit, receiver.position)
+    return any(members.descends(namespace_of(each), MODEL) for each in concrete(values))
 
 
 def _verb(linker: Linker, call: Expression, sender: str) -> str:

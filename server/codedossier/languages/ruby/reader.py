@@ -36,6 +36,7 @@ from codedossier.languages.shared.writer import SymbolMap
 _ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")
 _HELPERS_FILE = re.compile(r"(^|/)app/helpers/")
 _SYMBOL = re.compile(r"(?:(?<![\w:]):|\bdef )(\w+[?!]?)")
+_AFFIXED_TABLE = re.compile(r'"#\{table_name_prefix\}(\w+)(?:#\{table_name_suffix\})?"')
 _CLASS_MAKERS = words("Struct.new Data.define Class.new")
 _EVALUATING = words("class_eval class_exec module_eval module_exec")
 _FROM_OUTSIDE = words("include extend prepend define_method alias_method") | _EVALUATING
@@ -102,8 +103,10 @@ class RubyReader(ExpressionReader):
         call = call_at(right) if right and right.type == "call" else None
         if left and is_constant(left) and call and f"{self.text(call.receiver)}.{call.name}" in _CLASS_MAKERS:
             return self._make_class(left, call)
-        if self.text(left) == "self.table_name" and literal(right) and self.holder != MODULE:
-            self.link(self.holder, "table", self.term(Op.EXTERNAL, literal(right)))
+        if self.text(left) == "self.table_name" and self.holder != MODULE:
+            affixed = _AFFIXED_TABLE.fullmatch(self.text(right))
+            if table := affixed[1] if affixed else literal(right):
+                self.link(self.holder, "table", self.term(Op.EXTERNAL, table))
         return super().on_assignment(node)
 
     def _make_class(self, name: Node, call: Call) -> int:

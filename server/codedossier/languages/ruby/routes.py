@@ -233,7 +233,8 @@ def _verbs(call: Call) -> list[str]:
 
 
 def _shape(url: str) -> str:
-    return re.sub(r":\w+(\([^)]*\))?", ":", url)
+    """Without the patterns of its parameters."""
+    return re.sub(r"\([^)]*\)", "", url)
 
 
 def _joined(module: str, name: str) -> str:
