@@ -110,6 +110,27 @@ def test_fastify(shared_project):
     )
 
 
+def test_fastify_loads_folders(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- src/app.js
+        const path = require("node:path");
+        module.exports = async function (fastify) {
+          fastify.register(require("@fastify/autoload"), { dir: path.join(__dirname, "routes") });
+        };
+        #- src/routes/api/tasks/index.js
+        export default async function tasks(fastify) {
+          fastify.get("/:id", async () => 1);  // route: GET /api/tasks/{id} > tasks.GET /:id
+        }
+        #- src/unloaded/index.js
+        export default async function others(fastify) {
+          fastify.get("/:id", async () => 1);  // route: GET …/{id} > unresolved
+        }
+        """,
+    )
+
+
 def test_hono(shared_project):
     check_links(
         shared_project,

@@ -1,6 +1,6 @@
 """net/http, gin, echo and chi."""
 
-from links import check_links
+from links import check_links, links_by_line
 
 
 def test_net_http(shared_project):
@@ -108,3 +108,12 @@ def test_chi(shared_project):
         """,
     )
     assert {each["name"] for each in shared_project.ask("callers", symbol="signedIn")["callers"]} == {"main", "show"}
+
+
+def test_an_edit_to_the_router_that_a_function_returns_reaches_its_mount(shared_project):
+    admin = 'package main\nimport "github.com/go-chi/chi/v5"\nfunc admin() chi.Router {\n%s\n}\nfunc show() {}\n'
+    main = 'package main\nimport "github.com/go-chi/chi/v5"\nfunc main() { chi.NewRouter().Mount("/admin", admin()) }\n'
+    routers = 'a := chi.NewRouter(); b := chi.NewRouter(); a.Get("/a", show); b.Get("/b", show); return '
+    for returned, expected in (("a", ["/admin/a", "/b"]), ("b", ["/a", "/admin/b"])):
+        found = links_by_line(shared_project.write({"main.go": main, "admin.go": admin % (routers + returned)}))
+        assert sorted(found["admin.go", 4, "route"]) == [f"GET {url} > show" for url in expected]

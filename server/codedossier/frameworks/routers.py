@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from codedossier.frameworks.loading import tables
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.frameworks.rules import Table
 from codedossier.frameworks.selectors import Match, Selected, select
@@ -18,6 +19,10 @@ _CHAINED = frozenset(
     """get post put patch delete head options all on use route register addHook withTypeProvider onError notFound
     openapi disable enable set Use GET POST PUT PATCH DELETE""".split()  # noqa: SIM905
 )
+
+
+def table_named(name: str) -> Table:
+    return next(each for each in tables() if each.name == name)
 
 
 def selected_routers(match: Match, table: Table, selector: str) -> list[str]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from codedossier.frameworks.facts import hook, place
 from codedossier.frameworks.joining.urls import joined
 from codedossier.frameworks.literals import entries, items, texts
-from codedossier.frameworks.loading import tables
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, origins
-from codedossier.frameworks.rules import Table
+from codedossier.frameworks.routers import table_named
 from codedossier.frameworks.selectors import Match, Selected, fill, name_of, select
 from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
@@ -49,7 +48,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
 
 def _mounts(controller: Match) -> Iterator[Mount]:
     """On its module, which `RouterModule` may give a prefix, and that on the application."""
-    at, module = place(controller, _table()), f"module of {controller.source}"
+    at, module = place(controller, table_named("nestjs")), f"module of {controller.source}"
     yield Mount(**at, parent=module, child=symbol_router(controller.source))
     for version in fill(controller, "{0.version.@text}"):
         parent = _APPLICATION if version else f"{_APPLICATION}.unversioned"
@@ -68,7 +67,8 @@ def _module_prefixes(match: Match, routes: Sequence[Selected], outer: str, depth
         ]
         for url in (joined(outer, path) for path in paths):
             yield from (
-                Prefix(**place(match, _table()), router=f"module of {each.key}", url=url) for each in controllers
+                Prefix(**place(match, table_named("nestjs")), router=f"module of {each.key}", url=url)
+                for each in controllers
             )
             if "children" in written:
                 yield from _module_prefixes(match, items(linker, written["children"]), url, depth + 1)
@@ -81,17 +81,13 @@ def _settings(match: Match) -> Iterator[Offer]:
     results = [Expression(each.unit, linker.as_written(each).value) for each in factories]
     for name in fill(match, "{0}"):
         for key in (name, *(f"{name}.{key}" for result in results for key in _nested_keys(linker, result))):
-            yield Offer(**place(match, _table()), channel="config", key=key, targets=(match.source,))
+            yield Offer(**place(match, table_named("nestjs")), channel="config", key=key, targets=(match.source,))
 
 
 def _nested_keys(linker: Linker, value: Expression, depth: int = 0) -> Iterator[str]:
     for key, inner in entries(linker, value).items() if depth < _MAX_DEPTH else ():
         yield key
         yield from (f"{key}.{each}" for each in _nested_keys(linker, inner, depth + 1))
-
-
-def _table() -> Table:
-    return next(each for each in tables() if each.name == "nestjs")
 
 
 def _is_from_nest(linker: Linker, call: Expression) -> bool:
@@ -107,7 +103,7 @@ def _global_hooks(module: Match, sites: Sequence[Site]) -> Iterator[Hook]:
             is_here = used.unit is module.call.unit
             lines = (site.line for site in sites if is_here and site.term == used.position and site.line >= module.line)
             match = Match(module.linker, module.call, module.name, min(lines, default=module.line), module.source)
-            yield hook(match, _table(), used, [method], _APPLICATION)
+            yield hook(match, table_named("nestjs"), used, [method], _APPLICATION)
 
 
 def _processors(match: Match, site: Site) -> Iterator[Offer]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from codedossier.frameworks.handlers import STEPS
 from codedossier.frameworks.joining.urls import ANY, VERBS
 from codedossier.frameworks.literals import entries, items, texts
+from codedossier.frameworks.node_exports import exported
 from codedossier.frameworks.origins import Expression, origins
 from codedossier.frameworks.selectors import definitions
 from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import WHOLE_PROJECT, AnyFact, Hook, Prefix, Route
-from codedossier.languages.typescript.reader import EXPORTS, WHOLE_MODULE
 from codedossier.model import symbol_key
 
 FAMILY = "javascript"
@@ -32,7 +32,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
     if not found:
         return
     if found["config"]:
-        options = _entries(linker, unit, "default") | _entries(linker, unit, WHOLE_MODULE)
+        options = _entries(linker, unit, "default")
         for url in texts(linker, options["basePath"]) if "basePath" in options else ():
             yield Prefix(framework="nextjs", line=1, source=_first_symbol(unit), router=_ROUTER, url=url)
     elif found["middleware"]:
@@ -59,12 +59,8 @@ def _url(path: str) -> str:
     return path.rstrip("/") or "/"
 
 
-def _exported(linker: Linker, unit: Unit, name: str) -> list[Expression]:
-    return [Expression(unit, each.declaration.value) for each in linker.declared_in(unit.entity(EXPORTS), name)]
-
-
 def _entries(linker: Linker, unit: Unit, name: str) -> dict[str, Expression]:
-    return {key: value for each in _exported(linker, unit, name) for key, value in entries(linker, each).items()}
+    return {key: value for each in exported(linker, unit, name) for key, value in entries(linker, each).items()}
 
 
 def _functions(linker: Linker, value: Expression) -> list[Entity]:
@@ -84,7 +80,7 @@ def _place(unit: Unit, sites: Sequence[Site], functions: list[Entity]) -> tuple[
 
 
 def _routes(linker: Linker, unit: Unit, sites: Sequence[Site], name: str, verb: str, path: str) -> Iterator[Route]:
-    for value in _exported(linker, unit, name):
+    for value in exported(linker, unit, name):
         functions = _functions(linker, value)
         source, line = _place(unit, sites, functions)
         yield Route(
@@ -106,7 +102,7 @@ def _middleware(linker: Linker, unit: Unit, sites: Sequence[Site], name: str) ->
     )
     # Which routes a regular expression leaves out is not worked out, so it covers none.
     prefixes = [each for each in patterns if "(" not in each]
-    for value in _exported(linker, unit, name) or _exported(linker, unit, "default"):
+    for value in exported(linker, unit, name) or exported(linker, unit, "default"):
         functions = _functions(linker, value)
         source, line = _place(unit, sites, functions)
         targets = tuple(each.key for each in functions)

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.literals import entries, texts
-from codedossier.frameworks.loading import tables, wiring_rules
+from codedossier.frameworks.loading import wiring_rules
 from codedossier.frameworks.origins import Expression, declarations, origins
-from codedossier.frameworks.routers import is_untyped
+from codedossier.frameworks.routers import is_untyped, table_named
 from codedossier.frameworks.rules import RequestRule
 from codedossier.frameworks.selectors import Match
 from codedossier.frameworks.wiring import source_of
@@ -124,5 +124,5 @@ def _sent_by_options(match: Match, sites: Sequence[Site]) -> Iterator[AnyFact]:
     if not is_ruled and not is_library and (match.name in _VERBS or "method" in options):
         own = (each.line for each in sites if each.term == url.position and url.unit is callee.unit)
         line = min((each for each in own if each >= match.line), default=match.line)
-        table = next(each for each in tables() if each.name == "fetch")
+        table = table_named("fetch")
         yield from facts_of(Match(linker, match.call, match.name, line, match.source), table, _BY_OPTIONS)
