@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 
-from links import check_links
+from links import check_links, links_by_line
 
 SHOP = """
     #- config/routes.rb
@@ -92,6 +92,13 @@ SHOP = """
 
 def test_routes_requests_jobs_and_queries(shared_project):
     check_links(shared_project, SHOP)
+
+
+def test_a_file_of_routes_moves_with_the_scope_that_draws_it(shared_project):
+    check_links(shared_project, SHOP)
+    shared_project.write({"config/routes.rb": "Rails.application.routes.draw { scope('v2') { draw :extra } }"})
+    found = links_by_line(shared_project)
+    assert found["config/routes/extra.rb", 1, "route"] == ["GET /v2/orders > OrdersController.index"]
 
 
 def test_a_filter_covers_the_actions_that_inherit_it_and_do_not_skip_it(shared_project):

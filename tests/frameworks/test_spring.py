@@ -3,7 +3,7 @@
 # ruff: noqa: E501
 
 from calls import check_calls
-from links import check_links
+from links import check_links, links_by_line
 
 
 def test_mappings_views_and_clients(shared_project):
@@ -95,6 +95,8 @@ def test_the_context_path_and_settings_are_part_of_a_url(shared_project):
         class CartsTest { void run() { get("/v1/carts"); } }  // request: GET /shop/v1/carts > Carts.list
         """,
     )
+    shared_project.write({"src/main/resources/application.yml": "api.root: /v2"})
+    assert links_by_line(shared_project)["src/main/java/Carts.java", 4, "route"] == ["GET /v2/carts > Carts.list"]
 
 
 def test_hooks_events_and_settings(shared_project):
@@ -165,6 +167,8 @@ def test_a_template_reads_the_members_of_its_model(shared_project):
         <p th:text="${sale.paid}">  <!-- query: sale.paid > unresolved -->
         """,
     )
+    shared_project.write({"templates/show.html": '<p th:text="${sale.lines.empty} + ${sale.paid}">'})
+    assert "sale.paid > Order.isPaid" in links_by_line(shared_project)["templates/show.html", 1, "query"]
 
 
 def test_what_a_container_or_lombok_uses_is_not_dead(shared_project):

@@ -1,4 +1,4 @@
-"""The resources of JAX-RS, with their sub-resources and filters, and MicroProfile's declared clients."""
+"""The resources of JAX-RS, with their sub-resources, and MicroProfile's declared clients."""
 
 from collections.abc import Iterator, Sequence
 
