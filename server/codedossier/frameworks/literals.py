@@ -79,7 +79,9 @@ def items(linker: Linker, expression: Expression) -> tuple[Expression, ...]:
     def find() -> Iterator[Expression]:
         for maker in _makers(linker, expression):
             if maker.term.op == Op.LIST:
-                yield from maker.parts[1:]
+                for item in maker.parts[1:]:
+                    is_spread = item.term.op == Op.SPREAD and item.parts
+                    yield from (is_spread and items(linker, item.parts[0])) or [item]
             elif maker.term.op == Op.CONCAT:
                 yield from (item for operand in maker.parts[1:] for item in items(linker, operand))
 

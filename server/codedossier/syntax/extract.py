@@ -21,7 +21,7 @@ from codedossier.syntax.definitions import (
 )
 from codedossier.syntax.parsing import parse, parse_source, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
-from codedossier.syntax.roles import MARKDOWN, is_test_path, language_name, role_of
+from codedossier.syntax.roles import MARKDOWN, is_template, is_test_path, language_name, role_of
 from codedossier.syntax.secrets import find_secrets, masked
 from codedossier.syntax.secrets.values import Span
 from codedossier.syntax.source import split_lines
@@ -36,8 +36,12 @@ def extract(path: str, text: str, secrets: Sequence[Span] = ()) -> FileFacts:
     lines = split_lines(text)
     language = language_of(path)
     if not language:
-        is_markdown = facts.language == MARKDOWN
-        facts.definitions = sections(lines) if is_markdown else list(windows(lines, 1, len(lines), "(text)"))
+        if facts.language == MARKDOWN:
+            facts.definitions = sections(lines)
+        elif text.strip() and is_template(path, text):
+            facts.definitions = [_template(path, lines)]
+        else:
+            facts.definitions = list(windows(lines, 1, len(lines), "(text)"))
         number(facts.definitions)
         return facts
     source, tree = parse_source(language, text)
@@ -112,9 +116,12 @@ def outline(path: str, text: str) -> list[Definition]:
 
 def _find(path: str, language: Language, tree: Tree, matches: Matches, lines: list[str]) -> list[Found]:
     if language.is_template and lines:
-        template = stretch(path.rpartition("/")[2], "template", 1, len(lines))
-        return [Found(template, "template", 0, tree.root_node.end_byte, [])]
+        return [Found(_template(path, lines), "template", 0, tree.root_node.end_byte, [])]
     return find_definitions(language, matches, lines, is_test_path(path))
+
+
+def _template(path: str, lines: list[str]) -> Definition:
+    return stretch(path.rpartition("/")[2], "template", 1, len(lines))
 
 
 def _top_level_blocks(found: list[Found], lines: list[str]) -> Iterator[Found]:

@@ -52,6 +52,22 @@ _CONFIGURATION = re.compile(
     r"\.(ya?ml|toml|jsonc?|ini|cfg|conf|properties|xml|env|gradle|mod)$"
     r"|(^|/)(\.[^/]*|Dockerfile[^/]*|Makefile|requirements[^/]*\.txt)$"
 )
+_TEMPLATE_SUFFIX = re.compile(
+    r"\.(jinja2?|j2|djhtml|njk|twig|liquid|mako|ejs|hbs|handlebars|mustache|pug|jade|haml|slim|jspx?|ftlh?|vm|gohtml"
+    r"|tmpl|tpl|cshtml)$"
+)
+_TEMPLATE_FOLDER = re.compile(r"(^|/)([\w-]*templates|views|jinja2)/")
+_MARKUP = (".html", ".htm", ".xhtml")
+_TEMPLATE_MARK = re.compile(r"\{%|\{\{|<%|\sth:\w+=")
+
+
+def is_template(path: str, text: str) -> bool:
+    """For a file that is not code. Other files than pages take both the folder and an engine's marks."""
+    if _TEMPLATE_SUFFIX.search(path):
+        return True
+    if path.endswith(_MARKUP):
+        return bool(_TEMPLATE_FOLDER.search(path) or _TEMPLATE_MARK.search(text))
+    return bool(_TEMPLATE_FOLDER.search(path) and _TEMPLATE_MARK.search(text))
 
 
 def language_name(path: str) -> str:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.python.reader import PythonReader
-from codedossier.languages.python.rules import PythonRules, conftests
+from codedossier.languages.python.rules import MIGRATION_PATHS, PythonRules, conftests
 
 _TYPE_START = r"""
     (?<=\w)\s*:\s*[^\s=] | -> | [\w.]*cast\( | ^\s*\]
@@ -51,7 +51,7 @@ LANGUAGES = (
         ),
         configuration_paths=r"(^|/)(conf|setup|noxfile|settings|settings/\w+|[\w.]+\.conf)\.py$",
         test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
-        migration_paths=r"(^|/)(migrations/(\d|versions/)|alembic/versions/)",
+        migration_paths=MIGRATION_PATHS,
         generated_paths=r"_pb2(_grpc)?\.pyi?$",
     ),
 )

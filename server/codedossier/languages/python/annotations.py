@@ -23,6 +23,7 @@ class AnnotationReader(Reader):
             case "subscript" | "generic_type":
                 name, *written = children(node)
                 if self.text(name).endswith("Literal"):
+                    self.read(name)
                     return self.term(Op.EXTERNAL)
                 written = children(written[0]) if node.type == "generic_type" else written
                 if self.text(name).endswith("Annotated") and written:

@@ -7,12 +7,15 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, SELF, UNKNOWN, Flag, Op
 from codedossier.languages.python.annotations import AnnotationReader
+from codedossier.languages.python.orm import reverse_key
 from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.shared.writer import SymbolMap
 
 _TYPE_EXPRESSION = re.compile(
     r"(\w+\.)?(Union|Optional|Callable|Annotated|Type|type|List|list|Dict|dict|Tuple|tuple)\["
 )
+# A module's, class's or template's name, as settings and class attributes give them.
+_DOTTED_NAME = re.compile(r"[\w/-]+(\.\w+)+")
 _JUMPS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _STATEMENTS = ("module", "block", "expression_statement")
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
@@ -41,7 +44,11 @@ class ExpressionReader(AnnotationReader):
     def on_string(self, node: Node) -> int:
         has_triple_quotes = self._source.startswith(b'"""', node.start_byte)
         is_docstring = has_triple_quotes and node.parent and node.parent.type in _STATEMENTS
-        return self.builtin("str") if is_docstring else self.read_string(node, self.builtin("str"))
+        string = self.builtin("str") if is_docstring else self.read_string(node, self.builtin("str"))
+        if self.owner.form != "function" and _DOTTED_NAME.fullmatch(self.terms[string].name):
+            # Only a site has a line, and a link starts at one.
+            self.site("read", string, node, "str")
+        return string
 
     on_concatenated_string = on_string
 
@@ -90,11 +97,14 @@ class ExpressionReader(AnnotationReader):
         return call
 
     def on_keyword_argument(self, node: Node) -> int:
-        return self.term(Op.KEYWORD, self.text(node.child_by_field_name("name")), (self.read_field(node, "value"),))
+        written = node.child_by_field_name("value")
+        value = self.read(written)
+        if written and written.type in ("true", "false"):
+            value = self.term(Op.HOLDS, self.text(written), (UNKNOWN, UNKNOWN))
+        return self.term(Op.KEYWORD, self.text(node.child_by_field_name("name")), (value,))
 
     def on_list_splat(self, node: Node) -> int:
-        self.read_all(node)
-        return self.term(Op.SPREAD)
+        return self.term(Op.SPREAD, "", tuple(self.read_all(node)))
 
     on_dictionary_splat = on_list_splat
 
@@ -104,6 +114,10 @@ class ExpressionReader(AnnotationReader):
         if not container or (index and index.type == "slice"):
             return container
         item = self.term(Op.SPECIAL, "item", (container, *keys))
+        if self.terms[container].name in ("environ", "config") and index and index.type == "string":
+            is_target = node.parent and node.parent.child_by_field_name("left") == node
+            is_written = is_target and node.parent and node.parent.type == "assignment"
+            self.site("write" if is_written else "read", self.untyped(item), node, "[]")
         if index and (digit := self.text(index)) in tuple("0123456789"):
             return self.first(self.term(Op.ITEM, "", (container,), int(digit)), item)
         return item
@@ -170,6 +184,8 @@ class ExpressionReader(AnnotationReader):
         result = left if self.terms[left].op == Op.INSTANCE else UNKNOWN
         if operator == "%":
             return self.formatted(result, operands[0], operands[-1])
+        if operator == "/" and any(self.terms[each].op in (Op.TEXT, Op.CONCAT) for each in operands):
+            return self.added(result, operands[0], self.joined(UNKNOWN, ["/"]), operands[-1])
         return self.added(result, *operands) if operator == "+" else result
 
     def on_if_statement(self, node: Node) -> None:
@@ -329,4 +345,6 @@ class ExpressionReader(AnnotationReader):
             before = UNKNOWN if is_local else self.without_value(self.scope.names.get(name, UNKNOWN))
             self.assign(name, self.first(value, before), self.scope)
         else:
-            self.define("variable", node, value=value, flags=flags)
+            variable = self.define("variable", node, value=value, flags=flags)
+            if self.owner.form == "class" and (key := reverse_key(self.terms, value, self.owner.name)):
+                self.add_member(self.scope.owner, variable, key)

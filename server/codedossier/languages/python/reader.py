@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.python.expressions import ExpressionReader
+from codedossier.languages.python.orm import TABLE_NAME
 from codedossier.languages.shared.reader import child_of_type, children
 
 _GETTERS = ("property", "cached_property", "hybrid_property", "classproperty", "reify", "abstractproperty")
@@ -75,6 +76,9 @@ class PythonReader(ExpressionReader):
         for base in bases:
             if base.type == "keyword_argument":
                 self.read(base)
+                if self.text(base).replace(" ", "") == "table=True":
+                    # SQLModel gives such a class the attribute.
+                    self.add_member(owner, self.declare("variable", TABLE_NAME, flags=Flag.FALLBACK))
                 continue
             plain = self.text(base).partition("[")[0].rpartition(".")[2]
             names = [self.text(each) for each in base.children_by_field_name("subscript") if each.type == "identifier"]
@@ -150,7 +154,7 @@ class PythonReader(ExpressionReader):
         if marks & {"contextmanager", "asynccontextmanager"}:
             result = self.builtin("ContextManager", self.element(result))
         elif "fixture" in marks and self.yielded:
-            result = self.element(result)
+            result = self.term(Op.HOLDS, "", (self.element(result), self.either(self.yielded)))
         self.owner.value = result
 
     def on_lambda(self, node: Node) -> int:

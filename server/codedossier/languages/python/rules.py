@@ -2,6 +2,7 @@
 
 import builtins
 import posixpath
+import re
 import sys
 from pathlib import Path
 from typing import ClassVar
@@ -23,7 +24,11 @@ from codedossier.ir.values import (
     union,
 )
 from codedossier.languages.language import words
+from codedossier.languages.python import orm
 
+MIGRATION_PATHS = r"(^|/)(migrations/(\d|versions/)|alembic/versions/)"
+
+_MIGRATION = re.compile(MIGRATION_PATHS)
 _BUILTINS = frozenset(dir(builtins))
 _IN_PRELUDE = words("""
     collections collections.abc contextlib contextvars copy dataclasses functools queue typing typing_extensions weakref
@@ -39,6 +44,7 @@ class PythonRules(Rules):
     overridable = ("function", "variable")
     binds_by_name = True
     formatters: ClassVar = {".format": "{}"}
+    passed_through = frozenset({"enter"})
     library_result = (OPAQUE,)
     common_members = words("""
         acquire add_argument append appendleft cancel capitalize clear close commit connect copy count critical debug
@@ -71,6 +77,8 @@ class PythonRules(Rules):
         if name == "__class__" and isinstance(receiver, Instance):
             return (Reference(receiver.entity),)
         found = linker.member(receiver, name)
+        if isinstance(receiver, Instance | Reference) and receiver.entity.declaration.form == "class":
+            found = orm.member(linker, self, receiver, name, found)
         if not found and isinstance(receiver, Reference) and receiver.entity is receiver.entity.unit.module:
             folder, file = posixpath.split(receiver.entity.unit.path)
             return _at(linker, posixpath.join(folder, name)) if file.startswith("__init__.") else ()
@@ -81,6 +89,8 @@ class PythonRules(Rules):
         """A folder without `__init__.py` looks foreign until a module is found in it."""
         if outer.startswith("/"):
             return _at(linker, posixpath.join(outer[1:], name))
+        if found := orm.library_member(linker, self, outer, name):
+            return found
         if outer in _IN_PRELUDE and (found := linker.own_members(linker.prelude(self), name)):
             return found
         return _absolute(linker, f"{outer}.{name}", "") if outer.islower() and outer.count(".") < 6 else (External(),)
@@ -98,6 +108,11 @@ class PythonRules(Rules):
             order.append(next((mro[0] for mro in waiting if identity(mro[0]) not in behind), waiting[0][0]))
             waiting = [[each for each in mro if identity(each) != identity(order[-1])] for mro in waiting]
         return tuple(order)
+
+    def implied_flags(self, linker: Linker, entity: Entity) -> int:
+        """A migration's runner reads what it declares. Alembic's may be in any folder."""
+        is_migration = "down_revision" in (entity.unit.module.declaration.members or ())
+        return Flag.KEPT if is_migration or _MIGRATION.search(entity.unit.path) else 0
 
     def special(self, flow: Flow, term: Term) -> Values:
         kind, _, name = term.name.partition(" ")

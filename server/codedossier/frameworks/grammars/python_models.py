@@ -1,0 +1,154 @@
+"""The models of Django, SQLAlchemy and SQLModel, and the calls that read and write them and their columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from codedossier.frameworks.facts import Place
+from codedossier.frameworks.literals import entries
+from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.python_file import PythonFile, argument
+from codedossier.frameworks.rules import compiled
+from codedossier.frameworks.selectors import name_of
+from codedossier.ir.links import Op, Site
+from codedossier.ir.rules import Linker, entities
+from codedossier.ir.values import Entity, External, Instance, Reference, Unit, concrete
+from codedossier.ir.wiring import HOLE, AnyFact, Offer, Tie
+from codedossier.languages.language import words
+from codedossier.languages.python import orm
+
+FAMILY = "python"
+
+_WRITES = words("""
+    acreate add adelete aget_or_create aupdate aupdate_or_create bulk_create bulk_update clear create delete
+    get_or_create remove set update update_or_create
+""")
+# Their texts name columns.
+_LISTS_COLUMNS = words(
+    "defer distinct earliest latest only order_by prefetch_related select_related values values_list"
+)
+_TAKES_LOOKUPS = words("aget exclude filter filter_by get")
+_READS = _LISTS_COLUMNS | _TAKES_LOOKUPS | words("aggregate all annotate count exists first get_or_404 in_bulk last")
+_OF_ROW = dict.fromkeys(("save", "asave", "delete", "adelete"), "writes") | {"refresh_from_db": "reads"}
+# These take the model, or a row of it, first.
+_TAKES_MODEL = dict.fromkeys(words("get get_list_or_404 get_object_or_404 get_one get_or_404 query select"), "reads")
+_TAKES_MODEL |= dict.fromkeys(words("add add_all delete insert merge update"), "writes")
+_LIBRARY = compiled(["{sqlalchemy,sqlmodel,flask_sqlalchemy,django.shortcuts}.*"])
+_FILLS_ROW = ("model_validate", "sqlmodel_update")
+_CALLED = _WRITES | _READS | {*_OF_ROW, *_TAKES_MODEL, *_FILLS_ROW}
+
+
+def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact]:
+    file = PythonFile(linker, unit, sites, "")
+    for model in file.declarations("class"):
+        if orm.is_model(linker, model) and (table := _table(file, model)):
+            yield Offer(**_at(file, file.inside(model), model), channel="query", key=table, targets=(model.key,))
+    for site in sites:
+        if site.use == "call" and (site.name in _CALLED or site.name[:1].isupper()):
+            yield from _ties(file, file.at(site), site.name, Expression(unit, site.term))
+
+
+def _at(file: PythonFile, at: Place, model: Entity) -> Place:
+    return at | {"framework": "django" if orm.is_django_model(file.linker, model) else "sqlalchemy"}
+
+
+def _table(file: PythonFile, model: Entity) -> str:
+    """Empty for an abstract model."""
+    name = model.declaration.name
+    if not orm.is_django_model(file.linker, model):
+        variables = file.linker.declared_in(model, orm.TABLE_NAME)
+        stated = file.text(file.value(variables[-1])).replace(HOLE, "") if variables else ""
+        # Flask-SQLAlchemy's default is in snake case, and SQLModel's is not.
+        return (stated or (name if variables else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name))).lower()
+    options = file.linker.declared_in(model, "Meta")
+    if any(file.linker.declared_in(each, "abstract") for each in options):
+        return ""
+    stated = "".join(file.text(file.attribute(each, "db_table")) for each in options)
+    folders = [each for each in model.unit.path.split("/")[:-1] if each != "models"]
+    return (stated or "_".join([*folders[-1:], name])).lower()
+
+
+def _models(file: PythonFile, expression: Expression, kind: type[Instance | Reference]) -> list[Entity]:
+    values = concrete(file.linker.evaluate(expression.unit, expression.position))
+    found = entities([each for each in values if isinstance(each, kind)])
+    return [each for each in found if each.unit.path and orm.is_model(file.linker, each)]
+
+
+def _ties(file: PythonFile, at: Place, name: str, call: Expression) -> Iterator[Tie]:
+    callee = call.parts[0]
+    receiver = callee.parts[0] if callee.term.op == Op.MEMBER else None
+    if name[:1].isupper():
+        for model in _models(file, callee, Reference):
+            yield from _columns(file, at, model, _keywords(file, call), "writes")
+        return
+    if receiver and name in _FILLS_ROW:
+        given = entries(file.linker, update) if (update := argument(call, "update")) else {}
+        for model in (*_models(file, receiver, Reference), *_models(file, receiver, Instance)):
+            yield from _columns(file, at, model, list(given), "writes")
+        return
+    for model, basis in _accessed(file, name, call, receiver):
+        yield Tie(
+            **_at(file, at, model), channel="query", name=model.declaration.name, targets=(model.key,), basis=basis
+        )
+        is_lookup = name.endswith("_or_create")
+        if name not in ("annotate", "aggregate", "save", "asave"):
+            yield from _columns(file, at, model, _keywords(file, call), "reads" if is_lookup else basis)
+        listed = [*file.items(argument(call, "update_fields", "fields"))]
+        listed += call.parts[1:] if name in _LISTS_COLUMNS else ()
+        named = [text.lstrip("-") for each in listed for text in file.texts(each)]
+        named += entries(file.linker, defaults) if is_lookup and (defaults := argument(call, "defaults")) else ()
+        yield from _columns(file, at, model, named, basis)
+
+
+def _accessed(file: PythonFile, name: str, call: Expression, receiver: Expression | None) -> list[tuple[Entity, str]]:
+    linker = file.linker
+    values = linker.evaluate(file.unit, receiver.position) if receiver else ()
+    if models := orm.models_in(linker, values):
+        return [(each, "writes" if name in _WRITES else "reads") for each in models if name in _WRITES | _READS]
+    if receiver and name in _OF_ROW and (rows := _models(file, receiver, Instance)):
+        return [(each, _OF_ROW[name]) for each in rows]
+    if name not in _TAKES_MODEL or not (first := argument(call, "0")):
+        return []
+    is_session = any(isinstance(each, External) and each.name in orm.SESSIONS for each in values)
+    if not is_session and not file.is_named(call.parts[0], _LIBRARY):
+        return []
+    found = orm.models_in(linker, linker.evaluate(file.unit, first.position))
+    for each in file.items(first) or [first]:
+        # `select(User.email)` reads from the column's model.
+        written = [each, each.parts[0]] if each.term.op == Op.MEMBER and name in ("select", "query") else [each]
+        found += [model for part in written for model in _models(file, part, Reference)]
+        found += _models(file, each, Instance) if _TAKES_MODEL[name] == "writes" else ()
+    return [(each, _TAKES_MODEL[name]) for each in found]
+
+
+def _keywords(file: PythonFile, call: Expression) -> list[str]:
+    """Also those of the `Q` objects among its arguments."""
+    found = []
+    for each in call.parts[1:]:
+        if each.term.op == Op.KEYWORD:
+            found.append(each.term.name)
+        elif each.term.op == Op.SPREAD and each.parts:
+            found += entries(file.linker, each.parts[0])
+        elif each.term.op == Op.CALL and name_of(each) == "Q":
+            found += _keywords(file, each)
+    return found
+
+
+def _columns(file: PythonFile, at: Place, model: Entity, lookups: Sequence[str], basis: str) -> Iterator[Tie]:
+    """A look-up such as `owner__email__iexact` names a column of each model on its way."""
+    for lookup in lookups:
+        owners = [model]
+        for name in lookup.split("__"):
+            found = [each for owner in owners for each in file.members(owner, name)]
+            found = found or [each for owner in owners for each in file.members(owner, name.removesuffix("_id"))]
+            fields = [each for each in found if each.declaration.form == "variable"]
+            backwards = [
+                each
+                for owner in (owners if not fields else ())
+                for attribute in (name, f"{name}_set")
+                for each in orm.relations_to(file.linker, owner, attribute)
+            ]
+            for field in (*fields, *backwards):
+                column = f"{field.parent.declaration.name}.{field.declaration.name}"
+                yield Tie(**_at(file, at, model), channel="query", name=column, targets=(field.key,), basis=basis)
+            owners = [each for field in fields for each in orm.related_models(file.linker, field)]
+            owners += [field.parent for field in backwards]
