@@ -65,6 +65,23 @@ def test_express(shared_project):
     assert "GET /ping" not in covered
 
 
+def test_a_table_of_routers_is_mounted_row_by_row(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- app.js
+        const express = require("express");
+        const app = express(), users = express.Router(), carts = express.Router();
+        function list() {}
+        users.get("/", list);  // route: GET /users/ > list
+        carts.get("/", list);  // route: GET /carts/ > list; GET /old/ > list
+        const rows = [{ path: "/users", router: users }, { path: "/carts", router: carts }];
+        rows.forEach((row) => app.use(row.path, row.router));  // hook:
+        for (const { path, router } of [{ path: "/old", router: carts }]) app.use(path, router);
+        """,
+    )
+
+
 def test_an_inline_handler_is_a_function_that_holds_its_registration_and_renames_nothing():
     source = """router.get(
       "/orders/:id",

@@ -128,6 +128,19 @@ def _parameter(linker: Linker, argument: Expression) -> Iterator[Expression]:
         yield from (Expression(function.unit, each.term) for each in linker.as_written(function).parameters[:1])
 
 
+def looped_over(argument: Expression) -> list[Expression]:
+    """The list of which it is a member of each item, as `row.path` is in `rows.forEach((row) => …)`."""
+    if argument.term.op != Op.MEMBER:
+        return []
+    item = argument.parts[0]
+    if item.term.op == Op.MEMBER and item.term.name == "$element":
+        return item.parts
+    if item.term.op == Op.PARAMETER and item.term.at == 0 and item.parts[0].term.op == Op.EXPECTED:
+        callee = item.parts[0].parts[0].parts[0]
+        return callee.parts if callee.term.op == Op.MEMBER and callee.term.name in ("forEach", "map") else []
+    return []
+
+
 def _class(linker: Linker, argument: Expression) -> list[Entity]:
     return [each for each in declarations(linker, argument) if each.declaration.form == "class"]
 
@@ -144,4 +157,5 @@ STEPS: dict[str, Callable[[Linker, Expression], Iterable[Expression | Entity | s
     "@stripped": _stripped,
     "@parameter": _parameter,
     "@class": _class,
+    "@looped": lambda linker, argument: looped_over(argument),
 }

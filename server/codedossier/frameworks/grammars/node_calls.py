@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from codedossier.frameworks.facts import facts_of
-from codedossier.frameworks.literals import entries, texts
+from codedossier.frameworks.handlers import looped_over
+from codedossier.frameworks.literals import entries, items, texts
 from codedossier.frameworks.loading import wiring_rules
-from codedossier.frameworks.origins import Expression, declarations, origins
+from codedossier.frameworks.origins import Expression, declarations, names_of, origins
 from codedossier.frameworks.routers import is_untyped, table_named
 from codedossier.frameworks.rules import RequestRule
 from codedossier.frameworks.selectors import Match
@@ -40,6 +41,8 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
         root, name = _root(match.call.parts[0])
         if member in _REGISTERS and is_untyped(linker, root):
             by_parameter[root].append(Match(linker, match.call, name, match.line, match.source))
+        elif member == "use":
+            yield from _unrolled(match)
         elif member == "render":
             yield from _rendered(match)
         elif member.startswith("mutate") and member != site.name:
@@ -89,6 +92,18 @@ def _shows_router(fact: AnyFact) -> bool:
     if isinstance(fact, Route):
         return bool(fact.handlers) and (fact.url.startswith("/") or not fact.url)
     return isinstance(fact, Mount)
+
+
+def _unrolled(match: Match) -> Iterator[AnyFact]:
+    """A loop over a written table of paths and routers mounts each of them."""
+    linker, (callee, *arguments) = match.linker, match.call.parts
+    looped = [each for each in arguments if looped_over(each)]
+    names = [name for name in names_of(linker, callee) if name.startswith("express")] if looped else []
+    for row in items(linker, looped_over(looped[0])[0]) if names else ():
+        written = entries(linker, row)
+        given = tuple((each.position, written[each.term.name]) for each in looped if each.term.name in written)
+        call = Expression(match.call.unit, match.call.position, given)
+        yield from _as(Match(linker, call, "", match.line, match.source), names[0])
 
 
 def _rendered(match: Match) -> Iterator[Use]:
