@@ -1,6 +1,6 @@
 """Requests, settings and data in JavaScript and TypeScript."""
 
-from links import check_links
+from links import check_links, links_by_line
 
 SERVER = """
         #- server.js
@@ -117,6 +117,11 @@ def test_prisma(shared_project):
         }
         """,
     )
+    dead = shared_project.ask("search", query="is:deadCandidates")["results"]
+    assert [each["name"] for each in dead] == ["all"]
+    schema = "model User {\r\n  id Int @id\r\n  nick String\r\n}\r\n"
+    found = links_by_line(shared_project.write({"prisma/schema.prisma": schema}))
+    assert found["users.ts", 6, "query"] == ["User > User", "User.nick > User.nick"]
 
 
 def test_typeorm(shared_project):
