@@ -19,7 +19,7 @@ SHOP = """
       end
       %w[a b].each { |word| match "#{word}/pay" => "orders#pay", via: :put }  # route: PUT /a/pay > OrdersController.pay; PUT /b/pay > OrdersController.pay
       scope(Shop.root) { get "all", to: "orders#index" }  # route: GET /…/all > unresolved
-      get "old", to: redirect("/")  # route: GET /old > external
+      get "old", to: redirect("/"), via: :all  # route: GET /old > external
     end
     #- config/routes/extra.rb
     get "orders", to: "/orders#index"  # route: GET /admin/orders > OrdersController.index

@@ -227,8 +227,9 @@ def _target(target: str, path: str, scope: RouteScope) -> tuple[str, str]:
 
 
 def _verbs(call: Call) -> list[str]:
-    usual = {"root": "get", "match": "all"}.get(call.name, call.name)
-    listed = [name for name, _ in literals(call.option("via"))] or [usual]
+    if call.name in VERBS:
+        return [call.name.upper()]
+    listed = [name for name, _ in literals(call.option("via"))] or ["get" if call.name == "root" else "all"]
     return [verb.upper() if verb in VERBS else "ANY" for verb in listed]
 
 
