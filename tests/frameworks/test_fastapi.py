@@ -43,10 +43,10 @@ def test_dependencies_settings_and_clients(shared_project):
     <p>{{ name }}
     #- mails.py
     from pathlib import Path
-    def load(name):
-        return (Path(__file__).parent / "mail" / name).read_text()
+    def load(*, name: str):
+        text = (Path(__file__).parent / "mail" / name).read_text()
     def welcome():
-        load("new.html")  # template: mail/new.html > mail/new.html
+        load(name="new.html")  # template: mail/new.html > mail/new.html
         open("mail/new.html", "w")  # template:
     #- client.py
     import httpx, requests

@@ -58,6 +58,29 @@ def test_django_reads_and_writes(shared_project):
     )
 
 
+def test_a_template_reads_the_members_of_its_context(shared_project):
+    check_links(
+        shared_project,
+        MODELS
+        + """
+    #- shop/views.py
+    from django.shortcuts import render
+    from shop.models import Shop
+    def show(request):
+        return render(request, "shop.html", {"shop": Shop.objects.get()})
+    #- templates/shop.html
+    {% for order in shop.order_set.all %}
+    {{ order.total }}  <!-- query: order.total > Order.total -->
+    {% endfor %}
+    {{ order.total }}  <!-- query: order.total > unresolved -->
+    {% include "title.html" %}
+    {% with shop=other %}{{ shop.name }}{% endwith %}  <!-- query: -->
+    #- templates/title.html
+    {% if shop.name %}  <!-- query: shop.name > Shop.name -->
+    """,
+    )
+
+
 def test_sqlalchemy_reads_and_writes(shared_project):
     check_links(
         shared_project,

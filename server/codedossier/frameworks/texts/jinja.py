@@ -21,6 +21,16 @@ _ELEMENT = re.compile(r"<(?P<element>a|form)\s[^<>]*+", re.IGNORECASE)
 _TARGET = re.compile(r"""\s(?:href|action)\s*=\s*(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE)
 _METHOD = re.compile(r"""\smethod\s*=\s*["']?(\w*)""", re.IGNORECASE)
 
+_CHAIN = re.compile(r"(?<![\w.|])[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+")
+_LOOP = re.compile(r"\s*(?P<names>\w[\w, ]*?) in (?P<source>[\w.]*)")
+_ASSIGNED = re.compile(r"\b(\w++)\s*=(?!=)|\bas\s+(\w+)")
+
+# The names that lead from a variable of the context to a member. `ITEM` stands for a loop's step.
+Path = tuple[str, ...]
+ITEM = "[]"
+
+# What the engines and frameworks put in every context.
+_GIVEN = words("block config forloop form g loop messages perms request self session view")
 _INCLUDES = ("extends", "include", "import", "from")
 _BUILT_IN_TAGS = words("""
     autoescape block blocktrans blocktranslate break cache call continue csrf_token cycle debug do elif else empty
@@ -45,8 +55,7 @@ def reads(path: str) -> bool:
 
 
 def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact]:
-    # Other engines have `{{ }}` too.
-    if "{%" not in text and "url_for(" not in text:
+    if not _is_jinja(text):
         return []
     text = _without_comments(text)
     starts = [0, *(each.end() for each in re.finditer("\n", text))]
@@ -66,7 +75,57 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact
             found.append(Request(**place(offset), verb=verb, url=re.sub(f"{HOLE}+", HOLE, url)))
     for tag in tags:
         found += _facts_of_tag(path, tag, place(tag.start()), verbs.get(tag.start(), ANY))
+    for offset, written, members in _chains(text):
+        found.append(
+            Use(**place(offset), channel="query", key=written, other_keys=(member_key(path, members),), basis="reads")
+        )
     return list(dict.fromkeys(found))
+
+
+def _is_jinja(text: str) -> bool:
+    """Other engines have `{{ }}` too."""
+    return "{%" in text or "url_for(" in text
+
+
+def member_key(template: str, path: Path) -> str:
+    return f"{'.'.join(path)} in {template}"
+
+
+def member_paths(text: str) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(path for _, _, path in _chains(_without_comments(text))))
+
+
+def context_users(text: str) -> tuple[str, ...]:
+    """The templates that see this one's context as it is."""
+    tags = (each for each in _TAG.finditer(_without_comments(text)) if each["tag"] in ("extends", "include"))
+    return tuple(each["rest"].strip(" -")[1:-1] for each in tags if _STRING.fullmatch(each["rest"].strip(" -")))
+
+
+def _chains(text: str) -> Iterator[tuple[int, str, Path]]:
+    """Each `order.customer.name`: where it is, how it is written, and where it starts from."""
+    # What the variables of each open loop stand for. An empty path is not known.
+    loops: list[dict[str, Path]] = []
+    assigned = set(_GIVEN)
+
+    def path_of(written: str) -> Path:
+        first, *rest = written.split(".")
+        start = next((each[first] for each in reversed(loops) if first in each), (first,))
+        return (*start, *rest) if start and first and first not in assigned else ()
+
+    for tag in _TAG.finditer(text):
+        code = _STRING.sub("''", tag["rest"] or tag["value"] or "")
+        for written in _CHAIN.findall(code):
+            if "." in written and (path := path_of(written)):
+                yield tag.start(), written, path
+        if tag["tag"] == "for" and (loop := _LOOP.match(code)):
+            names, source = re.findall(r"\w+", loop["names"]), path_of(loop["source"])
+            loops.append(dict.fromkeys(names, (*source, ITEM) if source and len(names) == 1 else ()))
+        elif tag["tag"] == "endfor":
+            del loops[-1:]
+        elif tag["tag"] == "macro":
+            assigned.update(re.findall(r"\w+", code))
+        elif tag["tag"] in ("set", "with") or " as " in code:
+            assigned.update(name or alias for name, alias in _ASSIGNED.findall(code))
 
 
 def _without_comments(text: str) -> str:
