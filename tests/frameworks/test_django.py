@@ -21,7 +21,10 @@ SITE = """
     ]
     #- site_/urls.py
     from django.urls import include, path
-    urlpatterns = [path("shop/", include("shop.urls"))]
+    import os
+    urlpatterns = [path(os.getenv("SHOP", "shop/"), include("shop.urls"))]
+    if root := os.getenv("ROOT"):
+        urlpatterns = [path(root, include(urlpatterns))]
     #- shop/__init__.py
 """
 
@@ -95,6 +98,9 @@ def test_patterns_views_and_requests(shared_project):
             self.client.get(self.url)  # request: GET /shop/…/pay/ > unresolved
             other.post(self.url)  # request:
     def test_with_pytest(client):
+        from django.urls import reverse
+        url = reverse("shop:pay") + "?now"
+        client.post(url)  # request: shop:pay > pay
         client.get("/shop/x/")  # request: GET /shop/x/ > show
     """,
     )

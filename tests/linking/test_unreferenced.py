@@ -23,6 +23,11 @@ def test_only_what_nothing_can_reach_is_unreferenced(project):
             Worker()
         def dead_function():
             dead_function()
+        #- database/versions/a1_start.py
+        down_revision = None
+        def upgrade(): ...
+        #- shop/migrations/0001_initial.py
+        def forwards(): ...
         #- web.js
         const tax = require('./tax')
         app.get('/', function handler() {})

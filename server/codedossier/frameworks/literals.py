@@ -12,6 +12,8 @@ from codedossier.ir.wiring import HOLE
 _MAX_TEXTS = 16
 # `a = a + a` doubles a text or a list with every line.
 _MAX_LENGTH = 4000
+# A setting goes by its default.
+_WITH_DEFAULT = frozenset({"os.getenv", "os.environ.get"})
 _FIELDS = {
     "%": re.compile(r"%%|%(?:\((?P<key>\w+)\)|\[?(?P<place>\d+)[$\]])?(?P<spec>[-+#0-9.]*)[a-zA-Z]"),
     "{}": re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?P<spec>[^{}]*)\}"),
@@ -49,6 +51,8 @@ def _texts_of(linker: Linker, maker: Expression) -> list[str]:
     if callee.term.op == Op.MEMBER and (style := formatters.get(f".{member}")):
         return _filled(linker, style, [callee.parts[0], *operands])
     names = [each.name for each in origins(linker, callee)] or ([] if declarations(linker, callee) else [member])
+    if len(operands) == 2 and not _WITH_DEFAULT.isdisjoint(names):
+        return list(texts(linker, operands[1]))
     style = next(filter(None, map(formatters.get, names)), None)
     return _filled(linker, style, operands) if style and operands else []
 

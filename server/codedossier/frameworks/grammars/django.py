@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from codedossier.frameworks.facts import Place
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.matching import decorators
-from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.origins import Expression, origins
 from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions
@@ -42,7 +42,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
             yield from (file.hook(file.inside(function, each), each, symbol_router(function.key)) for each in own)
     for at, call in file.calls(("redirect", "HttpResponseRedirect", "HttpResponsePermanentRedirect")):
         if file.is_named(call.parts[0], _REDIRECT) and (to := argument(call, "0", "to", "redirect_to")):
-            for text in file.texts(to) if not file.made_by(to, _REVERSE) else ():
+            for text in file.texts(to) if not _reversals(file, to) else ():
                 is_url = HOLE in text or _URL.match(text)
                 yield Request(**at, verb="GET", url=text) if is_url else Request(**at, route=text)
     for at, call in file.calls(("get", "post", "put", "patch", "delete", "head", "options")) if unit.is_test else ():
@@ -97,9 +97,17 @@ def _is_client(file: PythonFile, receiver: Expression) -> bool:
     return is_fixture and not file.linker.evaluate(file.unit, fixture.position)
 
 
+def _reversals(file: PythonFile, url: Expression) -> list[Expression]:
+    """The `reverse(…)` that it is, with or without a query after it."""
+    makers = [each.made_by for each in origins(file.linker, url) if each.made_by]
+    sums = [each.parts[1:] for each in makers if each.term.op == Op.CONCAT and len(each.parts) > 2]
+    starts = [first for first, second, *_ in sums if file.text(second).startswith(("?", "#"))]
+    return [call for each in (url, *starts) for call in file.made_by(each, _REVERSE)]
+
+
 def _test_requests(file: PythonFile, at: Place, call: Expression) -> Iterator[Request]:
     verb, url = call.parts[0].term.name.upper(), argument(call, "0", "path")
-    if reversals := file.made_by(url, _REVERSE):
+    if url and (reversals := _reversals(file, url)):
         for each in reversals:
             yield from (Request(**at, verb=verb, route=name) for name in file.texts(argument(each, "0", "viewname")))
     else:

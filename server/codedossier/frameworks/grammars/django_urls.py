@@ -140,6 +140,9 @@ def _pattern(file: PythonFile, at: Place, call: Expression) -> Iterator[AnyFact]
         for url in filter(None, urls):
             yield Route(**at, router=router, verb=ANY, url=url + "{rest:path}", handlers=(), is_external=True)
         return
+    # `urlpatterns = [path(settings.ROOT, include(urlpatterns))]` moves the site, whose patterns are mounted anyway.
+    if urls == [HOLE] and any(each.parts[-1].term.name == "urlpatterns" for each in includes):
+        return
     if includes:
         for child, namespace in (each for include in includes for each in _included(file, include)):
             name = f"{namespace}:" if namespace else ""
