@@ -126,3 +126,32 @@ def test_an_event_reaches_the_listeners_of_its_own_emitter(shared_project):
         new Queue("mail").add("receipt", {});  // event: mail > log
         """,
     )
+
+
+def test_routes_without_the_global_prefix_and_a_guard_that_extends_another(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.ts
+        import { Controller, Get, Post, RequestMethod, UseGuards } from "@nestjs/common";
+        import { NestFactory } from "@nestjs/core";
+        async function start() {
+          const app = await NestFactory.create(Object);
+          app.setGlobalPrefix("api", { exclude: ["files/(.*)", { path: "health", method: RequestMethod.GET }] });
+        }
+        class SignedIn { canActivate() {} }
+        class Owner extends SignedIn { canActivate() {} }
+        @Controller()
+        class Site {
+          @Get("health")  // route: GET /health > Site.health
+          health() {}
+          @Post("health")  // route: POST /api/health > Site.reset
+          @UseGuards(SignedIn)
+          reset() {}
+          @Get("files/:name")  // route: GET /files/{name} > Site.file
+          @UseGuards(Owner)
+          file() {}
+        }
+        """,
+    )
+    assert [each["name"] for each in shared_project.ask("impact", symbol="Owner.canActivate")["dependants"]] == ["file"]

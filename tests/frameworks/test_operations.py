@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from codedossier.model import DossierError, NotFound
+from links import check_links
 from project import Project, split_files
 
 SHOP = """
@@ -117,3 +118,26 @@ def test_search_overview_and_status_know_the_routes(shop):
     overview = shop.ask("overview")
     assert (overview["routes"], overview["entryPoints"][0]["route"]) == (3, "POST /orders/{id}")
     assert shop.ask("status")["links"]["sql"] == {"resolved": 1, "ambiguous": 0, "external": 0, "unresolved": 1}
+
+
+def test_a_query_is_one_step_with_its_columns(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- schema.prisma
+        model Order {
+          id   Int @id
+          paid Boolean
+        }
+        #- pay.ts
+        import { PrismaClient } from "@prisma/client";
+        const db = new PrismaClient();
+        export function pay(id: number) {
+          db.order.update({ where: { id }, data: { paid: process.env.IS_FREE } });  // config: IS_FREE > unresolved
+        }
+        interface Environment { IS_FREE: string }
+        """,
+    )
+    _, query = shared_project.ask("flow", symbol="pay")["steps"]
+    assert (query["action"], query["name"], sorted(query["columns"])) == ("writes", "Order", ["id", "paid"])
+    assert [each["name"] for each in shared_project.ask("callers", symbol="IS_FREE")["callers"]] == ["pay"]

@@ -6,6 +6,7 @@ from itertools import product
 from typing import TypedDict
 
 from codedossier.frameworks.joining.urls import ANY, VERBS, joined
+from codedossier.frameworks.literals import entries, texts
 from codedossier.frameworks.origins import Expression, origins
 from codedossier.frameworks.routers import routers, selected_routers
 from codedossier.frameworks.rules import (
@@ -48,7 +49,7 @@ def facts_of(match: Match, table: Table, rule: WiringRule) -> Iterator[AnyFact]:
         case PrefixRule():
             routers = selected_routers(match, table, rule.router)
             for router, url, name in product(routers, fill(match, rule.url), fill(match, rule.name)):
-                yield Prefix(**at, router=router, url=url, name=name)
+                yield Prefix(**at, router=router, url=url, name=name, excluded=tuple(_excluded(match, rule)))
         case MountRule():
             yield from _mounts(match, table, rule)
         case HookRule():
@@ -67,6 +68,14 @@ def facts_of(match: Match, table: Table, rule: WiringRule) -> Iterator[AnyFact]:
         case TieRule():
             for each in select(match, rule.target):
                 yield Tie(**at, channel=rule.channel, name=name_of(each), targets=_keys(match, [each]))
+
+
+def _excluded(match: Match, rule: PrefixRule) -> Iterator[tuple[str, str]]:
+    for each in (each for each in select(match, rule.excluded) if isinstance(each, Expression)):
+        written = entries(match.linker, each)
+        verb = name_of(written["method"]) if "method" in written else ANY
+        urls = texts(match.linker, written.get("path", each))
+        yield from ((verb if verb in VERBS else ANY, url.replace("(.*)", "*")) for url in urls)
 
 
 def _keys(match: Match, selected: Sequence[Selected]) -> tuple[int, ...]:

@@ -87,6 +87,8 @@ class RouteRule(WiringRule, kw_only=True):
 
 class PrefixRule(WiringRule, kw_only=True):
     router: str = "@call"
+    # URLs, or objects with a `path` and a `method`.
+    excluded: str = ""
     url: str = ""
     name: str = ""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Literal, NamedTuple, Self
 
-from codedossier.store.graph import USING, Relation, edges_from, edges_to
+from codedossier.store.graph import EXACT, USING, Relation, edges_from, edges_to
 from codedossier.store.graph_arrays import sources_of, targets_of
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 
@@ -47,7 +47,7 @@ def steps_to(db: Connection, keys: Iterable[int], relations: Iterable[Relation] 
         Step(edge.source, edge.relation, target, edge.target, edge.file)
         for edge in edges_to(db, overriders, relations)
         for target in overriders[edge.target]
-        if target == edge.target or edge.relation != "calls exactly"
+        if target == edge.target or edge.relation not in EXACT
     ]
 
 
@@ -60,7 +60,7 @@ def steps_from(db: Connection, keys: Iterable[int], relations: Iterable[Relation
     return [
         Step(edge.source, edge.relation, target, edge.target, edge.file)
         for edge in edges
-        for target in ([edge.target] if edge.relation == "calls exactly" else overriders[edge.target])
+        for target in ([edge.target] if edge.relation in EXACT else overriders[edge.target])
     ]
 
 
@@ -74,7 +74,7 @@ def all_reached(keys: set[int], step: Callable[[set[int]], set[int]]) -> set[int
 
 def neighbours(db: Connection, keys: set[int], direction: Direction, relations: Collection[Relation]) -> set[int]:
     """The far ends of `steps_to` or `steps_from`, at a fraction of their cost."""
-    inexact = set(relations) - {"calls exactly"}
+    inexact = set(relations) - set(EXACT)
     if direction == "callers":
         overridden = all_reached(keys, lambda near: targets_of(db, near, ["overrides"]))
         return sources_of(db, keys, relations) | sources_of(db, overridden - keys, inexact)

@@ -59,6 +59,8 @@ class Prefix(Fact, frozen=True, kw_only=True):
     router: str
     url: str = ""
     name: str = ""
+    # The verbs and URL patterns of the routes that do without it.
+    excluded: tuple[tuple[str, str], ...] = ()
 
 
 class Mount(Fact, frozen=True, kw_only=True):

@@ -26,6 +26,8 @@ RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
 _CALLS: tuple[Relation, ...] = ("calls", "calls exactly")
 LINKING: tuple[Relation, ...] = get_args(Channel)
+# These run no override of their target. A framework is given the very class that it is to use.
+EXACT: tuple[Relation, ...] = ("calls exactly", *LINKING)
 # What makes a callee, and what makes a caller of anything, classes and fields too.
 CALLING: tuple[Relation, ...] = (*_CALLS, "passes", *LINKING)
 USING: tuple[Relation, ...] = (*CALLING, "reads", "writes", "uses")

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from codedossier.frameworks.joining.projects import Projects
-from codedossier.frameworks.joining.urls import canonical, joined, segments, shown
+from codedossier.frameworks.joining.urls import UrlTree, canonical, joined, path_of, segments, shown, takes_verb
 from codedossier.ir.wiring import APPLICATION, HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Prefix, Route, symbol_router
 from codedossier.store.links import WiredFile
 
@@ -82,7 +82,7 @@ class Routers:
         route = replace(route, hooks=(*covering, *route.hooks))
         mounts = [each for each in self._mounts.get(router, ()) if not each.file.is_test or route.file.is_test]
         for prefix in self._prefixes.get(router) or [Prefix(framework="", line=0, source=0, router=router)]:
-            inner = _under(route, prefix.url, prefix.name)
+            inner = route if _is_excluded(route, prefix) else _under(route, prefix.url, prefix.name)
             if not mounts:
                 is_root = router.startswith((APPLICATION, WHOLE_PROJECT))
                 yield replace(inner, url=joined("/" if is_root else HOLE, inner.url))
@@ -90,6 +90,14 @@ class Routers:
                 outer = _under(replace(inner, url=route.url) if mount.replaces else inner, mount.url, mount.name)
                 outer = replace(outer, hooks=(*mount.hooks, *outer.hooks))
                 yield from self._upwards(outer, self._key(file, mount.parent), Stated(file, mount), (*below, router))
+
+
+def _is_excluded(route: WholeRoute, prefix: Prefix) -> bool:
+    verbs = UrlTree[str]()
+    for verb, url in prefix.excluded:
+        verbs.add(canonical(url), verb)
+    fitting = verbs.fitting(path_of(joined("/", route.url)) or "/") if prefix.excluded else ()
+    return any(takes_verb(verb, route.fact.verb) for _, verb in fitting)
 
 
 def _under(route: WholeRoute, url: str, name: str) -> WholeRoute:

@@ -12,7 +12,7 @@ from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.sites import Site, SiteReader, site_row
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.store.graph import CALLING, LINKING, USING, ImplicitUse, LinkedSite, implicit_use_of
+from codedossier.store.graph import CALLING, LINKING, USING, ImplicitUse, LinkedSite, edges_to, implicit_use_of
 from codedossier.store.links import ambiguous_links_to, links_named
 from codedossier.store.names import symbols_fitting
 from codedossier.store.symbols import StoredSymbol, first_symbols, symbols_by_key
@@ -168,7 +168,9 @@ def callers(context: Context, asked: CallParameters) -> Callers:
 def _readers_of_setting(context: Context, asked: CallParameters) -> Callers | None:
     """A key is no symbol: the text that defines it defines others too, and the environment may be all that does."""
     db, key = context.db, asked.symbol.strip()
-    if symbols_fitting(db, key) or not (links := links_named(db, "config", key)):
+    # One that is defined in code has edges like any variable.
+    is_used_symbol = edges_to(db, [each.key for each in symbols_fitting(db, key)], USING)
+    if is_used_symbol or not (links := links_named(db, "config", key)):
         return None
     reader, sources = SiteReader(context), {link.source for link in links}
     found = [

@@ -29,6 +29,7 @@ _ACTIONS: dict[str, Action] = {
     "event": "enqueues",
     "request": "requests",
 }
+_QUERIES = ("reads", "writes", "queries")
 _ACCESSES: dict[str, Action] = {"reads": "reads", "writes": "writes"}
 
 
@@ -49,6 +50,8 @@ class Step(Part):
     line: int
     status: Status = "resolved"
     targets: list[Symbol]
+    # Those that a query names.
+    columns: list[str] = []
 
 
 class Flow(Answer):
@@ -63,6 +66,7 @@ def _render(flow: Flow) -> Text:
         where = step.targets[0] if is_function else step
         leads_to = [each.qualified_name for each in step.targets if step.action in ("requests", "enqueues")]
         remark = f" → {', '.join(leads_to)}" if leads_to else f"  {step.status}" if step.status != "resolved" else ""
+        remark += f" ({', '.join(step.columns)})" if step.columns else ""
         action = Span(f"{step.action} ", "faint" if step.action == "calls" else "heading")
         yield row(
             "  " * (step.depth + 1),
@@ -106,9 +110,15 @@ class _Walk:
         self.entered.add(symbol.key)
         sites = [site for site in self._reader.written_in(symbol.file, symbol.key) if _is_step(symbol, site)]
         ordered = sorted(sites, key=lambda site: (site.relation != "hook", site.line))
-        distinct = {(site.relation, site.name, site.basis, site.targets): site for site in reversed(ordered)}
-        first_ones = [site for site in ordered if distinct[site.relation, site.name, site.basis, site.targets] is site]
-        return [step for site in first_ones for step in self._steps(symbol, site, depth, keeps_calls)]
+        first_ones: dict[object, LinkedSite] = {}
+        for site in ordered:
+            # Each query is a step. Anything else is one where it is first written.
+            first_ones.setdefault(
+                (site.relation, site.name, site.targets, site.relation == "query" and site.line), site
+            )
+        return _folded(
+            [step for site in first_ones.values() for step in self._steps(symbol, site, depth, keeps_calls)], depth
+        )
 
     def _steps(self, symbol: StoredSymbol, site: LinkedSite, depth: int, keeps_calls: bool) -> Iterator[Step]:
         action = _ACCESSES.get(site.basis, "queries") if site.relation == "query" else _ACTIONS[site.relation]
@@ -133,10 +143,36 @@ class _Walk:
         return [each for each in symbols_by_key(db, keys).values() if symbol.is_test or not each.is_test]
 
 
+def _folded(steps: list[Step], depth: int) -> list[Step]:
+    """A column joins the query on its line. A query that the function called there has just shown is left out."""
+    queries = [step for step in steps if step.depth == depth and step.action in _QUERIES]
+    tables = {step.line: step for step in reversed(queries) if not _is_column(step)}
+    kept: list[Step] = []
+    for step in steps:
+        is_own_query = step.depth == depth and step.action in _QUERIES
+        if is_own_query and _is_column(step) and step.line in tables:
+            tables[step.line].columns.append(step.targets[0].name)
+        elif not (is_own_query and kept and _repeats(step, kept[-2:])):
+            kept.append(step)
+    return kept
+
+
+def _is_column(step: Step) -> bool:
+    return bool(step.targets) and step.targets[0].kind == "field"
+
+
+def _repeats(query: Step, before: list[Step]) -> bool:
+    call, inner = before[0], before[-1]
+    is_same = (inner.action, inner.name, inner.depth) == (query.action, query.name, query.depth + 1)
+    return is_same and (call.action, call.line) == ("calls", query.line)
+
+
 def _is_step(symbol: StoredSymbol, site: LinkedSite) -> bool:
-    if site.relation == "request":
-        # A page's links are followed later, if at all, and a route's name only makes a URL.
-        return symbol.kind != "template" and " " in site.name
+    # A page's links are followed later, if at all, and a route's name only makes a URL.
+    if (symbol.kind == "template" and site.relation in ("request", "query")) or (
+        site.relation == "request" and " " not in site.name
+    ):
+        return False
     is_function = site.is_call or site.relation in ("passes", "hook")
     return site.relation in _ACTIONS and (site.status == "resolved" or not is_function)
 

@@ -14,7 +14,15 @@ from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
 from codedossier.store.arrays import Keys, as_keys, locate
 from codedossier.store.files import count_files
-from codedossier.store.graph import CALLING, USING, edges_from, pending_files, planned_generation, unreferenced_symbols
+from codedossier.store.graph import (
+    CALLING,
+    EXACT,
+    USING,
+    edges_from,
+    pending_files,
+    planned_generation,
+    unreferenced_symbols,
+)
 from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports, read_members
 from codedossier.store.measures import file_flags, import_counts, linked_keys, symbol_flags
 
@@ -102,7 +110,7 @@ def _direct_dependants(db: Connection, keys: Keys) -> tuple["Matrix", dict[str, 
 
     edges, size = read_edges(db, keys), len(keys)
     users, bases = reach.inbound(size, *edges.pairs(USING)), reach.inbound(size, *edges.pairs(["overrides"])[::-1])
-    through_bases = reach.closure(bases) @ reach.inbound(size, *edges.pairs(set(USING) - {"calls exactly"}))
+    through_bases = reach.closure(bases) @ reach.inbound(size, *edges.pairs(set(USING) - set(EXACT)))
     callees = reach.inbound(size, *edges.pairs(CALLING)[::-1])
     return users + bases, {"fanIn": reach.degrees(users + through_bases), "fanOut": reach.degrees(callees)}
 
