@@ -251,3 +251,38 @@ def test_repositories_and_mappers_lead_to_their_data(shared_project):
 
 def test_a_repository_gives_its_entity_and_lombok_its_fields(shared_project):
     check_calls(shared_project, DATA)
+
+
+def test_a_context_path_an_interceptors_patterns_and_the_order_of_advice(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- src/main/resources/application.properties
+        server.servlet.context-path=/shop
+        #- src/main/resources/templates/home.html
+        <a th:href="@{/admin/users}">Users</a>  <!-- request: GET /admin/users > Admin.users -->
+        <a th:href="@{~/admin/users}">Elsewhere</a>  <!-- request: GET /admin/users > unresolved -->
+        #- src/main/java/Admin.java
+        import org.springframework.web.bind.annotation.*;
+        import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+        @RestController
+        class Admin {
+          @GetMapping("/admin/users") void users() {}
+          @GetMapping("/admin/login") void login() {}
+          @GetMapping("/about") void about() {}
+          @ExceptionHandler void failed() {}
+        }
+        class Guard { void preHandle() {} }
+        class Config {
+          void add(InterceptorRegistry registry) {
+            registry.addInterceptor(new Guard()).addPathPatterns("/admin/**").excludePathPatterns("/*/login");
+          }
+        }
+        """,
+    )
+    steps = {name: shared_project.ask("flow", symbol=name)["steps"] for name in ("users", "login", "about")}
+    assert {name: [step["name"] for step in each] for name, each in steps.items()} == {
+        "users": ["Guard.preHandle", "Admin.users", "Admin.failed"],
+        "login": ["Admin.login", "Admin.failed"],
+        "about": ["Admin.about", "Admin.failed"],
+    }

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import TypedDict
 
+from msgspec.structs import replace
+
 from codedossier.frameworks.joining.urls import ANY, VERBS, joined
 from codedossier.frameworks.literals import entries, texts
 from codedossier.frameworks.origins import Expression, origins
@@ -55,7 +57,8 @@ def facts_of(match: Match, table: Table, rule: WiringRule) -> Iterator[AnyFact]:
         case HookRule():
             for router, url in product(selected_routers(match, table, rule.covers) or [""], fill(match, rule.url)):
                 for each in _hooks_among(match, table, rule.hook):
-                    yield hook(match, table, each, rule.methods, router, url, rule.is_ordered)
+                    found = hook(match, table, each, rule.methods, router, url, rule.is_ordered)
+                    yield replace(found, is_after=rule.is_after)
         case RequestRule():
             yield from _requests(match, table, rule)
         case OfferRule():

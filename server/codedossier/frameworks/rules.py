@@ -110,6 +110,7 @@ class HookRule(WiringRule, kw_only=True):
     # The methods that run, where the hook is a class.
     methods: list[str] = []
     is_ordered: bool = False
+    is_after: bool = False
 
 
 class RequestRule(WiringRule, kw_only=True):

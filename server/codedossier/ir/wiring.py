@@ -39,6 +39,11 @@ class Hook(Fact, frozen=True, kw_only=True):
     # It covers the routes of this router and of those below it, if their URL there starts with `prefix`.
     router: str = ""
     prefix: str = ""
+    # Patterns of which its URL must fit one, if there are any, and patterns that it must not fit.
+    included: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    # It runs after the handler, or when that fails.
+    is_after: bool = False
     # In its own file, it covers only what is registered after it.
     is_ordered: bool = False
 
@@ -70,6 +75,8 @@ class Mount(Fact, frozen=True, kw_only=True):
     name: str = ""
     # `url` takes the place of the child's own prefix.
     replaces: bool = False
+    # The start of `url` that the server adds to the application's own links.
+    context: str = ""
     hooks: tuple[Hook, ...] = ()
 
 
@@ -79,6 +86,8 @@ class Request(Fact, frozen=True, kw_only=True):
     verb: str = "ANY"
     url: str = ""
     route: str = ""
+    # The URL is without the `context` of the mount.
+    is_inside: bool = False
 
 
 class Offer(Fact, frozen=True, kw_only=True):

@@ -57,7 +57,10 @@ def _stored_routes(routes: Sequence[WholeRoute]) -> list[StoredRoute]:
             file=route.file.id,
             line=route.fact.line,
             is_test=bool(route.file.is_test),
-            hooks=tuple(dict.fromkeys(target for hook in route.hooks for target in hook.targets)),
+            hooks=tuple(dict.fromkeys(key for hook in route.hooks if not hook.is_after for key in hook.targets)),
+            later_hooks=tuple(
+                dict.fromkeys(key for hook in route.hooks[::-1] if hook.is_after for key in hook.targets)
+            ),
         )
         for route in routes
         for handler in route.fact.handlers

@@ -44,8 +44,9 @@ class StoredRoute(NamedTuple):
     file: int
     line: int
     is_test: bool
-    # In the order in which they run.
+    # Those that run before the handler, in that order, and those that run after it.
     hooks: tuple[int, ...]
+    later_hooks: tuple[int, ...]
 
 
 class WiredFile(NamedTuple):
@@ -67,6 +68,7 @@ class Joined(NamedTuple):
 
 
 _decode_links = msgpack.Decoder(list[Link]).decode
+_decode_hooks = msgpack.Decoder(tuple[tuple[int, ...], tuple[int, ...]]).decode
 _decode_counts = msgpack.Decoder(dict[str, dict[Status, int]]).decode
 
 
@@ -84,7 +86,7 @@ def write_joined(db: Connection, joined: Joined) -> None:
         _write_links(db, file, links)
     if joined.routes is not None:
         db.execute("DELETE FROM routes")
-        rows = [(*route[:-1], msgpack.encode(route.hooks)) for route in joined.routes]
+        rows = [(*route[:-2], msgpack.encode(route[-2:])) for route in joined.routes]
         db.executemany("INSERT INTO routes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     set_meta(db, _COUNTS_KEY, msgpack.encode(joined.counts))
     set_meta(db, JOIN_DUE_KEY, 0)
@@ -132,7 +134,7 @@ def links_named(db: Connection, channel: Channel, name: str) -> list[Link]:
 
 
 def _routes(rows: Iterable[tuple[str, str, int, str, str, int, int, int, bytes]]) -> list[StoredRoute]:
-    return [StoredRoute(*row[:7], bool(row[7]), tuple(msgpack.decode(row[8]))) for row in rows]
+    return [StoredRoute(*row[:7], bool(row[7]), *_decode_hooks(row[8])) for row in rows]
 
 
 def all_routes(db: Connection) -> list[StoredRoute]:

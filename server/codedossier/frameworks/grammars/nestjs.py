@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from codedossier.frameworks.facts import hook, place
 from codedossier.frameworks.joining.urls import joined
 from codedossier.frameworks.literals import entries, items, texts
@@ -103,7 +105,7 @@ def _global_hooks(module: Match, sites: Sequence[Site]) -> Iterator[Hook]:
             is_here = used.unit is module.call.unit
             lines = (site.line for site in sites if is_here and site.term == used.position and site.line >= module.line)
             match = Match(module.linker, module.call, module.name, min(lines, default=module.line), module.source)
-            yield hook(match, table_named("nestjs"), used, [method], _APPLICATION)
+            yield replace(hook(match, table_named("nestjs"), used, [method], _APPLICATION), is_after=method == "catch")
 
 
 def _processors(match: Match, site: Site) -> Iterator[Offer]:

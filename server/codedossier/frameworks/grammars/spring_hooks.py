@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from codedossier.frameworks.annotations import (
     JavaFile,
     ancestors,
@@ -21,7 +23,7 @@ from codedossier.frameworks.selectors import Match, fill, name_of, select
 from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, Instance, Unit
-from codedossier.ir.wiring import Hook, symbol_router
+from codedossier.ir.wiring import HOLE, Hook, symbol_router
 
 FAMILY = "java"
 
@@ -58,8 +60,11 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Hook]:
         is_limited = any(site.name in ("securityMatcher", "antMatcher") for site in sites)
         yield from (_given(file, call, each, "" if is_limited else APPLICATION) for each in call.call.parts[1:2])
     for call in file.calls(_SPRING, "addInterceptor"):
-        for router, prefix in _intercepted(file, call):
-            yield from (_given(file, call, each, router, prefix) for each in call.call.parts[1:2])
+        included, excluded = (_patterns(file, call, each) for each in ("addPathPatterns", "excludePathPatterns"))
+        # With an exclusion that is not known, neither are the routes that it covers.
+        router = "" if HOLE in "".join(excluded) else APPLICATION
+        hooks = (_given(file, call, each, router) for each in call.call.parts[1:2])
+        yield from (replace(each, included=included, excluded=excluded) for each in hooks)
 
 
 def _covered_by(linker: Linker, owner: Entity) -> list[str]:
@@ -78,7 +83,13 @@ def _advice(file: JavaFile, owner: Entity) -> Iterator[Hook]:
                 method = lineage[0]
                 at = file.at(owner)
                 at["line"] = file.at(method, kind)["line"] if method.parent is owner else at["line"]
-                yield Hook(**at, name=method.declaration.name, targets=(method.key,), router=router)
+                yield Hook(
+                    **at,
+                    name=method.declaration.name,
+                    targets=(method.key,),
+                    router=router,
+                    is_after=kind.name.endswith("ExceptionHandler"),
+                )
 
 
 def _filter(file: JavaFile, owner: Entity) -> Iterator[Hook]:
@@ -96,21 +107,19 @@ def _below(file: JavaFile, pattern: str, wildcard: str) -> tuple[str, str]:
     return APPLICATION, context_path(file.linker, file.unit.path) + pattern.removesuffix(wildcard)
 
 
-def _intercepted(file: JavaFile, registration: Match) -> list[tuple[str, str]]:
-    def chained(member: str) -> list[Match]:
-        calls = file.calls(_SPRING, member)
-        return [each for each in calls if registration.call in select(each, "@receiver.addInterceptor()")]
-
-    if chained("excludePathPatterns"):
-        return [("", "")]
-    patterns = [pattern for call in chained("addPathPatterns") for pattern in fill(call, "{0:}")]
-    return [_below(file, pattern, "/**") for pattern in patterns or ["/**"]]
+def _patterns(file: JavaFile, registration: Match, member: str) -> tuple[str, ...]:
+    """Those that a call in the registration's chain gives. To Spring, one star is one segment."""
+    calls = (
+        each for each in file.calls(_SPRING, member) if registration.call in select(each, "@receiver.addInterceptor()")
+    )
+    written = (re.sub(r"(?<![^/])\*(?![^/])", "{any}", each) for call in calls for each in fill(call, "{0:}"))
+    return tuple(context_path(file.linker, file.unit.path) + each for each in written)
 
 
-def _given(file: JavaFile, call: Match, value: Expression, router: str, prefix: str = "") -> Hook:
+def _given(file: JavaFile, call: Match, value: Expression, router: str) -> Hook:
     classes = classes_of(file.linker, value)
     name = (classes and classes[0].declaration.name) or name_of(value)
-    return _of_classes(file, file.at_call(call), name, classes, router, prefix)
+    return _of_classes(file, file.at_call(call), name, classes, router, "")
 
 
 def _of_classes(file: JavaFile, at: Place, name: str, classes: list[Entity], router: str, prefix: str) -> Hook:

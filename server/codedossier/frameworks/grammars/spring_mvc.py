@@ -61,7 +61,7 @@ def _routes(file: JavaFile, owner: Entity) -> Iterator[AnyFact]:
     linker, router = file.linker, symbol_router(owner.key)
     context = context_path(linker, file.unit.path)
     for prefix in _urls(file, nearest(linker, ancestors(linker, owner), _MAPPING)):
-        yield Mount(**file.at(owner), parent=APPLICATION, child=router, url=joined(context, prefix))
+        yield Mount(**file.at(owner), parent=APPLICATION, child=router, url=joined(context, prefix), context=context)
     for lineage in methods(linker, owner):
         if mapping := nearest(linker, lineage, _MAPPING):
             handler = lineage[0]

@@ -14,10 +14,13 @@ class RouteTable:
     def __init__(self, routes: Iterable[WholeRoute], projects: Projects) -> None:
         self._projects = projects
         self._tree: UrlTree[WholeRoute] = UrlTree()
+        self._without_context: UrlTree[WholeRoute] = UrlTree()
         self._named: defaultdict[str, list[WholeRoute]] = defaultdict(list)
         for route in routes:
             if route.is_known:
                 self._tree.add(route.url, route)
+            if HOLE not in (inner := route.url.removeprefix(route.context)):
+                self._without_context.add(inner, route)
             if route.name:
                 self._named[route.name].append(route)
 
@@ -29,7 +32,7 @@ class RouteTable:
                 ((), each) for each in self._named.get(request.route, ())
             ]
         elif path and not _says_nothing(path):
-            fitting = list(self._tree.fitting(path))
+            fitting = list((self._without_context if request.is_inside else self._tree).fitting(path))
         else:
             return []
         ranked = [

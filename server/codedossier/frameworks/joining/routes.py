@@ -1,7 +1,7 @@
 """Gives each route its whole URL and name, and its hooks, by way of the routers that it is mounted on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
@@ -32,6 +32,7 @@ class WholeRoute:
     name: str
     # The outermost first.
     hooks: tuple[Hook, ...]
+    context: str = ""
 
     @property
     def title(self) -> str:
@@ -88,16 +89,19 @@ class Routers:
                 yield replace(inner, url=joined("/" if is_root else HOLE, inner.url))
             for file, mount in mounts:
                 outer = _under(replace(inner, url=route.url) if mount.replaces else inner, mount.url, mount.name)
-                outer = replace(outer, hooks=(*mount.hooks, *outer.hooks))
+                outer = replace(outer, hooks=(*mount.hooks, *outer.hooks), context=mount.context)
                 yield from self._upwards(outer, self._key(file, mount.parent), Stated(file, mount), (*below, router))
 
 
 def _is_excluded(route: WholeRoute, prefix: Prefix) -> bool:
-    verbs = UrlTree[str]()
-    for verb, url in prefix.excluded:
-        verbs.add(canonical(url), verb)
-    fitting = verbs.fitting(path_of(joined("/", route.url)) or "/") if prefix.excluded else ()
-    return any(takes_verb(verb, route.fact.verb) for _, verb in fitting)
+    return _fits(route.url, [url for verb, url in prefix.excluded if takes_verb(verb, route.fact.verb)])
+
+
+def _fits(url: str, patterns: Sequence[str]) -> bool:
+    tree = UrlTree[str]()
+    for pattern in patterns:
+        tree.add(canonical(pattern), pattern)
+    return bool(patterns) and any(tree.fitting(path_of(joined("/", url)) or "/"))
 
 
 def _under(route: WholeRoute, url: str, name: str) -> WholeRoute:
@@ -107,6 +111,8 @@ def _under(route: WholeRoute, url: str, name: str) -> WholeRoute:
 
 def _covers(hook: Stated[Hook], arrival: Stated[Route | Mount], url: str) -> bool:
     if hook.fact.is_ordered and hook.file is arrival.file and hook.fact.line > arrival.fact.line:
+        return False
+    if (hook.fact.included and not _fits(url, hook.fact.included)) or _fits(url, hook.fact.excluded):
         return False
     wanted, present = segments(canonical(hook.fact.prefix)), segments(url)
     if wanted and wanted[-1].endswith(":path}"):

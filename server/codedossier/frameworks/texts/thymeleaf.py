@@ -85,7 +85,10 @@ class _Template(HTMLParser):
                     self.facts.append(use)
             elif kind in ("action", "formaction") or (kind in ("href", "src") and tag not in ("link", "script")):
                 verb = _verb(plain.get("formmethod", self._form_verb)) if kind.endswith("action") else "GET"
-                self.facts += (Request(**self._at(name), verb=verb, url=url) for url in _urls(plain[name]))
+                self.facts += (
+                    Request(**self._at(name), verb=verb, url=url.removeprefix("~"), is_inside=url.startswith("/"))
+                    for url in _urls(plain[name])
+                )
 
     def handle_endtag(self, tag: str) -> None:
         if depth := next((at for at in reversed(range(len(self._open))) if self._open[at][0] == tag), 0):
@@ -151,4 +154,4 @@ def _urls(expression: str) -> Iterator[str]:
         url = "".join(part.strip().strip("'|") for part in path.split("+")) + HOLE * bool(goes_on)
         if not _STATIC.search(url):
             # A hole at its start is no host here: the link may be relative to the page.
-            yield HOLE if url.startswith(HOLE) else url.removeprefix("~")
+            yield HOLE if url.startswith(HOLE) else url

@@ -1,6 +1,6 @@
 """What a request or a function does, in the order in which it is written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -86,6 +86,12 @@ class _Walk:
         self._max_depth = max_depth
         self.entered: set[int] = set()
         self.was_cut = False
+
+    def hooks(self, keys: Sequence[int]) -> list[Step]:
+        """A class stands for its methods."""
+        known = symbols_by_key(self._context.db, keys)
+        parents = {hook.parent for hook in known.values()}
+        return [step for key in keys if key in known and key not in parents for step in self.start("hook", known[key])]
 
     def start(self, action: Action, symbol: StoredSymbol) -> list[Step]:
         if symbol.key in self.entered:
@@ -185,13 +191,14 @@ def flow(context: Context, asked: FlowParameters) -> Flow:
     """
     db, symbol = context.db, find_symbol(context, asked.symbol)
     named = [route for route in routes_for(db, asked.symbol.strip()) if route.handler == symbol.key]
-    keys = next((route.hooks for route in named or routes_of(db, [symbol.key])), ())
-    hooks, walk = symbols_by_key(db, keys), _Walk(context, asked.depth)
-    # A class stands for its methods.
-    parents = {hook.parent for hook in hooks.values()}
-    steps = [step for key in keys if key in hooks and key not in parents for step in walk.start("hook", hooks[key])]
-    walk.entered.discard(symbol.key)
+    route, walk = next(iter(named or routes_of(db, [symbol.key])), None), _Walk(context, asked.depth)
+    steps = walk.hooks(route.hooks if route else ())
+    # The handler has links to all of its hooks, and these are not to be reached by way of them.
+    later = set(route.later_hooks if route else ()) - walk.entered
+    walk.entered = (walk.entered | later) - {symbol.key}
     steps += walk.start("handler", symbol)
+    walk.entered -= later
+    steps += walk.hooks(route.later_hooks if route else ())
     notes = [f"Calls were followed {asked.depth} deep, into {MAX_FUNCTIONS} functions at most."] if walk.was_cut else []
     if len(steps) > asked.limit:
         notes.append(f"Listed {asked.limit:,} of {len(steps):,} steps. Raise `limit` for the rest.")

@@ -105,7 +105,9 @@ def routes(context: Context, asked: RoutesParameters) -> Routes:
     """
     chosen = _chosen(context, (asked.query or "").strip())
     listed = chosen[: asked.limit]
-    known = symbols_by_key(context.db, {key for route in listed for key in (route.handler, *route.hooks)})
+    known = symbols_by_key(
+        context.db, {key for route in listed for key in (route.handler, *route.hooks, *route.later_hooks)}
+    )
     requesters = _requesters(context, listed)
 
     def described(route: StoredRoute) -> Route:
@@ -115,7 +117,7 @@ def routes(context: Context, asked: RoutesParameters) -> Routes:
             url=shown(route.url),
             name=route.name or None,
             handler=Symbol.of(known[route.handler]),
-            hooks=[Symbol.of(known[key]) for key in route.hooks if key in known],
+            hooks=[Symbol.of(known[key]) for key in route.hooks + route.later_hooks if key in known],
             clients=list(map(Symbol.of, clients[:_CALLERS_LISTED])),
             clients_total=len(clients),
             tests=list(map(Symbol.of, tests[:_CALLERS_LISTED])),
