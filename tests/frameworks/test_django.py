@@ -2,7 +2,7 @@
 
 import pytest
 
-from codedossier.frameworks.grammars.django_urls import url_of_regex
+from codedossier.frameworks.grammars.python.django_urls import url_of_regex
 from codedossier.syntax.extract import extract
 from links import check_links
 

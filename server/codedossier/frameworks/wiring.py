@@ -27,6 +27,12 @@ def _modules(package: ModuleType) -> list[ModuleType]:
     return [import_module(f"{package.__name__}.{each.name}") for each in pkgutil.iter_modules(package.__path__)]
 
 
+@cache
+def _grammars(family: str) -> list[ModuleType]:
+    packages = [package for package in _modules(grammars) if package.__name__.endswith(f".{family}")]
+    return [module for package in packages for module in _modules(package) if hasattr(module, "facts")]
+
+
 def is_wired_text(path: str) -> bool:
     return any(module.reads(path) for module in _modules(texts))
 
@@ -53,9 +59,8 @@ def facts_in_code(
                 call = Match(linker, Expression(unit, site.term), "", site.line, source_of(unit, site))
                 yield from passed_facts(call, function, rules)
     yield from sql_facts(linker, unit, sites)
-    for module in _modules(grammars):
-        if family == module.FAMILY:
-            yield from module.facts(linker, unit, sites)
+    for module in _grammars(family):
+        yield from module.facts(linker, unit, sites)
 
 
 def _names(linker: Linker, rules: WiringRules, callee: Expression, *, is_decorator: bool) -> list[str]:

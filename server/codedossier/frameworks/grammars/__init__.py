@@ -1,1 +1,4 @@
-"""Wiring that no table can say. A module here has a `FAMILY`, and `facts(linker, unit, sites)` for a file of it."""
+"""Wiring that no table can say, in a folder for each family of languages.
+
+A module there that has `facts(linker, unit, sites)` is asked about every file of its family.
+"""

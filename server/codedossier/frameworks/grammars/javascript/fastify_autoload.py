@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.facts import place
+from codedossier.frameworks.grammars.javascript.exports import exported
 from codedossier.frameworks.literals import texts
-from codedossier.frameworks.node_exports import exported
 from codedossier.frameworks.origins import Expression, declarations, names_of, origins
 from codedossier.frameworks.routers import routers, selected_routers, table_named
 from codedossier.frameworks.selectors import Match, fill, select
@@ -15,8 +15,6 @@ from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
 from codedossier.ir.wiring import WHOLE_PROJECT, Mount
-
-FAMILY = "javascript"
 
 _LOADERS = {"@fastify/autoload", "@fastify/autoload.fastifyAutoload", "fastify-autoload"}
 _REGISTERS = frozenset(("get", "post", "put", "patch", "delete", "all", "route", "register"))

@@ -12,8 +12,6 @@ from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Instance, Unit
 from codedossier.ir.wiring import Offer, Tie
 
-FAMILY = "javascript"
-
 _READS = """find findBy findOne findOneBy findOneOrFail findOneByOrFail findAndCount findAndCountBy findByIds count
     countBy exists existsBy sum average minimum maximum createQueryBuilder"""
 _WRITES = "save insert update upsert delete softDelete remove softRemove restore recover increment decrement clear"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.facts import Place
-from codedossier.frameworks.grammars.rails_routes import place
+from codedossier.frameworks.grammars.ruby.rails_routes import place
 from codedossier.frameworks.joining.urls import ANY
 from codedossier.frameworks.literals import arguments, entries, texts
 from codedossier.frameworks.origins import Expression, declarations
@@ -18,8 +18,6 @@ from codedossier.languages.ruby.ancestry import namespace_of
 from codedossier.languages.ruby.controllers import VERBS
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import INSTANCE_SIDE, MODEL, RELATION, TOP, plural, table_namespace, underscore
-
-FAMILY = "ruby"
 
 _ENDINGS = ("_path", "_url")
 _NO_ROUTE = re.compile(

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 
 import inflection
 
-from codedossier.frameworks.annotations import JavaFile, among, ancestors, annotation, classes_of, descends, full_name
+from codedossier.frameworks.grammars.java.annotations import (
+    JavaFile,
+    among,
+    ancestors,
+    annotation,
+    classes_of,
+    descends,
+    full_name,
+)
 from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import Match, fill, name_of, select
@@ -14,8 +22,6 @@ from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import HOLE, Offer, Use
 from codedossier.languages.java.annotated import listener_key
-
-FAMILY = "java"
 
 _PUBLISHER = compiled(["org.springframework.*.{publishEvent,multicastEvent}"])
 _LISTENER = compiled(["org.springframework.*.{{,Transactional}EventListener,ApplicationModuleListener}"])

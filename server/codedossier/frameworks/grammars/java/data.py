@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import inflection
 
-from codedossier.frameworks.annotations import JavaFile, annotation, classes_in, classes_of, full_name
+from codedossier.frameworks.grammars.java.annotations import JavaFile, annotation, classes_in, classes_of, full_name
 from codedossier.frameworks.origins import Expression, declarations
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import fill
@@ -13,8 +13,6 @@ from codedossier.ir.links import Flag, Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Instance, Unit, concrete
 from codedossier.ir.wiring import AnyFact, Offer, Tie, Use
-
-FAMILY = "java"
 
 _ENTITY = compiled(["{jakarta,javax}.persistence.Entity"])
 _TABLE = compiled([

@@ -9,8 +9,6 @@ from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
 from codedossier.ir.wiring import Use
 
-FAMILY = "javascript"
-
 _ENVIRONMENTS = ("process.env", "node:process.env", "import.meta.env", "Bun.env")
 
 

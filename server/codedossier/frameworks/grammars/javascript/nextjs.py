@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from codedossier.frameworks.grammars.javascript.exports import exported
 from codedossier.frameworks.handlers import STEPS
 from codedossier.frameworks.joining.urls import ANY, VERBS
 from codedossier.frameworks.literals import entries, items, texts
-from codedossier.frameworks.node_exports import exported
 from codedossier.frameworks.origins import Expression, origins
 from codedossier.frameworks.selectors import definitions
 from codedossier.ir.links import Site
@@ -14,8 +14,6 @@ from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import WHOLE_PROJECT, AnyFact, Hook, Prefix, Route
 from codedossier.model import symbol_key
-
-FAMILY = "javascript"
 
 _ROUTER = WHOLE_PROJECT + "nextjs"
 _MAY_BE_WIRED = re.compile(r"(?:^|/)(?:pages/|app/|middleware\.|proxy\.|next\.config\.)")

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import arguments, entries
 from codedossier.frameworks.origins import Expression
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.texts.jinja import ITEM, Path, context_users, member_key, member_paths
 from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Reference, Unit, Values, concrete, union
 from codedossier.ir.wiring import Offer
-
-FAMILY = "python"
 
 _RENDERS = compiled(["{django,flask}.*", "{fastapi,starlette}.templating.*"])
 # The place of the template's name. The context follows it.

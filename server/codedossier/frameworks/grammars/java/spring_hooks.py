@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from codedossier.frameworks.annotations import (
+from codedossier.frameworks.boot_settings import context_path
+from codedossier.frameworks.facts import Place
+from codedossier.frameworks.grammars.java.annotations import (
     JavaFile,
     ancestors,
     annotation,
@@ -14,9 +16,7 @@ from codedossier.frameworks.annotations import (
     methods,
     nearest,
 )
-from codedossier.frameworks.boot_settings import context_path
-from codedossier.frameworks.facts import Place
-from codedossier.frameworks.grammars.spring_mvc import APPLICATION, CONTROLLER
+from codedossier.frameworks.grammars.java.spring_mvc import APPLICATION, CONTROLLER
 from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import Match, fill, name_of, select
@@ -24,8 +24,6 @@ from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, Instance, Unit
 from codedossier.ir.wiring import HOLE, Hook, symbol_router
-
-FAMILY = "java"
 
 _ADVICE = compiled(["org.springframework.web.bind.annotation.{,Rest}ControllerAdvice"])
 _AROUND = compiled(["org.springframework.web.bind.annotation.{ModelAttribute,InitBinder,ExceptionHandler}"])

@@ -17,8 +17,6 @@ from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Unit, concrete
 from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Offer, Prefix, Use, symbol_router
 
-FAMILY = "javascript"
-
 _CALLS = ("Controller", "Module", "Processor", "register", "registerAs", "add", "addBulk")
 _APPLICATION = WHOLE_PROJECT + "nestjs"
 _MAX_DEPTH = 4

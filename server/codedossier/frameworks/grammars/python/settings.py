@@ -5,16 +5,14 @@ A setting is `settings.NAME` or `config.NAME`, since an environment variable of 
 
 from collections.abc import Iterator, Sequence
 
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import arguments, entries
 from codedossier.frameworks.origins import Expression, declarations
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.rules import compiled
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import AnyFact, Offer, Use
-
-FAMILY = "python"
 
 _DJANGO_SETTINGS = compiled(["django.conf.settings"])
 _ENVIRONMENT = compiled(["os.environ"])

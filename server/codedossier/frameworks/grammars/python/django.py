@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.facts import Place
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, origins
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Hook, Request, Use, symbol_router
-
-FAMILY = "python"
 
 _PROJECT = WHOLE_PROJECT + "django"
 _MIDDLEWARE_METHODS = ("__call__", "process_request", "process_view", "process_response", "process_exception")

@@ -9,8 +9,6 @@ from codedossier.ir.values import Unit
 from codedossier.ir.wiring import Offer, Use
 from codedossier.model import symbol_key
 
-FAMILY = "prisma"
-
 _MODEL = re.compile(r"^[ \t]*model[ \t]+(?P<name>\w+)[ \t]*\{(?P<body>(?:[^\n]*\n)*?)[ \t]*\}", re.MULTILINE)
 _COLUMN = re.compile(r"\s*(\w+)\s+\w")
 _TABLE = re.compile(r'^\s*@@map\((?:name:\s*)?"([^"]+)"', re.MULTILINE)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.facts import Place
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.origins import Expression
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import name_of
 from codedossier.ir.links import Op, Site
@@ -15,8 +15,6 @@ from codedossier.ir.values import Entity, External, Instance, Reference, Unit, c
 from codedossier.ir.wiring import HOLE, AnyFact, Offer, Tie
 from codedossier.languages.language import words
 from codedossier.languages.python import orm
-
-FAMILY = "python"
 
 _WRITES = words("""
     acreate add adelete aget_or_create aupdate aupdate_or_create bulk_create bulk_update clear create delete

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import type_annotations
 from codedossier.frameworks.origins import Expression
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.rules import compiled
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import Hook, symbol_router
-
-FAMILY = "python"
 
 _DEPENDS = compiled(["fastapi.{,params.,param_functions.}{Depends,Security}"])
 

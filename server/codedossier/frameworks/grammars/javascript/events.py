@@ -11,8 +11,6 @@ from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Instance, Unit, concrete
 from codedossier.ir.wiring import HOLE, Offer, Use
 
-FAMILY = "javascript"
-
 _METHODS = ("emit", "on", "once", "addListener", "prependListener", "prependOnceListener")
 _EMITTER = re.compile(r"((node:)?events|eventemitter3)(\.EventEmitter)?|mitt\(\)")
 

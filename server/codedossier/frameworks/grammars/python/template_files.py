@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.facts import Place
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import arguments
 from codedossier.frameworks.origins import Expression, declarations
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
 from codedossier.ir.wiring import HOLE, Use
-
-FAMILY = "python"
 
 _SUFFIXES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".mako", ".tmpl")
 

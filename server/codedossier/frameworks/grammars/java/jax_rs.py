@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.annotations import JavaFile, ancestors, annotation, classes_in, methods, nearest
+from codedossier.frameworks.grammars.java.annotations import (
+    JavaFile,
+    ancestors,
+    annotation,
+    classes_in,
+    methods,
+    nearest,
+)
 from codedossier.frameworks.joining.urls import joined
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import Match, fill
@@ -10,8 +17,6 @@ from codedossier.ir.links import Flag, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import WHOLE_PROJECT, AnyFact, Mount, Prefix, Request, Route, symbol_router
-
-FAMILY = "java"
 
 _APPLICATION = f"{WHOLE_PROJECT}jax-rs"
 _PATH = compiled(["{jakarta,javax}.ws.rs.Path"])

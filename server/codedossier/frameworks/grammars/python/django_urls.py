@@ -7,19 +7,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.facts import Place
+from codedossier.frameworks.grammars.python.file import PythonFile, argument, is_literally
 from codedossier.frameworks.joining.urls import ANY
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, origins
-from codedossier.frameworks.python_file import PythonFile, argument, is_literally
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions, name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Mount, Route
-
-FAMILY = "python"
 
 _PATTERN = compiled(["django.{urls,urls.conf,conf.urls}.{path,re_path,url}"])
 _INCLUDE = compiled(["django.{urls,urls.conf,conf.urls}.include"])

@@ -10,8 +10,6 @@ from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
 from codedossier.ir.wiring import Use
 
-FAMILY = "javascript"
-
 _READS = "findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany count aggregate groupBy"
 _WRITES = "create createMany createManyAndReturn update updateMany updateManyAndReturn upsert delete deleteMany"
 _BASES = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split(), "writes")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from codedossier.frameworks.annotations import JavaFile, ancestors, annotation, methods, nearest
 from codedossier.frameworks.boot_settings import context_path, expanded
 from codedossier.frameworks.facts import Place, verbs
+from codedossier.frameworks.grammars.java.annotations import JavaFile, ancestors, annotation, methods, nearest
 from codedossier.frameworks.joining.urls import joined
 from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression, declarations
@@ -17,8 +17,6 @@ from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Mount, Request, Route, Use, symbol_router
 from codedossier.languages.java.expressions import RETURNED
-
-FAMILY = "java"
 
 APPLICATION = f"{WHOLE_PROJECT}spring"
 CONTROLLER = compiled(["org.springframework.{stereotype.Controller,web.bind.annotation.RestController}"])

@@ -20,7 +20,7 @@ from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
 from codedossier.ir.wiring import HOLE, AnyFact, Hook, Mount, Route, Use
 
-FAMILY = "javascript"
+_FAMILY = "javascript"
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _REGISTERS = frozenset({*_VERBS, "all", "use", "route", "register", "addHook"})
@@ -58,7 +58,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
 
 def _as(match: Match, name: str) -> Iterator[AnyFact]:
     named = Match(match.linker, match.call, name, match.line, match.source)
-    for table, rule in wiring_rules(FAMILY, match.linker.own_rules).matching(name, is_decorator=False):
+    for table, rule in wiring_rules(_FAMILY, match.linker.own_rules).matching(name, is_decorator=False):
         yield from facts_of(named, table, rule)
 
 
@@ -134,7 +134,7 @@ def _sent_by_options(match: Match, sites: Sequence[Site]) -> Iterator[AnyFact]:
     if not url or "handler" in options or not any(each.startswith(("/", HOLE)) for each in texts(linker, url)):
         return
     names = [each.name for each in origins(linker, callee) if each.name]
-    is_ruled = any(wiring_rules(FAMILY, linker.own_rules).matching(name, is_decorator=False) for name in names)
+    is_ruled = any(wiring_rules(_FAMILY, linker.own_rules).matching(name, is_decorator=False) for name in names)
     is_library = names and not declarations(linker, callee) and not any("hey-api" in name for name in names)
     if not is_ruled and not is_library and (match.name in _VERBS or "method" in options):
         own = (each.line for each in sites if each.term == url.position and url.unit is callee.unit)

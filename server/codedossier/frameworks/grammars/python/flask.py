@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from codedossier.frameworks.facts import Place
+from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.loading import tables
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression
-from codedossier.frameworks.python_file import PythonFile, argument
 from codedossier.frameworks.routers import routers
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions, name_of
@@ -15,8 +15,6 @@ from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import HOLE, AnyFact, Request, Route, symbol_router
-
-FAMILY = "python"
 
 _ROUTE = compiled(["flask.{Flask,Blueprint}.{route,get,post,put,patch,delete}"])
 _BLUEPRINT = compiled(["flask.Blueprint"])

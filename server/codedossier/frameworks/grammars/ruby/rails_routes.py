@@ -25,8 +25,6 @@ from codedossier.languages.ruby.wiring import (
 )
 from codedossier.model import symbol_key
 
-FAMILY = "ruby"
-
 _APPLICATION = f"{WHOLE_PROJECT}rails"
 _MAX_MOUNTS = 4
 

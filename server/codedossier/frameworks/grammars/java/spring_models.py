@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.annotations import JavaFile, among, annotation, classes_in
-from codedossier.frameworks.grammars.spring_mvc import views
+from codedossier.frameworks.grammars.java.annotations import JavaFile, among, annotation, classes_in
+from codedossier.frameworks.grammars.java.spring_mvc import views
 from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.rules import compiled
@@ -13,8 +13,6 @@ from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Reference, Unit, Values, concrete
 from codedossier.ir.wiring import Offer
-
-FAMILY = "java"
 
 _MODEL = compiled(["org.springframework.{ui.*,web.servlet.ModelAndView.*}", "java.util.Map.put"])
 _ATTRIBUTE = compiled(["org.springframework.web.bind.annotation.ModelAttribute"])
