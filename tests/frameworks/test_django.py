@@ -186,3 +186,29 @@ def test_a_regular_expression_becomes_a_url(regex, url):
 )
 def test_a_template_is_one_symbol(path, text, kind):
     assert [each.kind for each in extract(path, text).definitions] == [kind]
+
+
+def test_a_models_signals_and_a_template_in_one_long_line(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- shop/models.py
+        from django.db import models
+        from django.db.models.signals import post_delete, post_save
+        from django.dispatch import receiver
+        from django.template.loader import render_to_string
+        class Order(models.Model): ...
+        class Note(models.Model): ...
+        @receiver(post_save, sender=Order)
+        def confirm():
+            render_to_string("mail.html")  # template: mail.html > shop/templates/mail.html
+        def audit(): ...
+        post_delete.connect(audit)
+        def place(order: Order, note: Note):
+            order.save()  # event: post_save of Order > confirm
+            note.save()  # event:
+            note.delete()  # event: post_delete of any model > audit
+        #- shop/templates/mail.html
+        """
+        + "<td>{{ name }}</td>" * 500,
+    )

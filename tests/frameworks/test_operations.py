@@ -141,3 +141,13 @@ def test_a_query_is_one_step_with_its_columns(shared_project):
     _, query = shared_project.ask("flow", symbol="pay")["steps"]
     assert (query["action"], query["name"], sorted(query["columns"])) == ("writes", "Order", ["id", "paid"])
     assert [each["name"] for each in shared_project.ask("callers", symbol="IS_FREE")["callers"]] == ["pay"]
+
+
+def test_a_graph_names_each_channel(shop):
+    edges = shop.ask("graph", symbol="place", direction="out")["edges"]
+    assert [(each["relation"], each["target"].partition("::")[2]) for each in edges] == [
+        ("calls", "save"),
+        ("calls", "total"),
+        ("template", "done.html"),
+        ("hook", "sign_in"),
+    ]

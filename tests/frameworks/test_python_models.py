@@ -72,7 +72,7 @@ def test_a_template_reads_the_members_of_its_context(shared_project):
     {% for order in shop.order_set.all %}
     {{ order.total }}  <!-- query: order.total > Order.total -->
     {% endfor %}
-    {{ order.total }}  <!-- query: order.total > unresolved -->
+    {{ order.total }}  <!-- query: -->
     {% include "title.html" %}
     {% with shop=other %}{{ shop.name }}{% endwith %}  <!-- query: -->
     #- templates/title.html

@@ -162,9 +162,9 @@ def test_a_template_reads_the_members_of_its_model(shared_project):
         <input th:field="*{paid}">  <!-- query: -->
         <p th:each="line : ${sale.lines}">  <!-- query: sale.lines > Order.getLines, Order.lines -->
           [[${line.price + 'sale.paid'}]]</p>  <!-- query: line.price > Line.price -->
-        <p th:text="${line.price}">  <!-- query: line.price > unresolved -->
+        <p th:text="${line.price}">  <!-- query: -->
         #- templates/other.html
-        <p th:text="${sale.paid}">  <!-- query: sale.paid > unresolved -->
+        <p th:text="${sale.paid}">  <!-- query: -->
         """,
     )
     shared_project.write({"templates/show.html": '<p th:text="${sale.lines.empty} + ${sale.paid}">'})

@@ -30,8 +30,11 @@ def test_a_second_run_touches_only_what_changed(project):
 
 
 def _module(chance):
-    imports = f"from m{chance.randrange(5)} import *\n"
-    return imports + "".join(f"def {name}():\n    {chance.choice(WORDS)}()\n\n" for name in chance.sample(WORDS, 3))
+    def view(name):
+        return f"@app.get('/{name}')\ndef {name}():\n    {chance.choice(WORDS)}(url_for('{chance.choice(WORDS)}'))\n\n"
+
+    top = f"from flask import Flask, url_for\nfrom m{chance.randrange(5)} import *\napp = Flask(__name__)\n"
+    return top + "".join(map(view, chance.sample(WORDS, 3)))
 
 
 def _act(project, chance, action):

@@ -126,7 +126,11 @@ def test_masking_changes_no_symbol_and_no_call():
             for found in (stored.symbols, written.definitions)
         ]
         assert places[0] == places[1]
-        assert decode_links(decompress(stored.packed_links)).packed_sites == decode_links(written.links).packed_sites
+        sites = [
+            [(site.use, site.name, site.line, site.source) for site in decode_links(links).sites()]
+            for links in (decompress(stored.packed_links), written.links)
+        ]
+        assert sites[0] == sites[1]
 
 
 def test_a_title_or_an_import_keeps_no_secret():

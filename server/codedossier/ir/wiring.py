@@ -108,6 +108,8 @@ class Use(Fact, frozen=True, kw_only=True):
     # What else it may be offered as, the likeliest first.
     other_keys: tuple[str, ...] = ()
     basis: str = "name"
+    # Without an offer it is no link at all, as a signal that nothing listens to.
+    is_optional: bool = False
 
 
 class Tie(Fact, frozen=True, kw_only=True):

@@ -51,7 +51,8 @@ class Join:
             elif isinstance(fact, Request):
                 yield file.id, self._request_link(file, fact)
             elif isinstance(fact, Use):
-                yield file.id, (self._template_link if fact.channel == "template" else self._use_link)(file, fact)
+                link = (self._template_link if fact.channel == "template" else self._use_link)(file, fact)
+                yield from [(file.id, link)] if link.targets or not fact.is_optional else ()
             elif isinstance(fact, Tie):
                 yield file.id, _link(fact, fact.channel, fact.name, _status(fact.targets), fact.basis, fact.targets)
 

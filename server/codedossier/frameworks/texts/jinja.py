@@ -77,7 +77,14 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact
         found += _facts_of_tag(path, tag, place(tag.start()), verbs.get(tag.start(), ANY))
     for offset, written, members in _chains(text):
         found.append(
-            Use(**place(offset), channel="query", key=written, other_keys=(member_key(path, members),), basis="reads")
+            Use(
+                **place(offset),
+                channel="query",
+                key=written,
+                other_keys=(member_key(path, members),),
+                basis="reads",
+                is_optional=True,
+            )
         )
     return list(dict.fromkeys(found))
 

@@ -5,15 +5,19 @@ from itertools import accumulate
 
 from msgspec import msgpack
 
+from codedossier.languages import language_of
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
 from codedossier.store.symbols import StoredSymbol
 from codedossier.store.writing import NO_FILE, Extracted, Shape
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.passages import embedding_texts
+from codedossier.syntax.roles import is_template
 from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
 from codedossier.workers.child import Child
 from codedossier.workers.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
+
+_MAX_COMPILED_TEMPLATE = 100_000
 
 
 def _symbols(path: str, facts: FileFacts) -> list[StoredSymbol]:
@@ -50,12 +54,18 @@ def _shapes(facts: FileFacts, lines: list[str]) -> list[Shape]:
     ]
 
 
+def _is_compiled_template(path: str, text: str) -> bool:
+    """One for email is often built into a few long lines, and is rendered like any other."""
+    is_small_text = len(text) <= _MAX_COMPILED_TEMPLATE and "\0" not in text
+    return is_small_text and not language_of(path) and "{{" in text and is_template(path, text)
+
+
 def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     """Its rows, or the reason why it is skipped."""
     if len(data) > MAX_FILE_BYTES:
         return f"too large: over the limit of {MAX_FILE_BYTES:,} bytes"
     decoded = decode(data, encoding)
-    if refusal := text_refusal(decoded):
+    if (refusal := text_refusal(decoded)) and not _is_compiled_template(path, decoded):
         return refusal
     text, facts = extract_masked(path, decoded)
     lines = split_lines(text)

@@ -26,7 +26,9 @@ def read_filters(reader: ExpressionReader, call: Call) -> None:
     if (call.option("only") and not only) or (call.option("except") and not left_out):
         only = ("",)
     for name, at in literals(*call.positional):
-        term = reader.site("read", wiring_term(reader, Filter(name, is_skipped, only, left_out)), at, WIRING)
+        term = reader.site(
+            "read", wiring_term(reader, Filter(name, is_skipped, only, left_out, "after" in call.name)), at, WIRING
+        )
         reader.add_member(host, reader.declare("variable", WIRING, value=term), filters_key(reader.namespace_of(host)))
 
 

@@ -42,6 +42,7 @@ class Filter(Wiring, frozen=True):
     is_skipped: bool
     only: tuple[str, ...]
     left_out: tuple[str, ...]
+    is_after: bool
 
 
 class TestedAction(Wiring, frozen=True):

@@ -6,16 +6,17 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
+from codedossier.model import Channel
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import SymbolOrPath
 from codedossier.operations.answers.text import Span, Text, faint, place, row
 from codedossier.store.files import File, file_at
-from codedossier.store.graph import CALLING, Relation, imported_paths, importing_paths
+from codedossier.store.graph import CALLING, LINKING, Relation, imported_paths, importing_paths
 from codedossier.store.graph_arrays import sources_of, targets_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
 
-Tie = Literal["extends", "implements", "overrides", "imports", "contains", "calls"]
+Tie = Literal["extends", "implements", "overrides", "imports", "contains", "calls", Channel]
 Way = Literal["out", "in"]
 
 MAX_NODES = 500
@@ -24,7 +25,8 @@ _STORED: dict[Tie, tuple[Relation, ...]] = {
     "extends": ("extends",),
     "implements": ("implements",),
     "overrides": ("overrides",),
-    "calls": CALLING,
+    "calls": tuple(each for each in CALLING if each not in LINKING),
+    **{channel: (channel,) for channel in get_args(Channel)},
 }
 _PASSIVE: dict[Tie, str] = {
     "extends": "extended by",
@@ -33,6 +35,7 @@ _PASSIVE: dict[Tie, str] = {
     "imports": "imported by",
     "contains": "contained in",
     "calls": "called by",
+    **{channel: f"{channel} from" for channel in get_args(Channel)},
 }
 
 

@@ -12,7 +12,7 @@ from codedossier.frameworks.selectors import name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, External, Instance, Reference, Unit, concrete
-from codedossier.ir.wiring import HOLE, AnyFact, Offer, Tie
+from codedossier.ir.wiring import HOLE, AnyFact, Offer, Tie, Use
 from codedossier.languages.language import words
 from codedossier.languages.python import orm
 
@@ -31,6 +31,8 @@ _OF_ROW = dict.fromkeys(("save", "asave", "delete", "adelete"), "writes") | {"re
 _TAKES_MODEL = dict.fromkeys(words("get get_list_or_404 get_object_or_404 get_one get_or_404 query select"), "reads")
 _TAKES_MODEL |= dict.fromkeys(words("add add_all delete insert merge update"), "writes")
 _LIBRARY = compiled(["{sqlalchemy,sqlmodel,flask_sqlalchemy,django.shortcuts}.*"])
+_SIGNALS = dict.fromkeys(("save", "create", "get_or_create", "update_or_create"), ("pre_save", "post_save"))
+_SIGNALS["delete"] = ("pre_delete", "post_delete")
 _FILLS_ROW = ("model_validate", "sqlmodel_update")
 _CALLED = _WRITES | _READS | {*_OF_ROW, *_TAKES_MODEL, *_FILLS_ROW}
 
@@ -71,7 +73,7 @@ def _models(file: PythonFile, expression: Expression, kind: type[Instance | Refe
     return [each for each in found if each.unit.path and orm.is_model(file.linker, each)]
 
 
-def _ties(file: PythonFile, at: Place, name: str, call: Expression) -> Iterator[Tie]:
+def _ties(file: PythonFile, at: Place, name: str, call: Expression) -> Iterator[Tie | Use]:
     callee = call.parts[0]
     receiver = callee.parts[0] if callee.term.op == Op.MEMBER else None
     if name[:1].isupper():
@@ -87,6 +89,9 @@ def _ties(file: PythonFile, at: Place, name: str, call: Expression) -> Iterator[
         yield Tie(
             **_at(file, at, model), channel="query", name=model.declaration.name, targets=(model.key,), basis=basis
         )
+        for signal in _SIGNALS.get(name.removeprefix("a"), ()) if orm.is_django_model(file.linker, model) else ():
+            for sender in (model.declaration.name, "any model"):
+                yield Use(**_at(file, at, model), channel="event", key=f"{signal} of {sender}", is_optional=True)
         is_lookup = name.endswith("_or_create")
         if name not in ("annotate", "aggregate", "save", "asave"):
             yield from _columns(file, at, model, _keywords(file, call), "reads" if is_lookup else basis)

@@ -115,7 +115,9 @@ def _hooks(linker: Linker, controller: Entity, places: dict[Wiring, Place], top:
             actions = [action for action in named if not any(_applies(skip, action) for skip in skips)]
         at = places.get(added, top)
         for router in [_router(controller, action) for action in actions] or [""] * (added in places):
-            yield Hook(**at, name=name, targets=targets, is_external=not targets, router=router)
+            yield Hook(
+                **at, name=name, targets=targets, is_external=not targets, router=router, is_after=added.is_after
+            )
 
 
 def _applies(stated: Filter, action: str) -> bool:
