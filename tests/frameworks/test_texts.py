@@ -52,6 +52,10 @@ def test_sql_leads_to_its_tables(shared_project):
             cursor.execute(FIND, [1])  # query: orders > db/schema.sql
             cursor.execute(f"DELETE FROM {table}")  # query: … > unresolved
             log.info("select one from orders")  # query:
+        def migrate(cursor):
+            cursor.execute("CREATE TABLE notes (id int)")
+        def note(cursor):
+            cursor.execute("insert into notes values (1)")  # query: notes > migrate
         #- Store.java
         class Store {
           void save(java.sql.Connection db) {

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.texts.schemas import CREATE_TABLE, created
 from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
-from codedossier.ir.wiring import HOLE, Use
+from codedossier.ir.wiring import HOLE, Offer, Use
 from codedossier.model import symbol_key
 
 # What drivers and their helpers call the methods that take a statement.
@@ -30,13 +31,20 @@ _DIALECTS = ("postgres", "mysql", "tsql")
 _PLACES = 3
 
 
-def sql_facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Use]:
+def sql_facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Use | Offer]:
     for site in sites:
         if site.use == "call" and _runs_sql(site.name):
             source = symbol_key(unit.path, unit.links.symbols[site.source])
             for argument in Expression(unit, site.term).parts[1 : 1 + _PLACES]:
-                for table, access in (each for text in texts(linker, argument) for each in tables_in(text)):
-                    yield Use(framework="sql", line=site.line, source=source, channel="query", key=table, basis=access)
+                for text in texts(linker, argument):
+                    yield from _facts(text, site.line, source)
+
+
+def _facts(text: str, line: int, source: int) -> Iterator[Use | Offer]:
+    for table, access in tables_in(text):
+        yield Use(framework="sql", line=line, source=source, channel="query", key=table, basis=access)
+    # Some applications keep their migrations in code.
+    yield from (created(found, line, source) for found in CREATE_TABLE.finditer(text))
 
 
 @lru_cache(50_000)

@@ -107,6 +107,8 @@ class Use(Fact, frozen=True, kw_only=True):
     key: str
     # What else it may be offered as, the likeliest first.
     other_keys: tuple[str, ...] = ()
+    # What people know it by, where the key is made up.
+    name: str = ""
     basis: str = "name"
     # Without an offer it is no link at all, as a signal that nothing listens to.
     is_optional: bool = False

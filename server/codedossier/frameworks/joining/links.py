@@ -80,7 +80,12 @@ class Join:
         models = {each.fact.targets for each in offers if use.channel == "query" and not each.fact.is_fallback}
         targets = sorted(lines)
         link = _link(
-            use, use.channel, use.key, "ambiguous" if len(models) > 1 else _status(targets), use.basis, targets
+            use,
+            use.channel,
+            use.name or use.key,
+            "ambiguous" if len(models) > 1 else _status(targets),
+            use.basis,
+            targets,
         )
         return replace(link, lines=tuple(map(lines.__getitem__, targets)))
 

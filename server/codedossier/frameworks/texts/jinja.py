@@ -80,8 +80,8 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact
             Use(
                 **place(offset),
                 channel="query",
-                key=written,
-                other_keys=(member_key(path, members),),
+                key=member_key(path, members),
+                name=written,
                 basis="reads",
                 is_optional=True,
             )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from codedossier.ir.wiring import Offer
 
 # A dump may hold millions of rows, so it is searched and not parsed.
-_CREATE_TABLE = re.compile(
+CREATE_TABLE = re.compile(
     r"""^[ \t]*create\s+(?:\w+\s+){0,2}?table\s+(?:if\s+not\s+exists\s+)?(?:[\w"`\[\]]+\.){0,2}["`\[]?(\w+)""",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -18,9 +18,13 @@ def reads(path: str) -> bool:
 
 def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> Iterator[Offer]:
     line, counted_to = 1, 0
-    for found in _CREATE_TABLE.finditer(text):
+    for found in CREATE_TABLE.finditer(text):
         line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
-        key, table = symbol_at(line), found[1].lower()
-        yield Offer(
-            framework="sql", line=line, source=key, channel="query", key=table, targets=(key,), is_fallback=True
-        )
+        yield created(found, line, symbol_at(line))
+
+
+def created(found: re.Match[str], line: int, symbol: int) -> Offer:
+    table = found[1].lower()
+    return Offer(
+        framework="sql", line=line, source=symbol, channel="query", key=table, targets=(symbol,), is_fallback=True
+    )

@@ -43,9 +43,7 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[Request
     template = _Template(symbol_at)
     template.feed(text)
     return template.facts + [
-        Use(
-            **at, channel="query", key=written, other_keys=(member_key(path, members),), basis="reads", is_optional=True
-        )
+        Use(**at, channel="query", key=member_key(path, members), name=written, basis="reads", is_optional=True)
         for at, written, members in template.members
     ]
 

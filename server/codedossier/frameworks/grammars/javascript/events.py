@@ -24,7 +24,13 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Offer |
             keys = tuple(f"{event} of {each}" for each in emitters)
             if site.name == "emit":
                 yield Use(
-                    framework="node", line=site.line, source=match.source, channel="event", key=event, other_keys=keys
+                    framework="node",
+                    line=site.line,
+                    source=match.source,
+                    channel="event",
+                    name=event,
+                    key=keys[0],
+                    other_keys=keys[1:],
                 )
             elif HOLE not in event:
                 listeners = [each for one in select(match, "1.@handler") for each in definitions(linker, one)]
