@@ -151,3 +151,25 @@ def test_a_graph_names_each_channel(shop):
         ("template", "done.html"),
         ("hook", "sign_in"),
     ]
+
+
+def test_each_route_of_one_handler_has_its_own_clients(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- app.py
+        import requests
+        from fastapi import FastAPI
+        from sqlmodel import Session, SQLModel
+        class Ping(SQLModel, table=True): ...
+        app = FastAPI()
+        @app.get("/ping")
+        @app.get("/ping/fail")
+        def ping(session: Session, body):
+            session.add(Ping.model_validate(body))  # query: Ping > Ping
+        def give_up():
+            requests.get("http://localhost/ping/fail")
+        """,
+    )
+    routes = shared_project.ask("routes")["routes"]
+    assert [(each["url"], each["clientsTotal"]) for each in routes] == [("/ping", 0), ("/ping/fail", 1)]

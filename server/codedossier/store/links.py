@@ -27,6 +27,8 @@ class Link(Struct, array_like=True, frozen=True):
     is_implied: bool = False
     # Where each target offers its key. A stretch of text may define many.
     lines: tuple[int, ...] = ()
+    # The titles of the routes that a request reaches, since one handler may have many.
+    routes: tuple[str, ...] = ()
 
     def as_site(self) -> LinkedSite:
         return LinkedSite(self.source, self.line, self.name, self.channel, self.status, self.basis, self.targets)

@@ -64,7 +64,8 @@ class Join:
         handlers = sorted({handler for route in routes for handler in route.fact.handlers})
         status = _status(handlers, any(route.fact.is_external for route in routes))
         basis = "name" if request.route else "url"
-        return _link(request, "request", name, "ambiguous" if _are_rivals(routes) else status, basis, handlers)
+        link = _link(request, "request", name, "ambiguous" if _are_rivals(routes) else status, basis, handlers)
+        return replace(link, routes=tuple(sorted({route.title for route in routes})))
 
     def _template_link(self, file: WiredFile, use: Use) -> Link:
         found = (self._templates.named(file.path, name) for name in (use.key, *use.other_keys))

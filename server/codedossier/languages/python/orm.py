@@ -15,6 +15,8 @@ _DJANGO_MODEL = re.compile(
     r"|(model_utils|django_extensions|mptt|polymorphic|django_softdelete|wagtail)\..*(Model|Page)"
 )
 _FLASK_MODEL = "flask_sqlalchemy.Model"
+# SQLModel has these from pydantic.
+_MAKE_A_ROW = ("model_validate", "model_validate_json", "from_orm", "parse_obj")
 _TO_ONE = ("ForeignKey", "OneToOneField")
 _RELATIONS = (*_TO_ONE, "ManyToManyField")
 
@@ -81,6 +83,8 @@ def member(linker: Linker, rules: Rules, receiver: Instance | Reference, name: s
         return EXTERNAL
     if any(each.declaration.form != "variable" for each in declared) or not is_model(linker, owner):
         return found
+    if isinstance(receiver, Reference) and not declared and name in _MAKE_A_ROW:
+        return union(linker.member(rows, "_row") for rows in _rows(linker, rules, owner))
     if isinstance(receiver, Reference):
         return _manager(linker, rules, owner, name, found)
     if declared:

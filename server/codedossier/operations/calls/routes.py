@@ -13,7 +13,7 @@ from codedossier.operations.answers.parts import ShortText, Symbol
 from codedossier.operations.answers.text import Span, Text, faint, heading, place, row
 from codedossier.store.files import file_at, is_folder
 from codedossier.store.graph import edges_to
-from codedossier.store.links import StoredRoute, all_routes, link_counts
+from codedossier.store.links import StoredRoute, all_routes, link_counts, links_in_file
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted, first_few
 
@@ -36,7 +36,7 @@ class Route(Part):
     handler: Symbol
     # In the order in which they run.
     hooks: list[Symbol]
-    # The first of what requests the handler, outside tests and in them.
+    # The first of what requests it, outside tests and in them.
     clients: list[Symbol]
     clients_total: int
     tests: list[Symbol]
@@ -85,15 +85,21 @@ def _chosen(context: Context, query: str) -> list[StoredRoute]:
     return [each for each in found if not each.is_test] or found
 
 
-def _requesters(context: Context, routes: Sequence[StoredRoute]) -> dict[int, list[StoredSymbol]]:
-    edges = edges_to(context.db, {route.handler for route in routes}, ["request"])
-    handlers = defaultdict(list)
-    for edge in edges:
-        handlers[edge.source].append(edge.target)
+def _requesters(context: Context, routes: Sequence[StoredRoute]) -> dict[StoredRoute, list[StoredSymbol]]:
+    """A test that names the handler and no URL counts for each of its routes."""
+    by_handler, requested = defaultdict(list), defaultdict[int, set[StoredRoute]](set)
+    for route in routes:
+        by_handler[route.handler].append(route)
+    for file in {edge.file for edge in edges_to(context.db, by_handler, ["request"])}:
+        for link in links_in_file(context.db, file):
+            for handler in link.targets if (link.channel, link.status) == ("request", "resolved") else ():
+                for route in by_handler.get(handler, ()):
+                    if not link.routes or route.title in link.routes:
+                        requested[link.source].add(route)
     found = defaultdict(list)
-    for source in symbols_by_key(context.db, handlers).values():
-        for handler in handlers[source.key]:
-            found[handler].append(source)
+    for source in symbols_by_key(context.db, requested).values():
+        for route in requested[source.key]:
+            found[route].append(source)
     return found
 
 
@@ -111,7 +117,7 @@ def routes(context: Context, asked: RoutesParameters) -> Routes:
     requesters = _requesters(context, listed)
 
     def described(route: StoredRoute) -> Route:
-        clients, tests = ([each for each in requesters[route.handler] if each.is_test == kind] for kind in (0, 1))
+        clients, tests = ([each for each in requesters[route] if each.is_test == kind] for kind in (0, 1))
         return Route(
             verb=route.verb,
             url=shown(route.url),
