@@ -135,6 +135,15 @@ class Window:
     def toast(self, text):
         return self.page.locator(".notification-toast", has_text=text)
 
+    def notification(self, text):
+        """Its whole text, from the list of all. VS Code shows no toast for a fourth within 800 ms."""
+
+        def listed():
+            self.probe("finishCommand", "notifications.showList")
+            return self.page.locator(".notifications-center .notification-list-item", has_text=text).all_inner_texts()
+
+        return eventually(listed)[0]
+
     @property
     def status(self):
         return self.page.locator('.statusbar-item[id$="dossier.status"]')
