@@ -7,10 +7,10 @@ from pathlib import Path
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
 from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.ruby.macros import groups
+from codedossier.languages.ruby.rails.views import ruby_in_erb, ruby_in_indented
 from codedossier.languages.ruby.rbs import SignatureReader, as_comments
 from codedossier.languages.ruby.reader import RubyReader
 from codedossier.languages.ruby.rules import RubyRules
-from codedossier.languages.ruby.views import ruby_in_erb, ruby_in_indented
 
 # The grammar finds no error in these. It takes the keyword on the next line for a method's name.
 _BROKEN_OFF = re.compile(

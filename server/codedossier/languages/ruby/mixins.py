@@ -9,7 +9,7 @@ from codedossier.languages.ruby.declarations import Body
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import CLASS_SIDE, INCLUDER_SIDE, VIEW
 from codedossier.languages.ruby.nodes import Call, is_constant, literal, literals
-from codedossier.languages.ruby.views import template
+from codedossier.languages.ruby.rails.views import template
 
 # Each reads the call's block if that is no ordinary one, and takes it off the call.
 Handler = Callable[[ExpressionReader, Call], None]

@@ -10,8 +10,6 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.language import words
-from codedossier.languages.ruby import views
-from codedossier.languages.ruby.controllers import FILTERS, VERBS, read_filters, read_tested_action
 from codedossier.languages.ruby.declarations import Body
 from codedossier.languages.ruby.expansion import Expansion
 from codedossier.languages.ruby.expressions import ExpressionReader
@@ -29,8 +27,10 @@ from codedossier.languages.ruby.names import (
     underscore,
 )
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, statements
-from codedossier.languages.ruby.routes import read_routes
-from codedossier.languages.ruby.schema import read_schema
+from codedossier.languages.ruby.rails import views
+from codedossier.languages.ruby.rails.controllers import FILTERS, VERBS, read_filters, read_tested_action
+from codedossier.languages.ruby.rails.routes import read_routes
+from codedossier.languages.ruby.rails.schema import read_schema
 from codedossier.languages.shared.writer import SymbolMap
 
 _ROUTES_FILE = re.compile(r"(^|/)config/routes(/.*)?\.rb$")

@@ -15,9 +15,9 @@ from codedossier.ir.values import Entity, Instance, Reference, Unit, concrete
 from codedossier.ir.wiring import HOLE, AnyFact, Offer, Request, Tie, Use
 from codedossier.languages.language import words
 from codedossier.languages.ruby.ancestry import namespace_of
-from codedossier.languages.ruby.controllers import VERBS
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import INSTANCE_SIDE, MODEL, RELATION, TOP, plural, table_namespace, underscore
+from codedossier.languages.ruby.rails.controllers import VERBS
 
 _ENDINGS = ("_path", "_url")
 _NO_ROUTE = re.compile(

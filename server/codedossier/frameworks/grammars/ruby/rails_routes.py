@@ -11,7 +11,7 @@ from codedossier.ir.values import Entity, Instance, Unit
 from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Route, Tie
 from codedossier.languages.ruby.members import Members
 from codedossier.languages.ruby.names import INSTANCE_SIDE
-from codedossier.languages.ruby.wiring import (
+from codedossier.languages.ruby.rails.wiring import (
     MOUNTS,
     WIRING,
     DrawnRoute,

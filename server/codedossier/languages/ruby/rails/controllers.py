@@ -5,7 +5,7 @@ import re
 from codedossier.languages.language import words
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.nodes import Call, literals
-from codedossier.languages.ruby.wiring import WIRING, Filter, TestedAction, filters_key, wiring_term
+from codedossier.languages.ruby.rails.wiring import WIRING, Filter, TestedAction, filters_key, wiring_term
 
 VERBS = words("get post put patch delete head options")
 FILTERS = frozenset(

@@ -8,13 +8,21 @@ from msgspec import structs
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN
-from codedossier.languages.ruby.controllers import VERBS
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import plural, singular, underscore
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, pairs_in, statements
-from codedossier.languages.ruby.route_scopes import Level, Resource, RouteScope
-from codedossier.languages.ruby.views import template
-from codedossier.languages.ruby.wiring import COMPUTED, MOUNTS, WIRING, DrawnRoute, Mounted, mount_key, wiring_term
+from codedossier.languages.ruby.rails.controllers import VERBS
+from codedossier.languages.ruby.rails.route_scopes import Level, Resource, RouteScope
+from codedossier.languages.ruby.rails.views import template
+from codedossier.languages.ruby.rails.wiring import (
+    COMPUTED,
+    MOUNTS,
+    WIRING,
+    DrawnRoute,
+    Mounted,
+    mount_key,
+    wiring_term,
+)
 from codedossier.languages.shared.reader import children, text_of
 
 _ACTIONS: dict[str, tuple[Level, str]] = {

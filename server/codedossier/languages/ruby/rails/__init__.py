@@ -1,0 +1,1 @@
+"""The parts of Rails that are languages of their own: routes, filters, schemas and views."""
