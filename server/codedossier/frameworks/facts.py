@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import TypedDict
 
 from msgspec.structs import replace
 
 from codedossier.frameworks.joining.urls import ANY, VERBS, joined
 from codedossier.frameworks.literals import entries, texts
 from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.routers import routers, selected_routers
 from codedossier.frameworks.rules import (
     HookRule,
@@ -29,12 +29,6 @@ from codedossier.ir.values import Instance
 from codedossier.ir.wiring import HOLE, AnyFact, Hook, Mount, Offer, Prefix, Request, Route, Tie, Use
 
 _ABSOLUTE = re.compile(r"(?:\w+:)?//")
-
-
-class Place(TypedDict):
-    framework: str
-    line: int
-    source: int
 
 
 def place(match: Match, table: Table) -> Place:

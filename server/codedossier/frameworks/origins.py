@@ -39,6 +39,12 @@ class Expression(Struct, frozen=True):
         parts = [Expression(self.unit, part, self.given, self.assumed) for part in self.term.parts]
         return [dict(self.given).get(part.position, part) for part in parts] if self.given else parts
 
+    @property
+    def receiver(self) -> "Expression | None":
+        """Of a call: what it is made on."""
+        callee = self.parts[0]
+        return callee.parts[0] if callee.term.op == Op.MEMBER else None
+
 
 class Origin(Struct, frozen=True):
     # Empty if it has none, as a literal or what an unknown function returns.

@@ -59,7 +59,7 @@ def _start(match: Match, word: str) -> list[Selected]:
         case "@callee":
             return [callee]
         case "@receiver":
-            return [*callee.parts[:1]] if callee.term.op == Op.MEMBER else []
+            return [match.call.receiver] if match.call.receiver else []
         case "@first":
             return _argument(match.call, "0:-1")[:1]
         case "@member":

@@ -11,7 +11,6 @@ from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
 from codedossier.ir.wiring import HOLE, Offer, Use
-from codedossier.model import symbol_key
 
 # What drivers and their helpers call the methods that take a statement.
 _RUNS_SQL = re.compile(
@@ -34,7 +33,7 @@ _PLACES = 3
 def sql_facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Use | Offer]:
     for site in sites:
         if site.use == "call" and _runs_sql(site.name):
-            source = symbol_key(unit.path, unit.links.symbols[site.source])
+            source = unit.key_of(site.source)
             for argument in Expression(unit, site.term).parts[1 : 1 + _PLACES]:
                 for text in texts(linker, argument):
                     yield from _facts(text, site.line, source)

@@ -1,7 +1,6 @@
 """Finds all that one file says about how an application is wired: by the tables, by odd grammars, and in plain text."""
 
 import pkgutil
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -13,13 +12,14 @@ from codedossier.frameworks.loading import WiringRules, wiring_rules
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, names_of
 from codedossier.frameworks.passing import passed_facts, takes_wiring, tentative_facts
-from codedossier.frameworks.selectors import Match, name_of
+from codedossier.frameworks.places import line_of, sites_by_symbol
+from codedossier.frameworks.selectors import Match
 from codedossier.frameworks.sql import sql_facts
 from codedossier.ir.links import NO_SYMBOL, Op, Site
 from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import AnyFact
-from codedossier.model import symbol_id, symbol_key
+from codedossier.model import symbol_id
 
 
 @cache
@@ -56,7 +56,7 @@ def facts_in_code(
     for site in sites if rules.has_calls else ():
         for function in called.get(site.term, ()) if site.use == "call" else ():
             if function.declaration.parameters and takes_wiring(linker, function, rules):
-                call = Match(linker, Expression(unit, site.term), "", site.line, source_of(unit, site))
+                call = Match(linker, Expression(unit, site.term), "", site.line, unit.key_of(site.source))
                 yield from passed_facts(call, function, rules)
     yield from sql_facts(linker, unit, sites)
     for module in _grammars(family):
@@ -82,31 +82,18 @@ def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules
         is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in imported)
         if rules.may_call(site.name) or (is_renamed and rules.has_calls):
             for name in _names(linker, rules, Expression(unit, callee), is_decorator=False):
-                yield Match(linker, Expression(unit, site.term), name, site.line, source_of(unit, site))
+                yield Match(linker, Expression(unit, site.term), name, site.line, unit.key_of(site.source))
 
 
 def _imported_names(unit: Unit) -> set[str]:
     return {each.name for each in unit.links.declarations if each.form in ("alias", "variable")}
 
 
-def source_of(unit: Unit, site: Site) -> int:
-    return symbol_key(unit.path, unit.links.symbols[site.source])
-
-
 def _decorators(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
     decorated = [unit.entity(position) for position, each in enumerate(unit.links.declarations) if each.decorators]
-    by_symbol: defaultdict[int, list[Site]] = defaultdict(list)
-    for site in sites if decorated else ():
-        by_symbol[site.source].append(site)
+    by_symbol = sites_by_symbol(sites) if decorated else {}
     for entity in (each for each in decorated if each.has_symbol):
-        own = by_symbol[entity.declaration.symbol]
+        own = by_symbol.get(entity.declaration.symbol, [])
         for call in decorators(linker, entity):
             for name in _names(linker, rules, call.parts[0], is_decorator=True):
-                yield Match(linker, call, name, _line_of(call, own), entity.key, entity)
-
-
-def _line_of(decorator: Expression, sites: Sequence[Site]) -> int:
-    """Terms have no lines, but the names in them are sites."""
-    lines = [site.line for site in sites if site.term == decorator.position]
-    lines = lines or [site.line for site in sites if site.name == name_of(decorator)]
-    return min(lines or [site.line for site in sites], default=1)
+                yield Match(linker, call, name, line_of(call, own), entity.key, entity)

@@ -39,6 +39,10 @@ class Unit:
             entity = self._entities[position] = Entity(self, self.links.declarations[position])
         return entity
 
+    def key_of(self, symbol: int) -> int:
+        """`symbol` is a position in its links' symbols."""
+        return symbol_key(self.path, self.links.symbols[symbol])
+
     @property
     def module(self) -> "Entity":
         return self.entity(MODULE)
@@ -73,7 +77,7 @@ class Entity:
     @property
     def key(self) -> int:
         """Its symbol's."""
-        self._key = self._key or symbol_key(self.unit.path, self.local_id)
+        self._key = self._key or self.unit.key_of(self.declaration.symbol)
         return self._key
 
     def has(self, flag: int) -> bool:

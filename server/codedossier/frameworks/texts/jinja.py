@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from codedossier.frameworks.facts import Place
+from codedossier.frameworks.joining.members import ITEM, Path, member_key
 from codedossier.frameworks.joining.urls import ANY
+from codedossier.frameworks.places import Place
 from codedossier.ir.wiring import HOLE, AnyFact, Request, Use
 from codedossier.languages import language_of
 from codedossier.languages.language import words
@@ -25,9 +26,6 @@ _CHAIN = re.compile(r"(?<![\w.|])[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+")
 _LOOP = re.compile(r"\s*(?P<names>\w[\w, ]*?) in (?P<source>[\w.]*)")
 _ASSIGNED = re.compile(r"\b(\w++)\s*=(?!=)|\bas\s+(\w+)")
 
-# The names that lead from a variable of the context to a member. `ITEM` stands for a loop's step.
-Path = tuple[str, ...]
-ITEM = "[]"
 
 # What the engines and frameworks put in every context.
 _GIVEN = words("block config forloop form g loop messages perms request self session view")
@@ -92,10 +90,6 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact
 def _is_jinja(text: str) -> bool:
     """Other engines have `{{ }}` too."""
     return "{%" in text or "url_for(" in text
-
-
-def member_key(template: str, path: Path) -> str:
-    return f"{'.'.join(path)} in {template}"
 
 
 def member_paths(text: str) -> tuple[Path, ...]:

@@ -4,11 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
 
-from codedossier.frameworks.facts import Place
+from codedossier.frameworks.joining.members import ITEM, Path, member_key
+from codedossier.frameworks.places import Place
 from codedossier.ir.wiring import HOLE, Request, Use
-
-# In a path of members, the step from a collection to what is in it.
-ITEM = "[]"
 
 _IS_THYMELEAF = re.compile(r"\s(?:data-)?(?:th|layout)[:-]\w+\s*=")
 _ATTRIBUTE = re.compile(r"(?:data-)?(?:th|layout)[:-]([\w-]+)")
@@ -29,9 +27,6 @@ _PROVIDED = ("param", "session", "application")
 _MAX_STEPS = 12
 _MAX_OPEN = 200
 
-# From an attribute of the model. It is empty for a variable whose value is computed.
-Path = tuple[str, ...]
-
 
 def reads(path: str) -> bool:
     return path.endswith(".html")
@@ -46,10 +41,6 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[Request
         Use(**at, channel="query", key=member_key(path, members), name=written, basis="reads", is_optional=True)
         for at, written, members in template.members
     ]
-
-
-def member_key(template: str, path: Path) -> str:
-    return f"{template} {'.'.join(path)}"
 
 
 def member_paths(text: str) -> tuple[Path, ...]:

@@ -53,7 +53,7 @@ class Version:
         if unit := self.unit:
             for entity in map(unit.entity, range(len(unit.links.declarations))):
                 if entity.has_symbol and entity.declaration.form == "function":
-                    found.setdefault(unit.links.symbols[entity.declaration.symbol], []).append(entity)
+                    found.setdefault(entity.local_id, []).append(entity)
         return found
 
 

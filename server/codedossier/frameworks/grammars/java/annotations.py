@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, origins
+from codedossier.frameworks.places import Place, site_place, sites_by_symbol
 from codedossier.frameworks.selectors import Match, name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, Unit, Values, concrete
-from codedossier.model import symbol_key
 
 
 @dataclass
@@ -34,8 +33,7 @@ class JavaFile:
                 yield Match(self.linker, call, name, site.line, self.at_site(site)["source"])
 
     def at_site(self, site: Site) -> Place:
-        source = symbol_key(self.unit.path, self.unit.links.symbols[site.source])
-        return Place(framework=self.framework, line=site.line, source=source)
+        return site_place(self.framework, self.unit, site)
 
     def at_call(self, call: Match) -> Place:
         return Place(framework=self.framework, line=call.line, source=call.source)
@@ -51,10 +49,7 @@ class JavaFile:
 
     @cached_property
     def _by_symbol(self) -> dict[int, list[Site]]:
-        found: dict[int, list[Site]] = {}
-        for site in self.sites:
-            found.setdefault(site.source, []).append(site)
-        return found
+        return sites_by_symbol(self.sites)
 
 
 def qualified(linker: Linker, expression: Expression, names: re.Pattern[str]) -> str:

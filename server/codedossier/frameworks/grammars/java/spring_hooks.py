@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from codedossier.frameworks.boot_settings import context_path
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.java.annotations import (
     JavaFile,
     ancestors,
@@ -16,8 +15,9 @@ from codedossier.frameworks.grammars.java.annotations import (
     methods,
     nearest,
 )
-from codedossier.frameworks.grammars.java.spring_mvc import APPLICATION, CONTROLLER
+from codedossier.frameworks.grammars.java.spring_mvc import APPLICATION, CONTROLLER, stars_as_parameters
 from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import Match, fill, name_of, select
 from codedossier.ir.links import Site
@@ -106,11 +106,11 @@ def _below(file: JavaFile, pattern: str, wildcard: str) -> tuple[str, str]:
 
 
 def _patterns(file: JavaFile, registration: Match, member: str) -> tuple[str, ...]:
-    """Those that a call in the registration's chain gives. To Spring, one star is one segment."""
+    """Those that a call in the registration's chain gives."""
     calls = (
         each for each in file.calls(_SPRING, member) if registration.call in select(each, "@receiver.addInterceptor()")
     )
-    written = (re.sub(r"(?<![^/])\*(?![^/])", "{any}", each) for call in calls for each in fill(call, "{0:}"))
+    written = (stars_as_parameters(each) for call in calls for each in fill(call, "{0:}"))
     return tuple(context_path(file.linker, file.unit.path) + each for each in written)
 
 

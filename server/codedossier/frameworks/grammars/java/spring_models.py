@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.grammars.java.annotations import JavaFile, among, annotation, classes_in
 from codedossier.frameworks.grammars.java.spring_mvc import views
+from codedossier.frameworks.joining.members import ITEM, member_key
 from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import Match, fill
-from codedossier.frameworks.texts.thymeleaf import ITEM, member_key, member_paths
+from codedossier.frameworks.texts.thymeleaf import member_paths
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Reference, Unit, Values, concrete

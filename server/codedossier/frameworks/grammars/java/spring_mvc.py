@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from codedossier.frameworks.boot_settings import context_path, expanded
-from codedossier.frameworks.facts import Place, verbs
+from codedossier.frameworks.facts import verbs
 from codedossier.frameworks.grammars.java.annotations import JavaFile, ancestors, annotation, methods, nearest
 from codedossier.frameworks.joining.urls import joined
 from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import Match, fill
 from codedossier.ir.links import Flag, Op, Site
@@ -46,9 +47,12 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
 
 def _urls(file: JavaFile, mapping: Match | None) -> list[str]:
     written = fill(mapping, "{value|path|url|0}") if mapping else [""]
-    # To Spring, one star is one segment.
-    single = (re.sub(r"(?<![^/])\*(?![^/])", "{any}", each) for each in written)
-    return [expanded(file.linker, file.unit.path, each) for each in single]
+    return [expanded(file.linker, file.unit.path, stars_as_parameters(each)) for each in written]
+
+
+def stars_as_parameters(pattern: str) -> str:
+    """To Spring, one star is one segment."""
+    return re.sub(r"(?<![^/])\*(?![^/])", "{any}", pattern)
 
 
 def _verbs(mapping: Match) -> list[str]:

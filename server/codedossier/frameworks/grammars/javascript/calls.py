@@ -14,7 +14,6 @@ from codedossier.frameworks.origins import Expression, declarations, names_of, o
 from codedossier.frameworks.routers import is_untyped, table_named
 from codedossier.frameworks.rules import RequestRule
 from codedossier.frameworks.selectors import Match
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
@@ -37,7 +36,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
         member = (terms[callee.parts[0]] if callee.op == Op.APPLY else callee).name
         if not (member in _REGISTERS or member in ("render", "goto", "mutate", "mutateAsync") or _SENDS.search(member)):
             continue
-        match = Match(linker, Expression(unit, site.term), member, site.line, source_of(unit, site))
+        match = Match(linker, Expression(unit, site.term), member, site.line, unit.key_of(site.source))
         root, name = _root(match.call.parts[0])
         if member in _REGISTERS and is_untyped(linker, root):
             by_parameter[root].append(Match(linker, match.call, name, match.line, match.source))

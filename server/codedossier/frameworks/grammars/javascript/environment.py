@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.origins import Expression, origins
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
@@ -19,4 +18,6 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Use]:
         if site.use != "read" or term.op != Op.MEMBER or terms[term.parts[0]].name != "env":
             continue
         if any(each.name in _ENVIRONMENTS for each in origins(linker, Expression(unit, term.parts[0]))):
-            yield Use(framework="node", line=site.line, source=source_of(unit, site), channel="config", key=term.name)
+            yield Use(
+                framework="node", line=site.line, source=unit.key_of(site.source), channel="config", key=term.name
+            )

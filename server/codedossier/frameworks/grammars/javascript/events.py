@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.origins import Expression, origins
 from codedossier.frameworks.selectors import Match, definitions, fill, select
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Instance, Unit, concrete
@@ -17,7 +16,7 @@ _EMITTER = re.compile(r"((node:)?events|eventemitter3)(\.EventEmitter)?|mitt\(\)
 
 def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Offer | Use]:
     for site in (each for each in sites if each.use == "call" and each.name in _METHODS):
-        match = Match(linker, Expression(unit, site.term), site.name, site.line, source_of(unit, site))
+        match = Match(linker, Expression(unit, site.term), site.name, site.line, unit.key_of(site.source))
         callee = match.call.parts[0]
         emitters = _emitters(linker, callee.parts[0]) if callee.term.op == Op.MEMBER else []
         for event in fill(match, "{0}") if emitters else ():

@@ -10,7 +10,6 @@ from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression, declarations, names_of, origins
 from codedossier.frameworks.routers import routers, selected_routers, table_named
 from codedossier.frameworks.selectors import Match, fill, select
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
@@ -23,7 +22,7 @@ _REGISTERS = frozenset(("get", "post", "put", "patch", "delete", "all", "route",
 def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Mount]:
     calls = [each for each in sites if each.use == "call" and each.name in _REGISTERS]
     for site in (each for each in calls if each.name == "register"):
-        match = Match(linker, Expression(unit, site.term), site.name, site.line, source_of(unit, site))
+        match = Match(linker, Expression(unit, site.term), site.name, site.line, unit.key_of(site.source))
         if any(_LOADERS.intersection(names_of(linker, each)) for each in match.call.parts[1:2]):
             yield from _loaded_folders(match)
     if calls:
@@ -62,7 +61,7 @@ def _plugin(linker: Linker, unit: Unit, site: Site) -> Iterator[Mount]:
             yield Mount(
                 framework="fastify",
                 line=site.line,
-                source=source_of(unit, site),
+                source=unit.key_of(site.source),
                 is_tentative=True,
                 parent="folder " + "/".join(folders[:depth]),
                 child=child,

@@ -11,7 +11,6 @@ from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.frameworks.routers import table_named
 from codedossier.frameworks.selectors import Match, Selected, fill, name_of, select
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Unit, concrete
@@ -30,7 +29,7 @@ _GLOBAL_HOOKS = {
 
 def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact]:
     for site in (each for each in sites if each.use == "call" and each.name in _CALLS):
-        match = Match(linker, Expression(unit, site.term), site.name, site.line, source_of(unit, site))
+        match = Match(linker, Expression(unit, site.term), site.name, site.line, unit.key_of(site.source))
         match site.name if site.name.startswith("add") or _is_from_nest(linker, match.call) else "":
             case "add" | "addBulk":
                 yield from _enqueued(match)

@@ -13,7 +13,6 @@ from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity, Unit
 from codedossier.ir.wiring import WHOLE_PROJECT, AnyFact, Hook, Prefix, Route
-from codedossier.model import symbol_key
 
 _ROUTER = WHOLE_PROJECT + "nextjs"
 _MAY_BE_WIRED = re.compile(r"(?:^|/)(?:pages/|app/|middleware\.|proxy\.|next\.config\.)")
@@ -32,7 +31,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
     if found["config"]:
         options = _entries(linker, unit, "default")
         for url in texts(linker, options["basePath"]) if "basePath" in options else ():
-            yield Prefix(framework="nextjs", line=1, source=_first_symbol(unit), router=_ROUTER, url=url)
+            yield Prefix(framework="nextjs", line=1, source=unit.key_of(0), router=_ROUTER, url=url)
     elif found["middleware"]:
         yield from _middleware(linker, unit, sites, found["middleware"])
     elif found["kind"] == "route":
@@ -65,15 +64,11 @@ def _functions(linker: Linker, value: Expression) -> list[Entity]:
     return [each for handler in STEPS["@handler"](linker, value) for each in definitions(linker, handler)]
 
 
-def _first_symbol(unit: Unit) -> int:
-    return symbol_key(unit.path, unit.links.symbols[0])
-
-
 def _place(unit: Unit, sites: Sequence[Site], functions: list[Entity]) -> tuple[int, int]:
     """A source and a line. Only sites have lines, so it is the first of those in the function."""
     own = next((each for each in functions if each.unit is unit), None)
     if not own:
-        return _first_symbol(unit), 1
+        return unit.key_of(0), 1
     return own.key, min((site.line for site in sites if site.source == own.declaration.symbol), default=1)
 
 

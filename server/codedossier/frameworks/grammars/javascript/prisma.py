@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.literals import entries, items
 from codedossier.frameworks.origins import Expression, declarations, origins
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
@@ -34,7 +33,12 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Use]:
         }
         for key, basis in used:
             yield Use(
-                framework="prisma", line=site.line, source=source_of(unit, site), channel="query", key=key, basis=basis
+                framework="prisma",
+                line=site.line,
+                source=unit.key_of(site.source),
+                channel="query",
+                key=key,
+                basis=basis,
             )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from codedossier.frameworks.literals import entries, items
 from codedossier.frameworks.origins import Expression, declarations, origins
 from codedossier.frameworks.selectors import Match, fill
-from codedossier.frameworks.wiring import source_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Instance, Unit
@@ -21,7 +20,7 @@ _MAX_STEPS = 6
 
 def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Offer | Tie]:
     for site in (each for each in sites if each.use == "call" and (each.name in _BASES or each.name == "Entity")):
-        match = Match(linker, Expression(unit, site.term), site.name, site.line, source_of(unit, site))
+        match = Match(linker, Expression(unit, site.term), site.name, site.line, unit.key_of(site.source))
         if any(each.name.startswith("typeorm.") for each in origins(linker, match.call.parts[0])):
             yield from _tables(match) if site.name == "Entity" else _ties(match)
 

@@ -26,7 +26,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Offer |
             yield Offer(framework="prisma", line=line, source=symbol, channel="query", key=key, targets=(symbol,))
     for line, written in enumerate(text.split("\n"), 1):
         if symbols and (read := _ENVIRONMENT.match(written)):
-            source = symbol_key(unit.path, unit.links.symbols[0])
+            source = unit.key_of(0)
             yield Use(framework="prisma", line=line, source=source, channel="config", key=read[1])
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
+from codedossier.frameworks.joining.members import ITEM, Path, member_key
 from codedossier.frameworks.literals import arguments, entries
 from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.rules import compiled
-from codedossier.frameworks.texts.jinja import ITEM, Path, context_users, member_key, member_paths
+from codedossier.frameworks.texts.jinja import context_users, member_paths
 from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Reference, Unit, Values, concrete, union

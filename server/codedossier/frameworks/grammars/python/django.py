@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions
 from codedossier.ir.links import Op, Site

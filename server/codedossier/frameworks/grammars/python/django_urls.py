@@ -6,12 +6,12 @@ Each `path(…)` is a router of its own, mounted on whatever lists it: a module'
 import re
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.python.file import PythonFile, argument, is_literally
 from codedossier.frameworks.joining.urls import ANY
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression, declarations, origins
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions, name_of
 from codedossier.ir.links import Op, Site
@@ -54,7 +54,7 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
         if file.is_named(call.parts[0], _PATTERN):
             yield from _pattern(file, at, call)
     for at, call in file.calls(("register",)):
-        for router in file.made_by(_receiver(call), _REST_ROUTER):
+        for router in file.made_by(call.receiver, _REST_ROUTER):
             yield from _viewset(file, at, call, router)
     own = unit.module.declaration.members or {}
     for variable in map(unit.entity, own.get("urlpatterns", ())):
@@ -63,15 +63,11 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
         for child in _listed(file, file.value(variable)):
             yield Mount(**at, parent=_of_module(unit), child=child)
     for at, call in file.calls(("append", "extend", "insert")) if "urlpatterns" in own else ():
-        if (receiver := _receiver(call)) and receiver.term.name == "urlpatterns":
+        if (receiver := call.receiver) and receiver.term.name == "urlpatterns":
             yield from (Mount(**at, parent=_of_module(unit), child=each) for each in _listed(file, call.parts[-1]))
     for variable in map(unit.entity, own.get("ROOT_URLCONF", ())):
         for module in file.module(file.text(file.value(variable))) if variable.has_symbol else ():
             yield Mount(**file.inside(variable), parent=WHOLE_PROJECT + "django", child=_of_module(module.unit))
-
-
-def _receiver(call: Expression) -> Expression | None:
-    return call.parts[0].parts[0] if call.parts[0].term.op == Op.MEMBER else None
 
 
 def _of_module(unit: Unit) -> str:

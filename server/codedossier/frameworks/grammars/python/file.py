@@ -5,15 +5,14 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.literals import arguments, items, texts
 from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.places import Place, line_of, site_place, sites_by_symbol
 from codedossier.frameworks.selectors import Selected, definitions, name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, Instance, Reference, Unit
 from codedossier.ir.wiring import HOLE, Hook
-from codedossier.model import symbol_key
 
 _SETTINGS = re.compile(r"(^|/)((\w+_)?settings(_\w+)?|settings/\w+)\.py$")
 
@@ -55,24 +54,16 @@ class PythonFile:
                 yield self.at(site), Expression(self.unit, site.term)
 
     def at(self, site: Site) -> Place:
-        source = symbol_key(self.unit.path, self.unit.links.symbols[site.source])
-        return Place(framework=self.framework, line=site.line, source=source)
+        return site_place(self.framework, self.unit, site)
 
     @cached_property
     def _sites_by_symbol(self) -> dict[int, list[Site]]:
-        found: dict[int, list[Site]] = {}
-        for site in self.sites:
-            found.setdefault(site.source, []).append(site)
-        return found
+        return sites_by_symbol(self.sites)
 
     def inside(self, entity: Entity, written: Expression | None = None) -> Place:
         """Where a declaration of this file has that expression, or else where it starts."""
         own = self._sites_by_symbol.get(entity.declaration.symbol, [])
-        lines = []
-        if written and written.unit is self.unit:
-            lines = [site.line for site in own if site.term == written.position]
-            lines = lines or [site.line for site in own if site.name == name_of(written)]
-        line = min(lines or [site.line for site in own], default=1)
+        line = line_of(written if written and written.unit is self.unit else None, own)
         return Place(framework=self.framework, line=line, source=entity.key)
 
     def names(self, expression: Expression | None) -> list[str]:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
-from codedossier.frameworks.loading import tables
 from codedossier.frameworks.matching import decorators
 from codedossier.frameworks.origins import Expression
-from codedossier.frameworks.routers import routers
+from codedossier.frameworks.places import Place
+from codedossier.frameworks.routers import routers, table_named
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import definitions, name_of
 from codedossier.ir.links import Op, Site
@@ -53,7 +52,7 @@ def _url_rule(file: PythonFile, at: Place, call: Expression) -> Iterator[Route]:
     callee, view = call.parts[0], argument(call, "2", "view_func")
     if callee.term.op != Op.MEMBER or not view:
         return
-    table = next(each for each in tables() if each.name == "flask")
+    table = table_named("flask")
     verbs = [file.text(each).upper() for each in file.items(argument(call, "methods"))]
     if as_view := file.as_view(view):
         name, handlers = file.text(argument(as_view, "0", "name")), _methods(file, as_view, verbs)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import entries
 from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import name_of
 from codedossier.ir.links import Op, Site
@@ -74,8 +74,7 @@ def _models(file: PythonFile, expression: Expression, kind: type[Instance | Refe
 
 
 def _ties(file: PythonFile, at: Place, name: str, call: Expression) -> Iterator[Tie | Use]:
-    callee = call.parts[0]
-    receiver = callee.parts[0] if callee.term.op == Op.MEMBER else None
+    callee, receiver = call.parts[0], call.receiver
     if name[:1].isupper():
         for model in _models(file, callee, Reference):
             yield from _columns(file, at, model, _keywords(file, call), "writes")

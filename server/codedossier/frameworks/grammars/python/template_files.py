@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.literals import arguments
 from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.places import Place
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.grammars.ruby.rails_routes import place
 from codedossier.frameworks.joining.urls import ANY
 from codedossier.frameworks.literals import arguments, entries, texts
 from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.places import Place
 from codedossier.frameworks.selectors import name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities, rules_of
@@ -60,11 +60,6 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
             yield from _offers(members, model)
 
 
-def _receiver(call: Expression) -> Expression | None:
-    callee = call.parts[0]
-    return callee.parts[0] if callee.term.op == Op.MEMBER else None
-
-
 def _requests(linker: Linker, unit: Unit, calls: list[Site]) -> Iterator[Request]:
     verbs: dict[tuple[int, int], list[tuple[int, str]]] = {}
     for site in (each for each in calls if each.name in _SENDERS):
@@ -94,7 +89,7 @@ def _addresses(call: Expression) -> list[Expression]:
 
 def _is_frameworks(linker: Linker, call: Expression) -> bool:
     """It is called on `self` or on Rails's helpers, and the workspace has no such method there."""
-    receiver = _receiver(call)
+    receiver = call.receiver
     if receiver is None:
         return False
     if receiver.term.op == Op.INSTANCE and receiver.parts[0].term.op == Op.BUILTIN and name_of(receiver) != TOP:
@@ -135,7 +130,7 @@ def _by_url(linker: Linker, address: Expression, verb: str, at: Place) -> Iterat
 
 
 def _jobs(members: Members, call: Expression, at: Place) -> Iterator[Tie]:
-    linker, job = members.linker, _receiver(call)
+    linker, job = members.linker, call.receiver
     while job and job.term.op == Op.FIRST:
         job = job.parts[0]
     if job and name_of(call) == "deliver_later":
@@ -144,7 +139,7 @@ def _jobs(members: Members, call: Expression, at: Place) -> Iterator[Tie]:
             **at, channel="event", name=name_of(job), targets=tuple(each.key for each in mails if each.has_symbol)
         )
     elif job:
-        job = (job.term.op == Op.CALL and name_of(job) == "set" and _receiver(job)) or job
+        job = (job.term.op == Op.CALL and name_of(job) == "set" and job.receiver) or job
         classes = entities(concrete(linker.evaluate(job.unit, job.position)))
         run = [each for owner in classes for each in entities(members.written(Instance(owner), "perform"))]
         name = classes[0].declaration.name if classes else HOLE
@@ -152,14 +147,14 @@ def _jobs(members: Members, call: Expression, at: Place) -> Iterator[Tie]:
 
 
 def _variables(linker: Linker, call: Expression, site: Site) -> Iterator[Use]:
-    if (receiver := _receiver(call)) and receiver.term.name == "ENV":
+    if (receiver := call.receiver) and receiver.term.name == "ENV":
         for key in (text for each in call.parts[1:2] for text in texts(linker, each) or (HOLE,)):
             yield Use(**place(call.unit, site), channel="config", key=key)
 
 
 def _queries(members: Members, call: Expression, site: Site) -> Iterator[Tie]:
     """A receiver whose type is known only by its name is left out."""
-    receiver, is_write = _receiver(call), site.name in _WRITES
+    receiver, is_write = call.receiver, site.name in _WRITES
     for value in concrete(members.linker.evaluate(call.unit, receiver.position)) if receiver else ():
         is_relation = isinstance(value, Instance) and namespace_of(value) == RELATION
         if not isinstance(value, Instance | Reference) or value.doubt:

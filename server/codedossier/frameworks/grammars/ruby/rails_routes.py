@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from codedossier.frameworks.facts import Place
 from codedossier.frameworks.joining.urls import joined
 from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.places import Place, site_place
 from codedossier.ir.links import Flag, Site
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, Instance, Unit
@@ -23,14 +23,13 @@ from codedossier.languages.ruby.rails.wiring import (
     mount_key,
     wiring_in,
 )
-from codedossier.model import symbol_key
 
 _APPLICATION = f"{WHOLE_PROJECT}rails"
 _MAX_MOUNTS = 4
 
 
 def place(unit: Unit, site: Site) -> Place:
-    return Place(framework="rails", line=site.line, source=symbol_key(unit.path, unit.links.symbols[site.source]))
+    return site_place("rails", unit, site)
 
 
 def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact]:
