@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-
-import yaml
+from typing import TYPE_CHECKING
 
 from codedossier.ir.rules import Linker
 from codedossier.ir.wiring import HOLE
+
+if TYPE_CHECKING:
+    import yaml  # Every command loads this module, and only a Spring Boot application needs that one.
 
 PLACEHOLDER = re.compile(r"\$\{(?P<key>[^${}:]+)(?::(?P<default>[^{}]*))?\}")
 
@@ -47,12 +49,16 @@ def _values(path: str, text: str, key: str) -> Iterator[str]:
     if path.endswith(".properties"):
         yield from (value for name, value in reversed(_PROPERTY.findall(text)) if _relaxed(name) == _relaxed(key))
         return
+    import yaml
+
     # Later documents are those of profiles.
     with suppress(yaml.YAMLError, RecursionError):
         yield from _nested_values(next(yaml.compose_all(text, yaml.BaseLoader), None), _relaxed(key))
 
 
-def _nested_values(node: yaml.Node | None, key: str) -> Iterator[str]:
+def _nested_values(node: "yaml.Node | None", key: str) -> Iterator[str]:
+    import yaml
+
     if isinstance(node, yaml.ScalarNode) and not key:
         yield node.value
     for name, inner in node.value if isinstance(node, yaml.MappingNode) and key else ():
