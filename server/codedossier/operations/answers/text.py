@@ -107,3 +107,10 @@ def within_budget(text: Iterable[Row | Code], tokens: int, notes: Iterable[Row |
     kept_ending = _first_within(ending, room / 2)
     kept = _first_within(lines, room - _size([notice(total), *kept_ending]))
     return "\n".join([*kept, notice(total - len(kept) - len(kept_ending)), *kept_ending])
+
+
+def section(title: str, entries: Sequence[object], limit: int | None) -> Text:
+    if entries:
+        yield row()
+        is_cut = limit is not None and len(entries) > limit
+        yield row(Span(title, "heading"), faint(f"  {limit} of {len(entries):,}" if is_cut else ""))

@@ -15,7 +15,7 @@ from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.copies import find_copies
 from codedossier.operations.review.cycles import find_cycles
 from codedossier.operations.review.left_behind import find_left_behind
-from codedossier.operations.review.reach import find_tests
+from codedossier.operations.review.reach import add_tests
 from codedossier.operations.review.reading import reading_order
 from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
 from codedossier.operations.review.reviewers import find_reviewers
@@ -58,7 +58,7 @@ def _examine(comparison: Comparison, answer: Review) -> None:
     ]
     answer.changes = reading_order(comparison)
     answer.findings = sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
-    answer.tests, answer.untested = find_tests(comparison, notes)
+    add_tests(comparison, answer, notes)
     answer.reviewers = find_reviewers(comparison)
     if caveat := caveats(comparison.context.db).get(""):
         notes.append(caveat)

@@ -1,11 +1,11 @@
 """What a review answers, and its text."""
 
-from collections.abc import Sequence
 from typing import Literal, get_args
 
 from codedossier.operations.answers.declaration import Answer, Part
 from codedossier.operations.answers.parts import Symbol
-from codedossier.operations.answers.text import Span, Style, Text, faint, heading, place, row
+from codedossier.operations.answers.text import Span, Style, Text, faint, heading, place, row, section
+from codedossier.operations.review.tests_section import TestsSection, render_tests
 from codedossier.ranking.risk import RiskLevel
 from codedossier.wording import counted
 
@@ -77,20 +77,13 @@ class ChangedFile(Part):
     change: Literal["added", "edited", "removed"]
 
 
-class TestFile(Part):
-    path: str
-    # How many of its tests reach the change, and how many calls away the nearest is. 0 calls is a changed test.
-    tests: int
-    distance: int
-
-
 class Reviewer(Part):
     name: str
     # Of the earlier work on the changed code, the recent weighing more. From 0 to 1.
     share: float
 
 
-class Review(Answer):
+class Review(Answer, TestsSection):
     # None before the first commit.
     base: str | None
     # None for the working tree.
@@ -100,9 +93,6 @@ class Review(Answer):
     changes: list[ChangedSymbol] = []
     # The most severe first.
     findings: list[Finding] = []
-    tests: list[TestFile] = []
-    # Changed functions that no test reaches through resolved calls.
-    untested: list[Symbol] = []
     reviewers: list[Reviewer] = []
     # What could not be examined, though a finding might lie in it. The notes have these sentences too.
     unseen: list[str] = []
@@ -119,13 +109,6 @@ class Review(Answer):
         return f"{sides}: {', '.join(counted(*each) for each in counts) if self.files or self.unseen else 'no change'}"
 
 
-def _section(title: str, entries: Sequence[object], limit: int | None) -> Text:
-    if entries:
-        yield row()
-        is_cut = limit is not None and len(entries) > limit
-        yield row(Span(title, "heading"), faint(f"  {limit} of {len(entries):,}" if is_cut else ""))
-
-
 def _render_finding(finding: Finding, limit: int) -> Text:
     severity = Span(f"  {finding.severity:<8}", _SEVERITY_STYLES[finding.severity])
     yield row(severity, place(finding.path, finding.line), "  ", finding.message)
@@ -138,21 +121,16 @@ def _render_finding(finding: Finding, limit: int) -> Text:
 def render(review: Review) -> Text:
     limit = review.limit
     yield heading(review.title())
-    yield from _section("Findings", review.findings, None)
+    yield from section("Findings", review.findings, None)
     for finding in review.findings:
         yield from _render_finding(finding, limit)
-    yield from _section("Read first", review.changes, limit)
+    yield from section("Read first", review.changes, limit)
     for change in review.changes[:limit]:
         yield row("  ", *change.title(), faint(f"  {change.extent()}"))
         if change.reasons:
             yield row(" " * 6, " ".join(change.reasons))
-    yield from _section("Tests to run", review.tests, limit)
-    for file in review.tests[:limit]:
-        nearness = f"{counted(file.distance, 'call')} away" if file.distance else "changed"
-        yield row("  ", Span(file.path, "place"), faint(f"  {counted(file.tests, 'test')}, {nearness}"))
-    yield from _section("No test reaches these through resolved calls or links", review.untested, limit)
-    yield from (row("  ", *symbol.title()) for symbol in review.untested[:limit])
-    yield from _section("Who knows this code", review.reviewers, None)
+    yield from render_tests(review, limit)
+    yield from section("Who knows this code", review.reviewers, None)
     if review.reviewers:
         yield row("  ", ", ".join(f"{each.name} {each.share:.0%}" for each in review.reviewers))
     if max(len(review.changes), len(review.tests), len(review.untested)) > limit:
