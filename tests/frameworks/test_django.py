@@ -212,3 +212,34 @@ def test_a_models_signals_and_a_template_in_one_long_line(shared_project):
         """
         + "<td>{{ name }}</td>" * 500,
     )
+
+
+def test_signals_of_one_name_are_apart_and_routers_nest(shared_project):
+    check_links(
+        shared_project,
+        """
+    #- orders.py
+    from django.dispatch import Signal
+    changed = Signal()
+    def pay():
+        changed.send(None)  # event: changed > ship
+    #- users.py
+    from django.dispatch import Signal, receiver
+    import orders
+    changed = Signal()
+    @receiver(changed)
+    def greet(): ...
+    @receiver(orders.changed)
+    def ship(): ...
+    #- settings.py
+    ROOT_URLCONF = "urls"
+    #- urls.py
+    from rest_framework_nested import routers
+    class Lines:
+        def list(self): ...
+    router = routers.SimpleRouter()
+    nested = routers.NestedSimpleRouter(router, "orders", lookup="order")
+    nested.register("lines", Lines)  # route: GET /orders/{order_pk}/lines/ > Lines, Lines.list
+    urlpatterns = nested.urls
+    """,
+    )

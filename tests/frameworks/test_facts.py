@@ -2,9 +2,9 @@
 
 import pytest
 
-from codedossier.frameworks.literals import HOLE, arguments, entries, items, texts, type_annotations
+from codedossier.frameworks.literals import HOLE, entries, items, texts, type_annotations
 from codedossier.frameworks.matching import decorators
-from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.origins import Expression, arguments, origins
 from codedossier.ir.links import Op, decode_links
 from codedossier.linking.linker import Linker
 from codedossier.store.database import snapshot

@@ -50,3 +50,32 @@ def test_views_settings_and_signals(shared_project):
         url_for("orders.one")  # request: orders.one > Order, Order.post
     """,
     )
+
+
+def test_resources(shared_project):
+    check_links(
+        shared_project,
+        """
+    #- api.py
+    from flask import Blueprint, Flask
+    from flask_restx import Api, Namespace, Resource
+    import flask_restful
+    app, blueprint, tags = Flask(__name__), Blueprint("api", __name__, url_prefix="/api"), Namespace("tags")
+    def admins_only(view): ...
+    @tags.route("/<id>")  # route: GET /api/labels/{id} > Tag, Tag.get; DELETE /api/labels/{id} > Tag, Tag.delete
+    class Tag(Resource):
+        def get(self, id): ...
+        @admins_only  # hook: admins_only > admins_only
+        def delete(self, id): ...
+    class Ping(flask_restful.Resource):
+        def get(self): ...
+    Api(blueprint).add_namespace(tags, "/labels")
+    app.register_blueprint(blueprint)
+    old = flask_restful.Api(app, prefix="/v0")
+    old.add_resource(Ping, "/ping")  # route: GET /v0/ping > Ping, Ping.get
+    def set_up(app):
+        @app.before_request  # hook: check > set_up.check
+        def check(): ...
+    set_up(app)
+    """,
+    )

@@ -117,3 +117,25 @@ def test_an_edit_to_the_router_that_a_function_returns_reaches_its_mount(shared_
     for returned, expected in (("a", ["/admin/a", "/b"]), ("b", ["/a", "/admin/b"])):
         found = links_by_line(shared_project.write({"main.go": main, "admin.go": admin % (routers + returned)}))
         assert sorted(found["admin.go", 4, "route"]) == [f"GET {url} > show" for url in expected]
+
+
+def test_a_wrapper_that_mounts_under_its_parameter(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.go
+        package main
+        import ("net/http"; "github.com/go-chi/chi/v5")
+        func show(w http.ResponseWriter, r *http.Request) {}
+        func resource(r chi.Router, prefix string) {
+            r.Route(prefix, func(r chi.Router) {
+                r.Get("/{id}", show)  // route: GET /orders/{id} > show; GET /users/{id} > show
+            })
+        }
+        func main() {
+            r := chi.NewRouter()
+            resource(r, "/orders")
+            resource(r, "/users")
+        }
+        """,
+    )

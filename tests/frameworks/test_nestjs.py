@@ -155,3 +155,27 @@ def test_routes_without_the_global_prefix_and_a_guard_that_extends_another(share
         """,
     )
     assert [each["name"] for each in shared_project.ask("impact", symbol="Owner.canActivate")["dependants"]] == ["file"]
+
+
+def test_a_global_prefix_is_its_settings_default(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.ts
+        import { Controller, Get } from "@nestjs/common";
+        import { ConfigModule, ConfigService, registerAs } from "@nestjs/config";
+        import { NestFactory } from "@nestjs/core";
+        registerAs("app", () => ({ prefix: process.env.PREFIX || "api" }));
+        function database() { return { database: { host: "" } }; }
+        ConfigModule.forRoot({ load: [database] });
+        async function start(config: ConfigService) {
+          const app = await NestFactory.create(Object);
+          app.setGlobalPrefix(config.getOrThrow("app.prefix"));
+          config.get("database.host");  // config: database.host > database
+        }
+        @Controller("orders")
+        class Orders {
+          @Get() list() {}  // route: GET /api/orders > Orders.list
+        }
+        """,
+    )

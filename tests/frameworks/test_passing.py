@@ -76,3 +76,27 @@ def test_a_parameter_without_a_type_is_a_router_only_if_one_is_passed(shared_pro
         app.register_blueprint(site)
         """,
     )
+
+
+def test_routers_in_a_loop_of_a_subclass_and_made_with_new(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.py
+        from fastapi import APIRouter, FastAPI
+        class Signed(APIRouter): ...
+        app, orders, users = FastAPI(), Signed(prefix="/orders"), APIRouter(prefix="/users")
+        for router in (orders, users):
+            app.include_router(router, prefix="/api")
+        @orders.get("/")  # route: GET /api/orders/ > index
+        def index(): ...
+        #- server.js
+        import express from "express";
+        import { Hono } from "hono";
+        function show() {}
+        new Hono().get("/books", show);  // route: GET /books > show
+        export function register(signedIn) {
+          express().route("/carts").put(signedIn, show);  // route: PUT /carts > show
+        }
+        """,
+    )

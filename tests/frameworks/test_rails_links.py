@@ -106,3 +106,41 @@ def test_a_filter_covers_the_actions_that_inherit_it_and_do_not_skip_it(shared_p
     callers = shared_project.ask("callers", symbol="sign_in")["callers"]
     covered = {each["id"].partition("::")[2] for each in callers if each["kind"] == "method"}
     assert covered == {"OrdersController.pay", "Admin.StocksController.show"}
+
+
+def test_devise_an_engine_and_a_mail(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- config/routes.rb
+        Rails.application.routes.draw do
+          devise_for :users, path_names: { sign_in: "login" }, controllers: { sessions: "sessions" }
+          mount Blog::Engine, at: "/blog"
+        end
+        #- blog/config/routes.rb
+        Blog::Engine.routes.draw do
+          resources :posts, only: :index  # route: GET /blog/posts > Blog.PostsController.index
+        end
+        #- blog/app/controllers/blog/posts_controller.rb
+        module Blog
+          class PostsController < ApplicationController
+            def index
+              UserMailer.with(id: 1).hello.deliver_later  # event: hello > UserMailer.hello
+            end
+          end
+        end
+        #- app/mailers/user_mailer.rb
+        class UserMailer < ActionMailer::Base
+          def hello; end
+        end
+        #- app/controllers/sessions_controller.rb
+        class SessionsController < Devise::SessionsController
+          def create; end
+        end
+        """,
+    )
+    assert sorted(links_by_line(shared_project)["config/routes.rb", 2, "route"]) == [
+        "DELETE /users/sign_out > external",
+        "GET /users/login > external",
+        "POST /users/login > SessionsController.create",
+    ]

@@ -286,3 +286,61 @@ def test_a_context_path_an_interceptors_patterns_and_the_order_of_advice(shared_
         "login": ["Admin.login", "Admin.failed"],
         "about": ["Admin.about", "Admin.failed"],
     }
+
+
+def test_statements_lead_to_their_fields_and_tables(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- Owners.java
+        import java.util.List;
+        import org.apache.ibatis.annotations.Select;
+        import org.springframework.data.jpa.repository.Query;
+        class Pet { String name; }
+        class Owner { String city; String name; List<Pet> pets; }
+        interface Owners {
+          @Query("FROM Owner o JOIN o.pets p WHERE p.name='o.city'") // query: Owner.pets > Owner.pets; Pet.name > Pet.name
+          void withPets();
+          @Query(value = "select * from visits", nativeQuery = true)  // query: visits > schema.sql
+          void visits();
+          @Select("select * from visits where id = #{id}")  // query: visits > schema.sql
+          void visit();
+        }
+        #- schema.sql
+        create table visits (id int);
+        #- Visits.xml
+        <mapper namespace="Visits">
+          <sql id="all">select id from visits <include refid="all"/></sql>
+          <sql id="some">select id from visits</sql>
+          <select id="list">  <!-- query: visits > schema.sql -->
+            <include refid="some"/> <where><if test="id">and id = #{id}</if></where> order by ${column}
+          </select>
+          <update id="change">  <!-- query: visits > schema.sql -->
+            update visits <set><if test="a">a = #{a},</if></set> where id in <foreach open="(" close=")">#{id}</foreach>
+          </update>
+        </mapper>
+        """,
+    )
+
+
+def test_a_servlet_and_a_filter(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- Old.java
+        import javax.servlet.annotation.WebServlet;
+        import javax.servlet.http.*;
+        import org.springframework.stereotype.Component;
+        import org.springframework.web.filter.OncePerRequestFilter;
+        @WebServlet("/orders/*")  // route: GET /orders/{rest} > Orders.doGet
+        class Orders extends HttpServlet {
+          void doGet(HttpServletRequest request) {
+            request.getRequestDispatcher("/WEB-INF/orders.jsp");  // template: /WEB-INF/orders.jsp > WEB-INF/orders.jsp
+          }
+        }
+        @Component  // hook: Audit > Audit, Audit.doFilterInternal
+        class Audit extends OncePerRequestFilter { void doFilterInternal() {} }
+        #- WEB-INF/orders.jsp
+        <p>Orders</p>
+        """,
+    )

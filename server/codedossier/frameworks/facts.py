@@ -24,6 +24,7 @@ from codedossier.frameworks.rules import (
     WiringRule,
 )
 from codedossier.frameworks.selectors import Match, Selected, definitions, fill, name_of, select
+from codedossier.ir.links import Op
 from codedossier.ir.rules import entities
 from codedossier.ir.values import Instance
 from codedossier.ir.wiring import HOLE, AnyFact, Hook, Mount, Offer, Prefix, Request, Route, Tie, Use
@@ -45,7 +46,8 @@ def facts_of(match: Match, table: Table, rule: WiringRule) -> Iterator[AnyFact]:
         case PrefixRule():
             routers = selected_routers(match, table, rule.router)
             for router, url, name in product(routers, fill(match, rule.url), fill(match, rule.name)):
-                yield Prefix(**at, router=router, url=url, name=name, excluded=tuple(_excluded(match, rule)))
+                setting, excluded = fill(match, rule.setting)[0], tuple(_excluded(match, rule))
+                yield Prefix(**at, router=router, url=url, name=name, setting=setting, excluded=excluded)
         case MountRule():
             yield from _mounts(match, table, rule)
         case HookRule():
@@ -61,7 +63,8 @@ def facts_of(match: Match, table: Table, rule: WiringRule) -> Iterator[AnyFact]:
                 yield Offer(**at, channel=rule.channel, key=key, targets=targets)
         case UseRule():
             for key in filter(None, fill(match, rule.key)):
-                yield Use(**at, channel=rule.channel, key=key, other_keys=tuple(key + end for end in rule.suffixes))
+                others = tuple(key + end for end in rule.suffixes)
+                yield Use(**at, channel=rule.channel, key=key, other_keys=others, name=fill(match, rule.name)[0])
         case TieRule():
             for each in select(match, rule.target):
                 yield Tie(**at, channel=rule.channel, name=name_of(each), targets=_keys(match, [each]))
@@ -119,7 +122,8 @@ def _mounts(match: Match, table: Table, rule: MountRule) -> Iterator[Mount]:
 
 def _hooks_among(match: Match, table: Table, selector: str) -> list[Selected]:
     """One list of arguments may hold hooks and routers."""
-    found = select(match, selector)
+    # A bare decorator is a call too, whose argument has no name.
+    found = [each for each in select(match, selector) if not isinstance(each, Expression) or each.term.op != Op.UNKNOWN]
     return [each for each in found if not isinstance(each, Expression) or not routers(match.linker, table, each)]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import count, islice, product
 
-from codedossier.frameworks.origins import Expression, declarations, origins
+from codedossier.frameworks.origins import Expression, by_place_or_keyword, declarations, origins
 from codedossier.ir.links import Op
 from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.wiring import HOLE
@@ -59,7 +59,7 @@ def _texts_of(linker: Linker, maker: Expression) -> list[str]:
 
 def _filled(linker: Linker, style: str, operands: list[Expression]) -> list[str]:
     template, *values = operands
-    named = _by_place_or_keyword(values) | (entries(linker, values[0]) if values and style == "%" else {})
+    named = by_place_or_keyword(values) | (entries(linker, values[0]) if values and style == "%" else {})
 
     def fill(text: str) -> str:
         places = count()
@@ -100,15 +100,6 @@ def entries(linker: Linker, expression: Expression) -> dict[str, Expression]:
         for key, value in zip(parts[::2], parts[1::2], strict=True):
             found |= dict.fromkeys(texts(linker, key), value)
     return found
-
-
-def arguments(call: Expression) -> dict[str, Expression]:
-    """By keyword, or else by position: "0", "1"."""
-    return _by_place_or_keyword(call.parts[1:])
-
-
-def _by_place_or_keyword(written: list[Expression]) -> dict[str, Expression]:
-    return {each.term.name if each.term.op == Op.KEYWORD else str(place): each for place, each in enumerate(written)}
 
 
 def type_annotations(linker: Linker, declared: Expression) -> tuple[Expression, ...]:

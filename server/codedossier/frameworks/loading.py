@@ -14,6 +14,12 @@ from codedossier.ir.links import Links
 
 _FOLDER = Path(__file__).parent / "tables"
 _NAMES_REMEMBERED = 50_000
+# How an application spells the wrappers that its other wrappers call.
+_WRAPPERS = [
+    "*{request,Request,fetch,Fetch,ajax,Ajax}*",
+    "{http,api}{Get,Post,Put,Patch,Delete,Call}",
+    "{,_}{call,send,callApi,api,http}",
+]
 
 
 def load_table(text: str, name: str = "") -> Table:
@@ -42,7 +48,7 @@ def entry_names(family: str) -> re.Pattern[str]:
 def _spellings() -> tuple[re.Pattern[str], re.Pattern[str]]:
     calls = [name for table in tables() for rule in table.wiring for name in rule.call + rule.decorator]
     routers = [name for table in tables() for name in table.applications + table.routers]
-    return compiled(list(map(last_part, calls))), compiled(list(map(last_part, routers)))
+    return compiled([*map(last_part, calls), *_WRAPPERS]), compiled(list(map(last_part, routers)))
 
 
 @lru_cache(_NAMES_REMEMBERED)

@@ -10,13 +10,18 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codedossier.ir.links import Op, Term
+from codedossier.ir.links import UNKNOWN, Op, Term
 from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Entity, External, Unit, Values
 
 # A value that may come from more places than this is as good as unknown.
 _MAX_ORIGINS = 64
-_LITERALS = (Op.TEXT, Op.CONCAT, Op.FORMAT, Op.LIST, Op.ENTRIES)
+# Through how many functions an argument is followed.
+MAX_DEPTH = 3
+TEXTS = (Op.TEXT, Op.CONCAT, Op.FORMAT)
+_LITERALS = (*TEXTS, Op.LIST, Op.ENTRIES)
+# What a loop takes from a list.
+_ELEMENTS = ((Op.SPECIAL, "element"), (Op.MEMBER, "$element"))
 _TYPES = (Op.INSTANCE, Op.EXTERNAL, Op.ANNOTATED)
 
 
@@ -38,6 +43,11 @@ class Expression(Struct, frozen=True):
     def parts(self) -> list["Expression"]:
         parts = [Expression(self.unit, part, self.given, self.assumed) for part in self.term.parts]
         return [dict(self.given).get(part.position, part) for part in parts] if self.given else parts
+
+    @property
+    def depth(self) -> int:
+        """How many calls it is looked at through."""
+        return max((argument.depth + 1 for _, argument in self.given), default=0)
 
     @property
     def receiver(self) -> "Expression | None":
@@ -74,6 +84,27 @@ def declarations(linker: Linker, expression: Expression) -> list[Entity]:
     return _own(linker.referents(expression.unit, expression.position))
 
 
+def arguments(call: Expression) -> dict[str, Expression]:
+    """By keyword, or else by position: "0", "1"."""
+    return by_place_or_keyword(call.parts[1:])
+
+
+def by_place_or_keyword(written: list[Expression]) -> dict[str, Expression]:
+    return {each.term.name if each.term.op == Op.KEYWORD else str(place): each for place, each in enumerate(written)}
+
+
+def given_to(function: Entity, call: Expression) -> dict[int, Expression]:
+    """The arguments, by the terms that stand for them inside the function."""
+    written, given = arguments(call), {}
+    for place, parameter in enumerate(function.declaration.parameters):
+        if keyword := written.get(parameter.name):
+            given[parameter.term] = keyword.parts[0]
+        elif parameter.takes == "one" and (positional := written.get(str(place))):
+            given[parameter.term] = positional
+    given.pop(UNKNOWN, None)
+    return given
+
+
 def _own(values: Values) -> list[Entity]:
     return [entity for entity in entities(values) if entity.unit.path]
 
@@ -90,6 +121,8 @@ def _origins(linker: Linker, expression: Expression) -> Iterable[Origin]:
             return [Origin(made_by=expression)]
         case Op.NAME:
             return _of_name(linker, expression)
+        case op if (op, term.name) in _ELEMENTS:
+            return _of_element(linker, parts[0])
         case Op.MEMBER:
             return _of_member(linker, expression)
         case Op.CALL:
@@ -126,6 +159,14 @@ def _of_variable(linker: Linker, declared: Expression, value: Expression) -> Ite
     makers = [each.made_by for each in values] or [None]
     named = [replace(each, made_by=maker) for each in origins(linker, declared) if each.name for maker in makers]
     return [*named, *values]
+
+
+def _of_element(linker: Linker, iterable: Expression) -> Iterable[Origin]:
+    """Any of the items. The rows of a table are left out, or each path in it would be paired with each router."""
+    makers = (each.made_by for each in origins(linker, iterable) if each.made_by)
+    written = (item for maker in makers if maker.term.op == Op.LIST for item in maker.parts[1:])
+    found = (origin for item in written for origin in origins(linker, item))
+    return [each for each in found if not each.made_by or each.made_by.term.op not in (Op.LIST, Op.ENTRIES)]
 
 
 def _of_entities(linker: Linker, found: Iterable[Entity]) -> Origins:
@@ -209,8 +250,20 @@ def _of_call(linker: Linker, call: Expression) -> Iterable[Origin]:
     callee = call.parts[0]
     own = _own(linker.evaluate(callee.unit, callee.position))
     if functions := [each for each in own if each.declaration.form == "function"]:
-        results = [Expression(each.unit, linker.as_written(each).value) for each in functions]
+        results = [_result(linker, each, call) for each in functions]
         return [origin for each in results for origin in origins(linker, each)] or [Origin(made_by=call)]
     named = [each for each in origins(linker, callee) if each.name]
     name_of = rules_of(call.unit).result_name
     return [Origin(name_of(each.name), call, None, each.is_external) for each in named] or [Origin(made_by=call)]
+
+
+def _result(linker: Linker, function: Entity, call: Expression) -> Expression:
+    """With the texts that it is given, since a function may build a URL from them."""
+    returned = linker.as_written(function).value
+    given = given_to(function, call) if returned != UNKNOWN and call.depth < MAX_DEPTH else {}
+    given = {term: each for term, each in given.items() if _is_text(linker, each)}
+    return given.get(returned) or Expression(function.unit, returned, tuple(given.items()))
+
+
+def _is_text(linker: Linker, expression: Expression) -> bool:
+    return any(each.made_by and each.made_by.term.op in TEXTS for each in origins(linker, expression))

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.joining.urls import path_of
-from codedossier.frameworks.literals import arguments
 from codedossier.frameworks.loading import WiringRules, is_router_type
-from codedossier.frameworks.origins import Expression, declarations, names_of, origins
+from codedossier.frameworks.origins import MAX_DEPTH, Expression, declarations, given_to, names_of, origins
 from codedossier.frameworks.routers import routers
 from codedossier.frameworks.rules import HookRule, MountRule, RouteRule, Table
 from codedossier.frameworks.selectors import Match
@@ -49,23 +48,27 @@ def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[
 
 
 def _given(linker: Linker, function: Entity, call: Expression, only: Container[int] | None) -> dict[int, Expression]:
-    """The arguments, by the terms that stand for them inside the function. An unknown one leaves its type in force."""
-    written, given = arguments(call), {}
-    for place, parameter in enumerate(function.declaration.parameters):
-        if keyword := written.get(parameter.name):
-            given[parameter.term] = keyword.parts[0]
-        elif parameter.takes == "one" and (positional := written.get(str(place))):
-            given[parameter.term] = positional
-    wanted = {term: argument for term, argument in given.items() if term and (only is None or term in only)}
+    """An unknown argument leaves its parameter's type in force."""
+    wanted = {term: each for term, each in given_to(function, call).items() if only is None or term in only}
     return {term: each for term, each in wanted.items() if origins(linker, each) or declarations(linker, each)}
 
 
 def _wrapped(linker: Linker, function: Entity, rules: WiringRules) -> tuple[int, ...]:
+    """Its calls that hand a parameter on to a framework, themselves or through another such function."""
+    return linker.remember((function, "wrapped"), lambda: _ruled_calls(linker, function, rules))
+
+
+def _functions(linker: Linker, call: Expression) -> list[Entity]:
+    return [each for each in declarations(linker, call.parts[0]) if each.declaration.form == "function"]
+
+
+def _ruled_calls(linker: Linker, function: Entity, rules: WiringRules) -> tuple[int, ...]:
     calls = [Expression(function.unit, position) for position in linker.forwarded(function)]
     ruled = [
         call.position
         for call in calls
         if any(rules.matching(name, is_decorator=False) for name in names_of(linker, call.parts[0]))
+        or any(_wrapped(linker, inner, rules) for inner in _functions(linker, call))
     ]
     return tuple(ruled) if len(ruled) <= _MAX_WRAPPED else ()
 
@@ -124,14 +127,19 @@ def _is_plausible(fact: AnyFact) -> bool:
     return not isinstance(fact, Route) or (fact.url.startswith("/") and bool(fact.handlers))
 
 
-def _facts(outer: Match, call: Expression, rules: WiringRules) -> Sequence[AnyFact]:
+def _facts(outer: Match, call: Expression, rules: WiringRules, depth: int = 1) -> Sequence[AnyFact]:
     """As if it were written in the place of the outer call."""
-    return [
+    found = [
         fact
         for name in names_of(outer.linker, call.parts[0])
         for table, rule in rules.matching(name, is_decorator=False)
         for fact in facts_of(Match(outer.linker, call, name, outer.line, outer.source), table, rule)
     ]
+    for function in _functions(outer.linker, call) if not found and depth < MAX_DEPTH else ():
+        given = tuple(_given(outer.linker, function, call, None).items())
+        for position in _wrapped(outer.linker, function, rules):
+            found += _facts(outer, Expression(function.unit, position, given), rules, depth + 1)
+    return found
 
 
 def _says_more(fact: AnyFact, alone: AnyFact) -> bool:
@@ -142,8 +150,8 @@ def _says_more(fact: AnyFact, alone: AnyFact) -> bool:
             return HOLE in alone.url and fact.url != alone.url and is_longer
         case Request(), Request():
             return HOLE in alone.route and HOLE not in fact.route
-        case Route(), Route():
-            return HOLE in alone.url and HOLE not in fact.url
+    if isinstance(fact, Route | Mount) and isinstance(alone, Route | Mount):
+        return HOLE in alone.url and HOLE not in fact.url
     if isinstance(fact, Use | Offer) and isinstance(alone, Use | Offer):
         return HOLE in alone.key and HOLE not in fact.key
     return False

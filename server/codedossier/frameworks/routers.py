@@ -73,7 +73,8 @@ def _is_chained(linker: Linker, table: Table, call: Expression) -> bool:
 
 
 def _made_by(linker: Linker, table: Table, call: Expression) -> str:
-    names = [each.name for each in origins(linker, call)]
+    # JavaScript's `new` is written around the call, and takes the parentheses off its name.
+    names = [name for each in origins(linker, call) for name in (each.name, each.name.removesuffix("()"))]
     return _kind(table, names) + _identity(linker, call)
 
 

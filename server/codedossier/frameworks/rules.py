@@ -90,6 +90,8 @@ class PrefixRule(WiringRule, kw_only=True):
     # URLs, or objects with a `path` and a `method`.
     excluded: str = ""
     url: str = ""
+    # The key of the setting that the URL is read from.
+    setting: str = ""
     name: str = ""
 
 
@@ -130,6 +132,8 @@ class OfferRule(WiringRule, kw_only=True):
 class UseRule(WiringRule, kw_only=True):
     channel: Channel
     key: str
+    # What people know it by, if not by its key.
+    name: str = ""
     # The endings that a template's file may have beyond its name.
     suffixes: list[str] = []
 

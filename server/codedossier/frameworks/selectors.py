@@ -7,8 +7,8 @@ from itertools import islice, product
 
 from codedossier.frameworks.boot_settings import context_path
 from codedossier.frameworks.handlers import STEPS
-from codedossier.frameworks.literals import arguments, entries, items, texts
-from codedossier.frameworks.origins import Expression, declarations, origins
+from codedossier.frameworks.literals import entries, items, texts
+from codedossier.frameworks.origins import Expression, arguments, declarations, origins
 from codedossier.ir.links import Op
 from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity
@@ -91,6 +91,8 @@ def _step(linker: Linker, outer: Selected, word: str) -> list[Selected]:
         return [name_of(outer)]
     if isinstance(outer, Entity):
         return []
+    if word == "@id":
+        return [*map(id_of, declarations(linker, outer))] or [name_of(outer)]
     if word == "@receiver":
         return [*outer.parts[:1]] if outer.term.op == Op.MEMBER else []
     if word.endswith("()"):
@@ -137,6 +139,11 @@ def name_of(selected: Selected) -> str:
     if term.op == Op.DECLARED:
         return selected.unit.entity(term.at).declaration.name
     return name_of(selected.parts[-1 if term.op in (Op.SPECIAL, Op.HOLDS) else 0]) if term.parts else term.name
+
+
+def id_of(entity: Entity) -> str:
+    """Tells it from others of its name."""
+    return f"{entity.declaration.name} in {entity.unit.path}"
 
 
 def fill(match: Match, template: str) -> list[str]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from codedossier.frameworks.literals import texts
 from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.places import Place, site_place
 from codedossier.frameworks.texts.schemas import CREATE_TABLE, created
 from codedossier.ir.links import Site
 from codedossier.ir.rules import Linker
@@ -33,17 +34,16 @@ _PLACES = 3
 def sql_facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[Use | Offer]:
     for site in sites:
         if site.use == "call" and _runs_sql(site.name):
-            source = unit.key_of(site.source)
             for argument in Expression(unit, site.term).parts[1 : 1 + _PLACES]:
                 for text in texts(linker, argument):
-                    yield from _facts(text, site.line, source)
+                    at = site_place("sql", unit, site)
+                    yield from table_uses(at, text)
+                    # Some applications keep their migrations in code.
+                    yield from (created(found, site.line, at["source"]) for found in CREATE_TABLE.finditer(text))
 
 
-def _facts(text: str, line: int, source: int) -> Iterator[Use | Offer]:
-    for table, access in tables_in(text):
-        yield Use(framework="sql", line=line, source=source, channel="query", key=table, basis=access)
-    # Some applications keep their migrations in code.
-    yield from (created(found, line, source) for found in CREATE_TABLE.finditer(text))
+def table_uses(at: Place, statement: str) -> list[Use]:
+    return [Use(**at, channel="query", key=table, basis=access) for table, access in tables_in(statement)]
 
 
 @lru_cache(50_000)

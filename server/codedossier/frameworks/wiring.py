@@ -7,6 +7,7 @@ from importlib import import_module
 from types import ModuleType
 
 from codedossier.frameworks import grammars, texts
+from codedossier.frameworks.clients import presumed_requests
 from codedossier.frameworks.facts import facts_of
 from codedossier.frameworks.loading import WiringRules, wiring_rules
 from codedossier.frameworks.matching import decorators
@@ -18,7 +19,7 @@ from codedossier.frameworks.sql import sql_facts
 from codedossier.ir.links import NO_SYMBOL, Op, Site
 from codedossier.ir.rules import Linker, rules_of
 from codedossier.ir.values import Entity, Unit
-from codedossier.ir.wiring import AnyFact
+from codedossier.ir.wiring import AnyFact, Request, Route
 from codedossier.model import symbol_id
 
 
@@ -43,10 +44,21 @@ def facts_in_text(path: str, text: str, symbol_at: Callable[[int], int]) -> list
 
 def facts_in_code(
     linker: Linker, unit: Unit, sites: Sequence[Site], called: Mapping[int, Sequence[Entity]]
-) -> Iterator[AnyFact]:
+) -> list[AnyFact]:
     """`called` has the workspace's functions that each call term runs."""
+    sites = [site for site in sites if site.source != NO_SYMBOL]
+    found = list(_known_facts(linker, unit, sites, called))
+    if unit.is_test or rules_of(unit).family == "javascript":
+        explained = {fact.line for fact in found if isinstance(fact, Route | Request)}
+        found += presumed_requests(linker, unit, (site for site in sites if site.line not in explained))
+    return found
+
+
+def _known_facts(
+    linker: Linker, unit: Unit, sites: Sequence[Site], called: Mapping[int, Sequence[Entity]]
+) -> Iterator[AnyFact]:
     family = rules_of(unit).family
-    rules, sites = wiring_rules(family, linker.own_rules), [site for site in sites if site.source != NO_SYMBOL]
+    rules = wiring_rules(family, linker.own_rules)
     for match in (*_calls(linker, unit, sites, rules), *_decorators(linker, unit, sites, rules)):
         if not match.name:
             yield from tentative_facts(match, rules)
@@ -73,20 +85,20 @@ def _names(linker: Linker, rules: WiringRules, callee: Expression, *, is_decorat
 
 
 def _calls(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:
-    terms, imported = unit.links.terms, _imported_names(unit)
+    terms, other_names = unit.links.terms, _other_names(unit)
     for site in sites:
         if site.use != "call":
             continue
         callee = terms[site.term].parts[0]
-        # Tracing a name is costly, and only an import or a variable can give a function another.
-        is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in imported)
+        # Tracing a name is costly, and only an import, a variable or a subclass can give a function another.
+        is_renamed = terms[callee].op != Op.MEMBER and (terms[callee].op != Op.NAME or site.name in other_names)
         if rules.may_call(site.name) or (is_renamed and rules.has_calls):
             for name in _names(linker, rules, Expression(unit, callee), is_decorator=False):
                 yield Match(linker, Expression(unit, site.term), name, site.line, unit.key_of(site.source))
 
 
-def _imported_names(unit: Unit) -> set[str]:
-    return {each.name for each in unit.links.declarations if each.form in ("alias", "variable")}
+def _other_names(unit: Unit) -> set[str]:
+    return {each.name for each in unit.links.declarations if each.form in ("alias", "variable") or each.bases}
 
 
 def _decorators(linker: Linker, unit: Unit, sites: Sequence[Site], rules: WiringRules) -> Iterator[Match]:

@@ -64,6 +64,8 @@ class Prefix(Fact, frozen=True, kw_only=True):
     router: str
     url: str = ""
     name: str = ""
+    # The setting that it is read from, where `url` is not known. Its default counts.
+    setting: str = ""
     # The verbs and URL patterns of the routes that do without it.
     excluded: tuple[tuple[str, str], ...] = ()
 
@@ -88,6 +90,8 @@ class Request(Fact, frozen=True, kw_only=True):
     route: str = ""
     # The URL is without the `context` of the mount.
     is_inside: bool = False
+    # Its client is of no known kind, so it is a link only where one route fits it beyond doubt.
+    is_presumed: bool = False
 
 
 class Offer(Fact, frozen=True, kw_only=True):
@@ -98,6 +102,8 @@ class Offer(Fact, frozen=True, kw_only=True):
     targets: tuple[int, ...]
     # It counts only where no other has the key.
     is_fallback: bool = False
+    # A setting's, where that may be the start of a URL.
+    default: str | None = None
 
 
 class Use(Fact, frozen=True, kw_only=True):

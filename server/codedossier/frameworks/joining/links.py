@@ -49,7 +49,8 @@ class Join:
             elif isinstance(fact, Hook):
                 yield file.id, _hook_link(fact)
             elif isinstance(fact, Request):
-                yield file.id, self._request_link(file, fact)
+                link = self._request_link(file, fact)
+                yield from [(file.id, link)] if not fact.is_presumed or self._is_beyond_doubt(file, fact, link) else ()
             elif isinstance(fact, Use):
                 link = (self._template_link if fact.channel == "template" else self._use_link)(file, fact)
                 yield from [(file.id, link)] if link.targets or not fact.is_optional else ()
@@ -67,8 +68,12 @@ class Join:
         link = _link(request, "request", name, "ambiguous" if _are_rivals(routes) else status, basis, handlers)
         return replace(link, routes=tuple(sorted({route.title for route in routes})))
 
+    def _is_beyond_doubt(self, file: WiredFile, request: Request, link: Link) -> bool:
+        """An application's own client may put a base before the URL. A test's is given it whole."""
+        return link.status == "resolved" and bool(file.is_test or not self._table.fits_under_a_base(request))
+
     def _template_link(self, file: WiredFile, use: Use) -> Link:
-        found = (self._templates.named(file.path, name) for name in (use.key, *use.other_keys))
+        found = (self._templates.named(file, name) for name in (use.key, *use.other_keys))
         targets = sorted(self._first_symbols(next(filter(None, found), ())).values())
         return _link(
             use, "template", use.key, "ambiguous" if len(targets) > 1 else _status(targets), use.basis, targets

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.routes import WholeRoute
@@ -15,10 +16,13 @@ class RouteTable:
         self._projects = projects
         self._tree: UrlTree[WholeRoute] = UrlTree()
         self._without_context: UrlTree[WholeRoute] = UrlTree()
+        self._without_base: UrlTree[WholeRoute] = UrlTree()
         self._named: defaultdict[str, list[WholeRoute]] = defaultdict(list)
         for route in routes:
             if route.is_known:
                 self._tree.add(route.url, route)
+                for ending in _endings(route.url):
+                    self._without_base.add(ending, route)
             if HOLE not in (inner := route.url.removeprefix(route.context)):
                 self._without_context.add(inner, route)
             if route.name:
@@ -28,9 +32,9 @@ class RouteTable:
         """Those that fit it equally well."""
         path = path_of(request.url)
         if request.route:
-            fitting: list[tuple[tuple[int, ...], WholeRoute]] = [
-                ((), each) for each in self._named.get(request.route, ())
-            ]
+            # Routers name their routes apart from each other, and a file asks its own.
+            named = self._named.get(request.route, ())
+            fitting: list[tuple[tuple[int, ...], WholeRoute]] = [((each.file is not file,), each) for each in named]
         elif path and not _says_nothing(path):
             fitting = list((self._without_context if request.is_inside else self._tree).fitting(path))
         else:
@@ -44,6 +48,18 @@ class RouteTable:
         best = min((rank for rank, _ in ranked), default=None)
         equals = [route for rank, route in ranked if rank == best]
         return self._projects.nearest(file.path, equals, lambda route: route.file.path)
+
+    def fits_under_a_base(self, request: Request) -> bool:
+        """As `/orders/1` fits `/api/orders/{id}`."""
+        fitting = self._without_base.fitting(path_of(request.url) or "/")
+        return any(takes_verb(route.fact.verb, request.verb) for _, route in fitting)
+
+
+def _endings(url: str) -> list[str]:
+    """What is left of it without a base of one or two literal segments, if that starts with a literal too."""
+    parts = segments(url)
+    literals = len(list(takewhile(lambda part: "{" not in part, parts)))
+    return ["/".join(parts[start:]) for start in (1, 2) if start < literals]
 
 
 def _says_nothing(path: str) -> bool:

@@ -1,14 +1,27 @@
 """Gives each route its whole URL and name, and its hooks, by way of the routers that it is mounted on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
+from msgspec import structs
+
 from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.urls import UrlTree, canonical, joined, path_of, segments, shown, takes_verb
-from codedossier.ir.wiring import APPLICATION, HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Prefix, Route, symbol_router
+from codedossier.ir.wiring import (
+    APPLICATION,
+    HOLE,
+    WHOLE_PROJECT,
+    AnyFact,
+    Hook,
+    Mount,
+    Offer,
+    Prefix,
+    Route,
+    symbol_router,
+)
 from codedossier.store.links import WiredFile
 
 F = TypeVar("F", covariant=True)
@@ -44,15 +57,21 @@ class WholeRoute:
 
 
 class Routers:
-    def __init__(self, facts: Iterable[Stated[AnyFact]], projects: Projects) -> None:
+    def __init__(self, facts: Sequence[Stated[AnyFact]], projects: Projects) -> None:
         self._projects = projects
         self._prefixes: defaultdict[str, list[Prefix]] = defaultdict(list)
         self._mounts: defaultdict[str, list[Stated[Mount]]] = defaultdict(list)
         self._hooks: defaultdict[str, list[Stated[Hook]]] = defaultdict(list)
         self._steps = 0
+        defaults = {
+            (projects.of(file.path), fact.key): fact.default
+            for file, fact in facts
+            if isinstance(fact, Offer) and fact.default is not None and not file.is_test
+        }
         for file, fact in facts:
             if isinstance(fact, Prefix):
-                self._prefixes[self._key(file, fact.router)].append(fact)
+                url = defaults.get((projects.of(file.path), fact.setting), HOLE) if fact.url == HOLE else fact.url
+                self._prefixes[self._key(file, fact.router)].append(structs.replace(fact, url=url))
             elif isinstance(fact, Mount):
                 self._mounts[self._key(file, fact.child)].append(Stated(file, fact))
             elif isinstance(fact, Hook) and fact.router:
@@ -82,6 +101,8 @@ class Routers:
         covering = [hook.fact for hook in self._hooks.get(router, ()) if _covers(hook, arrival, route.url)]
         route = replace(route, hooks=(*covering, *route.hooks))
         mounts = [each for each in self._mounts.get(router, ()) if not each.file.is_test or route.file.is_test]
+        # A wrapper mounts it under its parameter, and each call of that wrapper says where.
+        mounts = [each for each in mounts if HOLE not in each.fact.url] or mounts
         for prefix in self._prefixes.get(router) or [Prefix(framework="", line=0, source=0, router=router)]:
             inner = route if _is_excluded(route, prefix) else _under(route, prefix.url, prefix.name)
             if not mounts:

@@ -11,7 +11,8 @@ from codedossier.frameworks.places import Place, site_place, sites_by_symbol
 from codedossier.frameworks.selectors import Match, name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities, rules_of
-from codedossier.ir.values import Entity, Unit, Values, concrete
+from codedossier.ir.values import Entity, Instance, Reference, Unit, Values, concrete
+from codedossier.ir.wiring import Tie
 
 
 @dataclass
@@ -99,6 +100,19 @@ def methods(linker: Linker, owner: Entity) -> Iterator[list[Entity]]:
 def classes_in(values: Values) -> list[Entity]:
     """The workspace's."""
     return [each for each in entities(concrete(values)) if each.unit.path and each.declaration.form == "class"]
+
+
+def classes_held(linker: Linker, field: Entity) -> list[Entity]:
+    """Its own class, or that of its items."""
+    held = concrete(linker.contents((Reference(field),)))
+    return classes_in(
+        held + tuple(item for each in held if isinstance(each, Instance) for item in sum(each.arguments, ()))
+    )
+
+
+def field_tie(at: Place, field: Entity, basis: str) -> Tie:
+    name = f"{field.parent.declaration.name}.{field.declaration.name}"
+    return Tie(**at, channel="query", name=name, targets=(field.key,), basis=basis)
 
 
 def classes_of(linker: Linker, expression: Expression) -> list[Entity]:

@@ -5,13 +5,21 @@ from collections.abc import Iterator, Sequence
 
 import inflection
 
-from codedossier.frameworks.grammars.java.annotations import JavaFile, annotation, classes_in, classes_of, full_name
+from codedossier.frameworks.grammars.java.annotations import (
+    JavaFile,
+    annotation,
+    classes_held,
+    classes_in,
+    classes_of,
+    field_tie,
+    full_name,
+)
 from codedossier.frameworks.origins import Expression, declarations
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.selectors import fill
 from codedossier.ir.links import Flag, Op, Site
 from codedossier.ir.rules import Linker, entities
-from codedossier.ir.values import Entity, Instance, Unit, concrete
+from codedossier.ir.values import Entity, Instance, Unit
 from codedossier.ir.wiring import AnyFact, Offer, Tie, Use
 
 _ENTITY = compiled(["{jakarta,javax}.persistence.Entity"])
@@ -124,8 +132,7 @@ def _derived_queries(file: JavaFile, repository: Entity) -> Iterator[Tie]:
                 yield _tie(file, model, at["line"], at["source"], basis)
             criteria = "" if annotation(file.linker, method, _QUERY) else name.partition("By")[2]
             for field in (each for part in _JOINTS.split(criteria) for each in _fields(file.linker, model, part)):
-                name = f"{field.parent.declaration.name}.{field.declaration.name}"
-                yield Tie(**at, channel="query", name=name, targets=(field.key,), basis="reads")
+                yield field_tie(at, field, "reads")
 
 
 def _fields(linker: Linker, model: Entity, criterion: str) -> list[Entity]:
@@ -136,9 +143,7 @@ def _fields(linker: Linker, model: Entity, criterion: str) -> list[Entity]:
             rest = criterion[end:].lstrip("_")
             if _OPERATOR.fullmatch(rest):
                 return [field]
-            held = concrete(linker.contents(found))
-            items = tuple(item for each in held if isinstance(each, Instance) for item in sum(each.arguments, ()))
-            if inner := [each for owner in classes_in(held + items) for each in _fields(linker, owner, rest)]:
+            if inner := [each for owner in classes_held(linker, field) for each in _fields(linker, owner, rest)]:
                 return [field, *inner]
     return []
 
@@ -152,4 +157,4 @@ def _statements(file: JavaFile, mapper: Entity) -> Iterator[Use]:
         for method in _abstract_methods(file, mapper):
             if not annotation(linker, method, _INLINE_STATEMENT):
                 own = method.declaration.name
-                yield Use(**file.at(method), channel="query", key=f"{name}.{own}", other_keys=(f"{namespace}.{own}",))
+                yield Use(**file.at(method), channel="query", key=f"{namespace}.{own}", name=f"{name}.{own}")

@@ -50,9 +50,7 @@ def _published(file: JavaFile, call: Match, event: Expression) -> Iterator[Use]:
     heard = [each for each in types if file.linker.declaring(rules_of(file.unit), listener_key(each.declaration.name))]
     at = file.at_call(call)
     for kind in heard or own:
-        yield Use(
-            **at, channel="event", key=kind.declaration.name, other_keys=(f"java {full_name(kind)}",), basis="type"
-        )
+        yield Use(**at, channel="event", key=f"java {full_name(kind)}", name=kind.declaration.name, basis="type")
     if not own:
         yield Use(**at, channel="event", key=HOLE)
 

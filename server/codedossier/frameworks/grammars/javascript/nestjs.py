@@ -1,6 +1,8 @@
 """What NestJS wires by modules: where controllers are mounted, hooks for the whole application, settings and queues."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -16,9 +18,10 @@ from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, Unit, concrete
 from codedossier.ir.wiring import HOLE, WHOLE_PROJECT, AnyFact, Hook, Mount, Offer, Prefix, Use, symbol_router
 
-_CALLS = ("Controller", "Module", "Processor", "register", "registerAs", "add", "addBulk")
+_CALLS = ("Controller", "Module", "Processor", "register", "registerAs", "forRoot", "add", "addBulk")
 _APPLICATION = WHOLE_PROJECT + "nestjs"
 _MAX_DEPTH = 4
+_URL_PREFIX = re.compile(r"[\w/-]{0,40}")
 _GLOBAL_HOOKS = {
     "APP_GUARD": "canActivate",
     "APP_INTERCEPTOR": "intercept",
@@ -42,7 +45,10 @@ def facts(linker: Linker, unit: Unit, sites: Sequence[Site]) -> Iterator[AnyFact
             case "Processor":
                 yield from _processors(match, site)
             case "registerAs":
-                yield from _settings(match)
+                for name, factory in product(fill(match, "{0}"), _factories(match, "1")):
+                    yield from _settings(match, name, factory)
+            case "forRoot":
+                yield from (each for factory in _factories(match, "0.load") for each in _settings(match, "", factory))
 
 
 def _mounts(controller: Match) -> Iterator[Mount]:
@@ -73,20 +79,27 @@ def _module_prefixes(match: Match, routes: Sequence[Selected], outer: str, depth
                 yield from _module_prefixes(match, items(linker, written["children"]), url, depth + 1)
 
 
-def _settings(match: Match) -> Iterator[Offer]:
+def _settings(match: Match, name: str, factory: Entity) -> Iterator[Offer]:
     """`registerAs("mail", () => ({ host }))` defines `mail` and `mail.host`."""
-    linker = match.linker
-    factories = (each for factory in match.call.parts[2:3] for each in declarations(linker, factory))
-    results = [Expression(each.unit, linker.as_written(each).value) for each in factories]
-    for name in fill(match, "{0}"):
-        for key in (name, *(f"{name}.{key}" for result in results for key in _nested_keys(linker, result))):
-            yield Offer(**place(match, table_named("nestjs")), channel="config", key=key, targets=(match.source,))
+    linker, at = match.linker, place(match, table_named("nestjs"))
+    result = Expression(factory.unit, linker.as_written(factory).value)
+    target = factory.key if factory.has_symbol else match.source
+    for key, value in _nested_values(linker, name, result):
+        known = texts(linker, value)
+        default = known[0] if len(known) == 1 and _URL_PREFIX.fullmatch(known[0]) else None
+        yield Offer(**at, channel="config", key=key, targets=(target,), default=default)
 
 
-def _nested_keys(linker: Linker, value: Expression, depth: int = 0) -> Iterator[str]:
-    for key, inner in entries(linker, value).items() if depth < _MAX_DEPTH else ():
-        yield key
-        yield from (f"{key}.{each}" for each in _nested_keys(linker, inner, depth + 1))
+def _factories(match: Match, selector: str) -> list[Entity]:
+    written = (each for each in select(match, selector) if isinstance(each, Expression))
+    return [each for one in written for each in declarations(match.linker, one) if each.declaration.form == "function"]
+
+
+def _nested_values(linker: Linker, key: str, value: Expression, depth: int = 0) -> Iterator[tuple[str, Expression]]:
+    if key:
+        yield key, value
+    for name, inner in entries(linker, value).items() if depth < _MAX_DEPTH else ():
+        yield from _nested_values(linker, f"{key}.{name}".lstrip("."), inner, depth + 1)
 
 
 def _is_from_nest(linker: Linker, call: Expression) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
 from codedossier.frameworks.joining.members import ITEM, Path, member_key
-from codedossier.frameworks.literals import arguments, entries
-from codedossier.frameworks.origins import Expression
+from codedossier.frameworks.literals import entries
+from codedossier.frameworks.origins import Expression, arguments
 from codedossier.frameworks.rules import compiled
 from codedossier.frameworks.texts.jinja import context_users, member_paths
 from codedossier.ir.links import Site

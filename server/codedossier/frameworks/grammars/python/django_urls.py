@@ -23,7 +23,7 @@ _PATTERN = compiled(["django.{urls,urls.conf,conf.urls}.{path,re_path,url}"])
 _INCLUDE = compiled(["django.{urls,urls.conf,conf.urls}.include"])
 _ADMIN_SITE = compiled(["django.contrib.admin.*.urls"])
 _PASSES_PATTERNS = compiled(["django.conf.urls.i18n.i18n_patterns", "rest_framework.*.format_suffix_patterns"])
-_REST_ROUTER = compiled(["rest_framework.routers.{Default,Simple}Router"])
+_REST_ROUTER = compiled(["rest_framework{,_nested}.routers.{,Nested}{Default,Simple}Router"])
 _LISTS_VERBS = compiled(["django.views.decorators.http.require_http_methods", "rest_framework.decorators.api_view"])
 _REQUIRES_VERB = compiled(["django.views.decorators.http.require_{GET,POST,safe}"])
 _ACTION = compiled(["rest_framework.decorators.action"])
@@ -219,7 +219,7 @@ def _viewset(file: PythonFile, at: Place, call: Expression, router: Expression) 
         basename = file.text(argument(call, "2", "basename", "base_name")) or _model_name(file, owner)
         key = file.text(file.attribute(owner, "lookup_url_kwarg") or file.attribute(owner, "lookup_field")) or "pk"
         for verb, is_detail, path, name, methods in _actions(file, owner):
-            url = "/".join(filter(None, (prefix, f"{{{key}}}" if is_detail else "", path)))
+            url = "/".join(filter(None, (_nesting(file, router), prefix, f"{{{key}}}" if is_detail else "", path)))
             handlers = tuple(each.key for each in (*methods, owner))
             yield Route(
                 **at,
@@ -229,6 +229,16 @@ def _viewset(file: PythonFile, at: Place, call: Expression, router: Expression) 
                 handlers=handlers,
                 name=basename and f"{basename}-{name}",
             )
+
+
+def _nesting(file: PythonFile, router: Expression, depth: int = 0) -> str:
+    """`orders/{order_pk}` for `NestedSimpleRouter(parent, "orders", lookup="order")`."""
+    parents = file.made_by(argument(router, "0", "parent_router"), _REST_ROUTER) if depth < _MAX_NESTING else []
+    if not parents:
+        return ""
+    prefix = url_of_regex(file.text(argument(router, "1", "parent_prefix")))
+    lookup = file.text(argument(router, "lookup")) or "parent"
+    return f"{_nesting(file, parents[0], depth + 1)}/{prefix}/{{{lookup}_pk}}".lstrip("/")
 
 
 def _model_name(file: PythonFile, viewset: Entity) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from codedossier.frameworks.literals import arguments, items, texts
-from codedossier.frameworks.origins import Expression, origins
+from codedossier.frameworks.literals import items, texts
+from codedossier.frameworks.origins import Expression, arguments, origins
 from codedossier.frameworks.places import Place, line_of, site_place, sites_by_symbol
 from codedossier.frameworks.selectors import Selected, definitions, name_of
 from codedossier.ir.links import Op, Site

@@ -8,7 +8,7 @@ from codedossier.frameworks.literals import entries
 from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.places import Place
 from codedossier.frameworks.rules import compiled
-from codedossier.frameworks.selectors import name_of
+from codedossier.frameworks.selectors import id_of, name_of
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities
 from codedossier.ir.values import Entity, External, Instance, Reference, Unit, concrete
@@ -89,8 +89,9 @@ def _ties(file: PythonFile, at: Place, name: str, call: Expression) -> Iterator[
             **_at(file, at, model), channel="query", name=model.declaration.name, targets=(model.key,), basis=basis
         )
         for signal in _SIGNALS.get(name.removeprefix("a"), ()) if orm.is_django_model(file.linker, model) else ():
-            for sender in (model.declaration.name, "any model"):
-                yield Use(**_at(file, at, model), channel="event", key=f"{signal} of {sender}", is_optional=True)
+            for sender, shown in ((id_of(model), model.declaration.name), ("any model", "any model")):
+                key, title = f"{signal} of {sender}", f"{signal} of {shown}"
+                yield Use(**_at(file, at, model), channel="event", key=key, name=title, is_optional=True)
         is_lookup = name.endswith("_or_create")
         if name not in ("annotate", "aggregate", "save", "asave"):
             yield from _columns(file, at, model, _keywords(file, call), "reads" if is_lookup else basis)

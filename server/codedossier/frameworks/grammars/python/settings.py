@@ -6,8 +6,8 @@ A setting is `settings.NAME` or `config.NAME`, since an environment variable of 
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
-from codedossier.frameworks.literals import arguments, entries
-from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.literals import entries
+from codedossier.frameworks.origins import Expression, arguments, declarations
 from codedossier.frameworks.rules import compiled
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker, entities

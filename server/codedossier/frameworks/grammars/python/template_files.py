@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.grammars.python.file import PythonFile, argument
-from codedossier.frameworks.literals import arguments
-from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.origins import Expression, arguments, declarations
 from codedossier.frameworks.places import Place
 from codedossier.ir.links import Op, Site
 from codedossier.ir.rules import Linker

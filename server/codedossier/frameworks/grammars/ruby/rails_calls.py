@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from codedossier.frameworks.grammars.ruby.rails_routes import place
 from codedossier.frameworks.joining.urls import ANY
-from codedossier.frameworks.literals import arguments, entries, texts
-from codedossier.frameworks.origins import Expression, declarations
+from codedossier.frameworks.literals import entries, texts
+from codedossier.frameworks.origins import Expression, arguments, declarations
 from codedossier.frameworks.places import Place
 from codedossier.frameworks.selectors import name_of
 from codedossier.ir.links import Op, Site

@@ -75,7 +75,7 @@ def _routes(linker: Linker, route: DrawnRoute, written: Expression, at: Place, t
             verb=route.verb,
             url=joined(url, route.url.lstrip("/")),
             handlers=_keys(handlers),
-            is_external=not route.action,
+            is_external=not route.action or route.is_inherited,
             name=route.name and name + route.name,
         )
 

@@ -12,6 +12,7 @@ from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.names import plural, singular, underscore
 from codedossier.languages.ruby.nodes import Call, call_at, is_constant, literal, literals, pairs_in, statements
 from codedossier.languages.ruby.rails.controllers import VERBS
+from codedossier.languages.ruby.rails.devise import DEVISE_ROUTES
 from codedossier.languages.ruby.rails.route_scopes import Level, Resource, RouteScope
 from codedossier.languages.ruby.rails.views import template
 from codedossier.languages.ruby.rails.wiring import (
@@ -86,8 +87,10 @@ class _Routes:
             self._read_verb(call, scope)
         elif call.name in ("draw", "mount") and not call.receiver:
             self._read_mount(call, scope.nested())
+        elif call.name == "devise_for" and not call.receiver:
+            self._read_devise(call, scope)
         else:
-            # As `devise_for` and `use_doorkeeper` take them.
+            # As `use_doorkeeper` takes them.
             for name, at in literals(*(value for _, value in pairs_in(children(call.option("controllers"))))):
                 self._use(_joined(scope.module, name), "", at)
             for inner in self._scopes_in(call, scope) if call.block else ():
@@ -172,6 +175,26 @@ class _Routes:
             word = "root" if call.name == "root" else plain
             name = self._new_name(scope.route_name(scope.word_for(word))) if word.strip("/") else ""
         self._add(_verbs(call), scope.urls(path), name, replace(scope, controller=controller), action, call.at)
+
+    def _read_devise(self, call: Call, scope: RouteScope) -> None:
+        """Which routes there are depends on the model. It has those for which it is given a controller of its own."""
+        path, skipped = self._option(call, "path", scope, call.first), dict(literals(call.option("skip")))
+        start = len(self.found)
+        renamed = {
+            literal(key): self._text(value, scope) for key, value in pairs_in(children(call.option("path_names")))
+        }
+        for key, value in pairs_in(children(call.option("controllers"))):
+            inner = replace(scope, controller=self._text(value, scope))
+            self._use(_joined(scope.module, inner.controller), "", value or key)
+            for verbs, ending, name, action in (
+                DEVISE_ROUTES.get(literal(key), ()) if literal(key) not in skipped else ()
+            ):
+                url = "/".join([path, *(renamed.get(part, part) for part in ending.split("/"))])
+                named = self._new_name(scope.route_name(name.format(singular(call.first))))
+                self._add(verbs.split(), scope.urls(url), named, inner, action, value or key)
+        self.found[start:] = [
+            (structs.replace(route, is_inherited=True), at, to) for route, at, to in self.found[start:]
+        ]
 
     def _read_mount(self, call: Call, scope: RouteScope) -> None:
         arrow = next(((key, value) for key, value in call.pairs if is_constant(key)), None)

@@ -29,6 +29,8 @@ class DrawnRoute(Wiring, frozen=True):
     action: str
     # The engine or file that it is in. Empty for the application itself.
     inside: str
+    # A gem has the action, unless the controller overrides it.
+    is_inherited: bool = False
 
 
 class Mounted(Wiring, frozen=True):
