@@ -113,6 +113,26 @@ def test_annotations(shared_project):
     )
 
 
+def test_each_accessor_of_a_property_has_its_own_callers(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- a.py
+        class Lamp:
+            @property
+            def hue(self): ...
+            @hue.setter  # calls:
+            def hue(self, value): ...
+            @hue.deleter  # calls:
+            def hue(self): ...
+        def use(lamp: Lamp):
+            print(lamp.hue)  # calls: Lamp.hue
+            lamp.hue = 1  # calls: Lamp.hue~2
+            del lamp.hue  # calls: Lamp.hue~3
+        """,
+    )
+
+
 def test_attributes_properties_and_with(shared_project):
     check_calls(
         shared_project,

@@ -98,6 +98,8 @@ class Flag:
     KEPT = 4096
     # A function whose result a test runner passes for any parameter of its name.
     FIXTURE = 8192
+    # A SETTER that runs when it is deleted instead.
+    DELETER = 16384
 
 
 class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -141,7 +143,8 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 # A deferred import is not run when its file is loaded, so it closes no cycle.
-Use = Literal["call", "read", "write", "import", "deferred import"]
+# An alias's original and a mock's target are named but not used, so they make no edge.
+Use = Literal["call", "read", "write", "delete", "import", "deferred import", "alias", "mock"]
 
 
 class Site(Struct, array_like=True, gc=False):

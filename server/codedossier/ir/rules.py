@@ -156,6 +156,10 @@ class Rules:
         """The qualified name of what a call gives. An instance goes by the name of its class."""
         return callee if callee.rpartition(".")[2][:1].isupper() else f"{callee}()"
 
+    def spellings(self, name: str) -> list[str]:
+        """The other names by which code and templates use a member."""
+        return []
+
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:
         """What an import in `unit` refers to."""
         return (External(specifier),)
@@ -227,9 +231,13 @@ class Rules:
         return found
 
     def can_override(self, linker: Linker, method: Entity, inherited: Entity) -> bool:
-        return (method.has(Flag.ASSIGNED) or not inherited.has(Flag.ASSIGNED)) and (
-            method.declaration.flags & Flag.SETTER == inherited.declaration.flags & Flag.SETTER
-        )
+        differences = method.declaration.flags ^ inherited.declaration.flags
+        is_same_accessor = not differences & (Flag.SETTER | Flag.DELETER)
+        return is_same_accessor and (method.has(Flag.ASSIGNED) or not inherited.has(Flag.ASSIGNED))
+
+    def is_visible(self, member: Entity, user: Unit, is_on_self: bool) -> bool:
+        """Whether a file may use a declaration. Binding never asks, so that a use which may not is still found."""
+        return not member.has(Flag.PRIVATE) or member.unit.path == user.path
 
     def implemented(self, linker: Linker, entity: Entity) -> list[Entity]:
         """The interfaces that a class implements without saying so."""

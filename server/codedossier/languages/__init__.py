@@ -26,3 +26,13 @@ def language_of(path: str) -> Language | None:
 
 def language_named(name: str) -> Language | None:
     return next((language for language in all_languages() if language.name == name), None)
+
+
+def stub_paths(path: str) -> list[str]:
+    """Where the file that declares this one's types may be."""
+    stubs = language.stubs if (language := language_of(path)) else ()
+    return [path.removesuffix(ending) + stub for stub, ending in stubs if path.endswith(ending)]
+
+
+def is_stub(path: str) -> bool:
+    return bool((language := language_of(path)) and path.endswith(tuple(stub for stub, _ in language.stubs)))

@@ -102,6 +102,8 @@ class Language:
     inline_handler: Callable[[Node], InlineHandler | None] = lambda function: None
     # Tests stand beside the code that they test, so `@test` counts in every file.
     inline_tests: bool = False
+    # How the name of a file ends that only declares the types of another, with how that one's does.
+    stubs: tuple[tuple[str, str], ...] = ()
     # The whole file is one symbol.
     is_template: bool = False
     set_up: SetUp | None = None

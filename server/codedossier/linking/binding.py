@@ -1,6 +1,6 @@
 """Links one file: its sites become edges, and its declarations say what they extend and override."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -23,9 +23,11 @@ _IMPLICIT_USES: tuple[tuple[int, ImplicitUse], ...] = (
     (Flag.EXPORTED, "export"),
     (Flag.KEPT | Flag.FALLBACK, "kept"),
 )
+# What runs when a property is used in each way.
+_ACCESSORS: dict[Use, int] = {"read": Flag.GETTER, "write": Flag.SETTER, "delete": Flag.DELETER}
 
 
-class _Binding(Struct, gc=False):
+class Binding(Struct, gc=False):
     """What a `LinkedSite` says beside where it is."""
 
     relation: Relation
@@ -35,7 +37,7 @@ class _Binding(Struct, gc=False):
 
 
 def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
-    binder = _Binder(linker, file_id, unit)
+    binder = Binder(linker, file_id, unit)
     # An absurdly long chain of declarations costs the site at its end, and no more.
     sites = unit.links.sites()
     for site in sites:
@@ -44,7 +46,7 @@ def link_file(linker: Linker, file_id: int, unit: Unit) -> LinkedFile:
         except RecursionError:
             linker.memo.abandon()
             if site.use == "call":
-                binder.add(site, _Binding("calls", "unresolved"))
+                binder.add(site, Binding("calls", "unresolved"))
     for position in range(len(unit.links.declarations)):
         try:
             binder.relate(unit.entity(position))
@@ -70,7 +72,7 @@ def _keys(found: Iterable[Entity]) -> tuple[int, ...]:
     return tuple(sorted({entity.key for entity in found if entity.has_symbol}))
 
 
-class _Binder:
+class Binder:
     def __init__(self, linker: Linker, file_id: int, unit: Unit) -> None:
         self.linked = LinkedFile(file_id)
         # The workspace's functions that each call term runs.
@@ -80,13 +82,13 @@ class _Binder:
         self._rules = rules_of(unit)
         self._flow = Flow(linker, unit)
         # A file uses the same term in the same way many times.
-        self._bindings: dict[tuple[Use, int], list[_Binding]] = {}
+        self._bindings: dict[tuple[Use, int], list[Binding]] = {}
         self._exported: set[Entity] = set()
         # Ancestors are shared, so their members are listed for the first heir alone.
         self._exported_owners: set[Entity] = set()
         self._sources = [symbol_key(unit.path, local_id) for local_id in unit.links.symbols]
 
-    def add(self, site: Site, to: _Binding) -> None:
+    def add(self, site: Site, to: Binding) -> None:
         if site.source != NO_SYMBOL:
             source = self._sources[site.source]
             self.linked.sites.append(
@@ -94,19 +96,28 @@ class _Binder:
             )
 
     def bind(self, site: Site) -> None:
-        key = site.use, site.term
-        bindings = self._bindings.get(key)
-        if bindings is None:
-            bindings = self._bindings[key] = self._bind_term(site.use, site.term)
-        for binding in bindings:
+        for binding in self.bindings(site.use, site.term):
             self.add(site, binding)
 
-    def _bind_term(self, use: Use, term: int) -> list[_Binding]:
+    def bindings(self, use: Use, term: int) -> list[Binding]:
+        found = self._bindings.get((use, term))
+        if found is None:
+            found = self._bindings[use, term] = self._bind_term(use, term)
+        return found
+
+    def binding_of_name(self, term: int) -> Binding:
+        """Also for what makes no edge: a module, or something from outside the workspace."""
+        found = self._flow.referents(term)
+        if own := [each for each in entities(found) if each.unit.path]:
+            return Binding("uses", "resolved", "import", _keys(own))
+        return Binding("uses", "external" if found else "unresolved")
+
+    def _bind_term(self, use: Use, term: int) -> list[Binding]:
         if use == "call":
             return self._bind_call(term)
-        if use in ("read", "write"):
-            return self._bind_use(term, is_write=use == "write")
-        for entity in self._imported(term):
+        if use in _ACCESSORS:
+            return self._bind_use(term, use)
+        for entity in self._imported(term) if use in ("import", "deferred import") else ():
             self._add_import(entity, is_deferred=use != "import")
         return []
 
@@ -122,13 +133,13 @@ class _Binder:
         if path and path != self._unit.path:
             self.linked.imports[path] = self.linked.imports.get(path, True) and is_deferred
 
-    def _resolved(self, relation: Relation, term: int, targets: list[Reference]) -> _Binding:
+    def _resolved(self, relation: Relation, term: int, targets: list[Reference]) -> Binding:
         """Also adds the imports that it implies."""
         basis = next((each.doubt for each in targets if each.doubt), "") or self._basis(term, targets[0].entity)
         if self._rules.implicit_imports and basis in ("scope", "import", "class"):
             for target in targets:
                 self._add_import(target.entity)
-        return _Binding(relation, "resolved", basis, _keys([each.entity for each in targets]))
+        return Binding(relation, "resolved", basis, _keys([each.entity for each in targets]))
 
     def _basis(self, position: int, target: Entity) -> str:
         term = self._flow.terms[position]
@@ -145,7 +156,7 @@ class _Binder:
         forms = [v.entity.declaration.form for v in self._flow.value(term.parts[0]) if isinstance(v, Reference)]
         return "import" if "module" in forms else "class" if "class" in forms else "type"
 
-    def _bind_call(self, position: int) -> list[_Binding]:
+    def _bind_call(self, position: int) -> list[Binding]:
         call = self._flow.terms[position]
         callee = call.parts[0]
         variables = [
@@ -171,14 +182,14 @@ class _Binder:
             self.called[position] = entities(known)
             return bindings + self._resolved_calls(callee, known)
         if (candidates := _keys(entities(possible))) or (found.is_ambiguous and not possible):
-            return [*bindings, _Binding("calls", "ambiguous", "", candidates)]
+            return [*bindings, Binding("calls", "ambiguous", "", candidates)]
         is_external = found.outside or any(not each.entity.unit.path for each in targets + possible)
-        return [*bindings, _Binding("calls", "external" if is_external else "unresolved")]
+        return [*bindings, Binding("calls", "external" if is_external else "unresolved")]
 
     def _constructors(self, call: Term, made: Reference) -> list[Reference]:
         return [each for each in calls.constructors(self._flow, made, call.parts[1:]) if each.entity.has_symbol]
 
-    def _resolved_calls(self, callee: int, targets: list[Reference]) -> list[_Binding]:
+    def _resolved_calls(self, callee: int, targets: list[Reference]) -> list[Binding]:
         written = self._flow.terms[callee]
         is_super = written.op == Op.MEMBER and self._flow.terms[written.parts[0]].op == Op.SUPER
         by_relation: dict[Relation, list[Reference]] = {}
@@ -187,18 +198,14 @@ class _Binder:
             by_relation.setdefault(relation, []).append(each)
         return [self._resolved(relation, callee, related) for relation, related in by_relation.items()]
 
-    def _bind_use(self, term: int, is_write: bool = False) -> list[_Binding]:
+    def _bind_use(self, term: int, use: Use = "read") -> list[Binding]:
         found, written = self._flow.referents(term), self._flow.terms[term]
         if not found or found == (OPAQUE,):
             may_be_ours = written.op == Op.MEMBER and self._linker.few_paths(self._rules, written.name) != set()
-            return [_Binding("writes" if is_write else "reads", "ambiguous")] if may_be_ours else []
+            return [Binding("reads" if use == "read" else "writes", "ambiguous")] if may_be_ours else []
         by_relation: dict[Relation, list[Reference]] = {}
         for each in found:
-            if (
-                isinstance(each, Reference)
-                and each.entity.has_symbol
-                and (relation := _relation(each.entity, is_write))
-            ):
+            if isinstance(each, Reference) and each.entity.has_symbol and (relation := _relation(each.entity, use)):
                 by_relation.setdefault(relation, []).append(each)
         return [self._resolved(relation, term, targets) for relation, targets in by_relation.items()]
 
@@ -217,8 +224,7 @@ class _Binder:
             is_implemented = base.has(Flag.ABSTRACT) and not entity.has(Flag.ABSTRACT)
             self._add_relation(entity, "implements" if is_implemented else "extends", [base])
         self._add_relation(entity, "implements", self._rules.implemented(self._linker, entity))
-        for name, method in self._overridable(entity):
-            overridden = self._rules.overridden(self._linker, entity, name, method)
+        for method, overridden in self.overriding(entity):
             self._add_relation(method, "overrides", overridden)
             if overridden:
                 self._add_implicit_use(method, "override")
@@ -245,11 +251,13 @@ class _Binder:
         values: Values = sum((self._flow.value(term) for term in entity.declaration.bases), ())
         return [each.entity for each in values if isinstance(each, Instance)]
 
-    def _overridable(self, owner: Entity) -> Iterator[tuple[str, Entity]]:
+    def overriding(self, owner: Entity, names: Container[str] | None = None) -> Iterator[tuple[Entity, list[Entity]]]:
+        """Each member that can override, or those of the names, with what it does."""
         for name, members in (owner.declaration.members or {}).items():
             for method in map(self._unit.entity, members if name != self._rules.constructor else ()):
-                if method.has_symbol and method.declaration.form in self._rules.overridable:
-                    yield name, method
+                is_wanted = names is None or method.declaration.name in names
+                if is_wanted and method.has_symbol and method.declaration.form in self._rules.overridable:
+                    yield method, self._rules.overridden(self._linker, owner, name, method)
 
     def _has_external_ancestor(self, entity: Entity) -> bool:
         return self._rules.overrides_silently and any(isinstance(v, External) for v in self._linker.mro(entity))
@@ -271,12 +279,12 @@ def _field_access(method: Entity) -> Relation | None:
     return "reads" if method.has(Flag.READER) else "writes" if method.has(Flag.WRITER) else None
 
 
-def _relation(target: Entity, is_write: bool) -> Relation | None:
+def _relation(target: Entity, use: Use) -> Relation | None:
     if access := _field_access(target):
         return access
     if target.has(Flag.GETTER | Flag.SETTER):
-        return "calls" if target.has(Flag.SETTER if is_write else Flag.GETTER) else None
-    if is_write:
+        return "calls" if target.has(_ACCESSORS[use]) and target.has(Flag.DELETER) == (use == "delete") else None
+    if use != "read":
         return "writes"
     form = target.declaration.form
     return "reads" if form == "variable" else "passes" if form == "function" else "uses"

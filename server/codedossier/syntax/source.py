@@ -1,5 +1,7 @@
 """Bytes to text, and the files that are not worth reading."""
 
+import re
+
 import webencodings
 
 MAX_FILE_BYTES = 1_500_000
@@ -35,3 +37,8 @@ def text_refusal(text: str) -> str | None:
     if mean_line_length > MAX_MEAN_LINE_LENGTH:
         return f"minified: lines average {mean_line_length:,} characters, over the limit of {MAX_MEAN_LINE_LENGTH:,}"
     return None
+
+
+def whole_words(*names: str) -> re.Pattern[str]:
+    """Finds any of the names. A word boundary would miss one that starts or ends with a sign: `$el`, `valid?`."""
+    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names, reverse=True)))})(?!\w)")

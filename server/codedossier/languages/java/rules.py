@@ -1,5 +1,6 @@
 """How Java finds names and members."""
 
+import re
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,6 +14,7 @@ from codedossier.ir.values import (
     Instance,
     Reference,
     TypeVariable,
+    Unit,
     Value,
     Values,
 )
@@ -35,6 +37,17 @@ class JavaRules(Rules):
 
     def member_name(self, outer: str, member: str) -> str:
         return super().member_name(outer, member.removesuffix(TYPE))
+
+    def spellings(self, name: str) -> list[str]:
+        """Templates and mappers name an accessor by its property."""
+        found = re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", name)
+        return [found[1].lower() + found[2]] if found else []
+
+    def is_visible(self, member: Entity, user: Unit, is_on_self: bool) -> bool:
+        """What has no modifier is its package's own, except in an interface."""
+        is_public = member.has(Flag.EXPORTED | Flag.READER | Flag.WRITER) or member.parent.has(Flag.ABSTRACT)
+        is_in_reach = is_public or _package(member.unit) == _package(user)
+        return is_in_reach and super().is_visible(member, user, is_on_self)
 
     def lookup_global(self, linker: Linker, module: Entity, name: str) -> Values:
         """The file's own package is the first of its wildcard imports."""
@@ -117,3 +130,7 @@ class JavaRules(Rules):
         if all(name in overloads.NUMBERS for name in names):
             return (External(max([*names, "int"], key=overloads.NUMBERS.index)),)
         return EXTERNAL
+
+
+def _package(unit: Unit) -> str:
+    return next((each.namespace for each in unit.links.declarations if each.namespace), "")

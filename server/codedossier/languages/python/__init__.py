@@ -44,6 +44,7 @@ LANGUAGES = (
         ),
         docstring=_docstring,
         wrappers=words("decorated_definition"),
+        stubs=((".pyi", ".py"),),
         set_up=SetUp(
             always=r"def (async)?(?i:set_?up)(_?(?i:class|module|method|function|TestData))?\(|autouse\s*=\s*True",
             on_request=r"@[\w.]*fixture\b",

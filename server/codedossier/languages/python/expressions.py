@@ -16,6 +16,8 @@ _TYPE_EXPRESSION = re.compile(
 )
 # A module's, class's or template's name, as settings and class attributes give them.
 _DOTTED_NAME = re.compile(r"[\w/-]+(\.\w+)+")
+# Of unittest.mock and pytest.
+_PATCHING = ("patch", "object", "spy", "setattr", "delattr")
 _JUMPS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _STATEMENTS = ("module", "block", "expression_statement")
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
@@ -82,6 +84,8 @@ class ExpressionReader(AnnotationReader):
             return self.term(Op.TYPE_VARIABLE, self.text(nodes[0]).strip("'\""), tuple(map(self.read_type, bounds)))
         arguments = [self.read(each) for each in nodes]
         call = self.site("call", self.pass_lambdas(self.call(callee, *arguments)), name_node, name)
+        if name in _PATCHING and arguments:
+            self._read_patch(nodes, arguments)
         if function.type == "identifier" and name == "super":
             return self.super_of_self()
         if function.type == "identifier" and name == "type" and len(arguments) == 1:
@@ -95,6 +99,25 @@ class ExpressionReader(AnnotationReader):
                 else call
             )
         return call
+
+    def _read_patch(self, nodes: list[Node], arguments: list[int]) -> None:
+        """Its target is a dotted path, or an object and a name."""
+        texts = [self.terms[each].name if self.terms[each].op == Op.TEXT else "" for each in arguments[:2]]
+        first, *path = texts[0].split(".")
+        if path and all(map(str.isidentifier, (first, *path))):
+            term = self.term(Op.IMPORT, first)
+            for name in path:
+                term = self.site("mock", self.member(term, name), nodes[0], name)
+        elif not texts[0] and texts[-1].isidentifier():
+            self.site("mock", self.member(arguments[0], texts[-1]), nodes[1], texts[-1])
+
+    def on_delete_statement(self, node: Node) -> None:
+        for written in children(node):
+            for target in children(written) if written.type in _UNPACKING else [written]:
+                if target.type == "attribute":
+                    self.site("delete", self.name_of(target), self.name_node(target))
+                else:
+                    self.read(target)
 
     def on_keyword_argument(self, node: Node) -> int:
         written = node.child_by_field_name("value")

@@ -6,11 +6,13 @@ from typing import Literal
 from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
+from codedossier.languages.language import words
 from codedossier.languages.python.expressions import ExpressionReader
 from codedossier.languages.python.orm import TABLE_NAME
 from codedossier.languages.shared.reader import child_of_type, children
 
-_GETTERS = ("property", "cached_property", "hybrid_property", "classproperty", "reify", "abstractproperty")
+_GETTERS = words("property cached_property hybrid_property classproperty reify abstractproperty getter")
+_ACCESSORS = (".getter", ".setter", ".deleter")
 _PLAIN_BASES = ("Generic", "Protocol", "ABC", "object")
 
 
@@ -49,6 +51,9 @@ class PythonReader(ExpressionReader):
             for written in children(decorator):
                 called = written.child_by_field_name("function") if written.type == "call" else None
                 names.append(self.text(called or written))
+                if names[-1].endswith(_ACCESSORS) and (owner := written.child_by_field_name("object")):
+                    self.site("alias", self.name_of(owner), self.name_node(owner))
+                    continue
                 terms.append(self.read(written) if called else self.name_of(written))
                 if not called:
                     self.site("call", self.call(terms[-1], UNKNOWN), self.name_node(written))
@@ -100,6 +105,7 @@ class PythonReader(ExpressionReader):
             self.weakness | (Flag.FIXTURE if "fixture" in marks else 0) | (Flag.FALLBACK if "overload" in marks else 0)
         )
         flags |= Flag.SETTER if marks & {"setter", "deleter"} else 0 if marks.isdisjoint(_GETTERS) else Flag.GETTER
+        flags |= Flag.DELETER if "deleter" in marks else 0
         receiver = None
         if self.owner.form == "class" and "staticmethod" not in marks:
             receiver = self.scope.receiver

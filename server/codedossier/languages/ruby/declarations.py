@@ -228,6 +228,7 @@ class DeclarationReader(NamespaceReader):
         holder, side = self.host(), self.body.side
         for method in self.members_of(holder, side + original)[-1:]:
             self.add_member(holder, method, side + name)
+            self.site("alias", self.declared(method), at, original.removesuffix("="))
             return
         alias = self.add_member(holder, self.declare("alias", name), side + name)
 

@@ -41,8 +41,9 @@ def _set_visibility(reader: ExpressionReader, call: Call) -> None:
     reader.read_arguments(call.arguments)
     reader.body.flags = before
     side = reader.body.class_side if call.name.endswith("_class_method") else reader.body.side
-    for name, _ in literals(*call.positional):
+    for name, at in literals(*call.positional):
         for method in reader.members_of(reader.host(), side + name):
+            reader.site("alias", reader.declared(method), at, name.removesuffix("="))
             reader.declarations[method].flags = reader.declarations[method].flags & ~Flag.PRIVATE | flags
     call.arguments = []
 

@@ -15,6 +15,7 @@ from codedossier.languages.ruby.expansion import Expansion
 from codedossier.languages.ruby.expressions import ExpressionReader
 from codedossier.languages.ruby.macros import Macro, macros_named
 from codedossier.languages.ruby.mixins import HANDLERS
+from codedossier.languages.ruby.mocks import read_mocks
 from codedossier.languages.ruby.names import (
     EXAMPLE,
     INSTANCE_SIDE,
@@ -55,6 +56,7 @@ class RubyReader(ExpressionReader):
         self._lets: dict[str, int] = {}
         self._own_lets: dict[str, int] | None = None
         self._described = UNKNOWN
+        self._is_test = bool(re.search(r"spec|test", path))
 
     def read_file(self, root: Node) -> None:
         if self.path.endswith(views.TEMPLATE_FILES):
@@ -147,6 +149,8 @@ class RubyReader(ExpressionReader):
             read_tested_action(self, call, self._described)
         if call.name in FILTERS and not call.receiver and self.body.takes_macros:
             read_filters(self, call)
+        if self._is_test:
+            read_mocks(self, call)
         if call.name in _RENDERING:
             views.render(self, call)
         if (host := self._class_changed_by(call)) is not None:
@@ -220,7 +224,7 @@ class RubyReader(ExpressionReader):
     # Tests
 
     def _is_test_group(self, call: Call) -> bool:
-        return self.text(call.receiver) in ("", "RSpec") and bool(re.search(r"spec|test", self.path))
+        return self.text(call.receiver) in ("", "RSpec") and self._is_test
 
     def _read_group(self, call: Call) -> int:
         """Its tests see every `let` around them, wherever in its group that is written."""

@@ -7,10 +7,11 @@ from typing import ClassVar
 
 from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, entities
-from codedossier.ir.values import Entity, Instance, Reference, Tuple, Value, Values, concrete, union
+from codedossier.ir.values import Entity, Instance, Reference, Tuple, Unit, Value, Values, concrete, union
 from codedossier.languages.ruby import guessing, implicit_uses
 from codedossier.languages.ruby.ancestry import after, namespace_of
 from codedossier.languages.ruby.members import Members
+from codedossier.languages.ruby.mocks import matchers_of
 from codedossier.languages.ruby.names import (
     BLOCK,
     CLASS_SIDE,
@@ -36,6 +37,12 @@ class RubyRules(Rules):
 
     def result_name(self, callee: str) -> str:
         return callee.removesuffix(".new") if callee.endswith(".new") else f"{callee}()"
+
+    def spellings(self, name: str) -> list[str]:
+        return matchers_of(name)
+
+    def is_visible(self, member: Entity, user: Unit, is_on_self: bool) -> bool:
+        return is_on_self or not member.has(Flag.PRIVATE)
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         while scope.declaration.form == "function":

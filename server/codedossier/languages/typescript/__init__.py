@@ -49,6 +49,7 @@ _TYPESCRIPT = Language(
     ),
     parameters=_parameters,
     inline_handler=inline_handler,
+    stubs=((".d.ts", ".js"), (".d.ts", ".jsx"), (".d.mts", ".mjs"), (".d.cts", ".cjs")),
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
     test_paths=r"([./_-](test|spec)|\.cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
     migration_paths=r"(^|/)migrations?/\d",

@@ -14,6 +14,8 @@ FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _WRAPPERS = ("parenthesized_expression", "non_null_expression")
 _CALLS = ("call_expression", "new_expression")
 _MAKES_OBJECT = re.compile(rb"(?:new )?(?:\w+\.)?[A-Z]\w*(?:<[^()]*>)?\(\)")
+# Of Jest, Vitest, Jasmine and Sinon. They take an object and the name of its member.
+_SPYING = ("spyOn", "spyOnProperty", "replaceProperty", "stub", "spy")
 
 
 class ExpressionReader(TypeReader):
@@ -92,6 +94,8 @@ class ExpressionReader(TypeReader):
             callee = self.term(Op.APPLY, "", (callee, *type_arguments))
         arguments = [self.read(each) for each in nodes]
         call = self.call(callee, *arguments)
+        if self.text(name) in _SPYING and len(nodes) > 1 and nodes[1].type == "string":
+            self.site("mock", self.member(arguments[0], self.key(nodes[1])), nodes[1], self.key(nodes[1]))
         for position, argument in enumerate(arguments):
             if self._takes_context(argument):
                 self.expect(argument, self.term(Op.EXPECTED, "", (call,), position))

@@ -1,6 +1,4 @@
-"""Where a symbol or a name stands in its file."""
-
-import re
+"""Where a symbol stands in its file."""
 
 from codedossier.store.symbols import StoredSymbol
 
@@ -12,8 +10,3 @@ def overlap(left: StoredSymbol, right: StoredSymbol) -> bool:
 
 def are_overloads(left: StoredSymbol, right: StoredSymbol) -> bool:
     return (left.file, left.qualified_name) == (right.file, right.qualified_name)
-
-
-def whole_words(*names: str) -> re.Pattern[str]:
-    """Finds any of the names. A word boundary would miss one that starts or ends with a sign: `$el`, `valid?`."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names, reverse=True)))})(?!\w)")

@@ -7,7 +7,6 @@ import numpy as np
 from codedossier.graph.walk import Reach, with_members
 from codedossier.model import CALLABLE_KINDS
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.answers.extents import whole_words
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import symbols_at
 from codedossier.operations.answers.parts import Symbol, SymbolReference
@@ -18,6 +17,7 @@ from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, SECONDS_PER_DAY
 from codedossier.store.graph import USING, sites_in_file
 from codedossier.store.history.reading import symbol_histories
 from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_by_key
+from codedossier.syntax.source import whole_words
 
 _ACTIVITY_SPANS = 16
 _TESTS_SHOWN = 2

@@ -7,12 +7,12 @@ from pydantic import Field
 from codedossier.graph.walk import Direction
 from codedossier.model import text_key
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.answers.extents import whole_words
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.parts import MAX_REFERENCE_LENGTH, Symbol, SymbolReference
 from codedossier.operations.calls.callers import Callees, Callers, CallParameters, Neighbour, callees, callers
 from codedossier.operations.editor.unsaved import NameRange
 from codedossier.store.symbols import StoredSymbol, keys_named_like, symbols_by_key
+from codedossier.syntax.source import whole_words
 
 _MAX_CALLS = 1000
 _MAX_NAME_LENGTH = 100
