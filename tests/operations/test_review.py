@@ -72,7 +72,7 @@ def test_a_rename_leaves_behind_the_uses_of_the_old_name_and_no_namesake(shop):
     edit(shop, "shop/invoice.py", "class Invoice", "# A new line.\nclass Invoice")
     review = shop.ask("review")
     assert changes(review)["shop/tax.py::gross"] == "renamed"
-    assert findings(review) == [("leftBehind", "error", ["shop/invoice.py:7"])]
+    assert findings(review) == [("leftBehind", "error", ["shop/invoice.py:1", "shop/invoice.py:7"])]
 
 
 def test_a_deleted_file_leaves_its_callers_behind_and_a_moved_one_does_not(shop):

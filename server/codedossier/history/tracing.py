@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from codedossier.git.objects import Objects
 from codedossier.git.parsing import Blob, FileChange
 from codedossier.history.commits.ancestry import Ancestry
 from codedossier.history.compare.changeset import MAX_DONORS, Changeset
@@ -57,15 +58,16 @@ class _History(NamedTuple):
         return bool(self.steps) or (self.extent != "cutShort" and UNKNOWN_COMMIT not in self.lines)
 
 
-class _Tools(NamedTuple):
+class Tools(NamedTuple):
     db: Connection
+    objects: Objects
     texts: Texts
     ancestry: Ancestry
     walk: Walk
 
 
 @contextmanager
-def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
+def open_tools(repository: Repository, outliner: Outliner) -> Iterator[Tools]:
     with repository.open() as objects, snapshot(repository.database) as db:
         texts, ancestry = Texts(objects, repository.encoding, outliner), Ancestry(db, repository.path)
         stored_at = cache(partial(whole_file_histories, db, repository.path))
@@ -77,14 +79,14 @@ def _open(repository: Repository, outliner: Outliner) -> Iterator[_Tools]:
         # A walk makes no cycles, and the collector would go over its millions of lines again and again.
         gc.disable()
         try:
-            yield _Tools(db, texts, ancestry, Walk(objects, texts, ancestry, file_history_at))
+            yield Tools(db, objects, texts, ancestry, Walk(objects, texts, ancestry, file_history_at))
         finally:
             gc.enable()
 
 
 def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task]) -> Iterator[float | Traced]:
     """Yields how far it has come, from 0 to 1, and at last the result."""
-    with _open(repository, outliner) as (db, texts, ancestry, walk):
+    with open_tools(repository, outliner) as (db, _, texts, ancestry, walk):
         tasks = _as_they_are_now(db, tasks)
         file_histories: dict[Task, FileHistory] = {}
         for task in tasks:
@@ -106,7 +108,7 @@ def trace_uncommitted(
     outliner: Outliner, repository: Repository, tasks: list[Task], changes: list[FileChange], files: dict[Blob, int]
 ) -> Traced:
     """The work tree is walked as one more commit, which soon comes to the stored file histories of the head."""
-    with _open(repository, outliner) as (db, texts, ancestry, walk):
+    with open_tools(repository, outliner) as (db, _, texts, ancestry, walk):
         indexed_blobs = {file.id: file.blob for file in files_by_id(db, files.values()).values()}
         if any(indexed_blobs.get(file) != blob.id.hex() for blob, file in files.items()):
             return Traced([], [])
@@ -117,7 +119,7 @@ def trace_uncommitted(
         file_histories = [
             walk.follow_uncommitted(indexed[task.blob], work_tree, indexed_definitions(db, task.file)) for task in tasks
         ]
-        for _ in walk.run():
+        for _progress in walk.run():
             pass
         pairs = zip(tasks, file_histories, strict=True)
         return Traced([], [_history_row(db, repository, ancestry, task, file_history) for task, file_history in pairs])

@@ -92,7 +92,8 @@ class Walk:
 
     def follow(self, text: Text, origin: Origin, definitions: list[Definition]) -> FileHistory:
         """Returns a file history that `run` fills in."""
-        file_history, waiting = FileHistory(Trail(), [], []), self._wait_at(text, origin)
+        file_history = self.follow_lines(text, origin, np.flatnonzero(list(map(bool, map(str.strip, text.lines)))))
+        waiting = self._wait_at(text, origin)
         waiting.files.add(file_history.file)
         for definition in text.learn(definitions):
             # A template is its whole file.
@@ -102,8 +103,12 @@ class Walk:
             )
             if trail is not file_history.file:
                 waiting.definitions.append((trail, span_of(definition)))
-        rows = np.flatnonzero(list(map(bool, map(str.strip, text.lines))))
-        waiting.lines.append((rows, rows + self._line_count))
+        return file_history
+
+    def follow_lines(self, text: Text, origin: Origin, rows: Positions) -> FileHistory:
+        """`run` fills in only the writers of these rows, and goes no further back than those."""
+        file_history = FileHistory(Trail(), [], [])
+        self._wait_at(text, origin).lines.append((rows, rows + self._line_count))
         self._line_count += len(text.lines)
         self._file_histories.append((file_history, self._line_count))
         return file_history

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from codedossier.ir.links import decode_links
 from codedossier.ir.values import Unit
@@ -10,29 +11,44 @@ from codedossier.languages import language_of
 from codedossier.linking.binding import link_file
 from codedossier.linking.changes import index_entries
 from codedossier.linking.linker import Linker
+from codedossier.linking.relink import link_text
 from codedossier.store.database import snapshot
 from codedossier.store.graph import LinkedFile
+from codedossier.store.symbols import StoredSymbol
 from codedossier.syntax.roles import is_test_path
 
-# The encoded links of each changed path. None where there was no such file.
-EarlierLinks = Mapping[str, bytes | None]
+
+class EarlierFile(NamedTuple):
+    text: str
+    symbols: list[StoredSymbol]
+    # Encoded. Empty for what is not code.
+    links: bytes
 
 
-class _EarlierLinker(Linker):
-    def __init__(self, db: Connection, earlier: EarlierLinks) -> None:
+# By each changed path. None where there was no such file.
+EarlierFiles = Mapping[str, EarlierFile | None]
+
+
+class EarlierLinker(Linker):
+    def __init__(self, db: Connection, earlier: EarlierFiles) -> None:
         super().__init__(db)
         self._earlier = earlier
         self._declared: dict[str, list[tuple[str, str]]] = {}
-        for path, packed in earlier.items():
+        for path, file in earlier.items():
             language = language_of(path)
             self._units[path] = None
-            if packed and language and language.rules:
-                unit = self._units[path] = Unit(path, decode_links(packed), language.rules, is_test_path(path))
+            if file and file.links and language and language.rules:
+                unit = self._units[path] = Unit(path, decode_links(file.links), language.rules, is_test_path(path))
                 for key, namespace in index_entries(language.rules.family, unit.links):
                     self._declared.setdefault(key, []).append((namespace, path))
 
+    def text(self, path: str) -> str | None:
+        if path not in self._earlier:
+            return super().text(path)
+        return file.text if (file := self._earlier[path]) else None
+
     def paths_named(self, name: str) -> Sequence[str]:
-        existed = (path for path, packed in self._earlier.items() if packed is not None)
+        existed = (path for path, file in self._earlier.items() if file)
         unchanged = (path for path in super().paths_named(name) if path not in self._earlier)
         return sorted([*unchanged, *(path for path in existed if path.rpartition("/")[2] == name)])
 
@@ -45,8 +61,13 @@ class _EarlierLinker(Linker):
         return merged
 
 
-def link_earlier(database: Path, earlier: EarlierLinks, paths: Iterable[str]) -> dict[str, LinkedFile]:
-    """Links those of `paths` that were source files then."""
+def link_earlier(database: Path, earlier: EarlierFiles, paths: Iterable[str]) -> dict[str, LinkedFile]:
+    """Links those of `paths` that were source files then, or changed texts."""
     with snapshot(database) as db:
-        linker = _EarlierLinker(db, earlier)
-        return {path: link_file(linker, 0, unit) for path in paths if (unit := linker.unit(path))}
+        linker, linked = EarlierLinker(db, earlier), dict[str, LinkedFile]()
+        for path in paths:
+            if unit := linker.unit(path):
+                linked[path] = link_file(linker, 0, unit)
+            elif file := earlier.get(path):
+                linked[path] = link_text(0, path, file.text, file.symbols)
+        return linked

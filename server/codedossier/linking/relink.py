@@ -19,7 +19,7 @@ from codedossier.store import graph
 from codedossier.store.database import snapshot
 from codedossier.store.files import read_links, read_text
 from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, RelinkPlan, StaleFile
-from codedossier.store.symbols import symbol_at, symbols_in_file
+from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_in_file
 
 # Past this many objects, about 400 MB, linking goes on with empty caches.
 _MAX_OBJECTS = 4_500_000
@@ -37,8 +37,8 @@ def plan_relinking(database: Path) -> RelinkPlan:
         has_readers, has_other_files = graph.has_dependencies(db), False
 
         def compare(file: StaleFile, links: bytes) -> None:
-            before, after = _decoded(graph.superseded_links(db, file.id)), _decoded(links)
-            old, new = _entries(file.path, before), _entries(file.path, after)
+            before, after = decoded(graph.superseded_links(db, file.id)), decoded(links)
+            old, new = entries_of(file.path, before), entries_of(file.path, after)
             found.lost.extend((*entry, file.id) for entry in old - new)
             found.gained.extend((*entry, file.id) for entry in new - old)
             if has_readers:
@@ -69,11 +69,11 @@ def plan_relinking(database: Path) -> RelinkPlan:
     return found._replace(has_other_files=has_other_files or bool(found.removed))
 
 
-def _decoded(links: bytes) -> Links | None:
+def decoded(links: bytes) -> Links | None:
     return decode_links(links) if links else None
 
 
-def _entries(path: str, links: Links | None) -> set[tuple[str, str]]:
+def entries_of(path: str, links: Links | None) -> set[tuple[str, str]]:
     language = language_of(path)
     return index_entries(language.rules.family, links) if links and language and language.rules else set()
 
@@ -94,7 +94,7 @@ def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[
             linker = Linker(db)
             gc.collect()
         unit = linker.unit(file.path)
-        linked = link_file(linker, file.id, unit) if unit else _link_text(db, file)
+        linked = link_file(linker, file.id, unit) if unit else _link_stored_text(db, file)
         batch.append(graph.rows_of(linked))
         sites += len(linked.sites)
         if sites > _BATCH_SITES or done == len(files):
@@ -102,11 +102,14 @@ def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[
             batch, sites = [], 0
 
 
-def _link_text(db: Connection, file: PendingFile) -> LinkedFile:
-    if not is_wired_text(file.path) or not (symbols := symbols_in_file(db, file.id)):
-        return LinkedFile(file.id)
-    facts = facts_in_text(file.path, read_text(db, file.id), lambda line: (symbol_at(symbols, line) or symbols[0]).key)
-    return LinkedFile(file.id, wiring=encode_facts(facts) if facts else b"")
+def _link_stored_text(db: Connection, file: PendingFile) -> LinkedFile:
+    symbols = symbols_in_file(db, file.id) if is_wired_text(file.path) else []
+    return link_text(file.id, file.path, read_text(db, file.id) if symbols else "", symbols)
+
+
+def link_text(file_id: int, path: str, text: str, symbols: list[StoredSymbol]) -> LinkedFile:
+    facts = facts_in_text(path, text, lambda line: (symbol_at(symbols, line) or symbols[0]).key) if symbols else []
+    return LinkedFile(file_id, wiring=encode_facts(facts) if facts else b"")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Any
 from rapidfuzz import fuzz, process
 
 from codedossier.frameworks.asking import is_url, routes_for
+from codedossier.languages import stub_paths
 from codedossier.model import DossierError, NotFound, UsageError, text_key
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.parts import Symbol
@@ -97,15 +98,18 @@ def in_scope(path: str, prefix: str) -> bool:
 
 def find_symbol(context: Context, reference: str) -> StoredSymbol:
     """Takes an id, a `path:line`, a name or a URL. Unless exactly one fits, the error holds the candidates."""
+    return only_symbol(reference.strip(), find_symbols(context, reference))
+
+
+def find_symbols(context: Context, reference: str) -> list[StoredSymbol]:
+    """All that fit, and at least one. A stub belongs to its implementation."""
     db, reference = context.db, reference.strip()
-    if found := symbols_by_key(db, [text_key(reference)]):
-        return found.popitem()[1]
-    if handlers := _handlers(context, reference):
-        return _only(reference, handlers)
+    if found := list(symbols_by_key(db, [text_key(reference)]).values()) or _handlers(context, reference):
+        return found
     if place := _PLACE.fullmatch(reference):
         file = find_file(context, place[1])
         if symbol := symbol_at(symbols_in_file(db, file.id), int(place[2])):
-            return symbol
+            return [symbol]
         raise DossierError(f"no symbol is at line {place[2]} of {file.path}, which has {counted(file.lines, 'line')}")
     path, _, name = reference.partition("::")
     if name and file_at(db, path):
@@ -113,7 +117,8 @@ def find_symbol(context: Context, reference: str) -> StoredSymbol:
     else:
         fitting = symbols_fitting(db, reference)
     if fitting := fitting or _inherited(db, reference) or _linked_to(db, reference):
-        return _only(reference, fitting)
+        stubs = {(path, each.qualified_name) for each in fitting for path in stub_paths(each.path)}
+        return [each for each in fitting if (each.path, each.qualified_name) not in stubs]
     if is_url(reference):
         raise NotFound(f"no route fits {reference!r}. To list them, use routes", {"candidates": []})
     if near := _nearest(db, reference):
@@ -121,7 +126,7 @@ def find_symbol(context: Context, reference: str) -> StoredSymbol:
     raise NotFound(f"no symbol is named {reference!r}, or anything like it. {_SEARCH_INSTEAD}", {"candidates": []})
 
 
-def _only(reference: str, fitting: Sequence[StoredSymbol]) -> StoredSymbol:
+def only_symbol(reference: str, fitting: Sequence[StoredSymbol]) -> StoredSymbol:
     if len(fitting) > 1:
         raise DossierError(*_listing(f"{reference!r} fits {len(fitting):,} symbols. Pass one of these ids", fitting))
     return fitting[0]

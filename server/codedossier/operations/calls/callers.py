@@ -7,14 +7,24 @@ from pydantic import Field
 
 from codedossier.graph.possible import candidates, files_naming, loose_sites, may_reach, written_name
 from codedossier.graph.walk import Direction, Reach, Step, with_members
+from codedossier.model import Kind, NotFound
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.sites import Site, SiteReader, site_row
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.store.graph import CALLING, LINKING, USING, ImplicitUse, LinkedSite, edges_to, implicit_use_of
+from codedossier.store.graph import (
+    CALLING,
+    LINKING,
+    USING,
+    ImplicitUse,
+    LinkedSite,
+    edges_to,
+    files_with_loose_name,
+    implicit_use_of,
+)
 from codedossier.store.links import ambiguous_links_to, links_named
-from codedossier.store.names import symbols_fitting
+from codedossier.store.names import name_parts, symbols_fitting
 from codedossier.store.symbols import StoredSymbol, first_symbols, symbols_by_key
 from codedossier.wording import counted, first_few
 
@@ -148,7 +158,12 @@ def callers(context: Context, asked: CallParameters) -> Callers:
     """
     if readers := _readers_of_setting(context, asked):
         return readers
-    symbol = find_symbol(context, asked.symbol)
+    try:
+        symbol = find_symbol(context, asked.symbol)
+    except NotFound:
+        if stranded := _callers_of_lost_name(context, asked):
+            return stranded
+        raise
     notes: list[str] = []
     found, reached = _neighbours(context, [symbol.key], "callers", asked, notes)
     possible, possible_total = _possible_callers(context, symbol, reached, asked.limit, notes)
@@ -172,28 +187,42 @@ def _readers_of_setting(context: Context, asked: CallParameters) -> Callers | No
     is_used_symbol = edges_to(db, [each.key for each in symbols_fitting(db, key)], USING)
     if is_used_symbol or not (links := links_named(db, "config", key)):
         return None
-    reader, sources = SiteReader(context), {link.source for link in links}
+    defining = first_symbols(db, {target for link in links for target in link.targets}, _NAMES_SHOWN)
+    places = ", ".join(dict.fromkeys(each.path for each in defining)) or "no file of the workspace"
+    answer = _callers_of_name(context, key, "field", [link.as_site() for link in links], asked.limit, defining)
+    answer.notes.append(f"It is a setting, defined in {places}.")
+    return answer
+
+
+def _callers_of_lost_name(context: Context, asked: CallParameters) -> Callers | None:
+    """Halfway through a rename, calls still have a name that no symbol has."""
+    db, name = context.db, "".join(name_parts(asked.symbol.strip())[-1:])
+    loose = loose_sites(db, files_with_loose_name(db, [name])[:MAX_FILES_FOR_POSSIBLE])
+    if not (sites := [site for _, site in loose if (site.name, site.status) == (name, "unresolved")]):
+        return None
+    answer = _callers_of_name(context, name, "function", sites, asked.limit, [])
+    answer.notes.append(
+        "No symbol has this name, and these calls are bound to nothing. For every line, use references."
+    )
+    return answer
+
+
+def _callers_of_name(
+    context: Context, name: str, kind: Kind, sites: list[LinkedSite], limit: int, defining: list[StoredSymbol]
+) -> Callers:
+    """For what is no symbol. It stands where it is first defined, or else where it is first used."""
+    reader, sources = SiteReader(context), {site.source for site in sites}
     found = [
         Neighbour.of(
             each,
             is_test=each.is_test,
-            sites=[reader.show(each.path, each.file, link.as_site()) for link in links if link.source == each.key],
+            sites=[reader.show(each.path, each.file, site) for site in sites if site.source == each.key],
         )
-        for each in first_symbols(db, sources, asked.limit)
+        for each in first_symbols(context.db, sources, limit)
     ]
-    defining = first_symbols(db, {target for link in links for target in link.targets}, _NAMES_SHOWN)
-    places = ", ".join(dict.fromkeys(each.path for each in defining)) or "no file of the workspace"
-    setting = (Symbol.of(defining[0]) if defining else found[0]).model_dump(
-        include=set(Symbol.model_fields) - {"route"}
-    )
-    return Callers(
-        symbol=Symbol(**setting | {"name": key, "qualified_name": key, "kind": "field"}),
-        callers=found,
-        total=len(sources),
-        possible=[],
-        possible_total=0,
-        notes=[f"It is a setting, defined in {places}."],
-    )
+    place = (Symbol.of(defining[0]) if defining else found[0]).model_dump(include=set(Symbol.model_fields) - {"route"})
+    symbol = Symbol(**place | {"name": name, "qualified_name": name, "kind": kind})
+    return Callers(symbol=symbol, callers=found, total=len(sources), possible=[], possible_total=0)
 
 
 def _possible_callers(

@@ -118,7 +118,8 @@ def _likeliest(olds: list[Body], news: list[Body], least: float) -> Iterator[tup
 
 def find_changes(files: Collection[FilePair]) -> list[Change]:
     """A symbol whose comments alone differ has not changed."""
-    olds, news = (dict.fromkeys(_bodies(pair[side] for pair in files)) for side in (0, 1))
+    olds = dict.fromkeys(_bodies(pair.old for pair in files))
+    news = dict.fromkeys(_bodies(pair.new for pair in files))
     changes = []
     for shared, least in _ROUNDS:
         groups: defaultdict[Hashable, tuple[list[Body], list[Body]]] = defaultdict(lambda: ([], []))

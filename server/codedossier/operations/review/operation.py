@@ -10,16 +10,19 @@ from codedossier.operations.answers.blind_spots import is_own_code, no_repositor
 from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.parts import GitRevision
 from codedossier.operations.answers.text import printable
+from codedossier.operations.review.affected import affected_jobs, affected_routes
 from codedossier.operations.review.companions import find_companions
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.copies import find_copies
 from codedossier.operations.review.cycles import find_cycles
+from codedossier.operations.review.guards import find_unguarded
 from codedossier.operations.review.left_behind import find_left_behind
 from codedossier.operations.review.reach import add_tests
 from codedossier.operations.review.reading import reading_order
 from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
 from codedossier.operations.review.reviewers import find_reviewers
 from codedossier.operations.review.revisions import choose_sides
+from codedossier.operations.review.undone import find_undone
 from codedossier.operations.review.unseen import find_unseen
 from codedossier.operations.review.versions import changed_files
 from codedossier.store.files import repository_heads
@@ -46,6 +49,8 @@ def _examine(comparison: Comparison, answer: Review) -> None:
     notes = answer.notes
     findings = [
         *find_left_behind(comparison, answer.unseen),
+        *find_unguarded(comparison),
+        *find_undone(comparison, notes),
         *find_copies(comparison, notes),
         *find_cycles(comparison),
         *find_companions(comparison),
@@ -58,6 +63,7 @@ def _examine(comparison: Comparison, answer: Review) -> None:
     ]
     answer.changes = reading_order(comparison)
     answer.findings = sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
+    answer.routes, answer.jobs = affected_routes(comparison), affected_jobs(comparison)
     add_tests(comparison, answer, notes)
     answer.reviewers = find_reviewers(comparison)
     if caveat := caveats(comparison.context.db).get(""):

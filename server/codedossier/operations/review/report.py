@@ -2,6 +2,8 @@
 
 from typing import Literal, get_args
 
+from pydantic import Field
+
 from codedossier.operations.answers.declaration import Answer, Part
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.answers.text import Span, Style, Text, faint, heading, place, row, section
@@ -10,7 +12,7 @@ from codedossier.ranking.risk import RiskLevel
 from codedossier.wording import counted
 
 ChangeKind = Literal["added", "edited", "renamed", "moved", "removed"]
-Rule = Literal["leftBehind", "duplicate", "cycle", "companion"]
+Rule = Literal["leftBehind", "unguarded", "undoesFix", "duplicate", "cycle", "companion"]
 Severity = Literal["error", "warning", "note"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -19,6 +21,14 @@ RULES: dict[Rule, tuple[str, str]] = {
     "leftBehind": (
         "Code still uses something that was removed, or calls it as its old signature allowed.",
         "Update each use that is listed, or keep the old name or parameters working.",
+    ),
+    "unguarded": (
+        "A route no longer passes through a check of who is asking.",
+        "Put the guard back, unless the route is meant to be open.",
+    ),
+    "undoesFix": (
+        "The change takes back what an earlier fix did.",
+        "Read that commit, and check that its fault does not return.",
     ),
     "duplicate": (
         "A new function does what an existing one does.",
@@ -54,6 +64,8 @@ class Finding(Part):
     related: list[Location] = []
     # The line of the change that brought it about. None where that file is gone.
     cause: Location | None = None
+    # The fix that is undone.
+    commit: str | None = Field(None, exclude_if=lambda commit: commit is None)
 
 
 class ChangedSymbol(Symbol):
@@ -77,6 +89,14 @@ class ChangedFile(Part):
     change: Literal["added", "edited", "removed"]
 
 
+class AffectedRoute(Part):
+    # Its verb and URL.
+    route: str
+    handler: Symbol
+    # How many calls lie between its handler and the change.
+    distance: int
+
+
 class Reviewer(Part):
     name: str
     # Of the earlier work on the changed code, the recent weighing more. From 0 to 1.
@@ -93,6 +113,9 @@ class Review(Answer, TestsSection):
     changes: list[ChangedSymbol] = []
     # The most severe first.
     findings: list[Finding] = []
+    # What runs the changed code, the nearest first.
+    routes: list[AffectedRoute] = []
+    jobs: list[Symbol] = []
     reviewers: list[Reviewer] = []
     # What could not be examined, though a finding might lie in it. The notes have these sentences too.
     unseen: list[str] = []
@@ -102,6 +125,11 @@ class Review(Answer, TestsSection):
     def note_failure(self, sentence: str) -> None:
         super().note_failure(sentence)
         self.unseen.append(sentence)
+
+    def other_files(self) -> list[ChangedFile]:
+        """Those in which no symbol changed."""
+        paths = {each.path for each in self.changes}
+        return [file for file in self.files if file.path not in paths]
 
     def title(self) -> str:
         sides = f"{(self.commit or '')[:10] or 'The working tree'} against {(self.base or '')[:10] or 'nothing'}"
@@ -129,10 +157,19 @@ def render(review: Review) -> Text:
         yield row("  ", *change.title(), faint(f"  {change.extent()}"))
         if change.reasons:
             yield row(" " * 6, " ".join(change.reasons))
+    yield from section("Other changed files", others := review.other_files(), limit)
+    yield from (row("  ", Span(file.path, "place"), faint(f"  {file.change}")) for file in others[:limit])
+    yield from section("Routes that run it", review.routes, limit)
+    for each in review.routes[:limit]:
+        yield row(f"  {each.route}  ", place(each.handler.path, each.handler.line))
+    yield from section("Jobs and listeners that run it", review.jobs, limit)
+    yield from (row("  ", *job.title()) for job in review.jobs[:limit])
     yield from render_tests(review, limit)
     yield from section("Who knows this code", review.reviewers, None)
     if review.reviewers:
         yield row("  ", ", ".join(f"{each.name} {each.share:.0%}" for each in review.reviewers))
-    if max(len(review.changes), len(review.tests), len(review.untested)) > limit:
+    if any(
+        each[limit:] for each in (review.changes, others, review.routes, review.jobs, review.tests, review.untested)
+    ):
         yield row()
         yield row(faint("Raise `limit` to list more."))

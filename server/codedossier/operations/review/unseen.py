@@ -9,13 +9,11 @@ from codedossier.git.objects import Objects
 from codedossier.graph.possible import written_name
 from codedossier.languages.unread import is_unread_program
 from codedossier.operations.answers.blind_spots import is_own_code, skipped_code
-from codedossier.operations.answers.extents import whole_words
 from codedossier.operations.answers.text import printable
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.left_behind import breaking_changes
 from codedossier.operations.review.revisions import Sides
 from codedossier.store.files import all_files, read_text, repository_heads
-from codedossier.syntax.source import decode
+from codedossier.syntax.source import decode, whole_words
 from codedossier.wording import counted, first_few
 
 # More than this are not read for names, and count as unseen.
@@ -65,9 +63,7 @@ def _has_uncommitted_code(sides: Sides, blobs: Mapping[str, str]) -> bool:
 
 def _unseen_uses(comparison: Comparison, unindexed: list[str]) -> Iterator[str]:
     """Files without calls that name something which the change removes, or whose parameters it changes."""
-    if not (
-        names := {written_name(change.old.symbol) for change in breaking_changes(comparison).values() if change.old}
-    ):
+    if not (names := {written_name(change.old.symbol) for change in comparison.breaking.values() if change.old}):
         return
     db, pattern = comparison.context.db, whole_words(*names)
     programs = [file for file in all_files(db) if is_unread_program(file.path) and is_own_code(file.path)]

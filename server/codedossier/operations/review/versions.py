@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
@@ -43,33 +42,61 @@ class Version:
             else None
         )
 
+    def entities(self, symbol: StoredSymbol) -> list[Entity]:
+        """Several where a function has overload signatures, or a field has generated accessors."""
+        return self._entities.get(symbol.local_id, [])
+
     def signatures(self, symbol: StoredSymbol) -> list[Entity]:
-        """Several where a function has overload signatures, and none where it is no function."""
-        return self._functions.get(symbol.local_id, [])
+        return [each for each in self.entities(symbol) if each.declaration.form == "function"]
 
     @cached_property
-    def _functions(self) -> dict[str, list[Entity]]:
+    def _entities(self) -> dict[str, list[Entity]]:
         found: dict[str, list[Entity]] = {}
         if unit := self.unit:
             for entity in map(unit.entity, range(len(unit.links.declarations))):
-                if entity.has_symbol and entity.declaration.form == "function":
+                if entity.has_symbol:
                     found.setdefault(entity.local_id, []).append(entity)
         return found
 
 
-class FilePair(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FilePair:
     old: Version | None
     new: Version | None
+
+    def __iter__(self) -> Iterator[Version | None]:
+        return iter((self.old, self.new))
 
     @property
     def is_same(self) -> bool:
         return bool(self.old and self.new and self.old.lines == self.new.lines)
 
+    @cached_property
     def surviving_lines(self) -> dict[int, int]:
         """From a line of the base to the same line now."""
-        old, new = ([line.strip() for line in each.lines] if each else [] for each in self)
-        runs = LCSseq.opcodes(old, new).as_matching_blocks()
-        return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
+        return matching_lines(*(each.lines if each else [] for each in self))
+
+    @cached_property
+    def written_lines(self) -> dict[int, str]:
+        kept = set(self.surviving_lines.values())
+        return {number: line for number, line in enumerate(self.new.lines if self.new else (), 1) if number not in kept}
+
+    @cached_property
+    def deleted_lines(self) -> dict[int, str]:
+        lines = enumerate(self.old.lines if self.old else (), 1)
+        return {number: line for number, line in lines if number not in self.surviving_lines}
+
+    def replacement_of(self, line: int) -> range:
+        """The lines that were written in the place of one of the base, and of those deleted with it."""
+        kept, end = self.surviving_lines, len(self.new.lines) + 1 if self.new else 1
+        first = 1 + max((now for then, now in kept.items() if then < line), default=0)
+        return range(first, min((now for then, now in kept.items() if then >= line), default=end))
+
+
+def matching_lines(old: list[str], new: list[str]) -> dict[int, int]:
+    """From each line of one text to the same line in a later one, whatever its indentation."""
+    runs = LCSseq.opcodes([line.strip() for line in old], [line.strip() for line in new]).as_matching_blocks()
+    return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
 
 
 def indexed_version(context: Context, file: File) -> Version:

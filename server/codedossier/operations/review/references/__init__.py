@@ -1,0 +1,1 @@
+"""The `references` operation: every line that a rename must change."""

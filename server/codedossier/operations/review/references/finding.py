@@ -1,0 +1,229 @@
+"""Finds the references of a symbol, of a name that a symbol had in the last commit, and of a framework's key."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, get_args
+
+from codedossier.languages import is_stub, language_of, stub_paths
+from codedossier.linking.mentions import Mention, find_mentions
+from codedossier.model import Channel
+from codedossier.operations.answers.declaration import Context, Part
+from codedossier.operations.answers.lookup import file_of
+from codedossier.operations.answers.sites import MAX_SITE_TEXT
+from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.names import declared_names, files_writing, line_naming, spellings
+from codedossier.operations.review.references.judging import Kind, Subject
+from codedossier.operations.review.revisions import choose_sides
+from codedossier.operations.review.versions import Version, changed_files, indexed_version
+from codedossier.store.files import File, file_at, files_by_id, read_text, repository_heads
+from codedossier.store.graph import LINKING, STATUSES, Status, edges_to
+from codedossier.store.links import Link, ambiguous_links_to, links_in_file, links_named
+from codedossier.store.names import name_parts
+from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_named
+from codedossier.syntax.source import whole_words
+
+# Each is linked and parsed again.
+MAX_FILES = 2000
+
+
+class Reference(Part):
+    path: str
+    line: int
+    kind: Kind
+    # `ambiguous` goes by the name alone. `unresolved` is a use of a name that is gone.
+    status: Status
+    text: str
+
+
+class Found(NamedTuple):
+    symbol: StoredSymbol | None
+    references: list[Reference]
+    notes: list[str]
+
+
+def of_symbols(context: Context, symbols: Sequence[StoredSymbol]) -> Found:
+    symbol, notes = symbols[0], list[str]()
+    version = indexed_version(context, file_of(context, symbol))
+    files = _files_to_read(context, spellings(version, symbol), notes)
+    with context.index.sandbox() as sandbox:
+        names = {file.path: own for file, own in files.items()}
+        mentions = sandbox.call(find_mentions, context.index.database_file, {}, names)
+    subject = _subject(context, version, symbols, mentions)
+    found = _of_subject(context, subject, files, mentions, _links_to(context, subject.keys))
+    return Found(symbol, [each for each in found if (each.path, each.line) != (symbol.path, symbol.line)], notes)
+
+
+def of_former_name(context: Context, reference: str) -> Found | None:
+    """Lines that are as they were count by what they meant in the last commit."""
+    if not (head := repository_heads(context.db).get("")):
+        return None
+    sides, parts, notes = choose_sides(context.index.root, head, None, None), name_parts(reference), list[str]()
+    with context.index.sandbox() as sandbox:
+        comparison = Comparison(context, sandbox, sides, changed_files(context, sandbox, sides)[0])
+        gone = (each for each in comparison.breaking.values() if each.kind in ("renamed", "removed"))
+        change = next((each for each in gone if each.old and _fits(each.old.symbol, reference, parts)), None)
+        if not change or not (old := change.old):
+            return None
+        files = _files_to_read(context, spellings(old.version, old.symbol), notes)
+        mentions = _lasting_mentions(comparison, {file.path: own for file, own in files.items()})
+        links = [
+            (path, line, link)
+            for path, own in (comparison.wiring[0].links.items() if comparison.wiring else ())
+            for link in own
+            if (line := comparison.line_now(path, link.line))
+        ]
+    found = _of_subject(context, _subject(context, old.version, [old.symbol], mentions), files, mentions, links)
+    for each in (each for each in found if each.status == "resolved"):
+        each.status = "unresolved"
+    fate = f"renamed to {change.new.symbol.name}" if change.new else "removed"
+    notes.append(f"{old.symbol.qualified_name} was {fate} since the last commit. These lines still have the old name.")
+    return Found(old.symbol, found, notes)
+
+
+def of_key(context: Context, key: str, target: StoredSymbol | None) -> Found | None:
+    """For a URL, a template, or the name of a route, an event or a setting; else for a name that nothing declares."""
+    db = context.db
+    named = [link for channel in get_args(Channel) for link in links_named(db, channel, key)]
+    sources = symbols_by_key(db, {key for link in named for key in (link.source, *link.targets)})
+    places = [(sources[link.source].path, link.line, link) for link in named if link.source in sources]
+    places += [
+        (sources[defining].path, line, link)
+        for link in named
+        for defining, line in zip(link.targets, link.lines, strict=False)
+        if defining in sources
+    ]
+    if target and not named:
+        places = [each for each in _links_to(context, {target.key}) if not each[2].is_implied]
+    found = [_reference(context, path, line, "link", link.status) for path, line, link in places]
+    if named or not target:
+        found += _lines_writing(context, key if named else "".join(name_parts(key)[-1:]), is_known=bool(named))
+    notes = [] if named or target else ["Nothing declares this name. These lines still have it."]
+    return Found(target, _surest(found), notes) if found else None
+
+
+def _lines_writing(context: Context, name: str, is_known: bool) -> list[Reference]:
+    """A name that is not known counts only if code uses it in vain."""
+    files = _files_to_read(context, [name] if name else [], [])
+    with context.index.sandbox() as sandbox:
+        names = {file.path: own for file, own in files.items()}
+        mentions = sandbox.call(find_mentions, context.index.database_file, {}, names) if files else {}
+    found = []
+    for file in files:
+        for each in (each for each in mentions[file.path] if each.status != "resolved" and each.line):
+            is_prose = each.form == "comment" or file.role == "documentation"
+            kind: Kind = each.form if each.form in ("call", "import", "alias", "mock", "value") else "link"
+            status: Status = "unresolved" if each.status == "unresolved" and not is_known else "ambiguous"
+            found.append(_reference(context, file.path, each.line, "doc" if is_prose else kind, status))
+    return found if is_known or any(each.status == "unresolved" for each in found) else []
+
+
+def _fits(symbol: StoredSymbol, reference: str, parts: list[str]) -> bool:
+    whole = [*name_parts(symbol.path.rpartition(".")[0]), *name_parts(symbol.qualified_name)]
+    return reference == symbol.id or (bool(parts) and whole[-len(parts) :] == parts)
+
+
+def _files_to_read(context: Context, names: Collection[str], notes: list[str]) -> dict[File, set[str]]:
+    files = files_writing(context, names)
+    if len(files) > MAX_FILES:
+        notes.append(f"Only {MAX_FILES:,} of the {len(files):,} files with this name were read.")
+    return dict(islice(files.items(), MAX_FILES))
+
+
+def _lasting_mentions(comparison: Comparison, names: Mapping[str, Collection[str]]) -> dict[str, list[Mention]]:
+    found = comparison.mentions(names, is_in_base=True)
+    for path, present in comparison.mentions({path: names[path] for path in names.keys() & comparison.files}).items():
+        moved = ((comparison.line_now(path, each.line) if each.line else 0, each) for each in found[path])
+        found[path] = [each._replace(line=line) for line, each in moved if line is not None]
+        found[path] += (each for each in present if each.line in comparison.files[path].written_lines)
+    return found
+
+
+def _subject(
+    context: Context, version: Version, symbols: Sequence[StoredSymbol], mentions: Mapping[str, list[Mention]]
+) -> Subject:
+    names, keys = declared_names(version, symbols[0]), {each.key for each in symbols}
+    namesakes = [each for name in names for each in symbols_named(context.db, name) if each.name == name]
+    namesakes = [each for each in namesakes if each.kind not in ("block", "section", "test")]
+    overrides = [{each.source, *each.targets} for own in mentions.values() for each in own if each.form == "override"]
+    while related := {key for group in overrides if group & keys for key in group} - keys:
+        keys |= related
+    family = [*symbols, *(each for each in namesakes if each.key in keys)]
+    keys |= {each.key for each in namesakes if any(_is_same_name(each, member) for member in family)}
+    keys |= _other_parts(context, version, symbols[0], namesakes)
+    others = [each for each in namesakes if each.key not in keys]
+    return Subject(symbols[0], keys, names, spellings(version, symbols[0]), others)
+
+
+def _other_parts(context: Context, version: Version, symbol: StoredSymbol, namesakes: list[StoredSymbol]) -> set[int]:
+    """Of a class that is written in several files."""
+
+    def namespaces(version: Version, symbol: StoredSymbol) -> set[str]:
+        return {each.declaration.namespace for each in version.entities(symbol)} - {""}
+
+    own = namespaces(version, symbol)
+    others = (each for each in namesakes if own and each.kind == "class")
+    return {each.key for each in others if own & namespaces(indexed_version(context, file_of(context, each)), each)}
+
+
+def _is_same_name(other: StoredSymbol, symbol: StoredSymbol) -> bool:
+    """A constructor, a stub or another accessor. An overload is a method of its own."""
+    language = language_of(symbol.path)
+    if other.parent == symbol.key:
+        return symbol.kind == "class"
+    if other.qualified_name != symbol.qualified_name or not language or (language.overloads and symbol.kind != "class"):
+        return False
+    return other.path in (symbol.path, *stub_paths(symbol.path)) or symbol.path in stub_paths(other.path)
+
+
+def _links_to(context: Context, keys: Collection[int]) -> list[tuple[str, int, Link]]:
+    db = context.db
+    ids = {edge.file for edge in edges_to(db, keys, LINKING)} | {
+        f for key in keys for f, _ in ambiguous_links_to(db, key)
+    }
+    ids |= {symbol.file for symbol in symbols_by_key(db, keys).values()}
+    links = ((file.path, link) for file in files_by_id(db, ids).values() for link in links_in_file(db, file.id))
+    return [(path, link.line, link) for path, link in links if not set(link.targets).isdisjoint(keys)]
+
+
+def _of_subject(
+    context: Context,
+    subject: Subject,
+    files: Iterable[File],
+    mentions: Mapping[str, list[Mention]],
+    links: Iterable[tuple[str, int, Link]],
+) -> list[Reference]:
+    found = list(_declarations(context, subject))
+    for file in files:
+        lines, own = context.lines(file.id), [each for each in mentions[file.path] if each.line]
+        is_near = file.path == subject.symbol.path or any(subject.keys.intersection(each.targets) for each in own)
+        is_near = is_near or bool(subject.owner and whole_words(subject.owner).search(read_text(context.db, file.id)))
+        for mention in own:
+            if verdict := subject.judge(mention, file, lines[mention.line - 1], is_near):
+                found.append(_reference(context, file.path, mention.line, *verdict))
+    for path, first, link in links:
+        if subject.keys.intersection(link.targets) and not link.is_implied and (file_ := file_at(context.db, path)):
+            for name in subject.spellings:
+                if line := line_naming(context.lines(file_.id), first, name, link):
+                    found.append(_reference(context, path, line, "link", link.status))
+    return _surest(found)
+
+
+def _declarations(context: Context, subject: Subject) -> Iterator[Reference]:
+    for each in symbols_by_key(context.db, subject.keys - {subject.symbol.key}).values():
+        is_twin = each.qualified_name == subject.symbol.qualified_name or each.parent == subject.symbol.key
+        kind: Kind = "stub" if is_stub(each.path) else "alias" if is_twin else "override"
+        yield _reference(context, each.path, each.line, kind, "resolved")
+
+
+def _reference(context: Context, path: str, line: int, kind: Kind, status: Status) -> Reference:
+    lines = context.lines(file.id) if (file := file_at(context.db, path)) else []
+    text = "".join(lines[line - 1 : line]).strip()[:MAX_SITE_TEXT]
+    return Reference(path=path, line=line, kind=kind, status=status, text=text)
+
+
+def _surest(references: list[Reference]) -> list[Reference]:
+    """One for each line."""
+    by_line: dict[tuple[str, int], Reference] = {}
+    for each in sorted(references, key=lambda each: (each.status == "ambiguous", STATUSES.index(each.status))):
+        by_line.setdefault((each.path, each.line), each)
+    return list(by_line.values())
