@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from datetime import date
+from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 
 import webencodings
@@ -46,6 +47,13 @@ def _valid_pattern(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
     return pattern
+
+
+def _inside_workspace(path: str) -> str:
+    spelt = PureWindowsPath(path)
+    if spelt.anchor or ".." in spelt.parts or not spelt.parts or "\0" in path:
+        raise ValueError(f"{path!r} is not a path inside the workspace")
+    return spelt.as_posix()
 
 
 Inclusion = Literal["include", "exclude", "only"]
@@ -102,6 +110,8 @@ class HistorySettings(Table):
 class Settings(Table):
     # For files without a byte order mark.
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    # The paths of coverage reports.
+    coverage: tuple[Annotated[str, AfterValidator(_inside_workspace)], ...] = ()
     history: HistorySettings = HistorySettings()
     presets: dict[str, Preset] = {}
     filters: dict[str, NamedFilter] = {}

@@ -51,7 +51,9 @@ def test_an_ordinary_edit_is_ordered_and_gets_its_tests_and_reviewers(shop):
     review = shop.ask("review")
     assert [each["name"] for each in review["changes"]] == ["checkout", "rate"]
     assert "Its risk is high." in review["changes"][0]["reasons"]
-    assert review["tests"] == [{"path": "tests/test_tax.py", "tests": 1, "distance": 2}]
+    assert [(each["path"], each["tests"], each["distance"]) for each in review["tests"]] == [
+        ("tests/test_tax.py", 1, 2)
+    ]
     assert [each["name"] for each in review["untested"]] == ["checkout"]
     assert [each["name"] for each in review["reviewers"]] == ["Ada"]
     assert not review["findings"]

@@ -155,4 +155,6 @@ class Watcher:
                     files.append(path)
             elif _TELLING_IN_GIT.search(path.as_posix()):
                 return None
-        return [file.relative_to(root).as_posix() for file in _not_ignored(root, files)]
+        # Git is mostly told to ignore a coverage report.
+        reports = {root / path for path in self._builds.answering.inputs.settings.coverage}.intersection(files)
+        return [file.relative_to(root).as_posix() for file in (*_not_ignored(root, files), *reports)]

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from codedossier.ir.rules import Rules
 from codedossier.languages.delimiters import Delimiters
+from codedossier.languages.runner import Runner
 from codedossier.languages.shared.reader import Reader, text_of
 
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -53,6 +54,8 @@ class SetUp:
     always: str
     # Runs for the tests that name it.
     on_request: str = ""
+    # A group of tests or of set-up that others include by its title.
+    shared: str = ""
     # Given a test's path, the other files whose set-up holds for it too, outermost first. `*` is any file name.
     files: Callable[[str], list[str]] = lambda path: []
 
@@ -107,6 +110,8 @@ class Language:
     # The whole file is one symbol.
     is_template: bool = False
     set_up: SetUp | None = None
+    # The first that takes a test file, in the nearest folder that any recognises, runs it.
+    runners: tuple[Runner, ...] = ()
     # Regular expressions that are searched for in a path, beside those that hold for every language.
     test_paths: str = ""
     migration_paths: str = ""

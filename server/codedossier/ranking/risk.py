@@ -13,7 +13,7 @@ from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Mask
 
 RiskLevel = Literal["low", "medium", "high", "unknown"]
-Concern = Literal["size", "churn", "fixes", "reach", "silo"]
+Concern = Literal["size", "churn", "fixes", "reach", "silo", "coverage"]
 
 # Each weighs log(1 + value), as the odds of a later fix grow. bench/risk_weights.py fits them.
 WEIGHTS: Mapping[str, float] = {
@@ -30,6 +30,7 @@ CONCERNS: Mapping[Concern, Mapping[str, tuple[str, ...]]] = {
     "fixes": {"fixCount": ("high", "extreme"), "bugFixRate": ("critical",)},
     "reach": {"fanIn": ("hub",)},
     "silo": {"ownerShare": ("silo",)},
+    "coverage": {"coverage": ("low",)},
 }
 _HIGH_PERCENTILE, _MEDIUM_PERCENTILE = 97, 85
 

@@ -52,6 +52,11 @@ _CONFIGURATION = re.compile(
     r"\.(ya?ml|toml|jsonc?|ini|cfg|conf|properties|xml|env|gradle|mod)$"
     r"|(^|/)(\.[^/]*|Dockerfile[^/]*|Makefile|requirements[^/]*\.txt)$"
 )
+# Looks, and what only git, an editor or a CI service reads.
+_INERT = re.compile(
+    r"\.(css|less|s[ac]ss|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|eot)$"
+    r"|(^|/)(\.(git\w*|gitlab-ci|editorconfig|mailmap|dockerignore|dossier|vscode|idea|circleci)([./-]|$)|CODEOWNERS$)"
+)
 _TEMPLATE_SUFFIX = re.compile(
     r"\.(jinja2?|j2|djhtml|njk|twig|liquid|mako|ejs|hbs|handlebars|mustache|pug|jade|haml|slim|jspx?|ftlh?|vm|gohtml"
     r"|tmpl|tpl|cshtml)$"
@@ -86,6 +91,11 @@ def is_test_path(path: str) -> bool:
     if language and _matches(language.test_paths, path):
         return True
     return bool((_TEST.search(path) and not _MAIN_SOURCES.search(path)) or _SPEC.search(path))
+
+
+def is_inert(path: str) -> bool:
+    """Whether a change to it can be taken to leave the outcome of tests alone."""
+    return bool(_INERT.search(path)) and not is_test_path(path)
 
 
 def role_of(path: str, text: str) -> Role:

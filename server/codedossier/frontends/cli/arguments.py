@@ -72,6 +72,8 @@ def add_parameters(parser: argparse.ArgumentParser, operation: Operation) -> Non
         else:
             flag = f"--{command_name(name)}"
             added = parser.add_argument(flag, dest=name, default=None, help=explanation, **_option(schema))
+        if name == "symbols":
+            parser.add_argument(name, nargs="*", action="extend", default=[], help=f"The same as --{name}.")
         if name in PATH_PARAMETERS or name == "paths":
             complete_with(added, "file")
         elif choices := _choices(schema):

@@ -3,9 +3,12 @@
 from pathlib import Path
 from sqlite3 import Connection
 
+from codedossier.indexing.files.commit_tree import CommitTree
 from codedossier.indexing.stages.stage import Stage, StageRun
+from codedossier.signals.coverage.reports import coverage_notes, read_reports, report_stamp
 from codedossier.signals.refresh import Subjects, refresh, subjects_of
 from codedossier.signals.state import is_behind, providers_state, save_state
+from codedossier.store.coverage import replace_reports, report_stamps
 from codedossier.store.database import snapshot
 from codedossier.store.signals import Rewrites
 from codedossier.store.symbol_table import SavedSymbolTable, save_symbol_table, saved_symbol_table
@@ -33,7 +36,27 @@ def _measure(database: Path) -> tuple[str, Rewrites, SavedSymbolTable | None]:
         return providers_state(db), refresh(db, subjects), symbol_table
 
 
-def _update(run: StageRun) -> None:
+def _update(run: StageRun) -> str | None:
+    _read_new_reports(run)
+    _refresh(run)
+    with run.database.read() as db:
+        return " ".join(coverage_notes(db)) or None
+
+
+def _read_new_reports(run: StageRun) -> None:
+    # The reports on the disk say nothing of a past commit.
+    if isinstance(run.inputs.tree, CommitTree):
+        return
+    stamps = {path: report_stamp(run.root, path) for path in run.settings.coverage}
+    with run.database.read() as db:
+        if report_stamps(db) == stamps:
+            return
+    reports = run.workers.main.call(read_reports, run.database.path, run.root, stamps)
+    with run.database.write() as db:
+        replace_reports(db, reports)
+
+
+def _refresh(run: StageRun) -> None:
     with run.database.read() as db:
         if not is_behind(db):
             return
@@ -57,7 +80,7 @@ STAGE = Stage(
         *("/model.py", "/ir/**", "/languages/**", "/syntax/**", "/frameworks/**", "/linking/**", "/graph/**"),
         *("/git/**", "/history/**", "/signals/**", "/store/**", "/indexing/stages/**"),
     ),
-    libraries=("tree-sitter-language-pack", "inflection", "json5", "pyyaml", "sqlglot"),
+    libraries=("tree-sitter-language-pack", "inflection", "json5", "pyyaml", "sqlglot", "diff-cover"),
     niceness=5,
     long_run_seconds=1.5,
 )

@@ -9,6 +9,7 @@ from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, Delimiter
 from codedossier.languages.go.handlers import inline_handler
 from codedossier.languages.go.reader import GoReader
 from codedossier.languages.go.rules import GoRules
+from codedossier.languages.go.runners import RUNNERS
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.shared.reader import text_of
 
@@ -37,6 +38,7 @@ LANGUAGES = (
         set_up=SetUp(
             always=r"^func TestMain\(", files=lambda path: [posixpath.join(posixpath.dirname(path), "*_test.go")]
         ),
+        runners=RUNNERS,
         test_paths=r"_test\.go$",
         generated_paths=r"\.pb(\.gw)?\.go$|(^|/)zz_generated",
     ),

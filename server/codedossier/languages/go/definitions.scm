@@ -2,6 +2,14 @@
   (#match? @name "^(Test|Benchmark|Fuzz|Example)([^a-z]|$)")
   (#not-eq? @name "TestMain"))
 
+; A test of one of testify's suites.
+((method_declaration
+  receiver: (parameter_list (parameter_declaration type: [(type_identifier) @owner (pointer_type (type_identifier) @owner)]))
+  name: (_) @name
+  parameters: (_) @parameters) @test
+  (#match? @name "^Test")
+  (#eq? @parameters "()"))
+
 (function_declaration name: (_) @name parameters: (_) @parameters) @function
 
 (method_declaration

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.java.reader import JavaReader
 from codedossier.languages.java.rules import JavaRules
+from codedossier.languages.java.runners import RUNNERS
 from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.shared.reader import text_of
 
@@ -52,6 +53,7 @@ LANGUAGES = (
         set_up=SetUp(
             always=r"@([\w.]*\.)?(Before(Each|All|Class|Method)?|(Class)?Rule|RegisterExtension)\b|\bsetUp\(\)"
         ),
+        runners=RUNNERS,
         test_paths=r"(^|/)src/\w*(Test|testFixtures)/|^(?!.*src/main/).*[a-z0-9]Tests?\.java$",
         migration_paths=r"(^|/)db/migration/",
         generated_paths=r"(^|/)generated-sources/",

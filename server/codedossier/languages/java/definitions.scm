@@ -2,7 +2,7 @@
   (modifiers [(marker_annotation name: (_) @_annotation) (annotation name: (_) @_annotation)])
   name: (_) @name
   parameters: (_) @parameters) @test
-  (#match? @_annotation "(Test|TestFactory|TestTemplate)$"))
+  (#match? @_annotation "(Test|TestFactory|TestTemplate|Theory)$"))
 
 ((method_declaration name: (_) @name parameters: (_) @parameters) @test
   (#match? @name "^test[A-Z_]")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from codedossier.languages.java.runners import RUNNERS
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.shared.conversions import Conversions
 from codedossier.languages.shared.query_reader import QueryReader
@@ -39,6 +40,7 @@ LANGUAGES = (
         parameters=_parameter_types,
         overloads=True,
         set_up=SetUp(always=r"@([\w.]*\.)?Before(Test|Each|All|Class)?\b"),
+        runners=RUNNERS,
         test_paths=r"(^|/)src/\w*(Test|testFixtures)/|^(?!.*src/\w*[mM]ain/).*[a-z0-9]Tests?\.kt$",
         configuration_paths=r"\.gradle\.kts$",
     ),

@@ -9,6 +9,7 @@ from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, TRIPL
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.python.reader import PythonReader
 from codedossier.languages.python.rules import MIGRATION_PATHS, PythonRules, conftests
+from codedossier.languages.python.runners import RUNNERS
 
 _TYPE_START = r"""
     (?<=\w)\s*:\s*[^\s=] | -> | [\w.]*cast\( | ^\s*\]
@@ -51,6 +52,7 @@ LANGUAGES = (
             files=conftests,
         ),
         configuration_paths=r"(^|/)(conf|setup|noxfile|settings|settings/\w+|[\w.]+\.conf)\.py$",
+        runners=RUNNERS,
         test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
         migration_paths=MIGRATION_PATHS,
         generated_paths=r"_pb2(_grpc)?\.pyi?$",

@@ -11,6 +11,7 @@ from codedossier.languages.ruby.rails.views import ruby_in_erb, ruby_in_indented
 from codedossier.languages.ruby.rbs import SignatureReader, as_comments
 from codedossier.languages.ruby.reader import RubyReader
 from codedossier.languages.ruby.rules import RubyRules
+from codedossier.languages.ruby.runners import RUNNERS
 
 # The grammar finds no error in these. It takes the keyword on the next line for a method's name.
 _BROKEN_OFF = re.compile(
@@ -58,7 +59,12 @@ _RUBY = Language(
     comments=("#",),
     block_comments=(("=begin", "=end"),),
     groups=groups,
-    set_up=SetUp(always=r"^\s*(before\b|around\b|(def )?setup\b|let!|subject!)", on_request=r"^\s*(let|subject)\b"),
+    set_up=SetUp(
+        always=r"^\s*(before\b|around\b|(def )?setup\b|let!|subject!)",
+        on_request=r"^\s*(let|subject)\b",
+        shared=r"\bshared_(examples|context)",
+    ),
+    runners=RUNNERS,
     test_paths=r"^(?!(.*/)?app/(models|controllers|services|jobs)/).*_(test|spec)\.rb$|(^|/)features/(step_definitions|support)/",
     migration_paths=r"(^|/)db/(post_)?migrate/",
     generated_paths=r"(^|/)db/(\w+_)?schema\.rb$|_pb\.rb$",

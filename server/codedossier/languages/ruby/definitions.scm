@@ -74,7 +74,7 @@
   (#any-of? @name "before" "after" "around" "setup" "teardown"))
 
 ((call !receiver method: (identifier) @_macro arguments: (argument_list . (string) @name) block: (_)) @case
-  (#any-of? @_macro "it" "test" "specify" "scenario" "should"))
+  (#any-of? @_macro "it" "test" "specify" "example" "scenario" "should"))
 
 ((call !receiver method: (identifier) @name !arguments block: (_)) @case
   (#any-of? @name "it" "specify"))

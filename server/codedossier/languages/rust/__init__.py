@@ -6,6 +6,7 @@ from codedossier.languages.delimiters import CHARACTER, Delimiters
 from codedossier.languages.language import Language, words
 from codedossier.languages.rust.reader import RustReader
 from codedossier.languages.rust.rules import RustRules
+from codedossier.languages.rust.runners import RUNNERS
 
 LANGUAGES = (
     Language(
@@ -29,6 +30,7 @@ LANGUAGES = (
             )
         ),
         inline_tests=True,
+        runners=RUNNERS,
         test_paths=r"(^|/)(tests?|\w+_tests?)\.rs$|(^|/)benches/",
     ),
 )

@@ -11,6 +11,7 @@ from codedossier.languages.shared.reader import text_of
 from codedossier.languages.typescript.handlers import inline_handler
 from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
+from codedossier.languages.typescript.runners import RUNNERS
 from codedossier.languages.typescript.source import mended, scripts
 
 _TYPE_START = r"""
@@ -51,6 +52,7 @@ _TYPESCRIPT = Language(
     inline_handler=inline_handler,
     stubs=((".d.ts", ".js"), (".d.ts", ".jsx"), (".d.mts", ".mjs"), (".d.cts", ".cjs")),
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
+    runners=RUNNERS,
     test_paths=r"([./_-](test|spec)|\.cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
     migration_paths=r"(^|/)migrations?/\d",
     generated_paths=r"\.(min|bundle)\.[cm]?js$|_pb\.(d\.)?\w+$",

@@ -77,6 +77,7 @@
   function: [
     (identifier) @_function
     (member_expression object: (identifier) @_function)
+    (call_expression function: (member_expression object: (identifier) @_function))
   ]
   arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])) @group
   (#any-of? @_function "describe" "context" "suite"))

@@ -12,7 +12,7 @@ from codedossier.wording import counted, span_of_days
 
 RISK_SIGNALS = (
     *("lines", "complexity", "commitCount", "recentChurn", "bugFixRate", "fixCount", "ageDays"),
-    *("fanIn", "testCount", "owner", "ownerShare"),
+    *("fanIn", "testCount", "coverage", "owner", "ownerShare"),
 )
 FILE_SIGNALS = ("lines", "commitCount", "recentChurn", "bugFixRate", "fanIn", "owner", "ownerShare")
 LEVEL_STYLES: dict[RiskLevel, Style] = {"high": "danger", "medium": "warning", "low": "good", "unknown": "faint"}
@@ -58,6 +58,8 @@ def _reason(signal: str, signals: Signals) -> str:
             return f"Needed fixes unusually often: {_number(signals, 'fixCount')} of {commits}."
         case "fanIn":
             return f"Much depends on it: {counted(value, 'caller')}."
+        case "coverage":
+            return f"Tests run little of it: {value}% of its lines."
         case _:
             return f"One person knows it: {signals['owner'].value} wrote {value}% of it."
 
@@ -71,7 +73,9 @@ def _reasons(concerns: Sequence[Concern], signals: Signals) -> Iterator[str]:
 
 
 def _remedies(concerns: Sequence[Concern], signals: Signals) -> Iterator[str]:
-    if signals["testCount"].value == 0:
+    if "coverage" in concerns:
+        yield "Add tests for the lines that none runs."
+    elif signals["testCount"].value == 0 and signals["coverage"].value is None:
         yield "Add a test: none reaches it through a resolved call."
     elif "fixes" in concerns:
         yield "Check that its past fixes each have a test."

@@ -1,4 +1,4 @@
-"""All that leads to the changed symbols. It holds the tests to run, and any cycle of calls through them."""
+"""All that leads to the changed symbols. It holds the routes that they affect, and any cycle of calls through them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codedossier.graph.walk import Reach
 from codedossier.operations.answers.declaration import Context
-from codedossier.operations.calls.impact import MAX_REACHED
+from codedossier.ranking.testing.ways import MAX_REACHED
 from codedossier.store.graph import USING
 from codedossier.store.graph_arrays import inner_functions
 
@@ -14,8 +14,7 @@ from codedossier.store.graph_arrays import inner_functions
 class Dependants(NamedTuple):
     # How many steps each is from a changed symbol.
     distances: dict[int, int]
-    # What each uses on its way there, and the part of that which it calls by name.
-    uses: dict[int, set[int]]
+    # What each calls by name on its way there.
     calls: dict[int, set[int]]
     is_whole: bool
 
@@ -32,17 +31,14 @@ def reached(steps: Mapping[int, set[int]], starts: Iterable[int]) -> set[int]:
 def find_dependants(context: Context, keys: list[int]) -> Dependants:
     reach, (outers, inners) = Reach.starting_at(context.db, keys, "callers"), inner_functions(context.db)
     around = dict(zip(inners.tolist(), outers.tolist(), strict=True))
-    uses, calls = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
+    calls = defaultdict[int, set[int]](set)
     while reach.frontier and len(reach.distances) <= MAX_REACHED:
         context.stop_if_cancelled()
         inner = reach.frontier & around.keys()
         for source, relation, target, named, _ in reach.advance(USING):
-            uses[source].add(target)
             if named == target and relation in ("calls", "calls exactly"):
                 calls[source].add(target)
-        for key in inner:
-            uses[around[key]].add(key)
         outer = {around[key] for key in inner} - reach.distances.keys()
         reach.frontier |= outer
         reach.distances |= dict.fromkeys(outer, reach.depth)
-    return Dependants(reach.distances, uses, calls, not reach.frontier)
+    return Dependants(reach.distances, calls, not reach.frontier)

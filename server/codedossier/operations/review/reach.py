@@ -1,26 +1,149 @@
-"""The tests that reach a change, and the changed functions that none does."""
+"""From a change to the code whose tests are wanted, and to what no ranking can vouch for."""
 
-from collections import defaultdict
+import posixpath
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
-from codedossier.model import CALLABLE_KINDS, KINDS
+from codedossier.graph.possible import files_naming, written_name
+from codedossier.languages import language_of
+from codedossier.languages.unread import is_unread_program
+from codedossier.model import CALLABLE_KINDS
+from codedossier.operations.answers.likely_tests import TestFile, cut_short, subject_of, suite_of
 from codedossier.operations.answers.parts import Symbol
-from codedossier.operations.calls.impact import MAX_REACHED
+from codedossier.operations.answers.text import printable
+from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.dependants import reached
-from codedossier.operations.review.tests_section import TestFile, TestsSection
+from codedossier.operations.review.tests_section import TestsSection, Uncovered
+from codedossier.operations.review.versions import FilePair, Version
+from codedossier.ranking.testing.likelihood import Subject
+from codedossier.ranking.testing.selection import Selection, select_tests
+from codedossier.ranking.testing.suite import Suite
+from codedossier.signals.coverage.reports import coverage_notes
+from codedossier.signals.providers.coverage import share_run
+from codedossier.store.coverage import Lines, line_coverage
+from codedossier.store.files import skipped_files
+from codedossier.store.graph import sites_in_file
+from codedossier.store.symbols import StoredSymbol
+from codedossier.syntax.roles import is_inert, role_of
+
+# With more changed symbols than this, those of one file are ranked as one.
+_MAX_SUBJECTS = 100
+
+
+class ChangeTests(NamedTuple):
+    selection: Selection
+    # Why all tests should be run.
+    run_all: list[str]
+    untested: list[StoredSymbol]
+
+
+def _loose_users(suite: Suite, gone: StoredSymbol) -> list[int]:
+    """What still names a symbol that is no longer there."""
+    files = files_naming(suite.db, [gone])
+    return [site.source for file in files for site in suite.loose_sites(file).get(written_name(gone), ())]
+
+
+def _subject(comparison: Comparison, suite: Suite, change: Change) -> Subject:
+    users = _loose_users(suite, change.old.symbol) if change.old and change.kind != "edited" else []
+    if not change.new:
+        return Subject(change.body.symbol, "\n".join(change.body.code), users)
+    subject = subject_of(comparison.context, change.new.symbol)
+    return subject._replace(keys=[*subject.keys, *users])
+
+
+def _merged(subjects: list[Subject]) -> list[Subject]:
+    by_file = groupby(sorted(subjects, key=lambda each: each.symbol.path), lambda each: each.symbol.path)
+    groups = (list(group) for _, group in by_file)
+    return [group[0]._replace(keys=[key for each in group for key in each.keys]) for group in groups]
+
+
+def _top_level(version: Version | None) -> dict[int, str]:
+    """By number, the lines of code that lie in no function, class or the like."""
+    if not version or not (language := language_of(version.path)):
+        return {}
+    held = {n for each in version.symbols if each.kind != "block" for n in range(each.comment_line, each.end_line + 1)}
+    lines = ((number, line.strip()) for number, line in enumerate(version.lines, 1) if number not in held)
+    return {number: line for number, line in lines if line and not line.startswith(language.comments)}
+
+
+def _changes_as_a_whole(comparison: Comparison, pair: FilePair, has_changed_symbols: bool) -> bool:
+    """Code at the top of a file bears on all of it, unless it is only the imports that a changed function needs."""
+    old, new = map(_top_level, pair)
+    if not pair.new or not pair.new.symbols or list(old.values()) == list(new.values()):
+        return False
+    written = new.keys() & pair.written_lines
+    sites = sites_in_file(comparison.context.db, pair.new.symbols[0].file)
+    return not has_changed_symbols or any(site.line in written and site.is_call for site in sites)
+
+
+def whole_file(symbols: list[StoredSymbol], lines: list[str]) -> Subject:
+    name = posixpath.basename(symbols[0].path)
+    return Subject(symbols[0]._replace(name=name, kind="block"), "\n".join(lines), [each.key for each in symbols])
+
+
+def _untraceable(path: str, pair: FilePair | None) -> str | None:
+    """What a changed file is, if any test may depend on it with nothing in the graph to show for it."""
+    version = pair and (pair.new or pair.old)
+    role = version.role if version else role_of(path, "")
+    if is_inert(path) or (version and any(each.kind == "template" for each in version.symbols)):
+        return None
+    if role in ("configuration", "migration"):
+        return "shared configuration" if role == "configuration" else "a migration"
+    if not language_of(path):
+        kinds = {"generated": "a lock file or other generated data", "test": "data for tests", "documentation": None}
+        return "in a language that is not read" if is_unread_program(path) else kinds.get(role, "a data file")
+    return None if version else "not indexed"
+
+
+def _changed_unindexed(comparison: Comparison) -> Iterator[str]:
+    skipped, indexed = skipped_files(comparison.context.db), comparison.context.index.symbol_table.files.values()
+    gone = comparison.sides.base_ids.keys() - {file.path for file in indexed} - comparison.files.keys()
+    paths = sorted(path for path in (gone | skipped.keys()) - comparison.sides.left_out if not is_inert(path))
+    return filter(comparison.sides.differ_at, paths)
+
+
+def _is_run(function: StoredSymbol, lines: Lines | None) -> bool:
+    return bool(lines and share_run(lines, function.line, function.end_line) > 0)
+
+
+def tests_of_change(comparison: Comparison, suite: Suite, is_thorough: bool = False) -> ChangeTests:
+    files = {**dict.fromkeys(_changed_unindexed(comparison)), **comparison.files}
+    reasons = {path: what for path, pair in files.items() if (what := _untraceable(path, pair))}
+    subjects = [_subject(comparison, suite, change) for change in comparison.changes]
+    with_changes = {subject.symbol.path for subject in subjects}
+    wholes = [
+        whole_file(pair.new.symbols, pair.new.lines)
+        for path, pair in comparison.files.items()
+        if pair.new and pair.new.role != "documentation" and _changes_as_a_whole(comparison, pair, path in with_changes)
+    ]
+    ranked = [*(_merged(subjects) if len(subjects) > _MAX_SUBJECTS else subjects), *wholes]
+    changed = {file for file, path in suite.paths.items() if path in comparison.files}
+    stop = comparison.context.stop_if_cancelled
+    selection = select_tests(suite, ranked, stop, is_thorough=is_thorough, changed=changed)
+    for symbol in (each.symbol for each in wholes if each in selection.unreached and each.symbol.file not in changed):
+        reasons.setdefault(symbol.path, "run when it is loaded, and no way from a test to it is known")
+    unreached = {key for subject in selection.unreached for key in subject.keys}
+    functions = [body.symbol for body in comparison.written if body.symbol.kind in CALLABLE_KINDS]
+    # A report knows better than the graph whether a function is run.
+    coverage = line_coverage(suite.db, {each.file for each in functions})
+    untested = [each for each in functions if each.key in unreached and not _is_run(each, coverage.get(each.file))]
+    run_all = [f"{printable(path)} changed, which is {what}." for path, what in sorted(reasons.items())]
+    return ChangeTests(selection, run_all, untested)
+
+
+def _uncovered(comparison: Comparison) -> Iterator[Uncovered]:
+    coverage = line_coverage(comparison.context.db, {body.symbol.file for body in comparison.written})
+    for body in (body for body in comparison.written if body.symbol.file in coverage):
+        written = comparison.files[body.version.path].written_lines.keys() & body.numbers
+        if missed := [line for line in coverage[body.symbol.file].missed if line in written]:
+            yield Uncovered.of(body.symbol, lines=missed)
 
 
 def add_tests(comparison: Comparison, section: TestsSection, notes: list[str]) -> None:
-    dependants, symbol_table = comparison.dependants, comparison.context.index.symbol_table
-    in_tests = symbol_table.rows[symbol_table.with_keys(dependants.distances) & symbol_table.rows["is_test"]]
-    distances = defaultdict(list)
-    for key, file in in_tests[in_tests["kind"] == KINDS.index("test")][["key", "file"]].tolist():
-        distances[symbol_table.files[file].path].append(dependants.distances[key])
-    files = [TestFile(path=path, tests=len(found), distance=min(found)) for path, found in distances.items()]
-    section.tests = sorted(files, key=lambda file: (file.distance, -file.tests, file.path))
-    if not dependants.is_whole:
-        notes.append(f"Over {MAX_REACHED:,} symbols depend on this change, so only the nearer tests are listed.")
-        return
-    tested = reached(dependants.uses, in_tests["key"].tolist())
-    functions = (body.symbol for body in comparison.written if body.symbol.kind in CALLABLE_KINDS)
-    section.untested = [Symbol.of(each) for each in functions if each.key not in tested]
+    found = tests_of_change(comparison, suite_of(comparison.context))
+    section.tests = list(map(TestFile.of, found.selection.files))
+    section.run_all = found.run_all
+    section.untested = list(map(Symbol.of, found.untested))
+    section.uncovered = list(_uncovered(comparison))
+    notes += [*cut_short(found.selection), *coverage_notes(comparison.context.db)]

@@ -15,6 +15,7 @@ from codedossier.operations.answers.parts import Scope
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
 from codedossier.ranking.risk import RiskLevel, risk_levels, scores, source_functions
 from codedossier.ranking.view import Rows, View
+from codedossier.signals.coverage.reports import coverage_notes
 from codedossier.store.history.reading import caveats
 from codedossier.wording import counted
 
@@ -160,5 +161,9 @@ def risk_map(context: Context, asked: MapParameters) -> RiskMap:
         elsewhere=described(elsewhere),
         structural_debt=described(_structural_debt(view, rows, asked.limit)),
         knowledge_silos=_silos(view, rows, asked.limit),
-        notes=[*caveats(context.db).values(), *(["Files outside git have no history."] if is_unversioned else [])],
+        notes=[
+            *caveats(context.db).values(),
+            *(["Files outside git have no history."] if is_unversioned else []),
+            *coverage_notes(context.db),
+        ],
     )

@@ -10,6 +10,7 @@ from codedossier.operations.answers.lookup import find_file
 from codedossier.operations.answers.measures import Signals, file_signals
 from codedossier.operations.answers.parts import ShortText
 from codedossier.operations.answers.text import Span, Text, row
+from codedossier.signals.coverage.reports import coverage_notes
 from codedossier.store.symbols import symbols_in_file
 
 
@@ -54,5 +55,5 @@ def risk_overlay(context: Context, asked: OverlayParameters) -> Overlay:
         path=file.path,
         file_signals=file_signals(context, [file], FILE_SIGNALS)[file.id],
         symbols=assess_symbols(context, functions),
-        notes=history_caveats(context.db, file),
+        notes=[*history_caveats(context.db, file), *coverage_notes(context.db)],
     )

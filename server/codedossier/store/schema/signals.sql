@@ -24,3 +24,18 @@ CREATE TABLE saved_symbol_table (
     rows BLOB NOT NULL,
     passages BLOB NOT NULL
 );
+
+-- The coverage reports that the settings name.
+CREATE TABLE coverage_reports (
+    path TEXT PRIMARY KEY,
+    stamp TEXT NOT NULL,  -- changes whenever the content may have
+    problem TEXT          -- why it is not used
+) WITHOUT ROWID;
+
+CREATE TABLE coverage (
+    path TEXT NOT NULL,
+    report TEXT NOT NULL REFERENCES coverage_reports ON DELETE CASCADE,
+    blob TEXT NOT NULL,   -- the version of the file that the report describes; '' for one that the index never had
+    lines BLOB NOT NULL,
+    PRIMARY KEY (path, report)
+) WITHOUT ROWID;

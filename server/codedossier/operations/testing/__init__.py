@@ -1,0 +1,1 @@
+"""Which tests to run, and the commands that run them."""

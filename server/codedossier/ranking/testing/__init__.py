@@ -1,0 +1,1 @@
+"""Which tests are likely to run a piece of code. Start at `likelihood.py`."""

@@ -1,0 +1,1 @@
+"""Reads the coverage reports that the settings name."""
