@@ -44,14 +44,15 @@ def facts_in_text(path: str, text: str, symbol_at: Callable[[int], int]) -> list
 
 def facts_in_code(
     linker: Linker, unit: Unit, sites: Sequence[Site], called: Mapping[int, Sequence[Entity]]
-) -> list[AnyFact]:
+) -> Iterator[AnyFact]:
     """`called` has the workspace's functions that each call term runs."""
     sites = [site for site in sites if site.source != NO_SYMBOL]
-    found = list(_known_facts(linker, unit, sites, called))
+    explained: set[int] = set()
+    for fact in _known_facts(linker, unit, sites, called):
+        explained.update([fact.line] if isinstance(fact, Route | Request) else ())
+        yield fact
     if unit.is_test or rules_of(unit).family == "javascript":
-        explained = {fact.line for fact in found if isinstance(fact, Route | Request)}
-        found += presumed_requests(linker, unit, (site for site in sites if site.line not in explained))
-    return found
+        yield from presumed_requests(linker, unit, (site for site in sites if site.line not in explained))
 
 
 def _known_facts(
