@@ -5,8 +5,9 @@ import pytest
 from codedossier.graph.walk import caller_counts
 from codedossier.model import DossierError, text_key
 from codedossier.store.database import snapshot
-from codedossier.store.graph import call_counts, unreferenced_symbols
+from codedossier.store.graph import call_counts
 from codedossier.store.symbols import symbols_by_key
+from codedossier.store.unused import unreferenced_symbols
 
 SHOP = """
     #- store.py
@@ -210,7 +211,10 @@ def test_export(shop):
 def test_what_signals_read(shop):
     total = len(shop.export("calls"))
     with snapshot(shop.database_file) as db:
-        unused = {symbol.qualified_name for symbol in symbols_by_key(db, unreferenced_symbols(db)).values()}
+        unused = {
+            symbol.qualified_name
+            for symbol in symbols_by_key(db, [each.key for each in unreferenced_symbols(db)]).values()
+        }
         assert unused == {"unused", "later", "hurry", "Cache", "Draft"}
         assert sum(call_counts(db)["python"].values()) == total
         assert list(caller_counts(db, [text_key("store.py::Disk.save")]).values()) == [2]

@@ -4,8 +4,8 @@ import pytest
 
 from codedossier.indexing.stages.extraction import extract_file
 from codedossier.store.database import snapshot
-from codedossier.store.graph import unreferenced_symbols
 from codedossier.store.symbols import symbols_by_key
+from codedossier.store.unused import unreferenced_symbols
 from codedossier.syntax.definitions import MAX_DEFINITION_DEPTH
 from codedossier.syntax.extract import extract
 from codedossier.syntax.roles import role_of
@@ -169,7 +169,7 @@ def test_definitions_nest_only_so_deep():
 def test_entry_points_and_overrides_are_not_dead(project):
     project.write(FILES).ask("prepare_export", what="calls")
     with snapshot(project.database_file) as db:
-        dead = {symbol.id for symbol in symbols_by_key(db, unreferenced_symbols(db)).values()}
+        dead = {symbol.id for symbol in symbols_by_key(db, [each.key for each in unreferenced_symbols(db)]).values()}
     assert dead == {
         *("src/main.rs::Cart.spare", "src/main.rs::Cart.unused", "Cart.cs::Cart.spare", "Cart.cs::Cart.Add(int[])"),
         *("cart.c::cart.spare", "cart.c::unused", "cart.cc::Box.Unused", "Cart.php::Cart.unused"),

@@ -297,22 +297,3 @@ def call_counts(db: Connection) -> dict[str, dict[Status, int]]:
     code = "linked JOIN dependencies USING (file) JOIN files ON id = file WHERE length(hashes)"
     rows = db.execute(f"SELECT language, {sums} FROM {code} GROUP BY language")
     return {language: dict(zip(STATUSES, counts, strict=True)) for language, *counts in rows}
-
-
-def unreferenced_symbols(db: Connection) -> set[int]:
-    """Functions, classes and fields that nothing else uses or may use, and that are not exposed in any way.
-
-    A class that holds a test or an entry point is in use.
-    """
-    query = f"""
-        SELECT key FROM symbols AS symbol JOIN linked USING (file)
-        WHERE kind IN ('function', 'method', 'class', 'field')
-        AND NOT EXISTS (SELECT 1 FROM edges WHERE target = key AND source != key
-                        AND relation != {_RELATION_CODES["overrides"]})
-        AND NOT EXISTS (SELECT 1 FROM loose_names WHERE name = rtrim(symbol.name, '='))
-        AND key NOT IN (SELECT target FROM rivals UNION SELECT handler FROM routes)
-        AND key NOT IN (SELECT implicit_uses.symbol FROM implicit_uses)
-        AND key NOT IN (SELECT parent FROM symbols WHERE kind = 'test' AND parent IS NOT NULL)
-        AND key NOT IN (SELECT parent FROM implicit_uses JOIN symbols ON key = implicit_uses.symbol
-                        WHERE reason = 'entry point' AND parent IS NOT NULL)"""
-    return {key for (key,) in db.execute(query)}

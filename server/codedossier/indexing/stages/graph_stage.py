@@ -5,8 +5,8 @@ from itertools import count
 
 from codedossier.indexing.stages import symbols_stage
 from codedossier.indexing.stages.stage import Stage, StageRun
-from codedossier.linking import join, relink
-from codedossier.store import graph, links
+from codedossier.linking import join, quoted, relink
+from codedossier.store import graph, links, unused
 from codedossier.store.database import set_meta
 from codedossier.store.files import generation
 from codedossier.store.graph import PendingFile
@@ -70,6 +70,14 @@ def _join(run: StageRun) -> None:
             links.write_joined(db, joined)
 
 
+def _quote(run: StageRun) -> None:
+    with run.database.read() as db:
+        is_due = unused.has_files_to_quote(db)
+    for rows in run.workers.main.stream(quoted.quote_files, run.database.path) if is_due else ():
+        with run.database.write() as db:
+            unused.write_quoted(db, rows)
+
+
 def _shards(files: list[PendingFile], workers: int) -> list[list[PendingFile]]:
     """Each shard costs some work twice. That is worth it for an update, where the graph in use is out of date."""
     wanted = max(min(workers, _MAX_WORKERS, _size(files) // _MIN_SHARD_BYTES), 1)
@@ -83,6 +91,7 @@ def _size(files: list[PendingFile]) -> int:
 def _update(run: StageRun) -> None:
     with run.inputs.files_lock:
         link_pending(run)
+        _quote(run)
 
 
 STAGE = Stage(

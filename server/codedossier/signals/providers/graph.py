@@ -12,7 +12,7 @@ from codedossier.graph.walk import caller_counts
 from codedossier.model import text_key
 from codedossier.settings import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
-from codedossier.store.arrays import Keys, as_keys, locate
+from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.files import count_files
 from codedossier.store.graph import (
     CALLING,
@@ -21,7 +21,6 @@ from codedossier.store.graph import (
     edges_from,
     pending_files,
     planned_generation,
-    unreferenced_symbols,
 )
 from codedossier.store.graph_arrays import graph_checksum, read_edges, read_imports, read_members
 from codedossier.store.measures import file_flags, import_counts, linked_keys, symbol_flags
@@ -72,13 +71,6 @@ _SIGNALS = (
         is_workspace_wide=True,
     ),
     Signal(
-        "isUnused",
-        SYMBOLS,
-        "Whether nothing uses it or may use it, and it is not exposed in any way.",
-        form="flag",
-        is_workspace_wide=True,
-    ),
-    Signal(
         "instability",
         FILES,
         "fanOut over the sum of fanIn and fanOut.",
@@ -124,7 +116,6 @@ def _measure_all_symbols(db: Connection) -> Measures:
     wholes, with_wholes = reach.with_wholes(dependants, *read_members(db, keys))
     impact, tests = reach.dependants(with_wholes, keys, is_source, is_test)
     values["transitiveImpact"], values["testCount"] = impact[: len(keys)], tests[wholes]
-    values["isUnused"] = locate(np.sort(as_keys(unreferenced_symbols(db))), keys)[1]
     return Measures(keys[is_linked], {name: column[is_linked] for name, column in values.items()})
 
 

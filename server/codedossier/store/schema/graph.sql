@@ -110,3 +110,10 @@ CREATE TABLE routes (
     hooks BLOB NOT NULL
 );
 CREATE INDEX routes_by_handler ON routes (handler);
+
+-- The words that each file has in its strings, or anywhere if it is not code, as packed keys.
+CREATE TABLE quoted (
+    file INTEGER PRIMARY KEY REFERENCES graph_files ON DELETE CASCADE,
+    generation INTEGER NOT NULL,
+    words BLOB NOT NULL
+);
