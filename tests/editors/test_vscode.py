@@ -24,6 +24,7 @@ TOOL_CASES = {
     "trace_path": ({"source": "handle_order", "target": "rate"}, "Cart.total"),
     "cycles": ({}, "shop/web.py"),
     "routes": ({}, "0 routes"),
+    "tests": ({"symbols": ["with_tax"]}, "with_tax"),
     "risk_overlay": ({"path": "shop/checkout.py"}, "Needed more fixes than most"),
     "risk_map": ({}, "shop/checkout.py:5"),
     "similar": ({"examples": ["shop/mail.py:1"]}, "shop/payments.py:1"),

@@ -17,8 +17,10 @@ _PUBLIC = {
     # The call graph.
     "callers": "calls.callers",
     "callees": "calls.callers",
+    "references": "review.references.operation",
     "trace_path": "calls.trace_path",
     "impact": "calls.impact",
+    "tests": "testing.operation",
     "graph": "calls.graph",
     "cycles": "calls.cycles",
     "routes": "calls.routes",
