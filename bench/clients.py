@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -26,10 +26,10 @@ class Refused(Exception):
 
 
 class _Client:
-    def __init__(self, root: Path, command: str, listener: Listener | None = None) -> None:
+    def __init__(self, root: Path, program: Sequence[str], listener: Listener | None = None) -> None:
         self.root = root
         self._listener = listener
-        self.process = subprocess.Popen([*DOSSIER, command], cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(program, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self.process.stdin and self.process.stdout
         self._outgoing, self._incoming = self.process.stdin, self.process.stdout
         self._numbers = count(1)
@@ -61,6 +61,8 @@ class _Client:
                 if "error" in message:
                     raise Refused(message["error"]["message"])
                 return message["result"]
+            if "id" in message and "method" in message:
+                self._send(id=message["id"], result=None)
             if self._listener and "method" in message:
                 self._listener(message["method"], message.get("params"))
 
@@ -72,11 +74,14 @@ class _Client:
 
 
 class Editor(_Client):
-    def __init__(self, root: Path, listener: Listener | None = None) -> None:
-        super().__init__(root, "lsp", listener)
+    def __init__(
+        self, root: Path, listener: Listener | None = None, program: Sequence[str] = (*DOSSIER, "lsp")
+    ) -> None:
+        super().__init__(root, program, listener)
 
     def initialize(self) -> None:
-        place = {"rootUri": self.root.as_uri(), "processId": None}
+        uri = self.root.as_uri()
+        place = {"rootUri": uri, "workspaceFolders": [{"uri": uri, "name": self.root.name}], "processId": None}
         self.request("initialize", {**place, "capabilities": {}, "initializationOptions": {"plugin": "neovim"}})
         self.notify("initialized", {})
 
@@ -99,7 +104,7 @@ class Editor(_Client):
 
 class Agent(_Client):
     def __init__(self, root: Path) -> None:
-        super().__init__(root, "mcp")
+        super().__init__(root, [*DOSSIER, "mcp"])
 
     def initialize(self) -> None:
         client = {"name": "bench", "version": "1"}

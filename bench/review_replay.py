@@ -14,6 +14,7 @@ import re
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -101,16 +102,31 @@ def replay(workspace: Workspace, case: Case) -> list[str]:
     return [finding["rule"] for finding in findings]
 
 
-def measure(repository: Path, scratch: Path, options: argparse.Namespace) -> None:
-    git(scratch, "clone", "--quiet", "--shared", str(repository))
-    root = scratch / repository.name
+def add_work_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--work", type=Path, help="Keep the clones and their indexes in this folder, for the next run.")
+
+
+@contextmanager
+def scratch_clone(repository: Path, work: Path | None) -> Iterator[Path]:
+    """At the repository's head, with an index of its own."""
+    with TemporaryDirectory() as temporary:
+        scratch, repository = (work or Path(temporary)).resolve(), repository.resolve()
+        scratch.mkdir(parents=True, exist_ok=True)
+        if not (root := scratch / repository.name).exists():
+            git(scratch, "clone", "--quiet", "--shared", str(repository))
+        git(root, "checkout", "--quiet", "--force", "--detach", git(repository, "rev-parse", "HEAD").strip())
+        git(root, "clean", "-qfd")
+        os.environ["DOSSIER_HOME"] = str(scratch / "home")
+        yield root
+
+
+def measure(root: Path, options: argparse.Namespace) -> None:
     chosen = list(islice(cases(root, options.withhold), options.skip, options.skip + options.commits))
-    os.environ["DOSSIER_HOME"] = str(scratch / "home")
     with Workspace(root, lambda event: None, is_server=False) as workspace:
         found = [replay(workspace, case) for case in reversed(chosen)]
     by_rule = dict(Counter(rule for rules in found for rule in rules))
-    quiet = sum(len(rules) <= 1 for rules in found)
-    print(f"{repository.name}: {len(found)} commits, {quiet} with one finding or none. {by_rule}\n", flush=True)
+    quiet = sum(not rules for rules in found)
+    print(f"{root.name}: {len(found)} commits, {quiet} with no finding. {by_rule}\n", flush=True)
 
 
 def main() -> None:
@@ -119,10 +135,11 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=50, help="How many to replay in each repository.")
     parser.add_argument("--skip", type=int, default=0, help="Pass over this many, such as those that were tuned on.")
     parser.add_argument("--withhold", action="store_true", help="Leave a file of callers as it was.")
+    add_work_option(parser)
     options = parser.parse_args()
     for repository in options.repositories:
-        with TemporaryDirectory() as scratch:
-            measure(repository.resolve(), Path(scratch).resolve(), options)
+        with scratch_clone(repository, options.work) as root:
+            measure(root, options)
 
 
 if __name__ == "__main__":
