@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Flag, Op, Site, Use
+from msgspec.structs import replace
+
+from codedossier.ir.links import UNKNOWN, Flag, Op, Site, Use
 from codedossier.ir.values import Unit
 from codedossier.languages import language_of
 from codedossier.linking.binding import Binder, Binding
@@ -67,7 +69,11 @@ def _mentions(linker: Linker, path: str, names: Collection[str]) -> list[Mention
     if not unit or not language:
         return [Mention(number, name, "markup") for number, name in written]
     binder, found = Binder(linker, 0, unit), list[Mention]()
-    sites = [site for site in unit.links.sites() if site.name in names and site.use in _FORMS]
+    # A template is named with its folder.
+    shortened = (
+        replace(site, name=site.name.rpartition("/")[2]) if "/" in site.name else site for site in unit.links.sites()
+    )
+    sites = [site for site in shortened if site.name in names and site.use in _FORMS]
     try:
         found += (mention for site in sites for mention in _of_site(binder, site))
         found += _overrides(binder, unit, names)
@@ -88,7 +94,7 @@ def _of_site(binder: Binder, site: Site) -> Iterator[Mention]:
 
 def _overrides(binder: Binder, unit: Unit, names: Collection[str]) -> Iterator[Mention]:
     for position, owner in enumerate(unit.links.declarations):
-        if owner.form == "class" and owner.symbol != NO_SYMBOL:
+        if owner.form == "class":
             for method, overridden in binder.overriding(unit.entity(position), names):
                 targets = tuple(each.key for each in overridden if each.has_symbol)
                 yield Mention(0, method.declaration.name, "override", "resolved", "class", targets, method.key)

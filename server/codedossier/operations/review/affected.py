@@ -2,19 +2,33 @@
 
 import re
 
+from codedossier.graph.walk import Reach
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import AffectedRoute
 from codedossier.store.entry_points import entry_points_among, listeners_among
+from codedossier.store.graph import USING
 from codedossier.store.links import routes_of
 from codedossier.store.symbols import symbols_by_key
 
+_MAX_REACHED = 20_000
+_RUNNING = [relation for relation in USING if relation not in ("request", "route")]
 _JOB = re.compile(r"task|job|schedul|cron|process|worker|command|listener|consumer", re.I)
 
 
-def affected_routes(comparison: Comparison) -> list[AffectedRoute]:
+def distances_from_change(comparison: Comparison) -> dict[int, int]:
+    """Of all that runs changed code. A page that only links to a route does not run it."""
+    reach = Reach.starting_at(
+        comparison.context.db, (x.body.symbol.key for x in comparison.changes if x.new), "callers"
+    )
+    while reach.frontier and len(reach.distances) <= _MAX_REACHED:
+        reach.widen(_RUNNING)
+    return reach.distances
+
+
+def affected_routes(comparison: Comparison, distances: dict[int, int]) -> list[AffectedRoute]:
     """The nearest first. One whose URL or hooks changed is as near as one whose handler did."""
-    db, distances = comparison.context.db, dict(comparison.dependants.distances)
+    db = comparison.context.db
     rewired = set[str]()
     if comparison.wiring:
         before, after = ({(each.title, each.hooks): each for each in side.routes} for side in comparison.wiring)
@@ -31,9 +45,9 @@ def affected_routes(comparison: Comparison) -> list[AffectedRoute]:
     ]
 
 
-def affected_jobs(comparison: Comparison) -> list[Symbol]:
+def affected_jobs(comparison: Comparison, distances: dict[int, int]) -> list[Symbol]:
     """Listeners, queued tasks, and entry points whose path or annotation says that they run on their own."""
-    context, distances = comparison.context, comparison.dependants.distances
+    context = comparison.context
     listeners = listeners_among(context.db, distances)
     jobs = []
     for each in symbols_by_key(context.db, listeners | entry_points_among(context.db, distances)).values():

@@ -17,13 +17,14 @@ from codedossier.store.symbols import StoredSymbol
 
 _MAX_COMPARISONS = 100_000
 # From the surest sign to the weakest: what two versions of a symbol share, and how alike their words must then be.
-_ROUNDS: list[tuple[Callable[[StoredSymbol], Hashable], float]] = [
-    (lambda each: each.key, 0),
-    (lambda each: (each.path, each.qualified_name), 0),
-    (lambda each: each.qualified_name, 0.5),
-    (lambda each: each.name, 0.6),
-    (lambda each: (each.path, family(each.kind)), 0.7),
-    (lambda each: family(each.kind), 0.85),
+_ROUNDS: list[tuple[Callable[["Body"], Hashable], float]] = [
+    (lambda each: each.symbol.key, 0),
+    (lambda each: (each.symbol.path, each.symbol.qualified_name), 0),
+    (lambda each: each.symbol.qualified_name, 0.5),
+    (lambda each: each.symbol.name, 0.6),
+    (lambda each: each.all_but_its_name, 0),
+    (lambda each: (each.symbol.path, family(each.symbol.kind)), 0.7),
+    (lambda each: family(each.symbol.kind), 0.85),
 ]
 
 
@@ -48,6 +49,13 @@ class Body:
     @cached_property
     def words(self) -> list[str]:
         return words(self.code)
+
+    @property
+    def all_but_its_name(self) -> Hashable:
+        """Its place and its code. A field has too few words for their likeness to show a rename."""
+        symbol = self.symbol
+        above = next(filter(str.strip, reversed(self.version.lines[: symbol.comment_line - 1])), "")
+        return symbol.path, symbol.parent, above, tuple(line.replace(symbol.name, "") for line in self.code)
 
     @property
     def parameters(self) -> list[list[tuple[str, bool, str]]]:
@@ -125,7 +133,7 @@ def find_changes(files: Collection[FilePair]) -> list[Change]:
         groups: defaultdict[Hashable, tuple[list[Body], list[Body]]] = defaultdict(lambda: ([], []))
         for side, bodies in enumerate((olds, news)):
             for body in bodies:
-                groups[shared(body.symbol)][side].append(body)
+                groups[shared(body)][side].append(body)
         for old, new in (pair for group in groups.values() for pair in _likeliest(*group, least)):
             del olds[old], news[new]
             if old.symbol.key != new.symbol.key or old.code != new.code:

@@ -5,13 +5,16 @@ from pathlib import PurePosixPath
 
 from rapidfuzz import fuzz
 
+from codedossier.ir.links import Flag
 from codedossier.ir.wiring import Offer
 from codedossier.linking.wiring_changes import JoinedRoute, Wiring
 from codedossier.model import Channel
+from codedossier.operations.answers.lookup import file_of
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.leftovers import Breach, Leftover
 from codedossier.operations.review.names import line_naming
 from codedossier.operations.review.report import Location, Severity
+from codedossier.operations.review.versions import indexed_version
 from codedossier.store.links import Link
 from codedossier.store.symbols import symbols_by_key
 from codedossier.syntax.source import whole_words
@@ -57,8 +60,21 @@ def _lost(comparison: Comparison, path: str, line: int, was: Link, on_line: list
         breach, severity = verdict
         named = line_naming(comparison.lines(path), line, was.name.rpartition(".")[2], was)
         yield Leftover(breach, comparison.location(path, named or line), severity)
-    elif not (now and (now.targets or now.status == "external")) and not was.routes:
+    elif not was.routes and not (now and _leads_somewhere(comparison, was, now)):
         yield from _lost_targets(comparison, path, line, was, {key for each in on_line for key in each.targets})
+
+
+def _leads_somewhere(comparison: Comparison, was: Link, now: Link) -> bool:
+    """A route may fall back on a template. That reads a field through its getter, and a private one in no other way."""
+    renamed = (change for key in was.targets if (change := comparison.breaking.get(key)) and change.kind == "renamed")
+    if now.channel == "route" and any(change.body.symbol.key not in now.targets for change in renamed):
+        return False
+    if now.channel != "query" or not set(now.targets) < set(was.targets):
+        return bool(now.targets) or now.status == "external"
+    context = comparison.context
+    left = symbols_by_key(context.db, now.targets).values()
+    declared = (each for symbol in left for each in indexed_version(context, file_of(context, symbol)).entities(symbol))
+    return any(not each.has(Flag.PRIVATE) for each in declared)
 
 
 def _lost_targets(comparison: Comparison, path: str, line: int, was: Link, reached: set[int]) -> Iterator[Leftover]:
@@ -130,7 +146,9 @@ def _lost_offer(comparison: Comparison, was: Link, now: Link | None) -> _Verdict
                 continue
             if heir := _renamed_offer(comparison, path, offer, before, after):
                 change = comparison.breaking.get(offer.source)
-                breach = Breach(f"{title} was renamed to {heir.key}", path, heir.line)
+                prefix, name, suffix = offer.key.partition(was.name)
+                new_name = heir.key.removeprefix(prefix).removesuffix(suffix) if name else heir.key
+                breach = Breach(f"{title} was renamed to {new_name}", path, heir.line)
                 breach = Breach.of(change) if change and change.kind == "renamed" else breach
                 return breach, "error" if is_unbound else "warning"
             # An event may go unheard, and a variable may come from the environment alone.
@@ -141,8 +159,8 @@ def _lost_offer(comparison: Comparison, was: Link, now: Link | None) -> _Verdict
 
 
 def _is_offer_for(offer: Offer, link: Link) -> bool:
-    """A link may go by a shorter name than its key."""
-    return offer.key.lower().endswith(link.name.lower()) and not set(offer.targets).isdisjoint(link.targets)
+    """A key may say more than the name that people know, such as the package or the emitter."""
+    return link.name.lower() in offer.key.lower() and not set(offer.targets).isdisjoint(link.targets)
 
 
 def _renamed_offer(comparison: Comparison, path: str, offer: Offer, before: Wiring, after: Wiring) -> Offer | None:

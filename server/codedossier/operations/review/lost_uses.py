@@ -20,6 +20,7 @@ from codedossier.syntax.source import whole_words
 # Each has to be linked twice: as it was in the base, and as it is.
 MAX_SUSPECT_FILES = 200
 
+_REDECLARED = ("renamed", "edited")
 _TEMPLATE_ENDINGS = (
     ".html",
     ".htm",
@@ -77,8 +78,11 @@ def _is_template(file: File) -> bool:
 
 def _may_have_used(comparison: Comparison, file: File, name: str) -> bool:
     """What a file only imported is of use to itself, to those that import it, and to mocks."""
-    if name in comparison.breaking_by_name:
-        return True
+    if changes := comparison.breaking_by_name.get(name):
+        # Every folder has templates of the same few names.
+        olds = [each.old.symbol for each in changes if each.old]
+        text = file.path + read_text(comparison.context.db, file.id) if olds[0].kind == "template" else ""
+        return any(old.kind != "template" or PurePosixPath(old.path).parent.name in text for old in olds)
     return any(
         not is_imported
         or file.path == path
@@ -122,11 +126,15 @@ def _severity(comparison: Comparison, file: File, was: Mention, now: Mention, ch
     """None if the use is not lost."""
     if change.new and change.new.symbol.key in now.targets:
         return None
+    # An action renders the template of its name, unless its body says otherwise.
+    edited = {(each.symbol.path, each.symbol.line) for each in comparison.written}
+    if change.body.symbol.kind == "template" and (file.path, now.line) in edited:
+        return None
     # A call that was bound by its name alone may have meant another method of that name all along.
     if was.is_guess:
         return "warning" if now.status == "unresolved" else None
     assert change.old
-    paths = [change.old.symbol.path] + [file.path] * (now.form != "import")
+    paths = [change.old.symbol.path, *[file.path] * (now.form != "import")] if change.kind != "edited" else []
     if now.status == "external" and any(_is_replaced(comparison, path, change.old.symbol) for path in paths):
         return None
     # Once a method is gone, its calls may reach one that the class inherits from a library.
@@ -209,25 +217,27 @@ def _has_no_heir(comparison: Comparison, file: File, change: Change) -> bool:
 
 
 def _former_overrides(comparison: Comparison, before: list[Mention], after: list[Mention]) -> Iterator[Leftover]:
-    """Methods that overrode one which has another name now."""
+    """Methods that overrode one which has another name or other parameters now."""
     still = {each.source for each in after if each.form == "override" and each.targets}
     overridden = {each.source: each.targets for each in before if each.form == "override" and each.source not in still}
     for method in symbols_by_key(comparison.context.db, overridden).values():
         for change in filter(None, map(comparison.breaking.get, overridden[method.key])):
-            if change.kind == "renamed":
+            if change.kind in _REDECLARED:
                 yield Leftover(Breach.of(change), comparison.location(method.path, method.line))
 
 
 def _former_bases(comparison: Comparison) -> Iterator[Leftover]:
-    """Methods whose override has another name now, and so overrides nothing."""
+    """Methods whose override has another name or other parameters now, and so overrides nothing."""
     db = comparison.context.db
-    renamed = {key: each for key, each in comparison.breaking.items() if each.kind == "renamed" and each.old}
-    overriding = {edge.source for edge in edges_from(db, (x.body.symbol.key for x in renamed.values()), ["overrides"])}
+    redeclared = {key: each for key, each in comparison.breaking.items() if each.kind in _REDECLARED}
+    overriding = {
+        edge.source for edge in edges_from(db, (x.body.symbol.key for x in redeclared.values()), ["overrides"])
+    }
     names: Mapping[str, set[str]] = defaultdict(set)
-    for change in renamed.values():
+    for change in redeclared.values():
         if change.old and change.old.symbol.kind == "method" and change.body.symbol.key not in overriding:
             names[change.old.symbol.path].add(change.old.symbol.name)
     for mention in (each for own in comparison.mentions(dict(names), is_in_base=True).values() for each in own):
-        for base in symbols_by_key(db, mention.targets if mention.source in renamed else ()).values():
-            breach = Breach.of(renamed[mention.source])
+        for base in symbols_by_key(db, mention.targets if mention.source in redeclared else ()).values():
+            breach = Breach.of(redeclared[mention.source])
             yield Leftover(breach, comparison.location(base.path, base.line), "warning")

@@ -20,7 +20,9 @@ _MEMBER_KEY = re.compile(r"(?:self\.)?([\w$]+[?!]?)(?:=|\(\))?")
 
 
 def declared_names(version: Version, symbol: StoredSymbol) -> set[str]:
-    """Its own, and those of the accessors that are generated for it."""
+    """Its own, and those of the accessors that are generated for it. A template's is without its endings."""
+    if symbol.kind == "template":
+        return {symbol.name.partition(".")[0].removeprefix("_")}
     own = {each.declaration.name for each in version.entities(symbol)}
     return {found[1] for name in own if (found := _MEMBER_KEY.fullmatch(name))} | {written_name(symbol)}
 

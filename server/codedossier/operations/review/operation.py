@@ -10,7 +10,7 @@ from codedossier.operations.answers.blind_spots import is_own_code, no_repositor
 from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.parts import GitRevision
 from codedossier.operations.answers.text import printable
-from codedossier.operations.review.affected import affected_jobs, affected_routes
+from codedossier.operations.review.affected import affected_jobs, affected_routes, distances_from_change
 from codedossier.operations.review.companions import find_companions
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.copies import find_copies
@@ -25,7 +25,7 @@ from codedossier.operations.review.revisions import choose_sides
 from codedossier.operations.review.undone import find_undone
 from codedossier.operations.review.unseen import find_unseen
 from codedossier.operations.review.versions import changed_files
-from codedossier.store.files import repository_heads
+from codedossier.store.files import all_files, repository_heads, skipped_files
 from codedossier.store.history.reading import caveats
 from codedossier.wording import first_few
 
@@ -45,6 +45,21 @@ def _as_of(context: Context, commit: str | None) -> Iterator[Context]:
         yield Context(past, context.cancelled)
 
 
+def _named_files(comparison: Comparison, converted: list[str]) -> list[ChangedFile]:
+    """Also those whose text is not compared, such as images and lock files."""
+    sides = comparison.sides
+    presence = {path: (bool(old), bool(new)) for path, (old, new) in comparison.files.items()}
+    indexed = {file.path for file in all_files(comparison.context.db)} - set(converted)
+    unindexed = {*sides.base_ids, *skipped_files(comparison.context.db)} - indexed - presence.keys() - sides.submodules
+    presence |= {
+        path: (path in sides.base_ids, bool(sides.id_after(path))) for path in unindexed if sides.differ_at(path)
+    }
+    return [
+        ChangedFile(path=path, change="edited" if was and is_now else "added" if is_now else "removed")
+        for path, (was, is_now) in sorted(presence.items())
+    ]
+
+
 def _examine(comparison: Comparison, answer: Review) -> None:
     notes = answer.notes
     findings = [
@@ -57,13 +72,10 @@ def _examine(comparison: Comparison, answer: Review) -> None:
     ]
     for finding in findings:
         finding.cause = finding.cause or comparison.changed_line(finding.path, finding.line)
-    answer.files = [
-        ChangedFile(path=path, change="edited" if old and new else "added" if new else "removed")
-        for path, (old, new) in comparison.files.items()
-    ]
     answer.changes = reading_order(comparison)
     answer.findings = sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
-    answer.routes, answer.jobs = affected_routes(comparison), affected_jobs(comparison)
+    distances = distances_from_change(comparison)
+    answer.routes, answer.jobs = affected_routes(comparison, distances), affected_jobs(comparison, distances)
     add_tests(comparison, answer, notes)
     answer.reviewers = find_reviewers(comparison)
     if caveat := caveats(comparison.context.db).get(""):
@@ -84,12 +96,13 @@ def review(context: Context, asked: ReviewParameters) -> Review:
     with _as_of(context, sides.commit) as after, context.index.sandbox() as sandbox:
         files, converted = changed_files(after, sandbox, sides)
         comparison = Comparison(after, sandbox, sides, files)
+        answer.files = _named_files(comparison, converted)
         if files:
             _examine(comparison, answer)
         answer.unseen += find_unseen(comparison, converted)
     answer.notes += answer.unseen
     if others := [path for path in converted if not is_own_code(path)]:
         answer.notes.append(f"Not compared, since git stores them through a filter: {printable(first_few(others, 5))}.")
-    if not (files or converted or answer.unseen or asked.base or asked.commit):
+    if not (answer.files or answer.unseen or asked.base or asked.commit):
         answer.notes.append("For committed work, give `base` (such as main) or `commit`.")
     return answer

@@ -1,13 +1,14 @@
 """Fixes that a change takes back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice
 
 from codedossier.history.repository import Repository
 from codedossier.history.undoing import Deletion, Hunk, Undoing, code_lines, find_undoings
 from codedossier.languages import language_of
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
+from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.operations.review.versions import FilePair
@@ -17,21 +18,22 @@ from codedossier.store.files import repository_heads
 MAX_FILES = 30
 
 
-def undoings(comparison: Comparison, notes: list[str]) -> list[Undoing]:
-    """Of every degree."""
-    index, head = comparison.context.index, repository_heads(comparison.context.db)[""]
-    written = {" ".join(line.split()) for pair in comparison.files.values() for line in pair.written_lines.values()}
+def deletions_by_path(files: Mapping[str, FilePair], changes: Iterable[Change]) -> dict[str, list[Deletion]]:
+    written = {" ".join(line.split()) for pair in files.values() for line in pair.written_lines.values()}
     removed = defaultdict[str, set[int]](set)
-    for change in (each for each in comparison.changes if each.kind == "removed"):
-        symbol = change.body.symbol
+    for symbol in (each.body.symbol for each in changes if each.kind == "removed"):
         removed[symbol.path].update(range(symbol.start_line, symbol.end_line + 1))
-    by_path = {path: list(_deletions(pair, written, removed[path])) for path, pair in comparison.files.items()}
-    paths = [path for path, own in by_path.items() if own]
-    if len(paths) > MAX_FILES:
+    return {path: own for path, pair in files.items() if (own := list(_deletions(pair, written, removed[path])))}
+
+
+def _undoings(comparison: Comparison, notes: list[str]) -> list[Undoing]:
+    index, head = comparison.context.index, repository_heads(comparison.context.db)[""]
+    by_path = deletions_by_path(comparison.files, comparison.changes)
+    if len(by_path) > MAX_FILES:
         notes.append(f"Undone fixes were looked for in the first {MAX_FILES} files that lose code.")
-    if not paths or not head:
+    if not by_path or not head:
         return []
-    blob_ids = {path: comparison.sides.base_ids[path] for path in islice(paths, MAX_FILES)}
+    blob_ids = {path: comparison.sides.base_ids[path] for path in islice(by_path, MAX_FILES)}
     repository = Repository(index.database_file, index.root, "", head, index.settings.encoding)
     deletions = [each for path in blob_ids for each in by_path[path]]
     return comparison.sandbox.call_with_parser(find_undoings, repository, blob_ids, deletions)
@@ -51,7 +53,7 @@ def _deletions(pair: FilePair, written: set[str], removed: set[int]) -> Iterator
 
 def find_undone(comparison: Comparison, notes: list[str]) -> list[Finding]:
     by_fix = defaultdict(list)
-    for each in undoings(comparison, notes):
+    for each in _undoings(comparison, notes):
         if each.degree != "rewrites":
             by_fix[each.fix.sha].append(each)
     return [_finding(comparison, own) for own in by_fix.values()]

@@ -104,7 +104,7 @@ def indexed_version(context: Context, file: File) -> Version:
     return Version(file.path, file.role, context.lines(file.id), symbols, read_links(context.db, file.id))
 
 
-def _base_version(path: str, file: Extracted) -> Version:
+def extracted_version(path: str, file: Extracted) -> Version:
     lines = split_lines(decompress(file.packed_text).decode())
     return Version(path, file.role, lines, file.symbols, decompress(file.packed_links))
 
@@ -156,7 +156,7 @@ def changed_files(context: Context, sandbox: Sandbox, sides: Sides) -> tuple[dic
     ]
     differing = [(path, data) for path, data in differing if path not in scrambled]
     extracted = zip(differing, _extract(context, sandbox, differing), strict=True)
-    olds = {path: _base_version(path, file) for (path, _), file in extracted if isinstance(file, Extracted)}
+    olds = {path: extracted_version(path, file) for (path, _), file in extracted if isinstance(file, Extracted)}
     same = {entry.path for entry in entries} - {path for path, _ in differing}
     news = {path: indexed_version(context, file) for path, file in files.items() if path not in same}
     pairs = {path: FilePair(olds.get(path), news.get(path)) for path in sorted(olds.keys() | news.keys())}

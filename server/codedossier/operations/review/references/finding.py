@@ -147,11 +147,12 @@ def _subject(
     overrides = [{each.source, *each.targets} for own in mentions.values() for each in own if each.form == "override"]
     while related := {key for group in overrides if group & keys for key in group} - keys:
         keys |= related
-    family = [*symbols, *(each for each in namesakes if each.key in keys)]
-    keys |= {each.key for each in namesakes if any(_is_same_name(each, member) for member in family)}
+    known = [*symbols, *(each for each in namesakes if each.key in keys)]
+    keys |= {each.key for each in namesakes if any(_is_same_name(each, member) for member in known)}
     keys |= _other_parts(context, version, symbols[0], namesakes)
+    family = [symbols[0], *symbols_by_key(context.db, keys - {symbols[0].key}).values()]
     others = [each for each in namesakes if each.key not in keys]
-    return Subject(symbols[0], keys, names, spellings(version, symbols[0]), others)
+    return Subject(family, names, spellings(version, symbols[0]), others)
 
 
 def _other_parts(context: Context, version: Version, symbol: StoredSymbol, namesakes: list[StoredSymbol]) -> set[int]:
@@ -209,7 +210,7 @@ def _of_subject(
 
 
 def _declarations(context: Context, subject: Subject) -> Iterator[Reference]:
-    for each in symbols_by_key(context.db, subject.keys - {subject.symbol.key}).values():
+    for each in subject.family[1:]:
         is_twin = each.qualified_name == subject.symbol.qualified_name or each.parent == subject.symbol.key
         kind: Kind = "stub" if is_stub(each.path) else "alias" if is_twin else "override"
         yield _reference(context, each.path, each.line, kind, "resolved")

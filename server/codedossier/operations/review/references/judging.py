@@ -25,14 +25,21 @@ _IN_MARKUP = r"""[.{"'|]NAME(?![\w-])|\{[{%]\s*NAME|^\s*NAME\s*[:=]"""
 
 @dataclass(frozen=True)
 class Subject:
-    symbol: StoredSymbol
-    # With all that must keep the same name: overrides, stubs, accessors and constructors.
-    keys: set[int]
+    # The symbol, then all that must keep the same name: overrides, stubs, accessors and constructors.
+    family: Sequence[StoredSymbol]
     # Those that it declares, and those together with what frameworks derive from them.
     names: set[str]
     spellings: set[str]
     # The other symbols of those names.
     namesakes: Sequence[StoredSymbol]
+
+    @property
+    def symbol(self) -> StoredSymbol:
+        return self.family[0]
+
+    @cached_property
+    def keys(self) -> set[int]:
+        return {each.key for each in self.family}
 
     @cached_property
     def owner(self) -> str:
@@ -49,8 +56,9 @@ class Subject:
         kind = _KINDS.get(mention.form, "value")
         is_ours = not self.keys.isdisjoint(mention.targets)
         if mention.status == "resolved":
-            # A guess for a namesake may be wrong.
-            return (kind, "resolved") if is_ours else (kind, "ambiguous") if mention.is_guess and is_near else None
+            # A guess for a namesake may be wrong, and what has no symbol may be named after ours.
+            is_doubtful = is_near and (mention.is_guess or not mention.targets)
+            return (kind, "resolved") if is_ours else (kind, "ambiguous") if is_doubtful else None
         is_code = family_of(file.language) == family_of(self.symbol.language)
         if mention.status:
             is_open = mention.status != "external" and (not mention.targets or mention.form == "call")
@@ -80,7 +88,8 @@ class Subject:
         is_telling, is_class = self._is_telling(mention), self.symbol.kind == "class"
         is_likely = is_near or not self.namesakes
         if mention.form == "comment" or file.role == "documentation":
-            is_meant = is_telling or (is_likely and (fits(_AS_CODE) or is_compound(mention.name)))
+            is_own = any(x.path == file.path and x.comment_line <= mention.line <= x.line for x in self.family)
+            is_meant = is_own or is_telling or (is_likely and (fits(_AS_CODE) or is_compound(mention.name)))
             return "doc" if is_meant else None
         if mention.form in ("string", "markup"):
             is_meant = is_telling or (is_likely and fits(_QUOTED if mention.form == "string" else _IN_MARKUP))

@@ -12,6 +12,7 @@ from codedossier.operations.answers.declaration import Answer, Context, Paramete
 from codedossier.operations.answers.lookup import find_symbols, only_symbol
 from codedossier.operations.answers.parts import Symbol, SymbolReference
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
+from codedossier.operations.review.names import family_of
 from codedossier.operations.review.references.finding import Found, Reference, of_former_name, of_key, of_symbols
 from codedossier.syntax.roles import is_test_path
 from codedossier.wording import counted
@@ -56,7 +57,7 @@ def _find(context: Context, reference: str) -> Found:
     if len({(each.path, each.qualified_name) for each in fitting}) > 1:
         only_symbol(reference, fitting)
     symbol = fitting[0]
-    if is_url(reference) or symbol.kind in ("template", "block", "section"):
+    if is_url(reference) or symbol.kind in ("block", "section") or not family_of(symbol.language):
         return of_key(context, reference, symbol) or Found(symbol, [], [])
     return (is_stub(symbol.path) and of_former_name(context, reference)) or of_symbols(context, fitting)
 
