@@ -54,6 +54,21 @@ def test_django_reads_and_writes(shared_project):
         Order(total=1)  # query: Order.total > Order.total
         order.save(update_fields=["total"])  # query: Order > Order; Order.total > Order.total
         other.filter(total=1)  # query:
+        Shop.objects.filter(Q(id=1) | Q(name=""))  # query: Shop > Shop; Shop.name > Shop.name
+        Order.objects.aggregate(Sum("total"))  # query: Order > Order; Order.total > Order.total
+    from django.db.models import Q, Sum
+    from django.views.generic import ListView
+    class Form:
+        class Meta:
+            model = Shop
+            fields = [
+                "name",  # query: Shop.name > Shop.name
+            ]
+    class Orders(ListView):  # template: shop/order_list.html > shop/templates/shop/order_list.html
+        model = Order
+        ordering = "-total"  # query: Order.total > Order.total
+    #- shop/templates/shop/order_list.html
+    <p>Orders</p>
     """,
     )
 
@@ -99,6 +114,10 @@ def test_sqlalchemy_reads_and_writes(shared_project):
         Draft(name="a")  # query:
         User.model_validate(None, update={"secret": 1})  # query: User.secret > User.secret
         user = session.exec(select(User)).first()  # query: User > User
+        changes = {}
+        if seen:
+            changes["secret"] = 1
+        user.sqlmodel_update(None, update=changes)  # query: User.secret > User.secret
         session.add(user)  # query: User > User
         seen.add(user)  # query:
         posts = Post.query.filter_by(title="a")  # query: Post > Post; Post.title > Post.title

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, SELF, UNKNOWN, Flag, Op
+from codedossier.ir.links import MODULE, SELF, UNKNOWN, Flag, Op, Term
 from codedossier.languages.python.annotations import AnnotationReader
 from codedossier.languages.python.orm import reverse_key
 from codedossier.languages.shared.reader import child_of_type, children
@@ -16,10 +16,12 @@ _TYPE_EXPRESSION = re.compile(
 )
 # A module's, class's or template's name, as settings and class attributes give them.
 _DOTTED_NAME = re.compile(r"[\w/-]+(\.\w+)+")
+_NAME_IN_OPTIONS = re.compile(r"[\w/-]+(\.\w+)*")
 # Of unittest.mock and pytest.
 _PATCHING = ("patch", "object", "spy", "setattr", "delattr")
 _JUMPS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _STATEMENTS = ("module", "block", "expression_statement")
+_MAX_STORED_ENTRIES = 32
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -47,7 +49,8 @@ class ExpressionReader(AnnotationReader):
         has_triple_quotes = self._source.startswith(b'"""', node.start_byte)
         is_docstring = has_triple_quotes and node.parent and node.parent.type in _STATEMENTS
         string = self.builtin("str") if is_docstring else self.read_string(node, self.builtin("str"))
-        if self.owner.form != "function" and _DOTTED_NAME.fullmatch(self.terms[string].name):
+        pattern = {"module": _DOTTED_NAME, "class": _NAME_IN_OPTIONS}.get(self.owner.form)
+        if pattern and pattern.fullmatch(self.terms[string].name):
             # Only a site has a line, and a link starts at one.
             self.site("read", string, node, "str")
         return string
@@ -209,7 +212,16 @@ class ExpressionReader(AnnotationReader):
             return self.formatted(result, operands[0], operands[-1])
         if operator == "/" and any(self.terms[each].op in (Op.TEXT, Op.CONCAT) for each in operands):
             return self.added(result, operands[0], self.joined(UNKNOWN, ["/"]), operands[-1])
+        if operator in ("|", "&") and not result and all(self._is_condition(each) for each in operands):
+            return self.untyped(self.either(operands))
         return self.added(result, *operands) if operator == "+" else result
+
+    def _is_condition(self, term: int) -> bool:
+        """Django's `Q(…)`, or several that are combined."""
+        written = self.terms[term]
+        if written.op == Op.CALL:
+            return self.terms[written.parts[0]].name == "Q"
+        return written.op == Op.HOLDS and not written.parts[0]
 
     def on_if_statement(self, node: Node) -> None:
         # What is known where every condition so far has failed.
@@ -356,7 +368,17 @@ class ExpressionReader(AnnotationReader):
             for inner in children(target):
                 self._store(inner, UNKNOWN if target.type == "list_splat_pattern" else value, is_local=is_local)
         else:
-            self.read(target)
+            self._store_entry(target, self.terms[self.read(target)], value)
+
+    def _store_entry(self, target: Node, item: Term, value: int) -> None:
+        """`context["user"] = user` adds to what a local dictionary is known to hold."""
+        name = self.text(target.child_by_field_name("value"))
+        if item.op == Op.SPECIAL and len(item.parts) == 2 and self.scope.names.get(name) == item.parts[0]:
+            before, key = (self.terms[each] for each in item.parts)
+            if key.op == Op.TEXT and before.op in (Op.ENTRIES, Op.EITHER, Op.INSTANCE):
+                known = before.parts if before.op == Op.EITHER else item.parts[:1]
+                if len(known) < _MAX_STORED_ENTRIES:
+                    self.assign(name, self.either([*known, self.keyed(UNKNOWN, [(item.parts[1], value)])]), self.scope)
 
     def _store_name(self, node: Node, value: int, flags: int, is_local: bool) -> None:
         name = self.text(node)
