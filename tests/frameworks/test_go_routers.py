@@ -119,6 +119,27 @@ def test_an_edit_to_the_router_that_a_function_returns_reaches_its_mount(shared_
         assert sorted(found["admin.go", 4, "route"]) == [f"GET {url} > show" for url in expected]
 
 
+def test_a_group_that_is_kept_in_a_struct(shared_project):
+    check_links(
+        shared_project,
+        """
+        #- main.go
+        package main
+        import "github.com/gin-gonic/gin"
+        type Server struct { api, admin *gin.RouterGroup }
+        func show(c *gin.Context) {}
+        func (s *Server) routes() {
+            s.api.GET("/orders", show)  // route: GET /api/orders > show
+            s.admin.GET("/users", show)  // route: GET /api/admin/users > show
+        }
+        func main() {
+            s := &Server{api: gin.New().Group("/api")}
+            s.admin = s.api.Group("/admin")
+        }
+        """,
+    )
+
+
 def test_a_wrapper_that_mounts_under_its_parameter(shared_project):
     check_links(
         shared_project,

@@ -68,6 +68,41 @@ def test_a_client_of_no_known_kind_counts_where_a_route_fits_beyond_doubt(shared
     )
 
 
+def test_the_default_base_of_axios_holds_for_its_project(shared_project):
+    check_links(
+        shared_project,
+        SERVER
+        + """
+    #- main.js
+    import axios from "axios";
+    axios.defaults.baseURL = "/api";
+    #- page.js
+    import axios from "axios";
+    axios.get("/orders/1");  // request: GET /api/orders/1 > show
+    #- other/package.json
+    {}
+    #- other/page.js
+    import axios from "axios";
+    axios.get("/orders/1");  // request: GET /orders/1 > page
+    """,
+    )
+
+
+def test_an_unknown_host_fits_no_route_that_takes_anything_and_a_wrapped_guard_has_its_name(shared_project):
+    check_links(
+        shared_project,
+        """
+    #- server.js
+    const app = require("express")();
+    const caught = (handler) => handler;
+    const signedIn = caught(async (req, res, next) => {});
+    function page() {}
+    app.get("*", signedIn, page);  // hook: signedIn > signedIn
+    fetch(process.env.BANK + "/v2/payments");  // request: GET …/v2/payments > unresolved
+    """,
+    )
+
+
 def test_ky_got_bull_and_the_routes_of_openapi(shared_project):
     check_links(
         shared_project,

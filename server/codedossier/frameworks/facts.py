@@ -1,12 +1,11 @@
 """The facts that a rule states about what it matched."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 from msgspec.structs import replace
 
-from codedossier.frameworks.joining.urls import ANY, VERBS, joined
+from codedossier.frameworks.joining.urls import ANY, VERBS, under_base
 from codedossier.frameworks.literals import entries, texts
 from codedossier.frameworks.origins import Expression, origins
 from codedossier.frameworks.places import Place
@@ -28,8 +27,6 @@ from codedossier.ir.links import Op
 from codedossier.ir.rules import entities
 from codedossier.ir.values import Instance
 from codedossier.ir.wiring import HOLE, AnyFact, Hook, Mount, Offer, Prefix, Request, Route, Tie, Use
-
-_ABSOLUTE = re.compile(r"(?:\w+:)?//")
 
 
 def place(match: Match, table: Table) -> Place:
@@ -156,5 +153,4 @@ def _requests(match: Match, table: Table, rule: RequestRule) -> Iterator[Request
         for route in fill(match, rule.route) if rule.route else ():
             yield Request(**at, verb=verb, route=route or HOLE)
         for base, url in product(fill(match, rule.base), fill(match, rule.url)) if rule.url else ():
-            whole = joined(base, url) if base and not _ABSOLUTE.match(url) else url
-            yield Request(**at, verb=verb, url=whole or HOLE)
+            yield Request(**at, verb=verb, url=under_base(base, url) or HOLE, setting="" if base else rule.setting)

@@ -120,6 +120,8 @@ class RequestRule(WiringRule, kw_only=True):
     url: str = ""
     # What a relative URL is joined to.
     base: str = ""
+    # The key of the setting that holds a base, where the call has none.
+    setting: str = ""
     route: str = ""
 
 

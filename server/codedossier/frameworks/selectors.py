@@ -168,5 +168,12 @@ def definitions(linker: Linker, selected: Selected, seen: tuple[Expression, ...]
     if selected.term.op == Op.CALL:
         return definitions(linker, selected.parts[0], seen)
     values = [Expression(each.unit, linker.as_written(each).value) for each in named]
+    # A variable that holds a wrapped function is that function's name.
+    values = [each for each in values if not _wraps_a_function(each)]
     held = [found for each in values if each not in seen for found in definitions(linker, each, (*seen, each))]
     return held or [each for each in named if each.has_symbol]
+
+
+def _wraps_a_function(value: Expression) -> bool:
+    written = [each for each in value.parts[1:] if each.term.op == Op.DECLARED] if value.term.op == Op.CALL else []
+    return any(each.unit.entity(each.term.at).declaration.form == "function" for each in written)

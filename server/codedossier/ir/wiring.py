@@ -90,6 +90,8 @@ class Request(Fact, frozen=True, kw_only=True):
     route: str = ""
     # The URL is without the `context` of the mount.
     is_inside: bool = False
+    # The setting whose default, if there is one, a relative URL is joined to.
+    setting: str = ""
     # Its client is of no known kind, so it is a link only where one route fits it beyond doubt.
     is_presumed: bool = False
 

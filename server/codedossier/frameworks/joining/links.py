@@ -9,8 +9,21 @@ from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.requests import RouteTable
 from codedossier.frameworks.joining.routes import Routers, Stated, WholeRoute
 from codedossier.frameworks.joining.templates import Templates
-from codedossier.frameworks.joining.urls import is_external
-from codedossier.ir.wiring import HOLE, AnyFact, Fact, Hook, Mount, Offer, Request, Route, Tie, Use, decode_facts
+from codedossier.frameworks.joining.urls import is_external, under_base
+from codedossier.ir.wiring import (
+    HOLE,
+    AnyFact,
+    Fact,
+    Hook,
+    Mount,
+    Offer,
+    Prefix,
+    Request,
+    Route,
+    Tie,
+    Use,
+    decode_facts,
+)
 from codedossier.model import Channel
 from codedossier.store.graph import Status
 from codedossier.store.links import Link, WiredFile
@@ -23,9 +36,10 @@ class Join:
         paths: Sequence[str],
         first_symbols: Callable[[Iterable[str]], Mapping[str, int]],
     ) -> None:
-        self._facts = _confirmed([Stated(file, fact) for file in files for fact in decode_facts(file.facts)])
         self._first_symbols = first_symbols
         self._projects = Projects(paths)
+        stated = [Stated(file, fact) for file in files for fact in decode_facts(file.facts)]
+        self._facts = list(_with_defaults(_confirmed(stated), self._projects))
         self._templates = Templates(paths, self._projects)
         routers = Routers(self._facts, self._projects)
         self.routes = [
@@ -110,6 +124,24 @@ def _confirmed(facts: list[Stated[AnyFact]]) -> list[Stated[AnyFact]]:
         return not fact.is_tentative or (fact.framework, router) in passed
 
     return [each for each in facts if holds(each.fact)]
+
+
+def _with_defaults(facts: list[Stated[AnyFact]], projects: Projects) -> Iterator[Stated[AnyFact]]:
+    """Fills in the URLs that start with a setting of their project."""
+    defaults = {
+        (projects.of(file.path), fact.key): fact.default
+        for file, fact in facts
+        if isinstance(fact, Offer) and fact.default is not None and not file.is_test
+    }
+    for file, fact in facts:
+        setting = fact.setting if isinstance(fact, Prefix | Request) else ""
+        default = defaults.get((projects.of(file.path), setting)) if setting else None
+        if default is not None and isinstance(fact, Request):
+            yield Stated(file, replace(fact, url=under_base(default, fact.url)))
+        elif default is not None and isinstance(fact, Prefix) and fact.url == HOLE:
+            yield Stated(file, replace(fact, url=default))
+        else:
+            yield Stated(file, fact)
 
 
 def _are_rivals(routes: Sequence[WholeRoute]) -> bool:

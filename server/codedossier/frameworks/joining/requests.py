@@ -37,6 +37,9 @@ class RouteTable:
             fitting: list[tuple[tuple[int, ...], WholeRoute]] = [((each.file is not file,), each) for each in named]
         elif path and not _says_nothing(path):
             fitting = list((self._without_context if request.is_inside else self._tree).fitting(path))
+            if request.url.startswith(HOLE):
+                # Its host is not known, and a route that takes anything says nothing for it.
+                fitting = [each for each in fitting if not each[1].url.startswith("/{")]
         else:
             return []
         ranked = [

@@ -1,12 +1,10 @@
 """Gives each route its whole URL and name, and its hooks, by way of the routers that it is mounted on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
-
-from msgspec import structs
 
 from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.urls import UrlTree, canonical, joined, path_of, segments, shown, takes_verb
@@ -17,7 +15,6 @@ from codedossier.ir.wiring import (
     AnyFact,
     Hook,
     Mount,
-    Offer,
     Prefix,
     Route,
     symbol_router,
@@ -57,21 +54,15 @@ class WholeRoute:
 
 
 class Routers:
-    def __init__(self, facts: Sequence[Stated[AnyFact]], projects: Projects) -> None:
+    def __init__(self, facts: Iterable[Stated[AnyFact]], projects: Projects) -> None:
         self._projects = projects
         self._prefixes: defaultdict[str, list[Prefix]] = defaultdict(list)
         self._mounts: defaultdict[str, list[Stated[Mount]]] = defaultdict(list)
         self._hooks: defaultdict[str, list[Stated[Hook]]] = defaultdict(list)
         self._steps = 0
-        defaults = {
-            (projects.of(file.path), fact.key): fact.default
-            for file, fact in facts
-            if isinstance(fact, Offer) and fact.default is not None and not file.is_test
-        }
         for file, fact in facts:
             if isinstance(fact, Prefix):
-                url = defaults.get((projects.of(file.path), fact.setting), HOLE) if fact.url == HOLE else fact.url
-                self._prefixes[self._key(file, fact.router)].append(structs.replace(fact, url=url))
+                self._prefixes[self._key(file, fact.router)].append(fact)
             elif isinstance(fact, Mount):
                 self._mounts[self._key(file, fact.child)].append(Stated(file, fact))
             elif isinstance(fact, Hook) and fact.router:

@@ -28,6 +28,7 @@ _PARAMETER = re.compile(r"\{(\w*)(?::(\w+))?\}")
 _KINDS = {"int": "int", "uuid": "uuid", "path": "path", "optional": "optional", "?": "optional"}
 _KINDS |= dict.fromkeys((r"\d+", "[0-9]+"), "int") | dict.fromkeys((".*", ".+", "*", "+"), "path")
 _TAKEN = {"int": re.compile(r"-?\d+"), "uuid": re.compile(r"[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}")}
+_ABSOLUTE = re.compile(r"(?:\w+:)?//")
 _ORIGIN = re.compile(rf"(?:(?:\w+|{HOLE}):)?//(?P<host>[^/?#]*)|{HOLE}(?=/)")
 # A name without a dot is this machine, or a service beside it.
 _OWN_HOST = re.compile(rf"(?:[\w-]+|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|[^:]*{HOLE})(?::[\d{HOLE}]*)?")
@@ -55,6 +56,10 @@ def canonical(written: str) -> str:
 def joined(prefix: str, url: str) -> str:
     """With one slash between the two."""
     return f"{prefix.rstrip('/')}/{url.lstrip('/')}" if url else prefix
+
+
+def under_base(base: str, url: str) -> str:
+    return joined(base, url) if base and not _ABSOLUTE.match(url) else url
 
 
 def shown(url: str) -> str:

@@ -252,6 +252,8 @@ class ExpressionReader(Reader):
                 items.append(self._read_literal(inner, self.member(declared, ELEMENT)))
             else:
                 items.append(self.read(value))
+                if keys and self._makes_group(items[-1]):
+                    self.note_assignment(self.member(declared, self.text(keys[0])), items[-1], element)
         is_keyed = len(written_keys) == len(items)
         return self.keyed(declared, zip(written_keys, items, strict=True)) if is_keyed else self.listed(declared, items)
 
@@ -283,6 +285,14 @@ class ExpressionReader(Reader):
         name = self.text(targets)
         if self.terms[values[0]].op == Op.CALL and child_of_type(node, "=") and (scope := self.scope_of(name)):
             scope.names[name] = self.term(Op.HOLDS, "", (self.type_of(scope.names[name]), values[0]))
+        elif targets and self._makes_group(values[0]):
+            self.note_assignment(self.sites[-1].term, values[0], targets)
+
+    def _makes_group(self, value: int) -> bool:
+        """Of routes."""
+        call = self.terms[value]
+        call = self.terms[call.parts[1]] if call.op == Op.HOLDS else call
+        return call.op == Op.CALL and self.terms[call.parts[0]].name in ("Group", "Route", "With")
 
     def _read_written(self, targets: Node | None) -> None:
         for target in children(targets):

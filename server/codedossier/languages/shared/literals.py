@@ -11,6 +11,8 @@ from codedossier.languages.shared.writer import SymbolMap, Writer
 # Anything larger is data, and keeps only its type.
 MAX_TEXT_BYTES = 1000
 MAX_ITEMS = 1000
+# The name of a site whose term lists what is assigned to, and the value.
+ASSIGNMENT = "="
 
 _UNESCAPED = {"\\n": "\n", "\\t": "\t", "\\r": "\r", "\\\n": "", "{{": "{", "}}": "}"} | {
     f"\\{sign}": sign for sign in "\\\"'`/$#"
@@ -94,6 +96,10 @@ class LiteralWriter(Writer):
     def untyped(self, value: int) -> int:
         """For frameworks alone to see."""
         return value and self._detailed(Op.HOLDS, UNKNOWN, value)
+
+    def note_assignment(self, target: int, value: int, node: Node) -> None:
+        """For frameworks alone to see."""
+        self.site("read", self._detailed(Op.LIST, UNKNOWN, target, value), node, ASSIGNMENT)
 
     def without_value(self, term: int) -> int:
         """What still holds of a variable after an assignment to it."""

@@ -169,6 +169,8 @@ class TypeScriptReader(ExpressionReader):
         elif name_node:
             if not self._is_named_by(value, name_node):
                 self.site("write", target, name_node)
+            if holder.endswith(".defaults"):
+                self.note_assignment(target, value, name_node)
             owner = self._holder_of(receiver) if holder else MODULE
             if owner is None and self._is_named_by(value, name_node):
                 # It is handed to an object that was made elsewhere, as in `socket.onmessage = …`.
