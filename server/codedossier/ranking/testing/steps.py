@@ -75,6 +75,9 @@ def _to_holder(member: Member, is_called: bool, users: dict[int, int]) -> Step |
     if member.is_test:
         return Step(member.holder, member.key, "set-up", 1) if member.implicit_use or not is_called else None
     is_run_unseen = member.implicit_use not in (None, "export") or member.kind == "field" or not is_called
+    # Statements in a class's body declare callbacks and the like, which run with most uses of it.
+    if member.kind == "block":
+        return Step(member.holder, member.key, "holder", _UNCALLED_CHANCE)
     # The more uses a class has, the less any one of them says.
     chance = _UNCALLED_CHANCE / math.sqrt(users.get(member.holder, 1))
     return Step(member.holder, member.key, "holder", chance) if is_run_unseen else None
@@ -104,7 +107,9 @@ def _by_loose_name(suite: Suite, symbol: StoredSymbol, files: list[int]) -> Iter
 def command_steps(suite: Suite, entry: StoredSymbol) -> Iterator[Step]:
     """From tests that pass an entry point's name, or a method's file's, as a first argument: they run a command."""
     name = PurePosixPath(entry.path).stem if entry.parent else entry.name
-    return (_step(source, entry.key, "string") for source in suite.quoting(name, after=r"[(\[]\s*"))
+    # A file that is named after its class is no command, and the same string is as often a key or a field.
+    if not entry.parent or name.replace("_", "").lower() not in entry.qualified_name.lower():
+        yield from (_step(source, entry.key, "string") for source in suite.quoting(name, after=r"[(\[]\s*"))
 
 
 def _set_up_steps(suite: Suite, keys: set[int]) -> Iterator[Step]:
