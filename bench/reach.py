@@ -18,9 +18,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from codedossier.git.objects import Objects
 from codedossier.indexing.past import past_build
 from codedossier.indexing.snapshot import take_snapshot
-from codedossier.git.objects import Objects
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.likely_tests import subject_of, suite_of
 from codedossier.operations.answers.lookup import find_symbol
@@ -56,7 +56,9 @@ def cases_of(clone: Path, trace: Path) -> Iterator[Case]:
 def fit(cases: list[Case]) -> np.ndarray:
     """Logistic regression with no negative weight. A function that many files run counts for less with each."""
     clues, ran = np.vstack([case.clues for case in cases]), np.concatenate([case.ran for case in cases])
-    counts = np.concatenate([np.full(len(case.ran), 100 / len(cases) / max(case.ran.sum(), 1) ** 0.5) for case in cases])
+    counts = np.concatenate(
+        [np.full(len(case.ran), 100 / len(cases) / max(case.ran.sum(), 1) ** 0.5) for case in cases]
+    )
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds, penalised = clues @ weights, np.append(weights[:-1], 0)
@@ -77,7 +79,7 @@ def main() -> None:
         hit3 = statistics.mean(not case.truth.isdisjoint(case.listed[:3]) for case in cases)
         recall = statistics.mean(len(case.truth.intersection(case.listed)) / len(case.truth) for case in cases)
         listed = statistics.mean(len(case.listed) for case in cases)
-        print(f"{clone}: {len(cases)} functions, hit3 {hit3:.2f}, recall {recall:.2f}, listed {listed:.1f} of {len(cases[0].ran)}")
+        print(f"{clone}: hit3 {hit3:.2f}, recall {recall:.2f}, listed {listed:.1f} of {len(cases[0].ran)}")
         fits += [fit(cases)] if options.fit else []
     if fits:
         print(dict(zip([*WEIGHTS, "bias"], np.mean(fits, axis=0).round(1).tolist(), strict=True)))

@@ -206,6 +206,15 @@ def test_a_renamed_function_has_the_tests_of_its_old_name(app):
     assert not review["untested"]
 
 
+def test_a_removed_file_has_the_tests_that_still_use_it(app):
+    app.write({"shop/tax.py": None, "shop/tax.pyi": None, "notes.csv": "a,b"})
+    answer = app.ask("tests")
+    assert {"tests/test_tax.py", "tests/test_basket.py", ODD_TEST} <= set(paths(answer["files"]))
+    assert not answer["runAll"]
+    app.write({"shop/boot.py": None})
+    assert "shop/boot.py" in app.ask("tests")["runAll"][0]
+
+
 @pytest.mark.parametrize(
     ("path", "why"),
     [("poetry.lock", "a lock file"), ("pyproject.toml", "shared configuration"), ("shop/boot.py", "when it is loaded")],

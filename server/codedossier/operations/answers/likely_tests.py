@@ -34,7 +34,7 @@ class TestFile(Part):
 
 
 def suite_of(context: Context) -> Suite:
-    return Suite(context.db, context.index.symbol_table, context.index.keywords)
+    return Suite(context.db, context.index.symbol_table, context.index.keywords, context.lines)
 
 
 def subject_of(context: Context, symbol: StoredSymbol) -> Subject:

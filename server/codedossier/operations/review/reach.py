@@ -82,18 +82,32 @@ def whole_file(symbols: list[StoredSymbol], lines: list[str]) -> Subject:
     return Subject(symbols[0]._replace(name=name, kind="block"), "\n".join(lines), [each.key for each in symbols])
 
 
-def _untraceable(path: str, pair: FilePair | None) -> str | None:
+def _untraceable(path: str, pair: FilePair | None, is_new: bool) -> str | None:
     """What a changed file is, if any test may depend on it with nothing in the graph to show for it."""
     version = pair and (pair.new or pair.old)
     role = version.role if version else role_of(path, "")
-    if is_inert(path) or (version and any(each.kind == "template" for each in version.symbols)):
+    if role == "documentation" or is_inert(path) or (version and any(x.kind == "template" for x in version.symbols)):
         return None
     if role in ("configuration", "migration"):
         return "shared configuration" if role == "configuration" else "a migration"
-    if not language_of(path):
-        kinds = {"generated": "a lock file or other generated data", "test": "data for tests", "documentation": None}
-        return "in a language that is not read" if is_unread_program(path) else kinds.get(role, "a data file")
-    return None if version else "not indexed"
+    if language_of(path):
+        return "not indexed" if not pair else "gone, with its top-level code" if _is_script_gone(pair) else None
+    if is_unread_program(path):
+        return "in a language that is not read"
+    # A new data file matters only to the code that was changed to read it.
+    return "a lock file or other generated data" if role == "generated" else None if is_new else "a data file"
+
+
+def _is_script_gone(pair: FilePair) -> bool:
+    old = pair.old
+    return bool(old and not pair.new and _top_level(old) and all(x.kind == "block" for x in old.symbols))
+
+
+def _untraceable_files(comparison: Comparison) -> dict[str, str]:
+    files = {**dict.fromkeys(_changed_unindexed(comparison)), **comparison.files}
+    reports, in_base = comparison.context.index.settings.coverage, comparison.sides.base_ids
+    found = ((path, _untraceable(path, pair, path not in in_base)) for path, pair in files.items())
+    return {path: what for path, what in found if what and path not in reports}
 
 
 def _changed_unindexed(comparison: Comparison) -> Iterator[str]:
@@ -108,8 +122,7 @@ def _is_run(function: StoredSymbol, lines: Lines | None) -> bool:
 
 
 def tests_of_change(comparison: Comparison, suite: Suite, is_thorough: bool = False) -> ChangeTests:
-    files = {**dict.fromkeys(_changed_unindexed(comparison)), **comparison.files}
-    reasons = {path: what for path, pair in files.items() if (what := _untraceable(path, pair))}
+    reasons = _untraceable_files(comparison)
     subjects = [_subject(comparison, suite, change) for change in comparison.changes]
     with_changes = {subject.symbol.path for subject in subjects}
     wholes = [

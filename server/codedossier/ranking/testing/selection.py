@@ -13,6 +13,8 @@ from codedossier.wording import counted
 DEFAULT_DEPTH = 20
 # A file is chosen if it is likely, or else is possible and among a subject's first: a fifth of all, or five.
 _LIKELY, _POSSIBLE = 0.5, 0.005
+# Where some file has a credible way, one with no way at all needs this much, or to be named after the subject's file.
+_GOOD_GUESS = 0.05
 _SHARE_OF_SUITE, _LEAST_ROOM = 0.2, 5
 # A way that is less likely than this is no reason, and does not make its symbol a tested one.
 _CREDIBLE_WAY = 0.02
@@ -51,11 +53,18 @@ class Selection(NamedTuple):
     is_whole: bool
 
 
+def _is_reached(evidence: Evidence) -> bool:
+    return max(evidence.clues["way"].values(), default=0) >= _CREDIBLE_WAY
+
+
 def _chosen(suite: Suite, evidence: Evidence, is_thorough: bool) -> dict[int, float]:
-    likelihoods, own = evidence.likelihoods(), evidence.subject.symbol
+    likelihoods = evidence.likelihoods()
     # Names and history say nothing of what else a test, or a helper of tests, bears on.
-    if own.is_test:
+    if evidence.subject.symbol.is_test:
         likelihoods = {file: likelihoods[file] for file in evidence.reaching}
+    elif _is_reached(evidence):
+        known = evidence.reaching.keys() | evidence.clues["paired"]
+        likelihoods = {file: each for file, each in likelihoods.items() if file in known or each >= _GOOD_GUESS}
     room = max(int(_SHARE_OF_SUITE * len(suite.paths)), _LEAST_ROOM)
     ranked = sorted(likelihoods.items(), key=lambda item: (-item[1], suite.paths[item[0]]))
     return {
@@ -146,7 +155,7 @@ def select_tests(
     for evidence in gather_evidence(suite, surroundings, subjects):
         stop_if_cancelled()
         with_a_way.update(evidence.reaching)
-        if max(evidence.clues["way"].values(), default=0) < _CREDIBLE_WAY:
+        if not _is_reached(evidence):
             unreached.append(evidence.subject)
         for file, likelihood in _chosen(suite, evidence, is_thorough).items():
             chosen.setdefault(file, []).append((likelihood, evidence))

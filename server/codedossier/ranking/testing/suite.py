@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import compress
 from sqlite3 import Connection
 
 from tantivy import Query
@@ -13,15 +14,13 @@ from tantivy import Query
 from codedossier.graph.possible import loose_sites
 from codedossier.graph.walk import all_reached
 from codedossier.languages.language import SetUp
-from codedossier.store.arrays import Mask
-from codedossier.store.files import read_text
+from codedossier.store.arrays import Mask, as_keys, locate
 from codedossier.store.graph import LinkedSite
 from codedossier.store.graph_arrays import sources_of
 from codedossier.store.keywords import KeywordIndex, best_term, entries_of, phrase, to_terms
 from codedossier.store.symbol_table import SymbolTable
 from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_in_file
 from codedossier.store.testing import classes_with_tests
-from codedossier.syntax.source import split_lines
 from codedossier.syntax.words import split_words
 
 _MAX_QUOTING = 100
@@ -32,7 +31,8 @@ class Suite:
     db: Connection
     symbol_table: SymbolTable
     keywords: KeywordIndex
-    _lines: dict[int, list[str]] = field(default_factory=dict)
+    # Those of a file, by its id.
+    lines: Callable[[int], list[str]]
     _loose_sites: dict[int, dict[str, list[LinkedSite]]] = field(default_factory=dict)
 
     @cached_property
@@ -67,16 +67,11 @@ class Suite:
         return self.files_matching([phrase(terms) if len(terms) > 1 else best_term({terms[0]: 1})], limit)
 
     def files_matching(self, clauses: list[Query], limit: int) -> dict[int, float]:
-        table, best = self.symbol_table, dict[int, float]()
-        for key, score in self.keywords.search(clauses, limit, self._in_test_files) if self.paths else ():
-            for file in table.file_ids[table.find([key])].tolist():
-                best.setdefault(file, score)
-        return best
-
-    def lines(self, file: int) -> list[str]:
-        if file not in self._lines:
-            self._lines[file] = split_lines(read_text(self.db, file))
-        return self._lines[file]
+        hits = self.keywords.search(clauses, limit, self._in_test_files) if self.paths else []
+        rows, is_there = locate(self.symbol_table.keys, as_keys(key for key, _ in hits))
+        found = zip(self.symbol_table.file_ids[rows].tolist(), (score for _, score in hits), strict=True)
+        # The best come first, so the last to be written are those.
+        return dict(reversed(list(compress(found, is_there))))
 
     def header(self, symbol: StoredSymbol) -> str:
         """Its lines, up to that of its name."""
