@@ -217,7 +217,12 @@ def test_a_removed_file_has_the_tests_that_still_use_it(app):
 
 @pytest.mark.parametrize(
     ("path", "why"),
-    [("poetry.lock", "a lock file"), ("pyproject.toml", "shared configuration"), ("shop/boot.py", "when it is loaded")],
+    [
+        ("poetry.lock", "a lock file"),
+        ("pyproject.toml", "shared configuration"),
+        ("shop/boot.py", "when it is loaded"),
+        ("tests/db/conftest.py", "set-up that tests share"),
+    ],
 )
 def test_a_change_that_cannot_be_traced_selects_everything(app, path, why):
     app.write({path: (app.root / path).read_text() + "print(2)\n"})

@@ -31,6 +31,11 @@ def members(db: Connection, keys: Iterable[int]) -> list[Member]:
     return list(map(Member._make, db.execute(query, [listed(keys)])))
 
 
+def count_named(db: Connection, name: str) -> int:
+    """Ignores case."""
+    return int(db.execute("SELECT count(*) FROM symbols WHERE name = ? COLLATE NOCASE", [name]).fetchone()[0])
+
+
 def edge_counts(db: Connection, targets: Iterable[int]) -> dict[int, int]:
     """A symbol to which no edge leads is left out."""
     return dict(

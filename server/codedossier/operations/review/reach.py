@@ -1,4 +1,4 @@
-"""From a change to the code whose tests are wanted, and to what no ranking can vouch for."""
+"""From a change to the code whose tests are wanted, and from there to its tests."""
 
 import posixpath
 from collections.abc import Iterator
@@ -6,8 +6,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from codedossier.graph.possible import files_naming, written_name
-from codedossier.languages import language_of
-from codedossier.languages.unread import is_unread_program
 from codedossier.model import CALLABLE_KINDS
 from codedossier.operations.answers.likely_tests import TestFile, cut_short, subject_of, suite_of
 from codedossier.operations.answers.parts import Symbol
@@ -15,17 +13,16 @@ from codedossier.operations.answers.text import printable
 from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.tests_section import TestsSection, Uncovered
-from codedossier.operations.review.versions import FilePair, Version
+from codedossier.operations.review.untraceable import top_level, untraceable_files
+from codedossier.operations.review.versions import FilePair
 from codedossier.ranking.testing.likelihood import Subject
 from codedossier.ranking.testing.selection import Selection, select_tests
 from codedossier.ranking.testing.suite import Suite
 from codedossier.signals.coverage.reports import coverage_notes
 from codedossier.signals.providers.coverage import share_run
 from codedossier.store.coverage import Lines, line_coverage
-from codedossier.store.files import skipped_files
 from codedossier.store.graph import sites_in_file
 from codedossier.store.symbols import StoredSymbol
-from codedossier.syntax.roles import is_inert, role_of
 
 # With more changed symbols than this, those of one file are ranked as one.
 _MAX_SUBJECTS = 100
@@ -58,18 +55,9 @@ def _merged(subjects: list[Subject]) -> list[Subject]:
     return [group[0]._replace(keys=[key for each in group for key in each.keys]) for group in groups]
 
 
-def _top_level(version: Version | None) -> dict[int, str]:
-    """By number, the lines of code that lie in no function, class or the like."""
-    if not version or not (language := language_of(version.path)):
-        return {}
-    held = {n for each in version.symbols if each.kind != "block" for n in range(each.comment_line, each.end_line + 1)}
-    lines = ((number, line.strip()) for number, line in enumerate(version.lines, 1) if number not in held)
-    return {number: line for number, line in lines if line and not line.startswith(language.comments)}
-
-
 def _changes_as_a_whole(comparison: Comparison, pair: FilePair, has_changed_symbols: bool) -> bool:
     """Code at the top of a file bears on all of it, unless it is only the imports that a changed function needs."""
-    old, new = map(_top_level, pair)
+    old, new = map(top_level, pair)
     if not pair.new or not pair.new.symbols or list(old.values()) == list(new.values()):
         return False
     written = new.keys() & pair.written_lines
@@ -82,47 +70,21 @@ def whole_file(symbols: list[StoredSymbol], lines: list[str]) -> Subject:
     return Subject(symbols[0]._replace(name=name, kind="block"), "\n".join(lines), [each.key for each in symbols])
 
 
-def _untraceable(path: str, pair: FilePair | None, is_new: bool) -> str | None:
-    """What a changed file is, if any test may depend on it with nothing in the graph to show for it."""
-    version = pair and (pair.new or pair.old)
-    role = version.role if version else role_of(path, "")
-    if role == "documentation" or is_inert(path) or (version and any(x.kind == "template" for x in version.symbols)):
-        return None
-    if role in ("configuration", "migration"):
-        return "shared configuration" if role == "configuration" else "a migration"
-    if language_of(path):
-        return "not indexed" if not pair else "gone, with its top-level code" if _is_script_gone(pair) else None
-    if is_unread_program(path):
-        return "in a language that is not read"
-    # A new data file matters only to the code that was changed to read it.
-    return "a lock file or other generated data" if role == "generated" else None if is_new else "a data file"
-
-
-def _is_script_gone(pair: FilePair) -> bool:
-    old = pair.old
-    return bool(old and not pair.new and _top_level(old) and all(x.kind == "block" for x in old.symbols))
-
-
-def _untraceable_files(comparison: Comparison) -> dict[str, str]:
-    files = {**dict.fromkeys(_changed_unindexed(comparison)), **comparison.files}
-    reports, in_base = comparison.context.index.settings.coverage, comparison.sides.base_ids
-    found = ((path, _untraceable(path, pair, path not in in_base)) for path, pair in files.items())
-    return {path: what for path, what in found if what and path not in reports}
-
-
-def _changed_unindexed(comparison: Comparison) -> Iterator[str]:
-    skipped, indexed = skipped_files(comparison.context.db), comparison.context.index.symbol_table.files.values()
-    gone = comparison.sides.base_ids.keys() - {file.path for file in indexed} - comparison.files.keys()
-    paths = sorted(path for path in (gone | skipped.keys()) - comparison.sides.left_out if not is_inert(path))
-    return filter(comparison.sides.differ_at, paths)
-
-
 def _is_run(function: StoredSymbol, lines: Lines | None) -> bool:
     return bool(lines and share_run(lines, function.line, function.end_line) > 0)
 
 
+def _run_unseen(suite: Suite, wholes: list[Subject], selection: Selection) -> dict[str, str]:
+    """By path, the changed code that runs when its file is loaded, or when a test runner calls for it."""
+    loaded = (each.symbol for each in wholes if each in selection.unreached)
+    shared = (each.symbol for each in (*wholes, *selection.unreached) if each.symbol.is_test and each.keys)
+    reasons = {each.path: "run when it is loaded, and no way from a test to it is known" for each in loaded}
+    reasons |= {each.path: "set-up that tests share" for each in shared}
+    test_files = set(suite.paths.values())
+    return {path: reason for path, reason in reasons.items() if path not in test_files}
+
+
 def tests_of_change(comparison: Comparison, suite: Suite, is_thorough: bool = False) -> ChangeTests:
-    reasons = _untraceable_files(comparison)
     subjects = [_subject(comparison, suite, change) for change in comparison.changes]
     with_changes = {subject.symbol.path for subject in subjects}
     wholes = [
@@ -134,8 +96,7 @@ def tests_of_change(comparison: Comparison, suite: Suite, is_thorough: bool = Fa
     changed = {file for file, path in suite.paths.items() if path in comparison.files}
     stop = comparison.context.stop_if_cancelled
     selection = select_tests(suite, ranked, stop, is_thorough=is_thorough, changed=changed)
-    for symbol in (each.symbol for each in wholes if each in selection.unreached and each.symbol.file not in changed):
-        reasons.setdefault(symbol.path, "run when it is loaded, and no way from a test to it is known")
+    reasons = _run_unseen(suite, wholes, selection) | untraceable_files(comparison)
     unreached = {key for subject in selection.unreached for key in subject.keys}
     functions = [body.symbol for body in comparison.written if body.symbol.kind in CALLABLE_KINDS]
     # A report knows better than the graph whether a function is run.

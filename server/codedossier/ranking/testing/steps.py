@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from codedossier.graph.possible import candidates, files_naming, written_name
+from codedossier.graph.possible import files_naming, written_name
 from codedossier.graph.walk import steps_to
 from codedossier.languages import language_of
 from codedossier.ranking.testing.suite import Suite
 from codedossier.store.graph import Relation, edges_to
 from codedossier.store.links import first_symbols_at, links_in_file
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
-from codedossier.store.testing import Member, edge_counts, files_with_rivals, members
+from codedossier.store.testing import Member, count_named, edge_counts, files_with_rivals, members
 
 How = Literal[Relation, "override", "possible", "string", "holder", "set-up"]
 
@@ -74,10 +74,10 @@ def _to_holder(member: Member, is_called: bool, users: dict[int, int]) -> Step |
     # A test runs with its class, and so does set-up, which nothing calls.
     if member.is_test:
         return Step(member.holder, member.key, "set-up", 1) if member.implicit_use or not is_called else None
-    is_run_unseen = member.implicit_use not in (None, "export") or member.kind == "field" or not is_called
     # Statements in a class's body declare callbacks and the like, which run with most uses of it.
     if member.kind == "block":
         return Step(member.holder, member.key, "holder", _UNCALLED_CHANCE)
+    is_run_unseen = member.implicit_use not in (None, "export") or member.kind == "field" or not is_called
     # The more uses a class has, the less any one of them says.
     chance = _UNCALLED_CHANCE / math.sqrt(users.get(member.holder, 1))
     return Step(member.holder, member.key, "holder", chance) if is_run_unseen else None
@@ -95,13 +95,10 @@ def possible_steps(suite: Suite, keys: set[int]) -> Iterator[Step]:
 
 
 def _by_loose_name(suite: Suite, symbol: StoredSymbol, files: list[int]) -> Iterator[Step]:
-    namesakes = 0
+    namesakes = count_named(suite.db, symbol.name)
     for site in (site for file in files for site in suite.loose_sites(file).get(written_name(symbol), ())):
-        if symbol.key in site.targets:
-            yield _step(site.source, symbol.key, "possible", len(site.targets))
-        elif not site.targets:
-            namesakes = namesakes or len(candidates(suite.db, site, symbol.language)) or 1
-            yield _step(site.source, symbol.key, "possible", namesakes)
+        if symbol.key in site.targets or not site.targets:
+            yield _step(site.source, symbol.key, "possible", len(site.targets) or namesakes)
 
 
 def command_steps(suite: Suite, entry: StoredSymbol) -> Iterator[Step]:

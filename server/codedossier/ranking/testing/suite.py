@@ -89,9 +89,13 @@ class Suite:
 
     def set_up_by(self, shared: str, rules: SetUp) -> Iterator[str]:
         """The paths of the other test files for which a file's set-up holds too."""
-        for path in self.paths.values():
-            if path != shared and any(_fits(shared, pattern) for pattern in rules.files(path)):
-                yield path
+
+        def holds_for(path: str) -> bool:
+            return any(_fits(shared, pattern) for pattern in rules.files(path))
+
+        # Most files set up only themselves, which shows in their own names.
+        if holds_for(shared):
+            yield from (path for path in self.paths.values() if path != shared and holds_for(path))
 
 
 def _fits(path: str, pattern: str) -> bool:
