@@ -104,11 +104,11 @@ class Runs(NamedTuple):
         return [*self.failing_the_suite(faults[:half]), *self.failing_the_suite(faults[half:])] if half else [*faults]
 
 
-def seeded_faults(workspace: Workspace, root: Path, seed: int) -> Iterator[Fault]:
+def seeded_faults(workspace: Workspace, root: Path, seed: int, under: tuple[str, ...]) -> Iterator[Fault]:
     database = Path(workspace.ask("prepare_export", {"what": "symbols"})["database"])
     functions = [each for each in export_rows(database, "symbols") if each["kind"] in ("function", "method")]
     (chance := random.Random(seed)).shuffle(functions)
-    return filter(None, (make_fault(root, each, chance) for each in functions))
+    return filter(None, (make_fault(root, each, chance) for each in functions if each["path"].startswith(under)))
 
 
 def main() -> None:
@@ -117,6 +117,7 @@ def main() -> None:
     parser.add_argument("suite", type=shlex.split, help="The command that runs all tests.")
     parser.add_argument("--fail-fast", type=shlex.split, default=[], help="Arguments to add to every run.")
     parser.add_argument("--faults", type=int, default=50)
+    parser.add_argument("--under", nargs="+", default=[""], help="How the paths of the files to break start.")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=int, default=600, help="A run that takes longer has failed.")
     parser.add_argument("--check", action="store_true", help="Run a failing selection again without its fault.")
@@ -127,7 +128,7 @@ def main() -> None:
         raise SystemExit("The suite fails without a fault.")
     caught, passed, skipped = 0, [], []
     with closing(Workspace(root, lambda event: None, False)) as workspace:
-        for fault in islice(seeded_faults(workspace, root, options.seed), options.faults):
+        for fault in islice(seeded_faults(workspace, root, options.seed, tuple(options.under)), options.faults):
             with planted(root, [fault]):
                 answer = workspace.ask("tests", {})
                 failing = next(
