@@ -100,6 +100,8 @@ class Flag:
     FIXTURE = 8192
     # A SETTER that runs when it is deleted instead.
     DELETER = 16384
+    # Assigned through the receiver, which runs the setter of that name if an ancestor has one.
+    ON_INSTANCE = 32768
 
 
 class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):

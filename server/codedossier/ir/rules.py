@@ -137,6 +137,8 @@ class Rules:
     calls_variables: ClassVar[bool] = False
     # A call on a receiver of unknown type binds to the only method that fits, if there is just one.
     binds_by_name: ClassVar[bool] = False
+    # What has a library's type is the library's. Without them, that takes `is_library`.
+    has_static_types: ClassVar[bool] = True
     # What a library returns once it has been given something of the workspace's. Unknown can still bind by name.
     library_result: ClassVar[Values] = ()
     # Methods that libraries have too, beside those in the prelude. These never bind by name alone.
@@ -242,6 +244,10 @@ class Rules:
     def implemented(self, linker: Linker, entity: Entity) -> list[Entity]:
         """The interfaces that a class implements without saying so."""
         return []
+
+    def is_library(self, linker: Linker, unit: Unit, name: str) -> bool:
+        """Whether a qualified name that leads to nothing in the workspace is sure to be from outside it."""
+        return True
 
     def implied_flags(self, linker: Linker, entity: Entity) -> int:
         """ENTRY, OVERRIDE or EXPORTED, where it takes other files to know."""

@@ -1,8 +1,8 @@
 """What a language's folder declares."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -112,6 +112,8 @@ class Language:
     set_up: SetUp | None = None
     # The first that takes a test file, in the nearest folder that any recognises, runs it.
     runners: tuple[Runner, ...] = ()
+    # The files that say where its modules are, by a glob of their names, each with a parser that raises ValueError.
+    manifests: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
     # Regular expressions that are searched for in a path, beside those that hold for every language.
     test_paths: str = ""
     migration_paths: str = ""

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from msgspec import Struct
 
 from codedossier.frameworks.matching import is_entry_point
+from codedossier.frameworks.origins import Expression
 from codedossier.frameworks.wiring import facts_in_code
 from codedossier.ir.links import NO_SYMBOL, SELF, Flag, Op, Site, Term, Use
 from codedossier.ir.rules import entities, rules_of
@@ -14,8 +15,9 @@ from codedossier.linking import calls
 from codedossier.linking.changes import pack_dependencies
 from codedossier.linking.flow import Flow
 from codedossier.linking.linker import Linker
+from codedossier.linking.outside import imported_library, library_names, may_stay_inside
 from codedossier.model import symbol_key
-from codedossier.store.graph import ImplicitUse, LinkedFile, LinkedSite, Relation, Status
+from codedossier.store.graph import WHOLE_FILE, ImplicitUse, LinkedFile, LinkedSite, Relation, Status
 
 _IMPLICIT_USES: tuple[tuple[int, ImplicitUse], ...] = (
     (Flag.ENTRY, "entry point"),
@@ -117,8 +119,13 @@ class Binder:
             return self._bind_call(term)
         if use in _ACCESSORS:
             return self._bind_use(term, use)
-        for entity in self._imported(term) if use in ("import", "deferred import") else ():
-            self._add_import(entity, is_deferred=use != "import")
+        if use in ("import", "deferred import"):
+            imported = self._imported(term)
+            for entity in imported:
+                self._add_import(entity, is_deferred=use != "import")
+            if not any(entity.unit.path for entity in imported):
+                name = imported_library(self._linker, Expression(self._unit, term))
+                self.linked.libraries.update([(WHOLE_FILE, "imports", name)] if name else ())
         return []
 
     def _imported(self, position: int) -> list[Entity]:
@@ -184,6 +191,8 @@ class Binder:
         if (candidates := _keys(entities(possible))) or (found.is_ambiguous and not possible):
             return [*bindings, Binding("calls", "ambiguous", "", candidates)]
         is_external = found.outside or any(not each.entity.unit.path for each in targets + possible)
+        if found.outside and may_stay_inside(self._linker, Expression(self._unit, callee)):
+            is_external = False
         return [*bindings, Binding("calls", "external" if is_external else "unresolved")]
 
     def _constructors(self, call: Term, made: Reference) -> list[Reference]:
@@ -223,6 +232,10 @@ class Binder:
         for base in self._own_bases(entity):
             is_implemented = base.has(Flag.ABSTRACT) and not entity.has(Flag.ABSTRACT)
             self._add_relation(entity, "implements" if is_implemented else "extends", [base])
+        for written in declaration.bases if entity.has_symbol else ():
+            if not any(each.unit.path for each in entities(self._flow.value(written))):
+                names = library_names(self._linker, Expression(self._unit, written))
+                self.linked.libraries.update((entity.key, "extends", name) for name in names[:1])
         self._add_relation(entity, "implements", self._rules.implemented(self._linker, entity))
         for method, overridden in self.overriding(entity):
             self._add_relation(method, "overrides", overridden)

@@ -14,9 +14,12 @@ from zlib import crc32
 
 from codedossier.frameworks.loading import is_router_type, is_ruled_call
 from codedossier.ir.links import FIRST_DETAILED, MODULE, NO_SYMBOL, Declaration, Links, Op
+from codedossier.ir.rules import Rules
 
 # With a namespace after it, the name under which the index lists the files that give it bases.
 BASES = "<bases>"
+# With a name after it, lists the files that have a function or a class of that name at their top.
+TOP_LEVEL = "<top>"
 
 # A name that more files declare is common. It is not narrowed down by reading them all, so one more changes little.
 MAX_FILES_BY_NAME = 16
@@ -86,9 +89,12 @@ def pack_dependencies(dependencies: Iterable[Dependency]) -> bytes:
     return array("I", list(dependencies)).tobytes()
 
 
-def index_entries(family: str, links: Links) -> set[tuple[str, str]]:
+def index_entries(rules: Rules, links: Links) -> set[tuple[str, str]]:
     """The key and namespace of all that can be found in this file without knowing its path."""
-    entries = set()
+    family, entries = rules.family, set()
+    for name, members in (links.declarations[MODULE].members or {}).items() if not rules.has_static_types else ():
+        if any(links.declarations[each].form in ("function", "class") for each in members):
+            entries.add((index_key(family, TOP_LEVEL + name), ""))
     for declaration in links.declarations:
         if declaration.namespace and declaration.bases:
             entries.add((index_key(family, BASES + declaration.namespace), declaration.namespace))

@@ -39,7 +39,7 @@ class EarlierLinker(Linker):
             self._units[path] = None
             if file and file.links and language and language.rules:
                 unit = self._units[path] = Unit(path, decode_links(file.links), language.rules, is_test_path(path))
-                for key, namespace in index_entries(language.rules.family, unit.links):
+                for key, namespace in index_entries(language.rules, unit.links):
                     self._declared.setdefault(key, []).append((namespace, path))
 
     def text(self, path: str) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from codedossier.ir.links import SELF, UNKNOWN, Declaration, Flag
-from codedossier.ir.rules import Mro, Rules, rules_of, type_variables
+from codedossier.ir.rules import Mro, Rules, entities, rules_of, type_variables
 from codedossier.ir.values import (
     EXTERNAL,
     OPAQUE,
@@ -167,10 +167,12 @@ class Linker(Sources):
         arguments = dict(bind(receiver.entity, receiver.arguments)) if isinstance(receiver, Instance) else {}
         found: list[Value] = []
         outside: Values = ()
-        for ancestor in mro:
+        for position, ancestor in enumerate(mro):
             if isinstance(ancestor, External):
                 outside = (External("", ancestor.is_container),)
             elif members := self.own_members(ancestor.entity, name):
+                if len(mro) > position + 1 and self._runs_setter(members, mro[position + 1 :], name):
+                    continue
                 bindings = bind(ancestor.entity, tuple(substitute(each, arguments) for each in ancestor.arguments))
                 bindings += ((SELF, (receiver,)),)
                 found += (
@@ -185,6 +187,12 @@ class Linker(Sources):
                 # A prelude lists only the members that types flow through.
                 outside = (External("", any(arguments.values())),)
         return tuple(found) or outside
+
+    def _runs_setter(self, members: Values, ancestors: Mro, name: str) -> bool:
+        if not all(isinstance(each, Reference) and each.entity.has(Flag.ON_INSTANCE) for each in members):
+            return False
+        inherited = (self.own_members(each, name) for each in entities(ancestors))
+        return any(each.has(Flag.SETTER) for found in inherited for each in entities(found))
 
     def _note_bases(self, entity: Entity) -> None:
         self._note_read(entity.unit, bases_dependency(entity.declaration.name))

@@ -45,7 +45,7 @@ def plan_relinking(database: Path) -> RelinkPlan:
                 for key, namespace in old ^ new:
                     moved[key].append((namespace, file))
                 changes.add_declarations(file.path, before, after)
-                if not after:
+                if not after or _is_manifest(file.path):
                     changes.add(text_dependency(file.path))
 
         for file in graph.removed_files(db):
@@ -69,13 +69,19 @@ def plan_relinking(database: Path) -> RelinkPlan:
     return found._replace(has_other_files=has_other_files or bool(found.removed))
 
 
+def _is_manifest(path: str) -> bool:
+    """One that is code too, as `setup.py` is."""
+    language = language_of(path)
+    return bool(language and path.rpartition("/")[2] in language.manifests)
+
+
 def decoded(links: bytes) -> Links | None:
     return decode_links(links) if links else None
 
 
 def entries_of(path: str, links: Links | None) -> set[tuple[str, str]]:
     language = language_of(path)
-    return index_entries(language.rules.family, links) if links and language and language.rules else set()
+    return index_entries(language.rules, links) if links and language and language.rules else set()
 
 
 def link_files(database: Path, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:

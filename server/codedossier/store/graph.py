@@ -22,6 +22,8 @@ ImplicitUse = Literal["entry point", "export", "override", "possible override", 
 PLANNED_KEY = "graph.generation"
 _OWN_RULES_KEY = "graph.ownRules"
 JOIN_DUE_KEY = "graph.isJoinDue"
+# In the place of a symbol, for what a file does as a whole.
+WHOLE_FILE = 0
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 STATUSES: tuple[Status, ...] = get_args(Status)
 _CALLS: tuple[Relation, ...] = ("calls", "calls exactly")
@@ -58,6 +60,8 @@ class LinkedFile(Struct):
     # Whether each is deferred, by path.
     imports: dict[str, bool] = {}
     implicit_uses: dict[int, ImplicitUse] = {}
+    # What is outside the workspace: the symbol, whether it `extends` or `imports` that, and its qualified name.
+    libraries: set[tuple[int, str, str]] = set()
     # Encoded facts of `ir.wiring`.
     wiring: bytes = b""
     dependencies: bytes = b""
@@ -74,6 +78,7 @@ class LinkedRows(NamedTuple):
     loose_names: list[str]
     imports: dict[str, bool]
     implicit_uses: dict[int, ImplicitUse]
+    libraries: list[tuple[int, str, str]]
     wiring: bytes
     dependencies: bytes
 
@@ -214,6 +219,7 @@ def rows_of(linked: LinkedFile) -> LinkedRows:
         loose_names=sorted({site.name for site in sites if site.status in ("ambiguous", "unresolved")}),
         imports=linked.imports,
         implicit_uses=linked.implicit_uses,
+        libraries=sorted(linked.libraries),
         wiring=linked.wiring,
         dependencies=linked.dependencies,
     )
@@ -232,6 +238,7 @@ def write_linked(db: Connection, rows: LinkedRows) -> None:
     db.execute("INSERT INTO linked VALUES (?, ?, ?, ?, ?, ?)", [file, *rows.counts, rows.packed_sites])
     db.execute("INSERT INTO dependencies VALUES (?, ?)", [file, rows.dependencies])
     db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", [(file, *edge) for edge in rows.edges])
+    db.executemany("INSERT INTO libraries VALUES (?, ?, ?, ?)", [(file, *each) for each in rows.libraries])
     db.executemany("INSERT INTO loose_names VALUES (?, ?)", [(file, name) for name in rows.loose_names])
     db.executemany("INSERT INTO imports VALUES (?, ?, ?)", [(file, *each) for each in rows.imports.items()])
     db.executemany("INSERT INTO implicit_uses VALUES (?, ?, ?)", [(file, *each) for each in rows.implicit_uses.items()])
@@ -276,6 +283,11 @@ def files_with_loose_name(db: Connection, names: Iterable[str]) -> list[int]:
 
 def imported_paths(db: Connection, file_id: int) -> list[str]:
     return [path for (path,) in db.execute("SELECT target FROM imports WHERE file = ?", [file_id])]
+
+
+def library_names(db: Connection, file_id: int, source: int, relation: str) -> list[str]:
+    query = "SELECT name FROM libraries WHERE file = ? AND source = ? AND relation = ?"
+    return [name for (name,) in db.execute(query, [file_id, source, relation])]
 
 
 def importing_paths(db: Connection, path: str) -> list[str]:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.python.reader import PythonReader
+from codedossier.languages.python.roots import READERS
 from codedossier.languages.python.rules import MIGRATION_PATHS, PythonRules, conftests
 from codedossier.languages.python.runners import RUNNERS
 
@@ -53,6 +54,7 @@ LANGUAGES = (
         ),
         configuration_paths=r"(^|/)(conf|setup|noxfile|settings|settings/\w+|[\w.]+\.conf)\.py$",
         runners=RUNNERS,
+        manifests=READERS,
         test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
         migration_paths=MIGRATION_PATHS,
         generated_paths=r"_pb2(_grpc)?\.pyi?$",

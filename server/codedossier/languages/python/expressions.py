@@ -87,6 +87,9 @@ class ExpressionReader(AnnotationReader):
             return self.term(Op.TYPE_VARIABLE, self.text(nodes[0]).strip("'\""), tuple(map(self.read_type, bounds)))
         arguments = [self.read(each) for each in nodes]
         call = self.site("call", self.pass_lambdas(self.call(callee, *arguments)), name_node, name)
+        for keyword in nodes if name[:1].isupper() or name == "cls" else ():
+            if keyword.type == "keyword_argument" and (field := keyword.child_by_field_name("name")):
+                self.site("write", self.term(Op.SPECIAL, f"field {self.text(field)}", (callee,)), field)
         if name in _PATCHING and arguments:
             self._read_patch(nodes, arguments)
         if function.type == "identifier" and name == "super":
@@ -357,7 +360,7 @@ class ExpressionReader(AnnotationReader):
         elif target.type == "attribute":
             term = self.site("write", self.name_of(target), name := self.name_node(target))
             if self.terms[self.terms[term].parts[0]].name == SELF:
-                attribute = self.declare("variable", self.text(name), name, value=value, flags=flags)
+                attribute = self.declare("variable", self.text(name), name, value=value, flags=flags | Flag.ON_INSTANCE)
                 self.declarations[attribute].parent = self.scope.receiver_class
                 self.add_member(self.scope.receiver_class, attribute)
         elif target.type in _UNPACKING:

@@ -25,6 +25,7 @@ from codedossier.ir.values import (
 )
 from codedossier.languages.language import words
 from codedossier.languages.python import orm
+from codedossier.languages.python.roots import declared_roots
 
 MIGRATION_PATHS = r"(^|/)(migrations/(\d|versions/)|alembic/versions/)"
 
@@ -43,6 +44,7 @@ class PythonRules(Rules):
     declares_type_parameters = False
     overridable = ("function", "variable")
     binds_by_name = True
+    has_static_types = False
     formatters: ClassVar = {".format": "{}"}
     passed_through = frozenset({"enter"})
     library_result = (OPAQUE,)
@@ -109,6 +111,14 @@ class PythonRules(Rules):
             waiting = [[each for each in mro if identity(each) != identity(order[-1])] for mro in waiting]
         return tuple(order)
 
+    def is_library(self, linker: Linker, unit: Unit, name: str) -> bool:
+        """A module of the workspace may be found by a path that is set at run time."""
+        top = name.partition(".")[0]
+        if top in sys.stdlib_module_names or top in _BUILTINS:
+            return True
+        packages = (path for path in linker.paths_named("__init__.py") if path.endswith(f"/{top}/__init__.py"))
+        return not linker.paths_named(f"{top}.py") and not any(packages)
+
     def implied_flags(self, linker: Linker, entity: Entity) -> int:
         """A migration's runner reads what it declares. Alembic's may be in any folder."""
         is_migration = "down_revision" in (entity.unit.module.declaration.members or ())
@@ -119,6 +129,8 @@ class PythonRules(Rules):
         if kind == "fixture":
             return self._fixture(flow.linker, flow.unit.entity(term.at), name)
         values = flow.value(term.parts[0])
+        if kind == "field":
+            return _fields(flow.linker, values, name)
         if kind in ("is", "is-not"):
             tested = flow.value(term.parts[1])
             kept = tuple(each for each in values if _is_instance(flow.linker, each, tested) == (kind == "is"))
@@ -161,6 +173,14 @@ def conftests(path: str) -> list[str]:
     return ["/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders) + 1)]
 
 
+def _fields(linker: Linker, called: Values, name: str) -> Values:
+    """What a keyword sets where no `__init__` takes it, as in a dataclass."""
+    classes = [Instance(each) for each in entities(called) if each.declaration.form == "class" and each.unit.path]
+    generated = (each for each in classes if not entities(linker.member(each, "__init__")))
+    found = (member for each in generated for member in entities(linker.member(each, name)))
+    return tuple(Reference(each) for each in found if each.declaration.form == "variable")
+
+
 def _is_instance(linker: Linker, value: Value, classes: Values) -> bool:
     if isinstance(value, Instance):
         return not set(entities(classes)).isdisjoint(entities(linker.mro(value.entity)))
@@ -185,7 +205,22 @@ def _absolute(linker: Linker, dotted: str, importer: str) -> Values:
         if (importer.startswith(root) and (top not in sys.stdlib_module_names or f"{root}{path}.py" != importer))
         or (top not in sys.stdlib_module_names and (root.endswith(("src/", "lib/")) or _is_package(linker, root + top)))
     ]
+    if (
+        len(roots) != 1
+        and top not in sys.stdlib_module_names
+        and (declared := _in_declared_roots(linker, dotted, importer))
+    ):
+        return declared
     return _at(linker, closest(importer, roots)[0] + path) if roots else (External(dotted),)
+
+
+def _in_declared_roots(linker: Linker, dotted: str, importer: str) -> Values:
+    found: dict[str, Values] = {}
+    for package, folder, scope in declared_roots(linker):
+        if importer.startswith(scope) and (not package or f"{dotted}.".startswith(f"{package}.")):
+            values = _at(linker, posixpath.join(folder, *dotted.removeprefix(package).split(".")))
+            found |= {each.unit.path: values for each in entities(values)}
+    return found[closest(importer, list(found))[0]] if found else ()
 
 
 def _roots(linker: Linker, path: str) -> tuple[str, ...]:

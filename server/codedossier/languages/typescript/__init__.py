@@ -1,8 +1,10 @@
 """TypeScript and JavaScript, with JSX, and the scripts of Vue and Svelte files."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
+import json5
 from tree_sitter import Node
 
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASHED, Delimiters
@@ -14,6 +16,14 @@ from codedossier.languages.typescript.rules import TypeScriptRules
 from codedossier.languages.typescript.runners import RUNNERS
 from codedossier.languages.typescript.source import mended, scripts
 
+_COMMENTED_JSON = (
+    "tsconfig*.json",
+    "jsconfig.json",
+    ".babelrc",
+    ".babelrc.json",
+    "babel.config.json",
+    "jest.config.json",
+)
 _TYPE_START = r"""
     \??:\s*(?:[^\s'"`\d]|['"].*[|,;)]|$) | (?<!\ )< | <\w | (?<=[\w)\]])!(?!=) | \?[,)]
     | \b(?:as|satisfies|implements|override|readonly|public|private|protected)\b
@@ -53,6 +63,7 @@ _TYPESCRIPT = Language(
     stubs=((".d.ts", ".js"), (".d.ts", ".jsx"), (".d.mts", ".mjs"), (".d.cts", ".cjs")),
     set_up=SetUp(always=r"^\s*(test\.)?before(Each|All)?\("),
     runners=RUNNERS,
+    manifests={"package.json": json.loads} | dict.fromkeys(_COMMENTED_JSON, json5.loads),
     test_paths=r"([./_-](test|spec)|\.cy)\.\w+$|(^|/)(__mocks__|cypress|e2e)/",
     migration_paths=r"(^|/)migrations?/\d",
     generated_paths=r"\.(min|bundle)\.[cm]?js$|_pb\.(d\.)?\w+$",

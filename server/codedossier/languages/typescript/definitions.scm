@@ -16,6 +16,23 @@
     (satisfies_expression . (parenthesized_expression [(arrow_function) (function_expression)]))
   ]) @function
 
+((variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: [(identifier) @_wrapper (member_expression property: (_) @_wrapper)]
+    arguments: (arguments . [
+      (arrow_function)
+      (function_expression !name)
+      (call_expression arguments: (arguments . [(arrow_function) (function_expression !name)]))
+    ]))) @function
+  (#any-of? @_wrapper "memo" "forwardRef" "observer" "useCallback"))
+
+((export_statement "default" @name
+  value: (call_expression
+    function: [(identifier) @_wrapper (member_expression property: (_) @_wrapper)]
+    arguments: (arguments . [(arrow_function) (function_expression !name)]))) @function
+  (#any-of? @_wrapper "memo" "forwardRef" "observer"))
+
 (public_field_definition
   name: (_) @name
   value: [

@@ -8,7 +8,8 @@ from tree_sitter import Node
 from codedossier.ir.links import NO_SYMBOL, UNKNOWN, Flag, Op
 from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.handlers import is_plugin
-from codedossier.languages.typescript.types import ELEMENT, TypeReader
+from codedossier.languages.typescript.libraries import LibraryReader
+from codedossier.languages.typescript.types import ELEMENT
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _WRAPPERS = ("parenthesized_expression", "non_null_expression")
@@ -18,7 +19,7 @@ _MAKES_OBJECT = re.compile(rb"(?:new )?(?:\w+\.)?[A-Z]\w*(?:<[^()]*>)?\(\)")
 _SPYING = ("spyOn", "spyOnProperty", "replaceProperty", "stub", "spy")
 
 
-class ExpressionReader(TypeReader):
+class ExpressionReader(LibraryReader):
     branches = frozenset({"else_clause", "while_statement", "do_statement", "switch_case", "switch_default"})
     transparent = frozenset({*_WRAPPERS, "sequence_expression", "jsx_expression"})
     blocks = frozenset({"statement_block"})
@@ -105,7 +106,7 @@ class ExpressionReader(TypeReader):
             self.site("call", call, function, "require")
         if node.type == "new_expression":
             return self.term(Op.SPECIAL, "new", (callee, call))
-        return self._awaited(call) if is_awaited else call
+        return self._awaited(call) if is_awaited else self.library_result(call, nodes)
 
     on_new_expression = on_call_expression
 

@@ -1,29 +1,45 @@
-"""Which file an import names: by relative path, through tsconfig's `paths`, or as a package of the workspace."""
+"""Which file an import names: by relative path, through a tsconfig or an alias, or as a package of the workspace."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain
 
-import json5
-
-from codedossier.ir.rules import Linker, closest
+from codedossier.ir.rules import Linker
 from codedossier.ir.values import Unit
+from codedossier.languages.typescript.aliases import through_aliases
+from codedossier.languages.typescript.manifests import (
+    folders_above,
+    manifest_of_package,
+    matching,
+    package_name,
+    read_json,
+    strings,
+    table,
+)
+from codedossier.languages.typescript.tsconfig import through_tsconfig
 
-_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
+_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte", ".astro")
 _COMPILED = re.compile(r"(\.d\.[cm]?ts|\.[cm]?jsx?)$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)/((cjs|esm|es|types)/)?")
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
 def find_module(linker: Linker, importer: str, specifier: str) -> Unit | None:
-    folder = posixpath.dirname(importer)
     if specifier.startswith("."):
-        return _source_at(linker, posixpath.join(folder, specifier))
-    for path in (*_through_tsconfig(linker, folder, specifier), *_through_package(linker, importer, specifier)):
+        return _source_at(linker, posixpath.join(posixpath.dirname(importer), specifier))
+    ways = (through_tsconfig, through_aliases, _through_package)
+    for path in chain.from_iterable(way(linker, importer, specifier) for way in ways):
         if unit := _source_at(linker, path):
             return unit
     return None
+
+
+def is_dependency(linker: Linker, importer: str, name: str) -> bool:
+    """Whether a manifest above the file lists a package that the qualified name starts with."""
+    manifests = (read_json(linker, posixpath.join(folder, "package.json")) for folder in folders_above(importer))
+    packages = (package for manifest in manifests for kind in _DEPENDENCIES for package in table(manifest.get(kind)))
+    return any(name.startswith(each) and name[len(each) :][:1] in ("", ".", "/", "(") for each in packages)
 
 
 def _source_at(linker: Linker, path: str) -> Unit | None:
@@ -36,83 +52,23 @@ def _source_at(linker: Linker, path: str) -> Unit | None:
     return None
 
 
-def _read_json(linker: Linker, path: str) -> dict[str, Any]:
-    def parse() -> tuple[dict[str, Any]]:
-        # A tsconfig may have comments. A manifest may not, and a workspace has too many for the slower parser.
-        loads = json.loads if posixpath.basename(path) == "package.json" else json5.loads
-        try:
-            return (_table(loads(linker.text(path) or "")),)
-        except (ValueError, RecursionError):
-            return ({},)
-
-    return linker.remember(("json", path), parse)[0]
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _strings(value: object) -> list[str]:
-    """Every string in a piece of JSON."""
-    if isinstance(value, dict | list):
-        return [each for item in (value.values() if isinstance(value, dict) else value) for each in _strings(item)]
-    return [value] if isinstance(value, str) else []
-
-
-def _matching(patterns: dict[str, Any], specifier: str) -> Iterator[str]:
-    """What a table of patterns with `*` maps the specifier to, the most specific first."""
-    for pattern in sorted(patterns, key=lambda pattern: ("*" in pattern, -pattern.find("*"))):
-        prefix, star, suffix = pattern.partition("*")
-        if specifier == pattern or (star and specifier.startswith(prefix) and specifier.endswith(suffix)):
-            middle = specifier.removeprefix(prefix).removesuffix(suffix)
-            yield from (target.replace("*", middle) for target in _strings(patterns[pattern]))
-
-
-def _configs(linker: Linker, folder: str) -> tuple[str, ...]:
-    """The nearest tsconfig, then those that it extends or refers to."""
-    paths = [posixpath.join(folder, name) for name in ("tsconfig.json", "jsconfig.json")]
-    paths = [path for path in paths if _read_json(linker, path)]
-    if not paths:
-        return _configs(linker, posixpath.dirname(folder)) if folder else ()
-    for path in paths:
-        config = _read_json(linker, path)
-        for other in _strings([config.get("extends"), config.get("references")]):
-            other = posixpath.normpath(posixpath.join(posixpath.dirname(path), other.removesuffix(".json") + ".json"))
-            if other not in paths and _read_json(linker, other):
-                paths.append(other)
-    return tuple(paths)
-
-
-def _through_tsconfig(linker: Linker, folder: str, specifier: str) -> Iterator[str]:
-    paths = linker.remember(("tsconfig", folder), lambda: _configs(linker, folder))
-    options = {posixpath.join(path, ".."): _table(_read_json(linker, path).get("compilerOptions")) for path in paths}
-    bases = [posixpath.join(home, base) for home, table in options.items() for base in _strings(table.get("baseUrl"))]
-    for home, table in options.items():
-        for target in _matching(_table(table.get("paths")), specifier):
-            yield posixpath.join(bases[0] if bases else home, target)
-    if bases:
-        yield posixpath.join(bases[0], specifier)
-
-
 def _through_package(linker: Linker, importer: str, specifier: str) -> Iterator[str]:
-    manifests = linker.paths_named("package.json")
     if specifier.startswith(("#", "$lib", "@/", "~/")):
+        manifests = linker.paths_named("package.json")
         for manifest in [path for path in manifests if importer.startswith(path.removesuffix("package.json"))]:
-            targets = [*_matching(_table(_read_json(linker, manifest).get("imports")), specifier)]
-            # What SvelteKit and the usual Vue set-ups declare in files that are generated or must be run.
-            targets.append(re.sub(r"^\$lib", "src/lib", re.sub(r"^[@~]", "src", specifier)))
+            targets = [*matching(table(read_json(linker, manifest).get("imports")), specifier)]
+            # What SvelteKit, Nuxt and the usual Vue set-ups declare in files that are generated.
+            targets += [
+                re.sub(r"^\$lib", "src/lib", re.sub(r"^[@~]", "src", specifier)),
+                re.sub(r"^[@~]", ".", specifier),
+            ]
             yield from (posixpath.join(posixpath.dirname(manifest), target) for target in targets)
-        return
-    name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
-    named = linker.remember(
-        ("package", name), lambda: tuple(m for m in manifests if _read_json(linker, m).get("name") == name)
-    )
-    for path in closest(importer, named)[:1]:
-        package, inner = _read_json(linker, path), "." + specifier.removeprefix(name)
+    elif path := manifest_of_package(linker, importer, name := package_name(specifier)):
+        package, inner = read_json(linker, path), "." + specifier.removeprefix(name)
         exports = package.get("exports")
-        has_paths = any(key.startswith(".") for key in _table(exports))
-        targets = [*_matching(_table(exports) if has_paths else {".": exports}, inner)]
+        has_paths = any(key.startswith(".") for key in table(exports))
+        targets = [*matching(table(exports) if has_paths else {".": exports}, inner)]
         if inner == ".":
-            targets += _strings([package.get(key) for key in ("source", "module", "main", "types")])
+            targets += strings([package.get(key) for key in ("source", "module", "main", "types")])
         for target in (*(_BUILD_FOLDER.sub("src/", each) for each in targets), *targets, f"src/{inner}", inner):
             yield posixpath.join(posixpath.dirname(path), target)

@@ -82,3 +82,15 @@ type Partial<T> = T
 type Pick<T> = T
 type Readonly<T> = T
 type Required<T> = T
+
+// A store of Zustand, and a slice of Redux Toolkit.
+interface $Store<T> {
+  (): T
+  <U>(select: (state: T) => U): U
+  getState(): T
+}
+interface $Slice<A, S> {
+  actions: A
+  caseReducers: A
+  selectors: S
+}

@@ -104,6 +104,8 @@ class TypeScriptReader(ExpressionReader):
             return self.declared(self.read_function(self.declare("function", name, name_node), value, receiver))
         if value.type == "class":
             return self.declared(self._read_class(self.declare("class", name, name_node), value))
+        if name == "default":
+            return self.declared(self.declare("variable", name, name_node, value=self.read_assigned(value)))
         return self.read_assigned(value)
 
     def _give_type(self, value: int, declared: int) -> None:
@@ -191,7 +193,8 @@ class TypeScriptReader(ExpressionReader):
         if self._is_named_by(value, name):
             self.add_member(owner, self.terms[value].at)
         elif not (self.path.endswith(("ts", "tsx")) and owner != MODULE and owner == self.scope.receiver_class):
-            self.add_member(owner, self.declare("variable", self.text(name), name, value=value, flags=Flag.ASSIGNED))
+            flags = Flag.ASSIGNED | (Flag.ON_INSTANCE if owner == self.scope.receiver_class != MODULE else 0)
+            self.add_member(owner, self.declare("variable", self.text(name), name, value=value, flags=flags))
 
     def _holder_of(self, position: int) -> int | None:
         """The declaration of this file that gains a member when one is assigned to the term."""

@@ -1,5 +1,6 @@
 """How TypeScript and JavaScript find names and members."""
 
+import re
 from pathlib import Path
 
 from codedossier.ir.links import Flag, Term
@@ -18,13 +19,22 @@ from codedossier.ir.values import (
     union,
 )
 from codedossier.languages.language import words
-from codedossier.languages.typescript.modules import find_module
+from codedossier.languages.typescript.modules import find_module, is_dependency
 from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODULE
 from codedossier.languages.typescript.source import markup_words
 from codedossier.languages.typescript.types import ELEMENT
 
 # The runtime's, even where the workspace describes them in a declaration file.
 _RUNTIME = words("fetch require setTimeout setInterval Error Request Response Headers URL Date RegExp Function Event")
+# The other globals of browsers, Node and test runners, and Node's modules.
+_BUILT_IN = words("""
+    $ AbortController Array ArrayBuffer BigInt Blob Boolean Buffer Bun Deno Element File FormData HTMLElement Intl JSON
+    Map Math Number Object Promise Proxy ReadableStream Reflect Set String Symbol TextDecoder TextEncoder TypeError
+    URLSearchParams Uint8Array WebSocket XMLHttpRequest afterAll afterEach alert assert atob beforeAll beforeEach btoa
+    buffer child_process clearInterval clearTimeout confirm console crypto cy describe document events expect fs history
+    http https import it jQuery jest localStorage location navigator net os parseFloat parseInt path performance process
+    readline sessionStorage stream test url util vi zlib
+""")
 
 
 class TypeScriptRules(Rules):
@@ -34,6 +44,7 @@ class TypeScriptRules(Rules):
     calls_variables = True
     overridable = ("function", "variable")
     binds_by_name = True
+    has_static_types = False
     whole_module = WHOLE_MODULE
     passed_through = words("require await new")
     library_result = (OPAQUE,)
@@ -84,6 +95,11 @@ class TypeScriptRules(Rules):
         if len(candidates) == 1:
             return candidates
         return ([each for each in candidates if accepts(flow.unit, each.entity, arguments)] or candidates)[:1]
+
+    def is_library(self, linker: Linker, unit: Unit, name: str) -> bool:
+        """Any other import may be an alias that is not understood, and any other global another script's."""
+        first = re.split(r"[./(]", name)[0]
+        return first in _RUNTIME or first in _BUILT_IN or ":" in first or is_dependency(linker, unit.path, name)
 
     def implied_flags(self, linker: Linker, entity: Entity) -> int:
         path = entity.unit.path

@@ -11,6 +11,7 @@ from codedossier.indexing.outcomes import present_basis, read_outcome
 from codedossier.indexing.pipeline import State
 from codedossier.indexing.snapshot import take_snapshot
 from codedossier.model import STAGE_NAMES, StageName
+from codedossier.operations.admin.configurations import configuration_problems
 from codedossier.operations.admin.context import AdminContext
 from codedossier.operations.answers.declaration import Answer, Parameters, Part, operation
 from codedossier.operations.answers.text import Span, Style, Text, faint, heading, row
@@ -163,7 +164,11 @@ def _status(context: AdminContext, awaited: int | None = None) -> Status:
         calls={language: counts for language, counts in call_counts(db).items() if any(counts.values())},
         links=link_counts(db),
         undecoded=undecoded,
-        notes=[*_notes(builds), *([_undecoded_note(undecoded, index.settings.encoding)] if undecoded else [])],
+        notes=[
+            *_notes(builds),
+            *configuration_problems(db),
+            *([_undecoded_note(undecoded, index.settings.encoding)] if undecoded else []),
+        ],
     )
 
 

@@ -12,7 +12,15 @@ from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import SymbolOrPath
 from codedossier.operations.answers.text import Span, Text, faint, place, row
 from codedossier.store.files import File, file_at
-from codedossier.store.graph import CALLING, LINKING, Relation, imported_paths, importing_paths
+from codedossier.store.graph import (
+    CALLING,
+    LINKING,
+    WHOLE_FILE,
+    Relation,
+    imported_paths,
+    importing_paths,
+    library_names,
+)
 from codedossier.store.graph_arrays import sources_of, targets_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_in_file
 
@@ -49,7 +57,7 @@ class GraphParameters(Parameters):
 
 
 class Node(Part):
-    # A symbol's id, or a file's path.
+    # A symbol's id, or a file's path. One of the kind `library` is outside the workspace, and has no path or line.
     id: str
     name: str
     kind: str
@@ -76,6 +84,8 @@ class Graph(Answer):
 
 
 def _title(node: Node) -> tuple[Span, ...]:
+    if node.kind == "library":
+        return Span(node.name, "name"), faint("  outside the workspace")
     if node.kind == "file":
         return (Span(node.path, "place"),)
     return place(node.path, node.line), Span("  "), Span(node.name, "name")
@@ -113,10 +123,13 @@ def _render(graph: Graph) -> Text:
     return _render_mermaid(graph) if graph.format == "mermaid" else _render_tree(graph)
 
 
-Subject = StoredSymbol | File
+# A text is the name of something outside the workspace.
+Subject = StoredSymbol | File | str
 
 
 def _node(subject: Subject) -> Node:
+    if isinstance(subject, str):
+        return Node(id=f"library {subject}", name=subject, kind="library", path="", line=0)
     if isinstance(subject, File):
         return Node(id=subject.path, name=subject.path, kind="file", path=subject.path, line=1)
     return Node(id=subject.id, name=subject.qualified_name, kind=subject.kind, path=subject.path, line=subject.line)
@@ -127,6 +140,14 @@ def _files(db: Connection, paths: list[str]) -> list[Subject]:
 
 
 def _neighbours(db: Connection, subject: Subject, relation: Tie, way: Way) -> list[Subject]:
+    if isinstance(subject, str):
+        return []
+    file, source = (subject.id, WHOLE_FILE) if isinstance(subject, File) else (subject.file, subject.key)
+    outside = library_names(db, file, source, relation) if way == "out" else []
+    return [*_own_neighbours(db, subject, relation, way), *outside]
+
+
+def _own_neighbours(db: Connection, subject: StoredSymbol | File, relation: Tie, way: Way) -> list[Subject]:
     if relation == "contains" and way == "out":
         file, parent = (subject.id, None) if isinstance(subject, File) else (subject.file, subject.key)
         return [each for each in symbols_in_file(db, file) if each.parent == parent and each.kind != "block"]

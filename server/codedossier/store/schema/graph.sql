@@ -69,6 +69,15 @@ CREATE TABLE imports (
 ) WITHOUT ROWID;
 CREATE INDEX imports_by_target ON imports (target);
 
+-- What classes extend and files import outside the workspace.
+CREATE TABLE libraries (
+    file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
+    source INTEGER NOT NULL,
+    relation TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (file, source, relation, name)
+) WITHOUT ROWID;
+
 -- Symbols that may be used with no site to show for it.
 CREATE TABLE implicit_uses (
     file INTEGER NOT NULL REFERENCES linked ON DELETE CASCADE,
