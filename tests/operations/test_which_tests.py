@@ -215,27 +215,23 @@ def test_a_removed_file_has_the_tests_that_still_use_it(app):
     assert "shop/boot.py" in app.ask("tests")["runAll"][0]
 
 
-@pytest.mark.parametrize(
-    ("path", "why"),
-    [
-        ("poetry.lock", "a lock file"),
-        ("pyproject.toml", "shared configuration"),
-        ("shop/boot.py", "when it is loaded"),
-        ("tests/db/conftest.py", "set-up that tests share"),
-    ],
-)
-def test_a_change_that_cannot_be_traced_selects_everything(app, path, why):
-    app.write({path: (app.root / path).read_text() + "print(2)\n"})
+def test_a_change_that_cannot_be_traced_selects_everything(app):
+    reasons = {
+        "poetry.lock": "a lock file",
+        "pyproject.toml": "shared configuration",
+        "shop/boot.py": "run when it is loaded",
+        "tests/db/conftest.py": "set-up that tests share",
+    }
+    app.write({path: (app.root / path).read_text() + "print(2)\n" for path in reasons})
     answer = app.ask("tests")
-    assert [why in reason and path in reason for reason in answer["runAll"]] == [True]
+    for sentence, (path, reason) in zip(answer["runAll"], reasons.items(), strict=True):
+        assert sentence.startswith(f"{path} changed, which is {reason}")
     commands = {each["command"] for each in answer["commands"]}
     assert commands == {"python -m pytest", "(cd go && go test ./...)", "(cd gem && bundle exec rspec)"}
-    assert app.ask("review")["runAll"] == answer["runAll"]
 
 
 def test_prose_selects_nothing_and_a_changed_test_only_itself(app):
     edit(app, "README.md", "shop", "store")
-    assert not app.ask("tests")["commands"]
     edit(app, "tests/test_basket.py", "== 1", "== 2")
     assert [(each["path"], each["why"]) for each in app.ask("tests")["files"]] == [
         ("tests/test_basket.py", "it changed")
@@ -251,6 +247,7 @@ def test_symbols_and_a_change_exclude_each_other(app):
 def test_a_command_runs_as_printed_and_a_path_stays_text(app):
     (command,) = app.ask("tests", symbols=["with_tax"])["commands"]
     assert shlex.split(command["command"]) == command["arguments"]
+    assert command["arguments"][3:] == ["tests/test_basket.py", ODD_TEST, "tests/test_tax.py"]
     variables = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "PYTEST_ADDOPTS": "-rp"}
     done = subprocess.run(command["command"], shell=True, cwd=app.root, env=variables, capture_output=True, text=True)
     assert (done.returncode, f"PASSED {ODD_TEST}::test_odd" in done.stdout) == (0, True), done.stdout

@@ -61,6 +61,8 @@ def _runner_of(path: str, text_at: Callable[[str], str | None]) -> tuple[Runner,
 def _spell(context: Context, runner: Runner, folder: Folder, files: list[File], is_all: bool) -> Iterable[Arguments]:
     if is_all and runner.whole:
         return [runner.whole(folder)]
+    # In the suite's own order, since tests that leak state may pass in no other.
+    files = sorted(files, key=lambda file: file.path)
     return runner.some(folder, [TestFile(_within(folder, file.path), list(_tests_in(context, file))) for file in files])
 
 
@@ -73,7 +75,7 @@ def _tests_in(context: Context, file: File) -> Iterator[str]:
 
 
 def commands_for(context: Context, file_ids: Iterable[int], is_all: bool) -> Commands:
-    """In the order of the files. With `is_all`, the files only say which runners there are."""
+    """The runner of the first file comes first. With `is_all`, the files only say which runners there are."""
     text_at, without_runner = _text_reader(context), []
     groups: dict[tuple[Runner, Folder], list[File]] = {}
     for file in map(context.index.symbol_table.files.__getitem__, file_ids):
