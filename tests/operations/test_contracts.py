@@ -124,6 +124,16 @@ APPLICATION = """
         int price(Item item) { return item.getUnitPrice(); }
         int weight(Item item) { return item.weigh(); }
     }
+    #- store/Desk.java
+    package store;
+    import org.apache.shiro.authz.annotation.RequiresRoles;
+    import org.springframework.web.bind.annotation.*;
+    @RestController
+    class Desk {
+        @RequiresRoles("clerk")
+        @GetMapping("/refunds")
+        int refunds() { return 0; }
+    }
     #- lib/paths.rb
     class Paths
       def self.match_path?(path)
@@ -244,7 +254,8 @@ def test_aliases_mocks_stubs_accessors_and_visibility(app):
     shorten = ["notes/tasks.py:5", "notes/text.pyi:1", "notes/views.py:5", "notes/views.py:12", "notes/tests.py:4"]
     assert findings(app.ask("review")) == {
         "shorten was renamed to abridge": ["error", *shorten],
-        "quote has a new signature": ["error", "notes/feed.py:3", "notes/text.pyi:2"],
+        "quote has a new signature": ["error", "notes/text.pyi:2"],
+        "quote requires more arguments and is passed as a value": ["note", "notes/feed.py:3"],
         "Item.unitPrice was renamed to netPrice": ["error", "store/Till.java:3"],
         "Item.weigh is no longer visible from outside": ["error", "store/Till.java:4"],
         "Paths.match_path? was renamed to fits?": ["error", "spec/paths_spec.rb:3", "spec/paths_spec.rb:4"],
@@ -261,15 +272,17 @@ def test_a_lost_guard_and_what_runs_a_change(app):
         ("api/app.js", ':id", requireAdmin', ':id", requireUser'),
         ("api/app.js", '"/users", logged', '"/users"'),
         ("notes/text.py", "[:80]", "[:60]"),
+        ("store/Desk.java", '    @RequiresRoles("clerk")\n', ""),
         ("api/package.json", '"5"', '"5.1"'),
     )
     review = app.ask("review")
     assert findings(review) == {
         "ANY /notes/purge/ is no longer guarded by login_required.": ["warning", "notes/views.py:13"],
         "DELETE /users/{id} is no longer guarded by requireAdmin.": ["warning", "api/app.js:8"],
+        "GET /refunds is no longer guarded by RequiresRoles.": ["warning", "store/Desk.java:7"],
     }
     routes = {each["route"] for each in review["routes"]}
-    assert routes == {"ANY /notes/purge/", "ANY /notes/export/", "DELETE /users/{id}", "POST /users"}
+    assert routes == {"ANY /notes/purge/", "ANY /notes/export/", "DELETE /users/{id}", "POST /users", "GET /refunds"}
     assert [each["name"] for each in review["jobs"]] == ["digest"]
     assert "api/package.json  edited" in app.text("review")
 

@@ -71,7 +71,7 @@ class SiteReader:
 
 
 _RELATION_MARKS: dict[SiteRelation, str] = {"passes": "as a value", "reads": "read", "writes": "write"}
-_PLAIN_BASES = ("scope", "import", "self", "class", "type", "ambiguous")
+_PLAIN_BASES = ("scope", "import", "self", "class", "type", "ambiguous", "unresolved")
 
 
 def site_row(site: Site, indent: str, under: str = "") -> Row:

@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from codedossier.linking.wiring_changes import JoinedRoute
-from codedossier.operations.review.changes import Body
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding
+from codedossier.operations.review.versions import Version
 from codedossier.store.links import StoredRoute, all_routes
-from codedossier.store.symbols import symbols_by_key
+from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted, first_few
 
 _PRIVILEGED = re.compile(r"admin|super_?user|staff|role|owner|permission|sudo|moderator|policy|authori[sz]", re.I)
@@ -20,7 +21,7 @@ _GUARDING = re.compile(
     re.I,
 )
 # These take a guard away.
-_OPENING = re.compile(r"^(?:Public|AllowAnonymous|PermitAll|Anonymous|Skip\w*Auth\w*|login_not_required|AllowAny)$")
+_OPENING = re.compile(r"Public|(?:Allow)?Anonymous|[Pp]ermitAll|Skip\w*Auth\w*|login_not_required|AllowAny")
 _REFUSAL = re.compile(r"\b40[13]\b|_40[13]|Unauthori[sz]ed|Forbidden|PermissionDenied|AccessDenied|deny_access", re.I)
 _ANNOTATION = re.compile(r"\s*[@\[]([\w.]+)")
 _ROUTES_NAMED = 3
@@ -100,39 +101,42 @@ def _lost_guards(comparison: Comparison, old: JoinedRoute, new: JoinedRoute) -> 
     return _weakening(lost, gained)
 
 
-def _is_guard(comparison: Comparison, name: str, targets: tuple[int, ...]) -> bool:
-    """By its name, or since it turns requests away."""
-    if "exempt" in name.lower() or _OPENING.search(name):
+def _is_guard(comparison: Comparison, name: str, targets: tuple[int, ...] = ()) -> bool:
+    """By its name or its class's, or since it turns requests away."""
+    if "exempt" in name.lower() or _OPENING.fullmatch(name):
         return False
     context = comparison.context
-    bodies = [change.old.code for key in targets if (change := comparison.breaking.get(key)) and change.old]
-    bodies += (
-        context.lines(x.file)[x.start_line - 1 : x.end_line] for x in symbols_by_key(context.db, targets).values()
-    )
-    return bool(_GUARDING.search(name)) or any(_REFUSAL.search(line) for body in bodies for line in body)
+    present = symbols_by_key(context.db, targets).values()
+    bodies = [context.lines(each.file)[each.start_line - 1 : each.end_line] for each in present]
+    bodies += (change.old.code for key in targets if (change := comparison.breaking.get(key)) and change.old)
+    names = (name, *(each.qualified_name for each in present))
+    return any(map(_GUARDING.search, names)) or any(_REFUSAL.search(line) for body in bodies for line in body)
 
 
-def _annotations(body: Body) -> set[str]:
-    header = body.version.lines[body.symbol.start_line - 1 : body.symbol.line]
-    return {found[1].rpartition(".")[2] for line in header if (found := _ANNOTATION.match(line))}
+def _annotations(version: Version, symbol: StoredSymbol) -> set[str]:
+    """With a class's mixins, and any argument that opens it, as in `@PreAuthorize("permitAll()")`."""
+    header = version.lines[symbol.start_line - 1 : symbol.line]
+    names = {found[1].rpartition(".")[2] for line in header if (found := _ANNOTATION.match(line))}
+    names.update(re.findall(r"\w+Mixin\b", header[-1].replace(symbol.name, "")) if symbol.kind == "class" else ())
+    return names.union(filter(_OPENING.fullmatch, re.findall(r"\w+", " ".join(header[:-1]))))
 
 
 def _lost_annotations(comparison: Comparison) -> Iterator[tuple[_Loss, str, int]]:
     """An annotation on a handler or on its class, which a library enforces with no hook that is seen."""
-    edits = [(each.old, each.new) for each in comparison.changes if each.old and each.new]
-    differing = [(old, new) for old, new in edits if _annotations(old) != _annotations(new)]
-    routes: list[StoredRoute] = all_routes(comparison.context.db) if differing else []
-    for old, new in differing:
-        before, after = _annotations(old), _annotations(new)
-        members = {each.key: each for each in new.version.symbols if new.symbol.key in (each.key, each.parent)}
-        for route in (each for each in routes if each.handler in members and not each.is_test):
-            around = (
-                each for each in new.version.symbols if each.key in (route.handler, members[route.handler].parent)
-            )
-            present = {name for each in around for name in _annotations(Body(each, new.version, []))}
-            lost = [name for name in sorted(before - present) if _is_guard(comparison, name, ())]
-            gained = [name for name in present - before if _is_guard(comparison, name, ())]
-            if opening := tuple(filter(_OPENING.search, sorted(after - before))):
+    routes = cache(lambda: [each for each in all_routes(comparison.context.db) if not each.is_test])
+    for old, new in ((each.old, each.new) for each in comparison.changes if each.old and each.new):
+        before, after = (_annotations(body.version, body.symbol) for body in (old, new))
+        if before == after:
+            continue
+        symbols = {each.key: each for each in new.version.symbols}
+        for route in (each for each in routes() if each.handler in symbols):
+            keys = [key for key in (route.handler, symbols[route.handler].parent) if key]
+            if new.symbol.key not in keys:
+                continue
+            present = {name for key in keys for name in _annotations(new.version, symbols[key])}
+            lost = [name for name in sorted(before - present) if _is_guard(comparison, name)]
+            gained = [name for name in present - before if _is_guard(comparison, name)]
+            if opening := tuple(filter(_OPENING.fullmatch, sorted(after - before))):
                 yield _Loss(opening, is_opened=True), route.title, route.handler
             elif (names := _weakening(lost, gained)) and not _has_new_hook(comparison, route):
                 yield _Loss(names), route.title, route.handler

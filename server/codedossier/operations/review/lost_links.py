@@ -145,12 +145,13 @@ def _lost_offer(comparison: Comparison, was: Link, now: Link | None) -> _Verdict
             if offer.key in kept or offer.channel != was.channel or not _is_offer_for(offer, was):
                 continue
             if heir := _renamed_offer(comparison, path, offer, before, after):
-                change = comparison.breaking.get(offer.source)
                 prefix, name, suffix = offer.key.partition(was.name)
                 new_name = heir.key.removeprefix(prefix).removesuffix(suffix) if name else heir.key
                 breach = Breach(f"{title} was renamed to {new_name}", path, heir.line)
-                breach = Breach.of(change) if change and change.kind == "renamed" else breach
-                return breach, "error" if is_unbound else "warning"
+                # A key that is a symbol's name makes one finding with that symbol's other uses.
+                change = comparison.breaking.get(offer.source)
+                is_symbols = change and change.old and change.old.symbol.name in offer.key
+                return Breach.of(change) if change and is_symbols else breach, "error" if is_unbound else "warning"
             # An event may go unheard, and a variable may come from the environment alone.
             is_needed = was.channel == "query" or (was.channel == "config" and not was.name.isupper())
             if is_unbound and is_needed and comparison.breaking.keys().isdisjoint(offer.targets):

@@ -46,6 +46,17 @@ def members_by_owner(version: Version | None) -> dict[str, dict[str, bool]]:
     return found
 
 
+def owner_name(symbol: StoredSymbol) -> str:
+    """That of the class which it is a member of. Empty if there is none."""
+    is_member = symbol.kind == "method" or (symbol.kind == "field" and symbol.parent)
+    return "".join(re.findall(r"\w+", symbol.qualified_name)[-2:-1]) if is_member else ""
+
+
+def fits(pattern: str, name: str, line: str) -> bool:
+    """`NAME` in the pattern stands for the name."""
+    return bool(re.search(pattern.replace("NAME", re.escape(name)), line))
+
+
 def is_compound(name: str) -> bool:
     """A single word may mean anything, while `unit_price` hardly stands anywhere by chance."""
     return bool(_COMPOUND.search(name))

@@ -78,7 +78,8 @@ def _uses_as_values(comparison: Comparison, changed: dict[int, Change]) -> Itera
         written = pair.written_lines if (pair := comparison.files.get(file.path)) else {}
         for site, change in _bound_to(comparison, file, stricter):
             if site.relation == "passes" and site.line not in written and linked.isdisjoint(site.targets):
-                yield Leftover(Breach.of(change), comparison.location(file.path, site.line), "note")
+                breach = Breach.of(change, "requires more arguments and is passed as a value")
+                yield Leftover(breach, comparison.location(file.path, site.line), "note")
 
 
 def _stale_overrides(comparison: Comparison, changed: dict[int, Change]) -> Iterator[Leftover]:

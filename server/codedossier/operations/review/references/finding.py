@@ -4,22 +4,23 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, get_args
 
-from codedossier.languages import is_stub, language_of, stub_paths
+from codedossier.languages import is_stub
 from codedossier.linking.mentions import Mention, find_mentions
 from codedossier.model import Channel
 from codedossier.operations.answers.declaration import Context, Part
 from codedossier.operations.answers.lookup import file_of
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.names import declared_names, files_writing, line_naming, spellings
-from codedossier.operations.review.references.judging import Kind, Subject
+from codedossier.operations.review.names import family_of, files_writing, line_naming, spellings
+from codedossier.operations.review.references.judging import BOUND_KINDS, Kind, Surroundings, judge
+from codedossier.operations.review.references.subject import Subject, subject_of
 from codedossier.operations.review.revisions import choose_sides
-from codedossier.operations.review.versions import Version, changed_files, indexed_version
-from codedossier.store.files import File, file_at, files_by_id, read_text, repository_heads
+from codedossier.operations.review.versions import changed_files, indexed_version
+from codedossier.store.files import File, file_at, files_by_id, repository_heads
 from codedossier.store.graph import LINKING, STATUSES, Status, edges_to
 from codedossier.store.links import Link, ambiguous_links_to, links_in_file, links_named
 from codedossier.store.names import name_parts
-from codedossier.store.symbols import StoredSymbol, symbols_by_key, symbols_named
+from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.syntax.source import whole_words
 
 # Each is linked and parsed again.
@@ -45,10 +46,8 @@ def of_symbols(context: Context, symbols: Sequence[StoredSymbol]) -> Found:
     symbol, notes = symbols[0], list[str]()
     version = indexed_version(context, file_of(context, symbol))
     files = _files_to_read(context, spellings(version, symbol), notes)
-    with context.index.sandbox() as sandbox:
-        names = {file.path: own for file, own in files.items()}
-        mentions = sandbox.call(find_mentions, context.index.database_file, {}, names)
-    subject = _subject(context, version, symbols, mentions)
+    mentions = _mentions(context, files)
+    subject = subject_of(context, version, symbols, mentions)
     found = _of_subject(context, subject, files, mentions, _links_to(context, subject.keys))
     return Found(symbol, [each for each in found if (each.path, each.line) != (symbol.path, symbol.line)], notes)
 
@@ -72,7 +71,7 @@ def of_former_name(context: Context, reference: str) -> Found | None:
             for link in own
             if (line := comparison.line_now(path, link.line))
         ]
-    found = _of_subject(context, _subject(context, old.version, [old.symbol], mentions), files, mentions, links)
+    found = _of_subject(context, subject_of(context, old.version, [old.symbol], mentions), files, mentions, links)
     for each in (each for each in found if each.status == "resolved"):
         each.status = "unresolved"
     fate = f"renamed to {change.new.symbol.name}" if change.new else "removed"
@@ -104,14 +103,11 @@ def of_key(context: Context, key: str, target: StoredSymbol | None) -> Found | N
 def _lines_writing(context: Context, name: str, is_known: bool) -> list[Reference]:
     """A name that is not known counts only if code uses it in vain."""
     files = _files_to_read(context, [name] if name else [], [])
-    with context.index.sandbox() as sandbox:
-        names = {file.path: own for file, own in files.items()}
-        mentions = sandbox.call(find_mentions, context.index.database_file, {}, names) if files else {}
-    found = []
+    mentions, found = _mentions(context, files), []
     for file in files:
         for each in (each for each in mentions[file.path] if each.status != "resolved" and each.line):
             is_prose = each.form == "comment" or file.role == "documentation"
-            kind: Kind = each.form if each.form in ("call", "import", "alias", "mock", "value") else "link"
+            kind = BOUND_KINDS.get(each.form, "link")
             status: Status = "unresolved" if each.status == "unresolved" and not is_known else "ambiguous"
             found.append(_reference(context, file.path, each.line, "doc" if is_prose else kind, status))
     return found if is_known or any(each.status == "unresolved" for each in found) else []
@@ -129,6 +125,12 @@ def _files_to_read(context: Context, names: Collection[str], notes: list[str]) -
     return dict(islice(files.items(), MAX_FILES))
 
 
+def _mentions(context: Context, files: Mapping[File, set[str]]) -> dict[str, list[Mention]]:
+    names = {file.path: own for file, own in files.items()}
+    with context.index.sandbox() as sandbox:
+        return sandbox.call(find_mentions, context.index.database_file, {}, names) if names else {}
+
+
 def _lasting_mentions(comparison: Comparison, names: Mapping[str, Collection[str]]) -> dict[str, list[Mention]]:
     found = comparison.mentions(names, is_in_base=True)
     for path, present in comparison.mentions({path: names[path] for path in names.keys() & comparison.files}).items():
@@ -138,49 +140,11 @@ def _lasting_mentions(comparison: Comparison, names: Mapping[str, Collection[str
     return found
 
 
-def _subject(
-    context: Context, version: Version, symbols: Sequence[StoredSymbol], mentions: Mapping[str, list[Mention]]
-) -> Subject:
-    names, keys = declared_names(version, symbols[0]), {each.key for each in symbols}
-    namesakes = [each for name in names for each in symbols_named(context.db, name) if each.name == name]
-    namesakes = [each for each in namesakes if each.kind not in ("block", "section", "test")]
-    overrides = [{each.source, *each.targets} for own in mentions.values() for each in own if each.form == "override"]
-    while related := {key for group in overrides if group & keys for key in group} - keys:
-        keys |= related
-    known = [*symbols, *(each for each in namesakes if each.key in keys)]
-    keys |= {each.key for each in namesakes if any(_is_same_name(each, member) for member in known)}
-    keys |= _other_parts(context, version, symbols[0], namesakes)
-    family = [symbols[0], *symbols_by_key(context.db, keys - {symbols[0].key}).values()]
-    others = [each for each in namesakes if each.key not in keys]
-    return Subject(family, names, spellings(version, symbols[0]), others)
-
-
-def _other_parts(context: Context, version: Version, symbol: StoredSymbol, namesakes: list[StoredSymbol]) -> set[int]:
-    """Of a class that is written in several files."""
-
-    def namespaces(version: Version, symbol: StoredSymbol) -> set[str]:
-        return {each.declaration.namespace for each in version.entities(symbol)} - {""}
-
-    own = namespaces(version, symbol)
-    others = (each for each in namesakes if own and each.kind == "class")
-    return {each.key for each in others if own & namespaces(indexed_version(context, file_of(context, each)), each)}
-
-
-def _is_same_name(other: StoredSymbol, symbol: StoredSymbol) -> bool:
-    """A constructor, a stub or another accessor. An overload is a method of its own."""
-    language = language_of(symbol.path)
-    if other.parent == symbol.key:
-        return symbol.kind == "class"
-    if other.qualified_name != symbol.qualified_name or not language or (language.overloads and symbol.kind != "class"):
-        return False
-    return other.path in (symbol.path, *stub_paths(symbol.path)) or symbol.path in stub_paths(other.path)
-
-
 def _links_to(context: Context, keys: Collection[int]) -> list[tuple[str, int, Link]]:
     db = context.db
-    ids = {edge.file for edge in edges_to(db, keys, LINKING)} | {
-        f for key in keys for f, _ in ambiguous_links_to(db, key)
-    }
+    ids = {edge.file for edge in edges_to(db, keys, LINKING)}
+    ids |= {file for key in keys for file, _ in ambiguous_links_to(db, key)}
+    # A link from a symbol to itself makes no edge.
     ids |= {symbol.file for symbol in symbols_by_key(db, keys).values()}
     links = ((file.path, link) for file in files_by_id(db, ids).values() for link in links_in_file(db, file.id))
     return [(path, link.line, link) for path, link in links if not set(link.targets).isdisjoint(keys)]
@@ -193,24 +157,25 @@ def _of_subject(
     mentions: Mapping[str, list[Mention]],
     links: Iterable[tuple[str, int, Link]],
 ) -> list[Reference]:
-    found = list(_declarations(context, subject))
+    found, languages = list(_declarations(context, subject)), {family_of(subject.symbol.language)}
+    for path, first, link in links:
+        if subject.keys.intersection(link.targets) and not link.is_implied and (file := file_at(context.db, path)):
+            # A schema's columns are used from another language.
+            languages.add(family_of(file.language))
+            named = (line_naming(context.lines(file.id), first, name, link) for name in subject.spellings)
+            found += (_reference(context, path, line, "link", link.status) for line in named if line)
     for file in files:
         lines, own = context.lines(file.id), [each for each in mentions[file.path] if each.line]
         is_near = file.path == subject.symbol.path or any(subject.keys.intersection(each.targets) for each in own)
-        is_near = is_near or bool(subject.owner and whole_words(subject.owner).search(read_text(context.db, file.id)))
-        for mention in own:
-            if verdict := subject.judge(mention, file, lines[mention.line - 1], is_near):
-                found.append(_reference(context, file.path, mention.line, *verdict))
-    for path, first, link in links:
-        if subject.keys.intersection(link.targets) and not link.is_implied and (file_ := file_at(context.db, path)):
-            for name in subject.spellings:
-                if line := line_naming(context.lines(file_.id), first, name, link):
-                    found.append(_reference(context, path, line, "link", link.status))
+        is_near = is_near or bool(subject.owner and any(map(whole_words(subject.owner).search, lines)))
+        around = Surroundings(file, is_code=family_of(file.language) in languages, is_near=is_near)
+        verdicts = ((each.line, judge(subject, around, each, lines[each.line - 1])) for each in own)
+        found += (_reference(context, file.path, line, *verdict) for line, verdict in verdicts if verdict)
     return _surest(found)
 
 
 def _declarations(context: Context, subject: Subject) -> Iterator[Reference]:
-    for each in subject.family[1:]:
+    for each in subject.relatives:
         is_twin = each.qualified_name == subject.symbol.qualified_name or each.parent == subject.symbol.key
         kind: Kind = "stub" if is_stub(each.path) else "alias" if is_twin else "override"
         yield _reference(context, each.path, each.line, kind, "resolved")

@@ -1,21 +1,17 @@
 """Whether a line that has a symbol's name means that symbol, and in which way."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from codedossier.linking.mentions import Mention
-from codedossier.operations.review.names import family_of, is_compound
+from codedossier.operations.review.names import fits, is_compound
+from codedossier.operations.review.references.subject import Subject
 from codedossier.store.files import File
 from codedossier.store.graph import Status
-from codedossier.store.symbols import StoredSymbol
 
 Kind = Literal["call", "value", "import", "alias", "override", "stub", "mock", "link", "doc"]
-Verdict = tuple[Kind, Status]
 
-_KINDS: dict[str, Kind] = {"call": "call", "import": "import", "alias": "alias", "mock": "mock", "override": "override"}
+# For each form of mention that a language binds.
+BOUND_KINDS: dict[str, Kind] = {"call": "call", "value": "value", "import": "import", "alias": "alias", "mock": "mock"}
 # A word in prose that is set as code, or qualified, or called.
 _AS_CODE = r"(?:[`#]|\w\.|::|\{@link |<code>|\[)NAME(?!\w)|(?<!\w)NAME[(`]"
 # A string that is the name, or a path or list that has it; and the same in a template or a file of settings.
@@ -23,82 +19,63 @@ _QUOTED = r"""["':.#]-?NAME(?:["'.,)\]]|\s*$)|:NAME(?!\w)|%[iIwW].*\bNAME"""
 _IN_MARKUP = r"""[.{"'|]NAME(?![\w-])|\{[{%]\s*NAME|^\s*NAME\s*[:=]"""
 
 
-@dataclass(frozen=True)
-class Subject:
-    # The symbol, then all that must keep the same name: overrides, stubs, accessors and constructors.
-    family: Sequence[StoredSymbol]
-    # Those that it declares, and those together with what frameworks derive from them.
-    names: set[str]
-    spellings: set[str]
-    # The other symbols of those names.
-    namesakes: Sequence[StoredSymbol]
+class Surroundings(NamedTuple):
+    file: File
+    # Its language can use the symbol.
+    is_code: bool
+    # It uses the symbol on another line, or names its class.
+    is_near: bool
 
-    @property
-    def symbol(self) -> StoredSymbol:
-        return self.family[0]
 
-    @cached_property
-    def keys(self) -> set[int]:
-        return {each.key for each in self.family}
+def judge(subject: Subject, around: Surroundings, mention: Mention, line: str) -> tuple[Kind, Status] | None:
+    if not mention.status:
+        return (kind, "ambiguous") if (kind := _unbound_kind(subject, around, mention, line)) else None
+    kind = BOUND_KINDS[mention.form]
+    if mention.status == "resolved" and not subject.keys.isdisjoint(mention.targets):
+        return kind, "resolved"
+    return (kind, "ambiguous") if around.is_code and _may_be_bound(subject, around, mention) else None
 
-    @cached_property
-    def owner(self) -> str:
-        """The class that it is a member of. Empty if there is none."""
-        is_member = self.symbol.kind == "method" or (self.symbol.kind == "field" and self.symbol.parent)
-        return "".join(re.findall(r"\w+", self.symbol.qualified_name)[-2:-1]) if is_member else ""
 
-    @cached_property
-    def _declarations(self) -> set[tuple[str, int]]:
-        return {(each.path, each.line) for each in self.namesakes}
+def _is_telling(subject: Subject, mention: Mention) -> bool:
+    """Nothing else has the name, and no library is likely to."""
+    return is_compound(mention.name) and not subject.namesakes
 
-    def judge(self, mention: Mention, file: File, line: str, is_near: bool) -> Verdict | None:
-        """`is_near` says that the file uses the symbol elsewhere, or names its class."""
-        kind = _KINDS.get(mention.form, "value")
-        is_ours = not self.keys.isdisjoint(mention.targets)
-        if mention.status == "resolved":
-            # A guess for a namesake may be wrong, and what has no symbol may be named after ours.
-            is_doubtful = is_near and (mention.is_guess or not mention.targets)
-            return (kind, "resolved") if is_ours else (kind, "ambiguous") if is_doubtful else None
-        is_code = family_of(file.language) == family_of(self.symbol.language)
-        if mention.status:
-            is_open = mention.status != "external" and (not mention.targets or mention.form == "call")
-            is_possible = is_open and (self.owner or not self.namesakes) and (is_near or self._is_telling(mention))
-            return (kind, "ambiguous") if is_code and (is_ours or is_possible or self._is_loose(mention)) else None
-        if mention.name not in self.names and mention.form != "markup":
-            return None
-        if (file.path, mention.line) in self._declarations and mention.form in ("name", "key"):
-            return None
-        if found := self._unbound_kind(mention, file, line, is_near, is_code):
-            return found, "ambiguous"
+
+def _may_be_bound(subject: Subject, around: Surroundings, mention: Mention) -> bool:
+    """For a use that is bound to something else, to several things, or to nothing."""
+    if mention.status == "resolved":
+        # A guess may be wrong, and what has no symbol may be named after ours, as an embedded field is.
+        return around.is_near and (mention.is_guess or not mention.targets)
+    if mention.status == "external":
+        return bool(subject.owner) and _is_telling(subject, mention) and mention.form != "import"
+    if not subject.keys.isdisjoint(mention.targets) or (
+        subject.owner and mention.status == "ambiguous" and not mention.targets
+    ):
+        return True
+    is_open = (not mention.targets or mention.form == "call") and bool(subject.owner or not subject.namesakes)
+    return is_open and (around.is_near or _is_telling(subject, mention))
+
+
+def _unbound_kind(subject: Subject, around: Surroundings, mention: Mention, line: str) -> Kind | None:
+    file, form, name = around.file, mention.form, mention.name
+    is_telling, is_likely = _is_telling(subject, mention), around.is_near or not subject.namesakes
+    is_other = form in ("name", "key") and (file.path, mention.line) in subject.lines_of_namesakes
+    if is_other or (name not in subject.names and form != "markup"):
         return None
-
-    def _is_loose(self, mention: Mention) -> bool:
-        """A member of something unknown, which may be anything; or of a library's, with a name that no library has."""
-        if mention.status == "external":
-            return bool(self.owner) and self._is_telling(mention) and mention.form != "import"
-        return bool(self.owner) and mention.status == "ambiguous" and not mention.targets
-
-    def _is_telling(self, mention: Mention) -> bool:
-        return is_compound(mention.name) and not self.namesakes
-
-    def _unbound_kind(self, mention: Mention, file: File, line: str, is_near: bool, is_code: bool) -> Kind | None:
-        def fits(pattern: str) -> bool:
-            return bool(re.search(pattern.replace("NAME", re.escape(mention.name)), line))
-
-        is_telling, is_class = self._is_telling(mention), self.symbol.kind == "class"
-        is_likely = is_near or not self.namesakes
-        if mention.form == "comment" or file.role == "documentation":
-            is_own = any(x.path == file.path and x.comment_line <= mention.line <= x.line for x in self.family)
-            is_meant = is_own or is_telling or (is_likely and (fits(_AS_CODE) or is_compound(mention.name)))
-            return "doc" if is_meant else None
-        if mention.form in ("string", "markup"):
-            is_meant = is_telling or (is_likely and fits(_QUOTED if mention.form == "string" else _IN_MARKUP))
-            return "link" if is_meant and file.role != "migration" else None
-        if not is_code:
-            return "link" if is_telling else None
-        if mention.form == "key":
-            return "value" if (self.symbol.kind == "field" and self.owner) or is_telling or is_near else None
-        if mention.form == "member":
-            return "value" if self.owner or is_likely else None
+    if form == "comment" or file.role == "documentation":
+        documented = (each for each in (subject.symbol, *subject.relatives) if each.path == file.path)
+        is_own = any(each.comment_line <= mention.line <= each.line for each in documented)
+        return "doc" if is_own or (is_likely and (is_compound(name) or fits(_AS_CODE, name, line))) else None
+    if form in ("string", "markup"):
+        is_meant = is_telling or (is_likely and fits(_QUOTED if form == "string" else _IN_MARKUP, name, line))
+        return "link" if is_meant and file.role != "migration" else None
+    if not around.is_code:
+        return "link" if is_telling else None
+    if form == "key":
+        is_meant = is_telling or around.is_near or bool(subject.symbol.kind == "field" and subject.owner)
+    elif form == "member":
+        is_meant = is_likely or bool(subject.owner)
+    else:
         # A bare name that the language did not bind is a local variable, unless it is a type's.
-        return "value" if is_likely and (is_class or mention.form == "import") else None
+        is_meant = is_likely and (subject.symbol.kind == "class" or form == "import")
+    return "value" if is_meant else None
