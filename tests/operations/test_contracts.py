@@ -67,6 +67,7 @@ APPLICATION = """
         @patch("notes.text.shorten")
         def test_listing(self, fake):
             self.client.get("/notes/")
+            self.assertEqual(self.home, "/notes/?page=1")
     #- api/package.json
     {"dependencies": {"express": "5", "@prisma/client": "6"}}
     #- api/.env
@@ -217,13 +218,13 @@ def test_what_frameworks_tie_together_is_left_behind(app):
         ["error", "api/bus.js:3"],
         ["error", "app/views/books/show.html.erb:1"],
         ["error", "notes/templates/notes/home.html:1"],
-        ["error", "notes/tests.py:6"],
+        ["error", "notes/tests.py:6", "notes/tests.py:7"],
         ["error", "notes/views.py:10"],
         ["error", "notes/views.py:10"],
         ["error", "notes/views.py:8"],
         ["warning", "store/ItemMapper.xml:2"],
     ]
-    assert found["The route ANY /notes/ became ANY /memos/"] == ["error", "notes/tests.py:6"]
+    assert found["The route ANY /notes/ became ANY /memos/"] == ["error", "notes/tests.py:6", "notes/tests.py:7"]
 
 
 def test_renames_that_are_carried_through_and_a_stricter_guard_raise_nothing(app):

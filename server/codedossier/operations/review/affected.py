@@ -3,6 +3,7 @@
 import re
 
 from codedossier.graph.walk import Reach
+from codedossier.linking.wiring_changes import JoinedRoute
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import AffectedRoute
@@ -18,9 +19,8 @@ _JOB = re.compile(r"task|job|schedul|cron|process|worker|command|listener|consum
 
 def distances_from_change(comparison: Comparison) -> dict[int, int]:
     """Of all that runs changed code. A page that only links to a route does not run it."""
-    reach = Reach.starting_at(
-        comparison.context.db, (x.body.symbol.key for x in comparison.changes if x.new), "callers"
-    )
+    keys = (change.body.symbol.key for change in comparison.changes if change.new)
+    reach = Reach.starting_at(comparison.context.db, keys, "callers")
     while reach.frontier and len(reach.distances) <= _MAX_REACHED:
         reach.widen(_RUNNING)
     return reach.distances
@@ -28,20 +28,17 @@ def distances_from_change(comparison: Comparison) -> dict[int, int]:
 
 def affected_routes(comparison: Comparison, distances: dict[int, int]) -> list[AffectedRoute]:
     """The nearest first. One whose URL or hooks changed is as near as one whose handler did."""
-    db = comparison.context.db
-    rewired = set[str]()
+    db, rewired = comparison.context.db, list[JoinedRoute]()
     if comparison.wiring:
-        before, after = ({(each.title, each.hooks): each for each in side.routes} for side in comparison.wiring)
-        rewired = {after[key].title for key in after.keys() - before.keys()}
-        handlers = {handler for route in after.values() if route.title in rewired for handler in route.handlers}
-        distances = dict.fromkeys(handlers, -1) | distances
-    ranked = [(0 if x.title in rewired else distances[x.handler], x) for x in routes_of(db, distances) if not x.is_test]
-    ranked = sorted((each for each in ranked if each[0] >= 0), key=lambda each: each[0])
-    symbols = symbols_by_key(db, (route.handler for _, route in ranked))
+        known = {(each.title, each.hooks) for each in comparison.wiring[0].routes}
+        rewired = [each for each in comparison.wiring[1].routes if (each.title, each.hooks) not in known]
+    found = {(x.title, x.handler): distances[x.handler] for x in routes_of(db, distances) if not x.is_test}
+    found |= {(each.title, handler): 0 for each in rewired for handler in each.handlers}
+    symbols = symbols_by_key(db, (handler for _, handler in found))
     return [
-        AffectedRoute(route=route.title, handler=Symbol.of(symbols[route.handler]), distance=distance)
-        for distance, route in ranked
-        if route.handler in symbols
+        AffectedRoute(route=title, handler=Symbol.of(symbols[handler]), distance=distance)
+        for (title, handler), distance in sorted(found.items(), key=lambda each: each[1])
+        if handler in symbols
     ]
 
 

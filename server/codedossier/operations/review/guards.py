@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from codedossier.linking.wiring_changes import JoinedRoute
 from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.lost_routes import COMPUTED
 from codedossier.operations.review.report import Finding
 from codedossier.operations.review.versions import Version
 from codedossier.store.links import StoredRoute, all_routes
@@ -81,7 +82,9 @@ def _lost_hooks(comparison: Comparison) -> Iterator[tuple[_Loss, str, int]]:
     known = {route.title for route in before.routes}
     for old in before.routes:
         verb, handlers = old.title.partition(" ")[0], tuple(map(comparison.key_now, old.handlers))
-        renamed = [each for each in by_handler[verb, handlers] if each.title not in known and "…" not in each.title]
+        renamed = [
+            each for each in by_handler[verb, handlers] if each.title not in known and COMPUTED not in each.title
+        ]
         heirs = [each for each in by_title[old.title] if each.handlers == handlers] or by_title[old.title] or renamed
         losses = [_lost_guards(comparison, old, new) for new in heirs]
         if heirs and all(losses) and heirs[0].handlers:

@@ -37,6 +37,10 @@ class Breach(NamedTuple):
         return cls(text, new.path, new.line, not change.new, change)
 
 
+# Of one use. None if it is not broken.
+Verdict = tuple[Breach, Severity] | None
+
+
 class Leftover(NamedTuple):
     breach: Breach
     location: Location

@@ -7,19 +7,19 @@ from rapidfuzz import fuzz
 
 from codedossier.ir.links import Flag
 from codedossier.ir.wiring import Offer
-from codedossier.linking.wiring_changes import JoinedRoute, Wiring
+from codedossier.linking.wiring_changes import Wiring
 from codedossier.model import Channel
 from codedossier.operations.answers.lookup import file_of
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover
+from codedossier.operations.review.leftovers import Breach, Leftover, Verdict
+from codedossier.operations.review.lost_routes import COMPUTED, lost_request, quoted_urls
 from codedossier.operations.review.names import line_naming
-from codedossier.operations.review.report import Location, Severity
+from codedossier.operations.review.report import Location
 from codedossier.operations.review.versions import indexed_version
 from codedossier.store.links import Link
 from codedossier.store.symbols import symbols_by_key
 from codedossier.syntax.source import whole_words
 
-_COMPUTED = "…"
 _NOUNS: dict[Channel, str] = {
     "route": "route",
     "request": "route",
@@ -29,8 +29,6 @@ _NOUNS: dict[Channel, str] = {
     "query": "statement or table",
     "config": "setting",
 }
-
-_Verdict = tuple[Breach, Severity] | None
 
 
 def lost_links(comparison: Comparison) -> Iterator[Leftover]:
@@ -45,23 +43,29 @@ def lost_links(comparison: Comparison) -> Iterator[Leftover]:
                 yield from _lost(comparison, path, line, was, on_line)
         if path in comparison.files:
             yield from _misled(comparison, path, links, present)
+    yield from quoted_urls(comparison)
 
 
 def _lost(comparison: Comparison, path: str, line: int, was: Link, on_line: list[Link]) -> Iterator[Leftover]:
     """For a link whose line is still there."""
     now = next((each for each in on_line if each.name == was.name), None)
     if was.channel == "request" and was.routes:
-        verdict = now and _lost_request(comparison, was, now)
+        verdict = now and lost_request(comparison, was, now)
     elif was.channel in ("config", "event") or (was.channel == "query" and now):
         verdict = _lost_offer(comparison, was, now)
     else:
         verdict = None
     if verdict:
         breach, severity = verdict
-        named = line_naming(comparison.lines(path), line, was.name.rpartition(".")[2], was)
-        yield Leftover(breach, comparison.location(path, named or line), severity)
+        yield Leftover(breach, _location(comparison, path, line, was), severity)
     elif not was.routes and not (now and _leads_somewhere(comparison, was, now)):
         yield from _lost_targets(comparison, path, line, was, {key for each in on_line for key in each.targets})
+
+
+def _location(comparison: Comparison, path: str, first: int, link: Link) -> Location:
+    """A link starts at the first line of its call, and its name may stand further down."""
+    name = link.name.rpartition(" " if link.channel in ("request", "template") else ".")[2]
+    return comparison.location(path, line_naming(comparison.lines(path), first, name, link) or first)
 
 
 def _leads_somewhere(comparison: Comparison, was: Link, now: Link) -> bool:
@@ -81,7 +85,7 @@ def _lost_targets(comparison: Comparison, path: str, line: int, was: Link, reach
     """Its target is gone: a template's file, or a symbol that it names in a string or a keyword."""
     if was.channel == "template":
         for template in filter(None, map(comparison.removed_file_of, was.targets)) if not reached else ():
-            yield Leftover(_removed_template(comparison, template), comparison.location(path, line))
+            yield Leftover(_removed_template(comparison, template), _location(comparison, path, line, was))
         return
     for change in filter(None, map(comparison.breaking.get, was.targets)):
         if change.kind == "edited" or (change.new and change.new.symbol.key in reached):
@@ -100,41 +104,7 @@ def _removed_template(comparison: Comparison, path: str) -> Breach:
     return Breach(f"The template {path} was removed", path, 1, is_in_base=True)
 
 
-def _lost_request(comparison: Comparison, was: Link, now: Link) -> _Verdict:
-    assert comparison.wiring
-    before, after = comparison.wiring
-    handlers = set(map(comparison.key_now, was.targets))
-    if now.status == "external" or not handlers.isdisjoint(now.targets) or set(was.routes) & set(now.routes):
-        return None
-    # A route with more parameters, such as a proxy's, catches a request that was not meant for it.
-    if now.routes and min(map(_vagueness, now.routes)) <= min(map(_vagueness, was.routes)):
-        return None
-    if not (old := next((each for each in before.routes if each.title in was.routes), None)):
-        return None
-    known = {(each.title, each.name) for each in before.routes}
-    heirs = [each for each in after.routes if handlers & set(each.handlers) and (each.title, each.name) not in known]
-    if any(_COMPUTED in each.title for each in heirs):
-        return None
-    if not heirs:
-        # It may be registered in a way that is not followed.
-        is_handled = bool(symbols_by_key(comparison.context.db, handlers))
-        breach = Breach(f"The route {old.title} was removed", old.path, old.line, is_in_base=True)
-        return breach, "warning" if is_handled or now.routes else "error"
-    heir = max(heirs, key=lambda each: fuzz.ratio(each.title, old.title))
-    return _changed_route(old, heir), "warning" if now.routes else "error"
-
-
-def _vagueness(title: str) -> int:
-    return -sum(bool(segment) and "{" not in segment for segment in title.partition(" ")[2].split("/"))
-
-
-def _changed_route(old: JoinedRoute, new: JoinedRoute) -> Breach:
-    if old.title == new.title:
-        return Breach(f"The route {old.title} is no longer named {old.name}", new.path, new.line)
-    return Breach(f"The route {old.title} became {new.title}", new.path, new.line)
-
-
-def _lost_offer(comparison: Comparison, was: Link, now: Link | None) -> _Verdict:
+def _lost_offer(comparison: Comparison, was: Link, now: Link | None) -> Verdict:
     """For a setting, an event or a statement that a changed file no longer offers under its key."""
     assert comparison.wiring
     before, after = comparison.wiring
@@ -191,7 +161,7 @@ def _misled(comparison: Comparison, path: str, before: list[Link], after: list[L
             continue
         lines = {*pair.replacement_of(was.line), comparison.line_now(path, was.line)}
         for now in (each for each in fresh if each.channel == was.channel and each.line in lines):
-            if now.name.count(_COMPUTED) <= was.name.count(_COMPUTED):
+            if now.name.count(COMPUTED) <= was.name.count(COMPUTED):
                 breach = Breach(f"{now.name} leads to no {_NOUNS[now.channel]}, as {was.name} did", path, now.line)
                 yield from (Leftover(breach, each, "warning") for each in _still_offered(comparison, was))
 

@@ -15,6 +15,7 @@ from codedossier.syntax.source import whole_words
 
 # A link starts at the first line of its call, and a column's name may stand this far below.
 _MAX_CALL_LINES = 40
+_FIRST_ARGUMENT_LINES = 4
 _COMPOUND = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
 _MEMBER_KEY = re.compile(r"(?:self\.)?([\w$]+[?!]?)(?:=|\(\))?")
 
@@ -85,5 +86,6 @@ def files_writing(context: Context, names: Collection[str]) -> dict[File, set[st
 def line_naming(lines: Sequence[str], first: int, name: str, link: Link) -> int | None:
     """Where a link that starts at `first` has a name. That may be part of a longer one: `owner__email`, `byEmail`."""
     pattern = re.compile(rf"(?:(?<![^\W_]){re.escape(name)}|{re.escape(name[:1].upper() + name[1:])})(?![a-z0-9])")
-    count = _MAX_CALL_LINES if link.channel == "query" and "." in link.name else 1
+    is_column = link.channel == "query" and "." in link.name
+    count = _MAX_CALL_LINES if is_column else _FIRST_ARGUMENT_LINES if link.name.endswith(name) else 1
     return next((n for n, line in enumerate(lines[first - 1 : first - 1 + count], first) if pattern.search(line)), None)

@@ -47,6 +47,8 @@ def _looks_like_use(mention: Mention, line: str, change: Change) -> bool:
             return is_renamed and mention.name == old.symbol.name and fits(_LISTED, mention.name, line)
         case "key":
             return is_renamed and mention.name == old.symbol.name and old.symbol.kind == "field"
+        case "call":
+            return is_renamed
         case "value":
             return is_renamed or mention.name not in declared_names(old.version, old.symbol)
     return mention.form == "mock"

@@ -46,9 +46,10 @@ def _deletions(pair: FilePair, written: set[str], removed: set[int]) -> Iterator
         return
     before, after = code_lines(old.path, old.lines), code_lines(new.path, new.lines)
     numbers = [n for n in pair.deleted_lines if n in before and n not in removed and before[n] not in written]
-    for replacement, group in groupby(numbers, lambda number: (lines := pair.replacement_of(number), lines.start)):
+    for _, group in groupby(numbers, lambda number: pair.replacement_of(number).start):
         own = list(group)
-        yield Deletion(old.path, own, Hunk([before[n] for n in own], [after[n] for n in replacement[0] if n in after]))
+        replacement = [after[number] for number in pair.replacement_of(own[0]) if number in after]
+        yield Deletion(old.path, own, Hunk([before[number] for number in own], replacement))
 
 
 def find_undone(comparison: Comparison, notes: list[str]) -> list[Finding]:

@@ -1,5 +1,6 @@
 """The files that differ between a base commit and the index, each in both versions."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -74,7 +75,9 @@ class FilePair:
     @cached_property
     def surviving_lines(self) -> dict[int, int]:
         """From a line of the base to the same line now."""
-        return matching_lines(*(each.lines if each else [] for each in self))
+        old, new = ([line.strip() for line in each.lines] if each else [] for each in self)
+        runs = LCSseq.opcodes(old, new).as_matching_blocks()
+        return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
 
     @cached_property
     def written_lines(self) -> dict[int, str]:
@@ -88,15 +91,14 @@ class FilePair:
 
     def replacement_of(self, line: int) -> range:
         """The lines that were written in the place of one of the base, and of those deleted with it."""
-        kept, end = self.surviving_lines, len(self.new.lines) + 1 if self.new else 1
-        first = 1 + max((now for then, now in kept.items() if then < line), default=0)
-        return range(first, min((now for then, now in kept.items() if then >= line), default=end))
+        position = bisect_left(self._anchors, (line, 0))
+        return range(self._anchors[position - 1][1] + 1, self._anchors[min(position, len(self._anchors) - 1)][1])
 
-
-def matching_lines(old: list[str], new: list[str]) -> dict[int, int]:
-    """From each line of one text to the same line in a later one, whatever its indentation."""
-    runs = LCSseq.opcodes([line.strip() for line in old], [line.strip() for line in new]).as_matching_blocks()
-    return {run.a + step: run.b + step for run in runs for step in range(1, run.size + 1)}
+    @cached_property
+    def _anchors(self) -> list[tuple[int, int]]:
+        """The surviving lines in order, between one before the first line and one after the last."""
+        old_end, new_end = (len(each.lines) + 1 if each else 1 for each in self)
+        return [(0, 0), *self.surviving_lines.items(), (old_end, new_end)]
 
 
 def indexed_version(context: Context, file: File) -> Version:
