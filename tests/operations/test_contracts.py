@@ -100,6 +100,13 @@ APPLICATION = """
     }
     app.post("/users", logged, join);
     app.delete("/users/:id", requireAdmin, remove);
+    #- api/profile.js
+    const { PrismaClient } = require("@prisma/client");
+    class Form { nickName = ""; }
+    async function greet() {
+      const user = await new PrismaClient().user.findFirst();
+      return user.nickName;
+    }
     #- store/Item.java
     package store;
     import lombok.Data;
@@ -214,7 +221,7 @@ def test_what_frameworks_tie_together_is_left_behind(app):
     found = findings(app.ask("review"))
     assert sorted(found.values()) == [
         ["error", "api/app.js:10"],
-        ["error", "api/app.js:12"],
+        ["error", "api/app.js:12", "api/profile.js:5"],
         ["error", "api/bus.js:3"],
         ["error", "app/views/books/show.html.erb:1"],
         ["error", "notes/templates/notes/home.html:1"],

@@ -1,7 +1,7 @@
 """Lines that name something which a change removed, renamed or moved."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from codedossier.languages import language_of
@@ -10,7 +10,7 @@ from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.leftovers import Breach, Leftover
 from codedossier.operations.review.names import family_of
-from codedossier.operations.review.orphans import is_markup, orphans
+from codedossier.operations.review.orphans import files_querying_schema, is_markup, orphans, reads_of_columns
 from codedossier.operations.review.overrides import former_bases, former_overrides
 from codedossier.operations.review.report import Severity
 from codedossier.store.files import File, file_at, read_text
@@ -23,7 +23,8 @@ MAX_SUSPECT_FILES = 200
 
 
 def lost_uses(comparison: Comparison, unseen: list[str]) -> Iterator[Leftover]:
-    suspects = _suspects(comparison)
+    querying = files_querying_schema(comparison)
+    suspects = _suspects(comparison, querying)
     if len(suspects) > MAX_SUSPECT_FILES:
         unseen.append(f"Uses of what was removed were looked for in the first {MAX_SUSPECT_FILES} files that name it.")
     suspects = dict(list(suspects.items())[:MAX_SUSPECT_FILES])
@@ -32,20 +33,18 @@ def lost_uses(comparison: Comparison, unseen: list[str]) -> Iterator[Leftover]:
     for file in suspects:
         yield from _lost_in_file(comparison, file, before[file.path], after[file.path])
         yield from orphans(comparison, file, after[file.path])
+        yield from reads_of_columns(comparison, file, after[file.path]) if file.id in querying else ()
         yield from former_overrides(comparison, before[file.path], after[file.path])
     yield from former_bases(comparison)
 
 
-def _suspects(comparison: Comparison) -> dict[File, set[str]]:
+def _suspects(comparison: Comparison, querying: Container[int]) -> dict[File, set[str]]:
     """Files that have one of the names on a line where the graph binds it to nothing, with those names."""
     db, found = comparison.context.db, dict[File, set[str]]()
-    # A schema's columns are used from another language.
-    links = comparison.wiring[0].links.items() if comparison.wiring else ()
-    linking = [path for path, own in links if any(key in comparison.breaking for each in own for key in each.targets)]
-    families = {family_of(language.name) for path in (*comparison.files, *linking) if (language := language_of(path))}
+    families = {family_of(language.name) for path in comparison.files if (language := language_of(path))}
     for file, names in comparison.files_writing_lost_names.items():
         family = family_of(file.language)
-        if not (family in families if family else is_markup(file)):
+        if not (is_markup(file) or file.id in querying or (family and family in families)):
             continue
         names = {name for name in names if _may_have_used(comparison, file, name)}
         pattern, lines = whole_words(*names), enumerate(comparison.context.lines(file.id) if names else (), 1)

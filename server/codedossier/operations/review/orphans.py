@@ -7,8 +7,9 @@ from codedossier.linking.mentions import Mention
 from codedossier.operations.review.changes import Body, Change
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.leftovers import Breach, Leftover
-from codedossier.operations.review.names import declared_names, fits, is_compound, owner_name, spellings
-from codedossier.store.files import File, read_text
+from codedossier.operations.review.names import declared_names, family_of, fits, is_compound, owner_name, spellings
+from codedossier.store.files import File, files_by_id, read_text
+from codedossier.store.graph import edges_to
 from codedossier.store.symbols import StoredSymbol, symbols_named
 from codedossier.syntax.source import whole_words
 
@@ -66,3 +67,27 @@ def _is_only_meaning(comparison: Comparison, file: File, old: Body) -> bool:
     if not rivals and is_compound(old.symbol.name):
         return True
     return is_markup(file) and has_owner_of(old.symbol) and not any(map(has_owner_of, rivals))
+
+
+def _renamed_columns(comparison: Comparison, language: str) -> Iterator[Change]:
+    """Fields of a schema, as a language other than the schema's own sees them."""
+    renamed = (each for each in comparison.breaking.values() if each.kind == "renamed")
+    fields = (each for each in renamed if each.body.symbol.kind == "field")
+    return (each for each in fields if family_of(each.body.symbol.language) != family_of(language))
+
+
+def files_querying_schema(comparison: Comparison) -> set[int]:
+    """Their ids, for a schema in which a column was renamed."""
+    db = comparison.context.db
+    keys = {symbol.key for change in _renamed_columns(comparison, "") for symbol in change.body.version.symbols}
+    files = files_by_id(db, {edge.file for edge in edges_to(db, keys, ["query"])}).values()
+    return {file.id for file in files if any(_renamed_columns(comparison, file.language))}
+
+
+def reads_of_columns(comparison: Comparison, file: File, mentions: list[Mention]) -> Iterator[Leftover]:
+    """The rows of a generated client have no known type, so any member that is not bound may be a column."""
+    written = pair.written_lines if (pair := comparison.files.get(file.path)) else {}
+    unbound = [x for x in mentions if x.form == "value" and x.status != "resolved" and x.line not in written]
+    for change in _renamed_columns(comparison, file.language):
+        for mention in (each for each in unbound if change.old and each.name == change.old.symbol.name):
+            yield Leftover(Breach.of(change), comparison.location(file.path, mention.line), "warning")

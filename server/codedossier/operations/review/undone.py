@@ -1,5 +1,6 @@
 """Fixes that a change takes back."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice
@@ -16,6 +17,9 @@ from codedossier.store.files import repository_heads
 
 # The lines of each may have to be followed through its whole history.
 MAX_FILES = 30
+
+# It comes and goes with the code that needs it, and fixes nothing itself.
+_IMPORT = re.compile(r"(?:import|from|require|use|using [\w.]+;|#include)(?: |$)")
 
 
 def deletions_by_path(files: Mapping[str, FilePair], changes: Iterable[Change]) -> dict[str, list[Deletion]]:
@@ -46,6 +50,7 @@ def _deletions(pair: FilePair, written: set[str], removed: set[int]) -> Iterator
         return
     before, after = code_lines(old.path, old.lines), code_lines(new.path, new.lines)
     numbers = [n for n in pair.deleted_lines if n in before and n not in removed and before[n] not in written]
+    numbers = [number for number in numbers if not _IMPORT.match(before[number])]
     for _, group in groupby(numbers, lambda number: pair.replacement_of(number).start):
         own = list(group)
         replacement = [after[number] for number in pair.replacement_of(own[0]) if number in after]
