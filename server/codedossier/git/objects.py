@@ -107,7 +107,7 @@ class Objects:
         if command not in self._servers:
             self._servers[command] = getattr(self._git, command)(*arguments, istream=PIPE, as_process=True)
             # Unread warnings would fill their pipe and stop it. Python aborts at exit on a buffer that is locked.
-            Thread(target=self._servers[command].proc.stderr.raw.read, daemon=True).start()
+            Thread(target=_discard, args=[self._servers[command].proc.stderr.raw], daemon=True).start()
         process = self._servers[command].proc
         # If it has died, its answer is empty.
         with suppress(OSError):
@@ -115,6 +115,12 @@ class Objects:
             process.stdin.flush()
         answer: IO[bytes] = process.stdout
         return answer
+
+
+def _discard(pipe: IO[bytes]) -> None:
+    """The pipe of a server that is dropped may be closed while this waits on it."""
+    with suppress(OSError, ValueError):
+        pipe.read()
 
 
 def _has_succeeded(status: int) -> bool:
