@@ -16,6 +16,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, 
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
+from codedossier.file_types import globs
 from codedossier.model import DossierError, Kind, Role, UsageError
 
 SETTINGS_FILE = ".dossier.toml"
@@ -56,6 +57,12 @@ def _inside_workspace(path: str) -> str:
     return spelt.as_posix()
 
 
+def _valid_glob(glob: str) -> str:
+    globs((glob,))
+    return glob
+
+
+Glob = Annotated[str, AfterValidator(_valid_glob)]
 Inclusion = Literal["include", "exclude", "only"]
 
 
@@ -112,6 +119,11 @@ class Settings(Table):
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     # The paths of coverage reports.
     coverage: tuple[Annotated[str, AfterValidator(_inside_workspace)], ...] = ()
+    # Globs as in .gitignore: what the index leaves out, and what it takes for tests beside what it knows.
+    exclude: tuple[Glob, ...] = ()
+    tests: tuple[Glob, ...] = ()
+    # The name of a language, or `text`, by a glob.
+    languages: dict[Glob, str] = {}
     history: HistorySettings = HistorySettings()
     presets: dict[str, Preset] = {}
     filters: dict[str, NamedFilter] = {}

@@ -101,7 +101,8 @@ def test_the_script_of_a_vue_file():
         </script>
         """,
         """
-        block (top level) 1,1,1,2
+        template App.vue 1,1,1,1
+        block (top level) 2,2,2,2
         function save 3,3,3,3
         block (top level)~2 4,4,4,4
         """,

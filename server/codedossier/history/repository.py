@@ -12,7 +12,7 @@ from codedossier.model import DossierError
 from codedossier.store.database import snapshot
 from codedossier.store.files import file_at, files_by_id, is_masked, read_text
 from codedossier.syntax.secrets import mask_file
-from codedossier.syntax.source import MAX_FILE_BYTES, decode
+from codedossier.syntax.source import MAX_FILE_BYTES, decode, most_bytes, source_text
 
 MAILMAP = ".mailmap"
 IGNORE_REVS = ".git-blame-ignore-revs"
@@ -43,7 +43,7 @@ class Repository(NamedTuple):
         if is_masked(db, file_id):
             path = files_by_id(db, [file_id])[file_id].path
             with suppress(OSError), (self.root / path).open("rb") as file:
-                if mask_file(path, text := decode(file.read(MAX_FILE_BYTES), self.encoding)) == stored:
+                if mask_file(path, text := source_text(path, file.read(most_bytes(path)), self.encoding)) == stored:
                     return text
         return stored
 

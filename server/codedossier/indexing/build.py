@@ -18,6 +18,7 @@ from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.indexing.stores import Stores
 from codedossier.model import DossierError, StageName
 from codedossier.store.database import Damaged
+from codedossier.store.file_types import file_types_of
 from codedossier.vectors.embeddings import Embeddings
 from codedossier.workers.memory import give_back_freed_memory
 from codedossier.workers.pool import WorkerPool
@@ -52,7 +53,7 @@ class Build:
 
     @property
     def is_outdated(self) -> bool:
-        return self._has_other_rules or self.inputs.has_new_encoding
+        return self._has_other_rules or self.inputs.was_read_otherwise
 
     @property
     def has_symbols(self) -> bool:
@@ -83,7 +84,8 @@ class Build:
         try:
             with database.read() as db:
                 basis = present_basis(db)
-            note = workers.retrying(partial(stage.update, run))
+            with file_types_of(database):
+                note = workers.retrying(partial(stage.update, run))
             save_outcome(database, stage.name, Outcome(basis, note))
         except Damaged as damage:
             self.damaged = damage.path

@@ -5,10 +5,14 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from codedossier.file_types import FileTypes
 from codedossier.indexing.files.discovery import Tree
 from codedossier.indexing.workspace_settings import Check, load_settings
 from codedossier.settings import Settings
 from codedossier.store.database import Database, get_meta, set_meta
+from codedossier.store.file_types import read_file_types, save_file_types
 
 _OPEN_FILES_REMEMBERED = 30
 
@@ -18,8 +22,8 @@ class Inputs:
         self.root, self.tree = root, tree
         self.settings = Settings()
         self.settings_problem: str | None = None
-        # The build's files were read in another encoding than the settings now name.
-        self.has_new_encoding = False
+        # The build's files were read in another encoding, or as other languages or tests, than the settings now say.
+        self.was_read_otherwise = False
         # When the last scan that found a change was asked for, and the last of every file, on the monotonic clock.
         self.changed_at = 0.0
         self.whole_scan_at = self._told_at = time.monotonic()
@@ -34,12 +38,14 @@ class Inputs:
 
     def reload_settings(self, database: Database) -> Settings:
         self.settings, self.settings_problem = load_settings(self.root, database, self._check_settings)
+        wanted = FileTypes(tuple(self.settings.languages.items()), self.settings.tests)
         with database.read() as db:
-            encoding = get_meta(db, "encoding")
+            encoding, stored = get_meta(db, "encoding"), read_file_types(db)
         if not encoding:
             with database.write() as db:
                 set_meta(db, "encoding", encoding := self.settings.encoding)
-        self.has_new_encoding |= encoding != self.settings.encoding
+                save_file_types(db, stored := wanted)
+        self.was_read_otherwise |= encoding != self.settings.encoding or replace(stored, scripts={}) != wanted
         return self.settings
 
     def note_open(self, path: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Concatenate, ParamSpec, TypeVar
 
+from codedossier.file_types import using
 from codedossier.history.compare.texts import Outliner
 from codedossier.indexing.build import Build
 from codedossier.indexing.past import past_build
@@ -18,6 +19,7 @@ from codedossier.indexing.stages.parser_guard import call_with_parser
 from codedossier.indexing.stores import Stores
 from codedossier.settings import Settings
 from codedossier.signals.signal_table import SignalTable
+from codedossier.store.file_types import read_file_types
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.symbol_table import SymbolTable
 from codedossier.store.writing import Extracted
@@ -90,7 +92,7 @@ class IndexSnapshot:
 @contextmanager
 def take_snapshot(build: Build, vectors: VectorIndex | None = None) -> Iterator[IndexSnapshot]:
     inputs, stores = build.inputs, build.stores
-    with stores.database.read() as db:
+    with stores.database.read() as db, using(read_file_types(db)):
         yield IndexSnapshot(
             root=inputs.root,
             settings=inputs.settings,

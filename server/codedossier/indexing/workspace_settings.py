@@ -4,10 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from codedossier.frameworks.own_rules import own_tables
+from codedossier.languages import all_languages
 from codedossier.model import DossierError
 from codedossier.settings import SETTINGS_FILE, BadSetting, Settings, parse_settings
 from codedossier.store.database import Database, get_meta, set_meta
 from codedossier.syntax.source import decode, size_refusal
+from codedossier.wording import unknown_name
 
 # Raises BadSetting. The names of signals and filters are known only to the layers above.
 Check = Callable[[Settings], None]
@@ -24,10 +26,18 @@ def _read(file: Path) -> str:
         raise DossierError(f"{SETTINGS_FILE} is unreadable: {error.strerror}") from None
 
 
+def _check_languages(settings: Settings) -> None:
+    known = ["text", *dict.fromkeys(language.name for language in all_languages())]
+    for glob, name in settings.languages.items():
+        if name not in known:
+            raise BadSetting(("languages", glob), unknown_name("language", name, known))
+
+
 def _parse(text: str, check: Check) -> Settings:
     try:
         settings = parse_settings(text)
         check(settings)
+        _check_languages(settings)
         if settings.frameworks:
             own_tables(settings.frameworks)
         return settings

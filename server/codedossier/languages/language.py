@@ -67,8 +67,11 @@ class Language:
     name: str
     # The grammar's name in tree-sitter-language-pack.
     grammar: str
-    # How a file's name ends, such as ".py", or the whole of it, such as "Rakefile".
+    # How a file's name ends, such as ".py", or the whole of it, such as "Rakefile". Letter case counts only to tell
+    # two endings apart.
     files: tuple[str, ...]
+    # The programs that a script's first line may name, without a version.
+    interpreters: tuple[str, ...] = ()
     # Where `queries` and `branches.scm` lie.
     folder: Path
     queries: tuple[str, ...] = ("definitions.scm",)
@@ -97,6 +100,12 @@ class Language:
     docstring: Callable[[Node], Node | None] | None = None
     # Blanks out what the grammar cannot read, such as markup, leaving all code and every line feed in its place.
     unwrap: Callable[[bytes], bytes] | None = None
+    # Makes code of a file that only holds it, such as a notebook. The result is what is stored and quoted.
+    convert: Callable[[str], str] | None = None
+    # Fits the line that starts each cell of such a file, and gives its name.
+    cell: re.Pattern[str] | None = None
+    # Finds the first and the last line of the markup beside a file's code, which is a template.
+    markup: Callable[[str], tuple[int, int] | None] | None = None
     # With these, a file that does not parse is mended.
     delimiters: Delimiters | None = None
     # Finds runs of statements in a class that belong together, as a title, a first and a last node. Each is a block.

@@ -6,12 +6,12 @@ from codedossier.languages import language_of
 
 _PROGRAMS = frozenset(
     """.ada .adb .apex .asm .bas .cbl .cfc .cfm .clj .cljc .cljs .cls .cob .coffee .cr .cu .d .dart .el .elm .erl .ex
-    .exs .f .f90 .fs .gd .gleam .groovy .hack .hs .ipynb .jl .lisp .lua .m .ml .mm .nim .pas .pl .pm .ps1 .purs .pyx
+    .exs .f .f90 .fs .gd .gleam .groovy .hack .hs .jl .lisp .lua .m .ml .mm .nim .pas .pl .pm .ps1 .purs .pyx
     .r .res .rkt .sc .scala .sol .tcl .vala .vb .zig""".split()  # noqa: SIM905
 )
 # These may call code too, though most of what they hold is something else.
 _TEMPLATES = frozenset(
-    """.ascx .asp .aspx .astro .cshtml .eex .ejs .ftl .gohtml .gsp .hbs .heex .htm .html .j2 .jinja .jinja2 .jsp .jspf
+    """.ascx .asp .aspx .cshtml .eex .ejs .ftl .gohtml .gsp .hbs .heex .htm .html .j2 .jinja .jinja2 .jsp .jspf
     .liquid .mustache .njk .phtml .pug .razor .tmpl .tpl .twig .vm .xaml .xhtml""".split()  # noqa: SIM905
 )
 

@@ -29,6 +29,8 @@ _plain_columns = attrgetter(*_AS_THEY_ARE)
 class Extracted(NamedTuple):
     language: str
     role: Role
+    # The language that its first line names, where its own name does not say.
+    script: str
     lines: int
     garbled: bool
     masked: bool

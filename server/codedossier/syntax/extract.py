@@ -1,5 +1,6 @@
 """The facts of one file, from its path and text alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def extract(path: str, text: str, secrets: Sequence[Span] = ()) -> FileFacts:
     measure_branches(found, matches)
     if language.inline_tests:
         mark_test_code(found, matches)
-    found += [*_top_level_blocks(found, lines), *_groups(language, tree, found)]
+    found += [*_top_level_blocks(found, lines, language.cell), *_groups(language, tree, found)]
     found.sort(key=lambda each: (each.definition.start_line, each.start_byte, -each.end_byte, each.capture != "block"))
     facts.definitions = set_parents(found)
     number(facts.definitions, language.overloads)
@@ -117,15 +118,25 @@ def outline(path: str, text: str) -> list[Definition]:
 def _find(path: str, language: Language, tree: Tree, matches: Matches, lines: list[str]) -> list[Found]:
     if language.is_template and lines:
         return [Found(_template(path, lines), "template", 0, tree.root_node.end_byte, [])]
-    return find_definitions(language, matches, lines, is_test_path(path))
+    found = find_definitions(language, matches, lines, is_test_path(path))
+    if language.markup and (span := language.markup("\n".join(lines))):
+        start = len("\n".join(lines[: span[0] - 1]).encode(errors="replace"))
+        end = len("\n".join(lines[: span[1]]).encode(errors="replace"))
+        # What an expression declares, such as a handler in an object, is part of the markup.
+        found = [each for each in found if not start <= each.start_byte < end]
+        found.append(Found(stretch(path.rpartition("/")[2], "template", *span), "template", start, end, []))
+        found.sort(key=lambda each: each.start_byte)
+    return found
 
 
 def _template(path: str, lines: list[str]) -> Definition:
     return stretch(path.rpartition("/")[2], "template", 1, len(lines))
 
 
-def _top_level_blocks(found: list[Found], lines: list[str]) -> Iterator[Found]:
+def _top_level_blocks(found: list[Found], lines: list[str], cell: re.Pattern[str] | None) -> Iterator[Found]:
     taken = [(each.definition.comment_line, each.definition.end_line) for each in found if not each.parent]
+    # No block reaches from one cell into the next.
+    taken += [(number, number - 1) for number, line in enumerate(lines if cell else (), 1) if cell and cell.match(line)]
     first = 1
     for start, end in [*sorted(taken), (len(lines) + 1, 0)]:
         for block in windows(lines, first, start - 1, "(top level)"):

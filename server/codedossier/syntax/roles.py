@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from codedossier.file_types import in_force
 from codedossier.languages import language_of
 from codedossier.model import Role
 
@@ -87,6 +88,8 @@ def _matches(pattern: str, path: str) -> bool:
 
 
 def is_test_path(path: str) -> bool:
+    if (stated := in_force.get().is_test(path)) is not None:
+        return stated
     language = language_of(path)
     if language and _matches(language.test_paths, path):
         return True

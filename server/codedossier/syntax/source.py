@@ -4,7 +4,11 @@ import re
 
 import webencodings
 
+from codedossier.languages import language_of
+
 MAX_FILE_BYTES = 1_500_000
+# A notebook is mostly pictures. The code in it has the limit of any other file.
+_MAX_CONVERTED_BYTES = 50_000_000
 # Hand-written files have the odd long line, but their average stays far below this.
 MAX_MEAN_LINE_LENGTH = 1000
 
@@ -13,6 +17,17 @@ def decode(data: bytes, encoding: str) -> str:
     """A byte order mark wins over `encoding`, as it does in editors. Every line of the result ends in LF."""
     text: str = webencodings.decode(data, encoding)[0]
     return with_line_feeds(text)
+
+
+def source_text(path: str, data: bytes, encoding: str) -> str:
+    """What is stored of a file, before its secrets are masked."""
+    text, language = decode(data, encoding), language_of(path)
+    return language.convert(text) if language and language.convert else text
+
+
+def most_bytes(path: str) -> int:
+    language = language_of(path)
+    return _MAX_CONVERTED_BYTES if language and language.convert else MAX_FILE_BYTES
 
 
 def with_line_feeds(text: str) -> str:
@@ -24,9 +39,9 @@ def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def size_refusal(size_bytes: int) -> str | None:
-    if size_bytes > MAX_FILE_BYTES:
-        return f"too large: {size_bytes:,} bytes, over the limit of {MAX_FILE_BYTES:,}"
+def size_refusal(size_bytes: int, path: str = "") -> str | None:
+    if size_bytes > MAX_FILE_BYTES and size_bytes > most_bytes(path):
+        return f"too large: {size_bytes:,} bytes, over the limit of {most_bytes(path):,}"
     return None
 
 

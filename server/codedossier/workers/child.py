@@ -20,6 +20,7 @@ from importlib import import_module
 from subprocess import PIPE
 from typing import IO, Any, ParamSpec, TypeVar
 
+from codedossier.file_types import in_force
 from codedossier.model import DossierError, Interrupted
 from codedossier.store.database import Damaged
 from codedossier.workers.memory import limit_heaps
@@ -123,7 +124,7 @@ class Child:
         assert process.stdin and process.stdout
         outcome = "item"
         try:
-            _send(process.stdin, pickle.dumps(job))
+            _send(process.stdin, pickle.dumps((*job, in_force.get())))
             while outcome == "item":
                 outcome, value = pickle.load(process.stdout)
                 if outcome == "item":
@@ -182,7 +183,8 @@ def serve(niceness: int) -> None:
     while True:
         job = jobs.get()
         try:
-            streams, function, args, kwargs = pickle.loads(job)
+            streams, function, args, kwargs, file_types = pickle.loads(job)
+            in_force.set(file_types)
             result = function(*args, **kwargs)
             for item in result if streams else [result]:
                 _send(outgoing, ("item", item))

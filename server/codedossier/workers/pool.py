@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from codedossier.file_types import in_force
 from codedossier.model import Interrupted
 from codedossier.user_files import tuning
 from codedossier.workers.child import Child
@@ -43,7 +44,7 @@ class WorkerPool:
             finally:
                 idle.put(worker)
 
-        threads = ThreadPoolExecutor(1 + len(extra))
+        threads = ThreadPoolExecutor(1 + len(extra), initializer=in_force.set, initargs=(in_force.get(),))
         try:
             yield from threads.map(run, batches)
         finally:

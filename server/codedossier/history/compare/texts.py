@@ -15,7 +15,7 @@ from codedossier.history.compare.hunks import differing_hunks, rebuild_old_lines
 from codedossier.model import Definition
 from codedossier.syntax.behaviour import Behaviour, behaviour
 from codedossier.syntax.extract import outline
-from codedossier.syntax.source import MAX_FILE_BYTES, decode, size_refusal, split_lines, text_refusal
+from codedossier.syntax.source import most_bytes, size_refusal, source_text, split_lines, text_refusal
 
 T = TypeVar("T")
 
@@ -134,7 +134,7 @@ class Texts:
         """Raises Unreadable."""
         if held := self._held.get(blob):
             return held
-        content = self._objects.read(blob.id.hex(), MAX_FILE_BYTES)
-        if content is None or size_refusal(len(content)):
+        content = self._objects.read(blob.id.hex(), most_bytes(blob.path))
+        if content is None or size_refusal(len(content), blob.path):
             raise Unreadable(is_missing=content is None)
-        return self.provide(blob, decode(content, self._encoding))
+        return self.provide(blob, source_text(blob.path, content, self._encoding))

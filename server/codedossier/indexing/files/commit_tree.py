@@ -8,7 +8,7 @@ from codedossier.git.objects import Objects
 from codedossier.indexing.files.discovery import Entry, Listing
 from codedossier.languages import language_of
 from codedossier.model import DossierError
-from codedossier.syntax.source import MAX_FILE_BYTES
+from codedossier.syntax.source import most_bytes
 
 
 class CommitTree:
@@ -24,7 +24,7 @@ class CommitTree:
 
     def read(self, entry: Entry) -> bytes:
         with self._reading:
-            content = self._objects.read(entry.stamp, MAX_FILE_BYTES)
+            content = self._objects.read(entry.stamp, most_bytes(entry.path))
         if content is not None:
             return content
         if not language_of(entry.path):

@@ -46,7 +46,7 @@ class Listing:
             self.skipped[printable] = "its name is not UTF-8"
         elif entry.path.endswith(".dossier-search"):
             self.skipped[entry.path] = "a saved search, which only quotes other files"
-        elif refusal := size_refusal(size_bytes):
+        elif refusal := size_refusal(size_bytes, entry.path):
             self.skipped[entry.path] = refusal
         else:
             self.entries.append(entry)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
-from codedossier.languages import language_of
+from codedossier.file_types import in_force, using
+from codedossier.languages import language_of, script_language
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
 from codedossier.store.symbols import StoredSymbol
@@ -13,7 +15,7 @@ from codedossier.store.writing import NO_FILE, Extracted, Shape
 from codedossier.syntax.extract import extract_masked
 from codedossier.syntax.passages import embedding_texts
 from codedossier.syntax.roles import is_template
-from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines, text_refusal
+from codedossier.syntax.source import MAX_FILE_BYTES, most_bytes, size_refusal, source_text, split_lines, text_refusal
 from codedossier.workers.child import Child
 from codedossier.workers.crash_guard import KEY_BYTES, CrashMarker, Unparsable, guarded_call
 
@@ -62,9 +64,20 @@ def _is_compiled_template(path: str, text: str) -> bool:
 
 def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     """Its rows, or the reason why it is skipped."""
-    if len(data) > MAX_FILE_BYTES:
-        return f"too large: over the limit of {MAX_FILE_BYTES:,} bytes"
-    decoded = decode(data, encoding)
+    if len(data) > most_bytes(path):
+        return f"too large: over the limit of {most_bytes(path):,} bytes"
+    decoded = source_text(path, data, encoding)
+    if not decoded and data.strip(b"\xef\xbb\xbf\xff\xfe \r\n"):
+        return "damaged: its cells cannot be read"
+    if len(data) > MAX_FILE_BYTES and (refusal := size_refusal(len(decoded))):
+        return refusal
+    # This version's first line counts, whatever the stored one says.
+    script = script_language(path, decoded)
+    with using(replace(in_force.get(), scripts={path: script} if script else {})):
+        return _extract_text(path, data, decoded, script)
+
+
+def _extract_text(path: str, data: bytes, decoded: str, script: str) -> Extracted | str:
     if (refusal := text_refusal(decoded)) and not _is_compiled_template(path, decoded):
         return refusal
     text, facts = extract_masked(path, decoded)
@@ -78,6 +91,7 @@ def extract_file(path: str, data: bytes, encoding: str) -> Extracted | str:
     return Extracted(
         language=facts.language,
         role=facts.role,
+        script=script,
         lines=len(lines),
         # A replacement character that the file spells out itself is no fault of the encoding.
         garbled="\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode()),

@@ -8,6 +8,7 @@ from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.linking import join, quoted, relink
 from codedossier.store import graph, links, unused
 from codedossier.store.database import set_meta
+from codedossier.store.file_types import file_types_of
 from codedossier.store.files import generation
 from codedossier.store.graph import PendingFile
 from codedossier.workers.batching import even_batches, open_first
@@ -89,7 +90,7 @@ def _size(files: list[PendingFile]) -> int:
 
 
 def _update(run: StageRun) -> None:
-    with run.inputs.files_lock:
+    with run.inputs.files_lock, file_types_of(run.database):
         link_pending(run)
         _quote(run)
 

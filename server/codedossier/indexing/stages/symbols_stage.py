@@ -8,12 +8,15 @@ from hashlib import sha1
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from codedossier.file_types import globs
 from codedossier.indexing.files.discovery import Entry, Tree, unreadable
 from codedossier.indexing.stages import keyword_sync
 from codedossier.indexing.stages.extraction import extract_all
 from codedossier.indexing.stages.stage import Stage, StageRun
+from codedossier.settings import SETTINGS_FILE
 from codedossier.store import writing
 from codedossier.store.database import set_meta
+from codedossier.store.file_types import file_types_of, save_scripts
 from codedossier.store.files import generation, read_gaps, repository_heads, save_gaps
 from codedossier.store.writing import Extracted, Version
 from codedossier.workers.batching import even_batches, open_first
@@ -86,7 +89,17 @@ def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None
         elif outcome is None:
             writing.restamp_file(db, path, version.stamp)
     if _changes_files(reads, gone):
+        scripts = {path: outcome.script for path, _, outcome in reads if isinstance(outcome, Extracted)}
+        save_scripts(db, dict.fromkeys(gone, "") | scripts)
         set_meta(db, "generation", next_generation)
+
+
+def _excluded_part(exclude: tuple[str, ...], path: str) -> str:
+    """The outermost folder that is left out, or else the file. Empty for one that is not left out."""
+    if not globs(exclude).match_file(path):
+        return ""
+    folders = (path[: at + 1] for at, letter in enumerate(path) if letter == "/")
+    return next((each.rstrip("/") for each in folders if globs(exclude).match_file(each)), path)
 
 
 def update_files(run: StageRun, changed: Collection[str] | None = None) -> bool:
@@ -98,6 +111,9 @@ def update_files(run: StageRun, changed: Collection[str] | None = None) -> bool:
     skips = {path: ("", reason) for path, reason in listing.skipped.items()}
     to_read, gone = [], set(stored)
     for entry in listing.entries:
+        if run.settings.exclude and (part := _excluded_part(run.settings.exclude, entry.path)):
+            skips[part] = "", f"excluded in {SETTINGS_FILE}"
+            continue
         if entry.stamp and (skip := stored_skips.get(entry.path)) and skip[0] == entry.stamp:
             skips[entry.path] = skip
             continue
@@ -127,8 +143,9 @@ def update_files(run: StageRun, changed: Collection[str] | None = None) -> bool:
 def _update(run: StageRun) -> None:
     run = replace(run, settings=run.inputs.reload_settings(run.database))
     changed, told_at = run.inputs.take_changed()
-    if update_files(run, changed):
-        run.inputs.changed_at = told_at
+    with file_types_of(run.database):
+        if update_files(run, changed):
+            run.inputs.changed_at = told_at
     keyword_sync.sync_code(run)
 
 
@@ -137,7 +154,14 @@ STAGE = Stage(
     update=_update,
     schema="files.sql",
     rules=(
-        *("/model.py", "/ir/links.py", "/languages/**", "!/languages/**/*rules.py", "!/languages/*/prelude.*"),
+        *(
+            "/model.py",
+            "/file_types.py",
+            "/ir/links.py",
+            "/languages/**",
+            "!/languages/**/*rules.py",
+            "!/languages/*/prelude.*",
+        ),
         *("/syntax/**", "!/syntax/behaviour.py", "!/languages/*/types.scm"),
         *("/store/schema/files.sql", "/store/packing.py", "/store/writing.py", "/store/keywords.py"),
         *("/indexing/stages/symbols_stage.py", "/indexing/stages/extraction.py", "/indexing/stages/keyword_sync.py"),

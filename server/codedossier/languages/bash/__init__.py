@@ -23,7 +23,8 @@ LANGUAGES = (
     Language(
         name="bash",
         grammar="bash",
-        files=(".sh", ".bash"),
+        files=(".sh", ".bash", ".ksh", ".zsh"),
+        interpreters=("sh", "bash", "dash", "ash", "ksh", "zsh"),
         folder=Path(__file__).parent,
         reader=BashReader,
         rules=BashRules(),

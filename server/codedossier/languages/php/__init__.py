@@ -16,6 +16,7 @@ LANGUAGES = (
         name="php",
         grammar="php",
         files=(".php",),
+        interpreters=("php",),
         folder=Path(__file__).parent,
         reader=QueryReader,
         rules=PhpRules(),

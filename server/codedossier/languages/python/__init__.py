@@ -1,12 +1,14 @@
 """Python."""
 
 import keyword
+from dataclasses import replace
 from pathlib import Path
 
 from tree_sitter import Node
 
 from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, TRIPLE_QUOTED, Delimiters
 from codedossier.languages.language import Language, SetUp, words
+from codedossier.languages.python.notebooks import CELL, as_python
 from codedossier.languages.python.reader import PythonReader
 from codedossier.languages.python.roots import READERS
 from codedossier.languages.python.rules import MIGRATION_PATHS, PythonRules, conftests
@@ -28,35 +30,38 @@ def _docstring(definition: Node) -> Node | None:
     return first if first and first.type == "string" else None
 
 
-LANGUAGES = (
-    Language(
-        name="python",
-        grammar="python",
-        files=(".py", ".pyi", ".pyw"),
-        folder=Path(__file__).parent,
-        reader=PythonReader,
-        rules=PythonRules(),
-        keywords=frozenset(keyword.kwlist) | words("self cls"),
-        comments=("#",),
-        block_comments=(('"""', '"""'), ("'''", "'''")),
-        type_start=_TYPE_START,
-        indents_blocks=True,
-        delimiters=Delimiters(
-            literals=(TRIPLE_QUOTED, TRIPLE_QUOTED.replace('"', "'"), DOUBLE_QUOTED, SINGLE_QUOTED), block_starts=(":",)
-        ),
-        docstring=_docstring,
-        wrappers=words("decorated_definition"),
-        stubs=((".pyi", ".py"),),
-        set_up=SetUp(
-            always=r"def (async)?(?i:set_?up)(_?(?i:class|module|method|function|TestData))?\(|autouse\s*=\s*True",
-            on_request=r"@[\w.]*fixture\b",
-            files=conftests,
-        ),
-        configuration_paths=r"(^|/)(conf|setup|noxfile|settings|settings/\w+|[\w.]+\.conf)\.py$",
-        runners=RUNNERS,
-        manifests=READERS,
-        test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
-        migration_paths=MIGRATION_PATHS,
-        generated_paths=r"_pb2(_grpc)?\.pyi?$",
+_PYTHON = Language(
+    name="python",
+    grammar="python",
+    files=(".py", ".pyi", ".pyw", ".wsgi", "SConstruct", "SConscript", "wscript"),
+    folder=Path(__file__).parent,
+    reader=PythonReader,
+    rules=PythonRules(),
+    keywords=frozenset(keyword.kwlist) | words("self cls"),
+    comments=("#",),
+    block_comments=(('"""', '"""'), ("'''", "'''")),
+    type_start=_TYPE_START,
+    indents_blocks=True,
+    delimiters=Delimiters(
+        literals=(TRIPLE_QUOTED, TRIPLE_QUOTED.replace('"', "'"), DOUBLE_QUOTED, SINGLE_QUOTED), block_starts=(":",)
     ),
+    docstring=_docstring,
+    wrappers=words("decorated_definition"),
+    stubs=((".pyi", ".py"),),
+    set_up=SetUp(
+        always=r"def (async)?(?i:set_?up)(_?(?i:class|module|method|function|TestData))?\(|autouse\s*=\s*True",
+        on_request=r"@[\w.]*fixture\b",
+        files=conftests,
+    ),
+    configuration_paths=r"(^|/)(conf|setup|noxfile|settings|settings/\w+|[\w.]+\.conf)\.py$",
+    runners=RUNNERS,
+    manifests=READERS,
+    test_paths=r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$",
+    migration_paths=MIGRATION_PATHS,
+    generated_paths=r"_pb2(_grpc)?\.pyi?$",
+)
+
+LANGUAGES = (
+    replace(_PYTHON, interpreters=("python", "pypy", "uv")),
+    replace(_PYTHON, files=(".ipynb",), convert=as_python, cell=CELL),
 )

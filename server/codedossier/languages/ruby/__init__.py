@@ -48,7 +48,10 @@ _DELIMITERS = Delimiters(
 _RUBY = Language(
     name="ruby",
     grammar="ruby",
-    files=(".rb", ".rake", ".gemspec", ".ru", "Rakefile", "Gemfile"),
+    files=(
+        *(".rb", ".rake", ".gemspec", ".ru", ".thor", ".podspec", ".rbw"),
+        *("Rakefile", "Gemfile", "Guardfile", "Capfile", "Vagrantfile", "Thorfile", "Fastfile", "Podfile"),
+    ),
     folder=Path(__file__).parent,
     reader=RubyReader,
     rules=RubyRules(),
@@ -72,7 +75,7 @@ _RUBY = Language(
 )
 
 LANGUAGES = (
-    replace(_RUBY, delimiters=_DELIMITERS, unwrap=_mended),
+    replace(_RUBY, delimiters=_DELIMITERS, unwrap=_mended, interpreters=("ruby", "jruby")),
     replace(_RUBY, name="erb", files=(".erb",), queries=(), unwrap=ruby_in_erb, is_template=True),
     replace(_RUBY, name="haml", files=(".haml",), queries=(), unwrap=ruby_in_indented, is_template=True),
     replace(_RUBY, name="slim", files=(".slim",), queries=(), unwrap=ruby_in_indented, is_template=True),

@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, with JSX, and the scripts of Vue and Svelte files."""
+"""TypeScript and JavaScript, with JSX, and the components of Vue, Svelte and Astro."""
 
 import json
 from dataclasses import replace
@@ -11,10 +11,11 @@ from codedossier.languages.delimiters import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH
 from codedossier.languages.language import Language, SetUp, parameter_names, words
 from codedossier.languages.shared.reader import text_of
 from codedossier.languages.typescript.handlers import inline_handler
+from codedossier.languages.typescript.markup import braced_code, markup_lines, vue_code
 from codedossier.languages.typescript.reader import TypeScriptReader
 from codedossier.languages.typescript.rules import TypeScriptRules
 from codedossier.languages.typescript.runners import RUNNERS
-from codedossier.languages.typescript.source import mended, scripts
+from codedossier.languages.typescript.source import mended
 
 _COMMENTED_JSON = (
     "tsconfig*.json",
@@ -71,16 +72,18 @@ _TYPESCRIPT = Language(
 )
 
 LANGUAGES = (
-    replace(_TYPESCRIPT, unwrap=mended),
+    replace(_TYPESCRIPT, unwrap=mended, interpreters=("deno", "bun", "tsx", "ts-node")),
     replace(_TYPESCRIPT, grammar="tsx", files=(".tsx",)),
     # One grammar for both keeps one set of node types, and it reads most of Flow's annotations too.
     replace(
         _TYPESCRIPT,
         name="javascript",
         grammar="tsx",
-        files=(".js", ".jsx", ".mjs", ".cjs"),
+        files=(".js", ".jsx", ".mjs", ".cjs", ".es6", ".jsm", ".gs", "Jakefile"),
+        interpreters=("node", "nodejs", "zx"),
         queries=("definitions.scm", "untyped.scm"),
     ),
-    replace(_TYPESCRIPT, name="vue", files=(".vue",), unwrap=scripts),
-    replace(_TYPESCRIPT, name="svelte", files=(".svelte",), unwrap=scripts),
+    replace(_TYPESCRIPT, name="vue", files=(".vue",), unwrap=vue_code, markup=markup_lines),
+    replace(_TYPESCRIPT, name="svelte", files=(".svelte",), unwrap=braced_code, markup=markup_lines),
+    replace(_TYPESCRIPT, name="astro", grammar="tsx", files=(".astro",), unwrap=braced_code, markup=markup_lines),
 )

@@ -28,7 +28,7 @@ class LibraryReader(TypeReader):
             component = self.member(self.term(Op.IMPORT, lazy[1]), "default")
             self.site("call", self.call(component, self.term(Op.SPREAD)), nodes[0], "default")
             return call
-        if _WRAPS_COMPONENT.fullmatch(name) and self._is_component(arguments[0]):
+        if name == "defineComponent" or (_WRAPS_COMPONENT.fullmatch(name) and self._is_component(arguments[0])):
             return self.term(Op.HOLDS, "", (self.type_of(arguments[0]), call))
         typed = self._store(self._imported(root), callee, arguments)
         return self.term(Op.HOLDS, "", (typed, call)) if typed else call

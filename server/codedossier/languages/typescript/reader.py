@@ -6,6 +6,7 @@ from tree_sitter import Node
 from codedossier.ir.links import MODULE, NO_SYMBOL, SELF, UNKNOWN, Declaration, Flag, Op, Use
 from codedossier.languages.shared.reader import child_of_type, children
 from codedossier.languages.typescript.expressions import FUNCTIONS, ExpressionReader
+from codedossier.languages.typescript.markup import COMPONENT_FILES
 
 # The position of the declaration that holds what other files can import.
 EXPORTS = 1
@@ -20,6 +21,8 @@ class TypeScriptReader(ExpressionReader):
         self.declarations.append(Declaration("module", "exports"))
         self._expandos: dict[int, int] = {}
         self.read_all(node)
+        if self.path.endswith(COMPONENT_FILES):
+            self._export_markup()
         is_script = not self.declarations[EXPORTS].members and all(term.op != Op.IMPORT for term in self.terms)
         if is_script and self.path.endswith((".js", ".d.ts")):
             shared = self.declare("module", GLOBALS)
@@ -28,6 +31,14 @@ class TypeScriptReader(ExpressionReader):
                 for member in members:
                     if self.declarations[member].form != "variable":
                         self.add_member(shared, member)
+
+    def _export_markup(self) -> None:
+        """To use a component is to run its markup."""
+        name = self.path.rpartition("/")[2]
+        if name in self.symbols.local_ids:
+            markup = self.declare("function", name)
+            self.declarations[markup].symbol = self.symbols.local_ids.index(name)
+            self._export("default", self.declared(markup))
 
     # Modules
 

@@ -19,9 +19,9 @@ from codedossier.ir.values import (
     union,
 )
 from codedossier.languages.language import words
+from codedossier.languages.typescript.markup import COMPONENT_FILES, markup_words
 from codedossier.languages.typescript.modules import find_module, is_dependency
 from codedossier.languages.typescript.reader import EXPORTS, GLOBALS, WHOLE_MODULE
-from codedossier.languages.typescript.source import markup_words
 from codedossier.languages.typescript.types import ELEMENT
 
 # The runtime's, even where the workspace describes them in a declaration file.
@@ -69,9 +69,20 @@ class TypeScriptRules(Rules):
             return found
         if name in (module.declaration.members or ()):
             return ()
+        if module.unit.path.endswith(".vue") and (found := self._option(linker, module.unit, name)):
+            return found
         return (() if name in _RUNTIME else linker.own_members(linker.namespace(self, GLOBALS), name)) or (
             External(name),
         )
+
+    def _option(self, linker: Linker, unit: Unit, name: str) -> Values:
+        """A Vue component's markup names the members of its options without a receiver."""
+        options = linker.contents(linker.own_members(unit.entity(EXPORTS), "default"))
+        for kind in ("methods", "computed", "components"):
+            found = linker.members(self, linker.contents(linker.members(self, options, kind)), name)
+            if own := tuple(each for each in found if isinstance(each, Reference)):
+                return own
+        return ()
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
         if isinstance(receiver, Tuple):
@@ -103,7 +114,7 @@ class TypeScriptRules(Rules):
 
     def implied_flags(self, linker: Linker, entity: Entity) -> int:
         path = entity.unit.path
-        if not path.endswith((".vue", ".svelte")) or entity.parent.declaration.form == "function":
+        if not path.endswith(COMPONENT_FILES) or entity.parent.declaration.form == "function":
             return 0
         mentioned = linker.remember(("markup", path), lambda: (markup_words(linker.text(path) or ""),))
         return Flag.ENTRY if entity.declaration.name in mentioned[0] else 0

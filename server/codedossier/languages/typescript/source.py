@@ -2,29 +2,8 @@
 
 import re
 
-from codedossier.languages.language import blank
-
-_SCRIPT = re.compile(rb"""^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(.*?)</script>""", re.DOTALL | re.MULTILINE)
 _TYPE_PARAMETERS = re.compile(rb"[ \t]+<(?:[A-Z]|const |$)")
 _ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}'"]|(?<!=)>)$""")
-
-
-def scripts(source: bytes) -> bytes:
-    """Of a Vue or Svelte file."""
-    code = bytearray(blank(source))
-    for script in _SCRIPT.finditer(source):
-        code[script.start(1) : script.end(1)] = script[1]
-    return bytes(code)
-
-
-def markup_words(source: str) -> set[str]:
-    """What a Vue or Svelte file mentions outside its scripts. `<my-list>` and `v-focus` name `MyList` and `vFocus`."""
-    markup = _SCRIPT.sub(b"", source.encode(errors="replace")).decode(errors="replace")
-    found = set(re.findall(r"\w+", markup)) | set(re.findall(r"[\w$]+", markup))
-    for first, *others in (word.split("-") for word in re.findall(r"[\w-]+", markup)):
-        tail = "".join(map(str.capitalize, others))
-        found |= {first + tail, first.capitalize() + tail}
-    return found
 
 
 def mended(source: bytes) -> bytes:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,7 +24,7 @@ from codedossier.store.files import File, all_files, read_links, read_text, skip
 from codedossier.store.packing import decompress
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 from codedossier.store.writing import Extracted
-from codedossier.syntax.source import decode, split_lines
+from codedossier.syntax.source import source_text, split_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,19 +122,19 @@ def _differing(
         with suppress(OSError):
             data = tree.read(entry)
         # A checkout may have converted the line endings of every file.
-        if not file or decode(data, context.index.settings.encoding) != read_text(context.db, file.id):
+        if not file or source_text(entry.path, data, context.index.settings.encoding) != read_text(context.db, file.id):
             yield entry.path, data
 
 
 def _is_legible(context: Context, file: File | None, stored: bytes) -> bool:
-    stored_lines = split_lines(decode(stored, context.index.settings.encoding))
+    stored_lines = split_lines(source_text(file.path, stored, context.index.settings.encoding)) if file else []
     return bool(file and is_legible(stored_lines, context.lines(file.id)))
 
 
 def _extract(context: Context, sandbox: Sandbox, files: list[tuple[str, bytes]]) -> list[Extracted | str]:
     """A new process takes a second to parse, in which this one loads what the checks will need."""
     with ThreadPoolExecutor(1) as thread:
-        extracting = thread.submit(sandbox.extract, files)
+        extracting = thread.submit(copy_context().run, sandbox.extract, files)
         if files:
             all_languages()
             _ = context.index.symbol_table

@@ -17,7 +17,7 @@ from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import SymbolOrPath
 from codedossier.store.history.reading import Change, ChangeKind
 from codedossier.syntax.extract import extract_masked
-from codedossier.syntax.source import MAX_FILE_BYTES, decode, split_lines
+from codedossier.syntax.source import most_bytes, source_text, split_lines
 
 _MAX_CPU_SECONDS = 20
 
@@ -60,10 +60,10 @@ class _File(NamedTuple):
 
 
 def _read(objects: Objects, repository: Repository, commit: str, path: str) -> _File:
-    content = objects.read(f"{commit}:{repository.git_path(path)}", MAX_FILE_BYTES)
-    if content is None or len(content) > MAX_FILE_BYTES:
+    content = objects.read(f"{commit}:{repository.git_path(path)}", most_bytes(path))
+    if content is None or len(content) > most_bytes(path):
         raise DossierError(f"{path} at that commit is " + ("too large to show" if content else "not in this clone"))
-    return _File(path, *extract_masked(path, decode(content, repository.encoding)))
+    return _File(path, *extract_masked(path, source_text(path, content, repository.encoding)))
 
 
 def _definitions(file: _File) -> list[_Version]:
