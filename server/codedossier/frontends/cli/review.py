@@ -13,6 +13,7 @@ from codedossier.frontends.markdown import literal
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.answers.text import printable
 from codedossier.operations.review.report import RULES, SEVERITIES, Finding, Location, Review
+from codedossier.wording import first_few
 
 _SARIF_LINKS = 10
 
@@ -48,6 +49,7 @@ def _finding(finding: Finding, limit: int) -> str:
 def markdown(review: Review) -> str:
     limit = review.limit
     changes = [f"{_title(each)}, {each.extent()}. {_prose(' '.join(each.reasons))}" for each in review.changes]
+    uncovered = [f"{_title(each)}: {first_few(list(map(str, each.lines)), limit)}" for each in review.uncovered]
     lines = [
         f"## {review.title()}",
         *_section("Findings", [_finding(each, limit) for each in review.findings], None),
@@ -55,8 +57,10 @@ def markdown(review: Review) -> str:
         *_section("Other changed files", [f"{literal(x.path)}, {x.change}" for x in review.other_files()], limit),
         *_section("Routes that run it", [literal(each.route) for each in review.routes], limit),
         *_section("Jobs and listeners that run it", list(map(_title, review.jobs)), limit),
+        *_section("Run all tests", list(map(_prose, review.run_all)), limit),
         *_section("Tests to run", [literal(each.path) for each in review.tests], limit),
-        *_section("No test reaches these through resolved calls", list(map(_title, review.untested)), limit),
+        *_section("No way from a test to these is known", list(map(_title, review.untested)), limit),
+        *_section("No test ran these new lines", uncovered, limit),
         *_section("Who knows this code", [f"{literal(each.name)} {each.share:.0%}" for each in review.reviewers], None),
         *_section("Notes", list(map(_prose, review.notes)), None),
     ]

@@ -1,7 +1,8 @@
 """A change, as each check of a review reads it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,15 +10,17 @@ from codedossier.indexing.snapshot import Sandbox
 from codedossier.linking.earlier import EarlierFile, EarlierFiles, link_earlier
 from codedossier.linking.mentions import Mention, find_mentions
 from codedossier.linking.wiring_changes import Wiring, compare_wiring
+from codedossier.model import DossierError
+from codedossier.operations.answers.blind_spots import no_repository
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.changes import Body, Change, find_changes
 from codedossier.operations.review.dependants import Dependants, find_dependants
 from codedossier.operations.review.names import files_writing, members_by_owner, spellings
 from codedossier.operations.review.report import Location
-from codedossier.operations.review.revisions import Sides
-from codedossier.operations.review.versions import FilePair
-from codedossier.store.files import File, file_at
+from codedossier.operations.review.revisions import Sides, choose_sides
+from codedossier.operations.review.versions import FilePair, changed_files
+from codedossier.store.files import File, file_at, repository_heads
 from codedossier.store.graph import LinkedFile
 from codedossier.store.history.reading import Commit, History
 
@@ -29,6 +32,8 @@ class Comparison:
     sandbox: Sandbox
     sides: Sides
     files: dict[str, FilePair]
+    # The changed files that git stores through a filter, so that they cannot be compared.
+    converted: list[str]
     _linked: dict[str, LinkedFile] = field(default_factory=dict)
 
     # Symbols
@@ -153,3 +158,16 @@ class Comparison:
         """Before and after, if any link or route differs."""
         suspects = {file.path for file in self.files_writing_lost_names}
         return self.sandbox.call(compare_wiring, self.context.index.database_file, self._earlier_files, suspects)
+
+
+@contextmanager
+def compared(context: Context, base: str | None = None, commit: str | None = None) -> Iterator[Comparison]:
+    """The working tree with its last commit, unless another `base`, or a `commit` in its place, is given."""
+    root, heads = context.index.root, repository_heads(context.db)
+    if "" not in heads:
+        raise DossierError(f"a change in {root} is told by comparing it with a commit, and {no_repository(context.db)}")
+    sides = choose_sides(root, heads[""], base, commit)
+    as_of = context.index.at_commit(sides.commit, context.cancelled) if sides.commit else nullcontext(context.index)
+    with as_of as index, context.index.sandbox() as sandbox:
+        after = Context(index, context.cancelled) if sides.commit else context
+        yield Comparison(after, sandbox, sides, *changed_files(after, sandbox, sides))

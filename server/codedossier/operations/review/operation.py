@@ -1,31 +1,25 @@
 """The `review` operation."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from pydantic import Field
 
-from codedossier.model import DossierError
-from codedossier.operations.answers.blind_spots import is_own_code, no_repository
+from codedossier.operations.answers.blind_spots import is_own_code
 from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.parts import GitRevision
 from codedossier.operations.answers.text import printable
 from codedossier.operations.review.affected import affected_jobs, affected_routes, distances_from_change
 from codedossier.operations.review.companions import find_companions
-from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.comparison import Comparison, compared
+from codedossier.operations.review.contracts.guards import find_unguarded
+from codedossier.operations.review.contracts.left_behind import find_left_behind
 from codedossier.operations.review.copies import find_copies
 from codedossier.operations.review.cycles import find_cycles
-from codedossier.operations.review.guards import find_unguarded
-from codedossier.operations.review.left_behind import find_left_behind
 from codedossier.operations.review.reach import add_tests
 from codedossier.operations.review.reading import reading_order
 from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
 from codedossier.operations.review.reviewers import find_reviewers
-from codedossier.operations.review.revisions import choose_sides
 from codedossier.operations.review.undone import find_undone
 from codedossier.operations.review.unseen import find_unseen
-from codedossier.operations.review.versions import changed_files
-from codedossier.store.files import all_files, repository_heads, skipped_files
+from codedossier.store.files import all_files, skipped_files
 from codedossier.store.history.reading import caveats
 from codedossier.wording import first_few
 
@@ -36,20 +30,11 @@ class ReviewParameters(Parameters):
     limit: int = Field(8, ge=1, le=10_000, description="How many entries each list shows.")
 
 
-@contextmanager
-def _as_of(context: Context, commit: str | None) -> Iterator[Context]:
-    if not commit:
-        yield context
-        return
-    with context.index.at_commit(commit, context.cancelled) as past:
-        yield Context(past, context.cancelled)
-
-
-def _named_files(comparison: Comparison, converted: list[str]) -> list[ChangedFile]:
+def _named_files(comparison: Comparison) -> list[ChangedFile]:
     """Also those whose text is not compared, such as images and lock files."""
     sides = comparison.sides
     presence = {path: (bool(old), bool(new)) for path, (old, new) in comparison.files.items()}
-    indexed = {file.path for file in all_files(comparison.context.db)} - set(converted)
+    indexed = {file.path for file in all_files(comparison.context.db)} - set(comparison.converted)
     unindexed = {*sides.base_ids, *skipped_files(comparison.context.db)} - indexed - presence.keys() - sides.submodules
     presence |= {
         path: (path in sides.base_ids, bool(sides.id_after(path))) for path in unindexed if sides.differ_at(path)
@@ -88,16 +73,10 @@ def review(context: Context, asked: ReviewParameters) -> Review:
 
     Use it after editing and before calling work done. It runs no tests and does not judge logic.
     """
-    root, heads = context.index.root, repository_heads(context.db)
-    if "" not in heads:
-        raise DossierError(f"a review compares {root} with a commit, and {no_repository(context.db)}")
-    sides = choose_sides(root, heads[""], asked.base, asked.commit)
-    answer = Review(base=sides.base, commit=sides.commit, limit=asked.limit)
-    with _as_of(context, sides.commit) as after, context.index.sandbox() as sandbox:
-        files, converted = changed_files(after, sandbox, sides)
-        comparison = Comparison(after, sandbox, sides, files)
-        answer.files = _named_files(comparison, converted)
-        if files:
+    with compared(context, asked.base, asked.commit) as comparison:
+        sides, converted = comparison.sides, comparison.converted
+        answer = Review(base=sides.base, commit=sides.commit, limit=asked.limit, files=_named_files(comparison))
+        if comparison.files:
             _examine(comparison, answer)
         answer.unseen += find_unseen(comparison, converted)
     answer.notes += answer.unseen

@@ -1,26 +1,21 @@
 """The `tests` operation."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from pydantic import Field
 
 from codedossier.model import DossierError, UsageError
-from codedossier.operations.answers.blind_spots import no_repository
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.likely_tests import TestFile, cut_short, subject_of, suite_of, unknown_ways
 from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import MAX_ENTRIES, GitRevision, Symbol, SymbolOrPath
 from codedossier.operations.answers.text import Text, heading, printable, row, section
-from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.comparison import compared
 from codedossier.operations.review.reach import ChangeTests, tests_of_change, whole_file
-from codedossier.operations.review.revisions import choose_sides
-from codedossier.operations.review.versions import changed_files
 from codedossier.operations.testing.commands import Command, commands_for
 from codedossier.ranking.testing.likelihood import Subject
 from codedossier.ranking.testing.selection import select_tests
 from codedossier.ranking.testing.suite import Suite
-from codedossier.store.files import repository_heads
 from codedossier.store.symbols import symbols_in_file
 from codedossier.wording import counted, first_few
 
@@ -97,16 +92,9 @@ def _named(context: Context, reference: str) -> Subject:
 
 
 def _of_change(context: Context, asked: TestsParameters) -> Tests:
-    root, heads = context.index.root, repository_heads(context.db)
-    if "" not in heads:
-        raise DossierError(f"give `symbols`: {root} has no change to go by, since {no_repository(context.db)}")
-    sides = choose_sides(root, heads[""], asked.base, asked.commit)
-    as_of = context.index.at_commit(sides.commit, context.cancelled) if sides.commit else nullcontext(context.index)
-    with as_of as index, context.index.sandbox() as sandbox:
-        after = Context(index, context.cancelled)
-        files, _ = changed_files(after, sandbox, sides)
-        suite = suite_of(after)
-        answer = _answer(after, suite, tests_of_change(Comparison(after, sandbox, sides, files), suite, asked.thorough))
+    with compared(context, asked.base, asked.commit) as comparison:
+        suite, files = suite_of(comparison.context), comparison.files
+        answer = _answer(comparison.context, suite, tests_of_change(comparison, suite, asked.thorough))
     if not answer.files and not answer.run_all:
         nothing = "Nothing has changed. Give `symbols`, or for committed work `base` (such as main) or `commit`."
         answer.notes.append("The change touches no code that a test is known to run." if files else nothing)

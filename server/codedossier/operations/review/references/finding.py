@@ -10,12 +10,11 @@ from codedossier.model import Channel
 from codedossier.operations.answers.declaration import Context, Part
 from codedossier.operations.answers.lookup import file_of
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
-from codedossier.operations.review.comparison import Comparison
+from codedossier.operations.review.comparison import Comparison, compared
 from codedossier.operations.review.names import family_of, files_writing, line_naming, spellings
 from codedossier.operations.review.references.judging import BOUND_KINDS, Kind, Surroundings, judge
 from codedossier.operations.review.references.subject import Subject, subject_of
-from codedossier.operations.review.revisions import choose_sides
-from codedossier.operations.review.versions import changed_files, indexed_version
+from codedossier.operations.review.versions import indexed_version
 from codedossier.store.files import File, file_at, files_by_id, repository_heads
 from codedossier.store.graph import LINKING, STATUSES, Status, edges_to
 from codedossier.store.links import Link, ambiguous_links_to, links_in_file, links_named
@@ -54,11 +53,10 @@ def of_symbols(context: Context, symbols: Sequence[StoredSymbol]) -> Found:
 
 def of_former_name(context: Context, reference: str) -> Found | None:
     """Lines that are as they were count by what they meant in the last commit."""
-    if not (head := repository_heads(context.db).get("")):
+    if not repository_heads(context.db).get(""):
         return None
-    sides, parts, notes = choose_sides(context.index.root, head, None, None), name_parts(reference), list[str]()
-    with context.index.sandbox() as sandbox:
-        comparison = Comparison(context, sandbox, sides, changed_files(context, sandbox, sides)[0])
+    parts, notes = name_parts(reference), list[str]()
+    with compared(context) as comparison:
         gone = (each for each in comparison.breaking.values() if each.kind in ("renamed", "removed"))
         change = next((each for each in gone if each.old and _fits(each.old.symbol, reference, parts)), None)
         if not change or not (old := change.old):

@@ -6,7 +6,7 @@ from codedossier.languages.language import words
 from codedossier.linking.mentions import Mention
 from codedossier.operations.review.changes import Body, Change
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover
+from codedossier.operations.review.contracts.leftovers import Breach, Leftover
 from codedossier.operations.review.names import declared_names, family_of, fits, is_compound, owner_name, spellings
 from codedossier.store.files import File, files_by_id, read_text
 from codedossier.store.graph import edges_to

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from codedossier.linking.wiring_changes import JoinedRoute, Wiring
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover, Verdict
+from codedossier.operations.review.contracts.leftovers import Breach, Leftover, Verdict
 from codedossier.operations.review.names import files_writing
 from codedossier.store.links import Link, links_in_file
 from codedossier.store.symbols import symbols_by_key

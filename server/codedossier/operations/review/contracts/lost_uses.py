@@ -8,10 +8,10 @@ from codedossier.languages import language_of
 from codedossier.linking.mentions import Mention
 from codedossier.operations.review.changes import Change
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover
+from codedossier.operations.review.contracts.leftovers import Breach, Leftover
+from codedossier.operations.review.contracts.orphans import files_querying_schema, is_markup, orphans, reads_of_columns
+from codedossier.operations.review.contracts.overrides import former_bases, former_overrides
 from codedossier.operations.review.names import family_of
-from codedossier.operations.review.orphans import files_querying_schema, is_markup, orphans, reads_of_columns
-from codedossier.operations.review.overrides import former_bases, former_overrides
 from codedossier.operations.review.report import Severity
 from codedossier.store.files import File, file_at, read_text
 from codedossier.store.graph import STATUSES, importing_paths, sites_in_file

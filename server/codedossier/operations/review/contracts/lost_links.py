@@ -11,8 +11,8 @@ from codedossier.linking.wiring_changes import Wiring
 from codedossier.model import Channel
 from codedossier.operations.answers.lookup import file_of
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover, Verdict
-from codedossier.operations.review.lost_routes import COMPUTED, lost_request, quoted_urls
+from codedossier.operations.review.contracts.leftovers import Breach, Leftover, Verdict
+from codedossier.operations.review.contracts.lost_routes import COMPUTED, lost_request, quoted_urls
 from codedossier.operations.review.names import line_naming
 from codedossier.operations.review.report import Location
 from codedossier.operations.review.versions import indexed_version

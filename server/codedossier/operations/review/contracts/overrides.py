@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codedossier.linking.mentions import Mention
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover
+from codedossier.operations.review.contracts.leftovers import Breach, Leftover
 from codedossier.store.graph import edges_from
 from codedossier.store.symbols import symbols_by_key
 

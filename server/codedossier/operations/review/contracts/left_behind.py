@@ -1,11 +1,11 @@
 """What a change broke: uses of what is gone, calls that no longer fit, and links that lead nowhere."""
 
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import by_breach, finding_of
-from codedossier.operations.review.lost_links import lost_links
-from codedossier.operations.review.lost_uses import lost_uses
+from codedossier.operations.review.contracts.leftovers import by_breach, finding_of
+from codedossier.operations.review.contracts.lost_links import lost_links
+from codedossier.operations.review.contracts.lost_uses import lost_uses
+from codedossier.operations.review.contracts.signatures import misfits
 from codedossier.operations.review.report import Finding
-from codedossier.operations.review.signatures import misfits
 
 
 def find_left_behind(comparison: Comparison, unseen: list[str]) -> list[Finding]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from codedossier.linking.wiring_changes import JoinedRoute
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.lost_routes import COMPUTED
+from codedossier.operations.review.contracts.lost_routes import COMPUTED
 from codedossier.operations.review.report import Finding
 from codedossier.operations.review.versions import Version
 from codedossier.store.links import StoredRoute, all_routes

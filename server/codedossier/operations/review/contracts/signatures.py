@@ -11,7 +11,7 @@ from codedossier.languages import stub_paths
 from codedossier.linking.mentions import GUESSES
 from codedossier.operations.review.changes import Body, Change
 from codedossier.operations.review.comparison import Comparison
-from codedossier.operations.review.leftovers import Breach, Leftover
+from codedossier.operations.review.contracts.leftovers import Breach, Leftover
 from codedossier.operations.review.versions import Version, indexed_version
 from codedossier.store.files import File, file_at, files_by_id
 from codedossier.store.graph import USING, LinkedSite, edges_to, sites_in_file

@@ -1,0 +1,1 @@
+"""What a change breaks for others. Start at `left_behind.py`."""
