@@ -1,134 +1,197 @@
-"""Measures search on any repository, from its own history.
+"""Cases for search, the indexes that they are asked of, and the figures. `fit_search.py` is the command.
 
-The repository is indexed as it stood some commits ago. The subject of each later commit that edited a few source
-functions is a query, and those functions are its answers. Each ingredient of the ranking is then left out in turn.
-
-    .venv/bin/python bench/relevance.py ~/src/flask ~/src/redmine --commits 600
+A case file is named `REPOSITORY.KIND.json`. It has `repo`, the `commit` to index, and `cases`. Each case has `answers`,
+as `[path, first line, last line]`, and one of: a `query`; a `commit`, whose subject is the query; or an `issue` and the
+`blob` that holds its text, in the repository that the file names as `texts`.
 """
 
-import argparse
-import math
-import random
+import json
+import pickle
 import statistics
 import threading
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from hashlib import blake2b
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
+import numpy as np
+
+from codedossier import ranking
 from codedossier.git.commands import open_git
-from codedossier.indexing.past import past_build
+from codedossier.host.location import index_folder
+from codedossier.indexing.builds import Builds
+from codedossier.indexing.fingerprint import essence, fingerprint_of_all
 from codedossier.indexing.snapshot import IndexSnapshot, take_snapshot
-from codedossier.model import text_key
-from codedossier.operations.answers.declaration import Context
-from codedossier.operations.answers.hits import Hit
-from codedossier.operations.answers.measures import view_of
-from codedossier.operations.find.search import search
 from codedossier.operations.risk.backtest import later_commits
-from codedossier.ranking import relevance
+from codedossier.ranking.evidence import Mode, Sources
+from codedossier.ranking.filters import select, with_defaults
+from codedossier.ranking.findings import Findings, find
+from codedossier.ranking.order import best_first
+from codedossier.ranking.presets import check_names, find_preset
+from codedossier.ranking.relevance import Scored
+from codedossier.ranking.rerank import Reranking
 from codedossier.ranking.risk import source_functions
+from codedossier.ranking.view import Rows, View
+from codedossier.settings import Filter, Preset
+from codedossier.store.arrays import Mask
 from codedossier.store.symbols import symbols_by_key
-from codedossier.vectors.embeddings import Embeddings
 
 MOST_FUNCTIONS_EDITED = 3
-MOST_QUERIES = 100
-NAMES_TRIED = 100
-NARROWED = {"preset": "bugHunt", "kinds": ["function", "method"], "tests": "exclude"}
+MOST_CASES = 100
+FUNCTIONS = Filter(kinds=("function", "method"), tests="exclude")
+# Their modules come after the findings, which are kept until any other changes.
+AFTER_FINDINGS = {"order", "rerank", "search", "weights"}
 
 
 class Case(NamedTuple):
+    # A commit's id or an issue's, or else the query.
+    name: str
     query: str
-    answers: Collection[int]
+    # For each function that is an answer, the rows that lie in it.
+    answers: list[Rows]
 
 
-def hits(context: Context, query: str, **arguments: Any) -> list[Hit]:
-    found: Any = search.run(context, search.parse({"query": query, "detail": "locations", **arguments}))
-    return list(found.results)
+class Figures(NamedTuple):
+    # A right function is in the first five; all are in the first ten; one over the rank of the first.
+    hit5: float
+    all10: float
+    mrr10: float
 
 
-def grade(context: Context, cases: list[Case], **arguments: Any) -> tuple[float, float]:
-    """The share of queries with an answer in the first five, and the mean reciprocal rank in the first ten."""
-    ranks = []
-    for query, answers in cases:
-        right = [text_key(hit.id) in answers for hit in hits(context, query, **arguments)]
-        ranks.append(right.index(True) + 1 if any(right) else math.inf)
-    return statistics.mean(rank <= 5 for rank in ranks), statistics.mean(1 / rank for rank in ranks)
+@dataclass(frozen=True)
+class Suite:
+    """A case file, with its index open."""
+
+    repository: str
+    kind: str
+    cases: list[Case]
+    index: IndexSnapshot
+    view: View
+    cache_folder: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}.{self.kind}"
+
+    def preset(self, is_plain: bool = False) -> Preset:
+        return find_preset(self.index.settings, "relevance" if is_plain or self.kind == "questions" else "bugHunt")
+
+    def reranking(self) -> Reranking | None:
+        vectors = self.index.vectors
+        return Reranking(vectors.reranker) if vectors and vectors.reranker else None
+
+    def findings(self, queries: list[str], mode: Mode = "hybrid", is_plain: bool = False) -> list[Findings]:
+        model = self.index.vectors and self.index.vectors.store.model
+        key = blake2b(repr((_rules(), model, queries, mode, is_plain)).encode(), digest_size=8).hexdigest()
+        if not (file := self.cache_folder / f"{self.name}.{key}.pickle").exists():
+            sources, allowed = (
+                Sources(self.index.keywords, self.index.messages, self.index.vectors),
+                self._allowed(is_plain),
+            )
+            file.write_bytes(pickle.dumps([find(self.view, sources, query, allowed, mode) for query in queries]))
+        return pickle.loads(file.read_bytes())
+
+    def _allowed(self, is_plain: bool) -> Mask:
+        filters = [] if is_plain else with_defaults(self.index.settings, FUNCTIONS, self.preset().filter)
+        return select(self.view, filters, int)
+
+    def first_ten(self, scored: Scored) -> Rows:
+        return scored.rows[best_first(self.view, scored, 10)]
+
+
+@cache
+def _rules() -> list[str]:
+    modules = sorted(Path(ranking.__file__).parent.glob("*.py"))
+    return [fingerprint_of_all(), *(essence(file) for file in modules if file.stem not in AFTER_FINDINGS)]
+
+
+def grade(case: Case, hits: Rows) -> Figures:
+    is_right = np.array([np.isin(hits, answer) for answer in case.answers])
+    rank = min(np.flatnonzero(is_right.any(axis=0)) + 1, default=np.inf)
+    return Figures(float(rank <= 5), float(is_right.any(axis=1).all()), float(1 / rank))
+
+
+def mean(figures: Iterable[Figures]) -> Figures:
+    return Figures(*map(statistics.mean, zip(*figures, strict=True)))
 
 
 @contextmanager
-def without(ingredient: str) -> Iterator[None]:
-    if ingredient == "size":
-        with patch.dict(relevance.SIZE_WEIGHTS, dict.fromkeys(relevance.SIZE_WEIGHTS, 0)):
-            yield
-    else:
-        with patch.dict(relevance.WEIGHTS, {ingredient: (0, 0)}):
-            yield
+def open_index(clone: Path, commit: str, work: Path) -> Iterator[IndexSnapshot]:
+    """The checkout borrows the clone's objects but none of its refs, so that later commits stay out of sight."""
+    if not (root := work / f"{clone.name}-{commit[:10]}").exists():
+        root.mkdir(parents=True)
+        open_git(root).init()
+        objects = open_git(clone).rev_parse("--path-format=absolute", "--git-path", "objects")
+        (root / ".git/objects/info/alternates").write_text(f"{objects}\n")
+        open_git(root).checkout("--detach", commit)
+    (folder := index_folder(root)).mkdir(parents=True, exist_ok=True)
+    with closing(Builds(root, folder, check_names, lambda *_: None, lambda: True, lambda _: None)) as builds:
+        build, _ = builds.finish(threading.Event())
+        with take_snapshot(build, builds.embeddings.answering) as index:
+            yield index
 
 
-def measure(index: IndexSnapshot, head: str) -> dict[str, tuple[float, float]]:
-    context = Context(index, threading.Event())
-    view = view_of(context)
-    functions = set(view.symbol_table.keys[source_functions(view)].tolist())
-    edits = [
-        Case(each.subject, functions.intersection(each.symbols))
-        for each in later_commits(index, head)
-        if not each.discounted
-    ]
-    cases = [case for case in edits if 0 < len(case.answers) <= MOST_FUNCTIONS_EDITED][:MOST_QUERIES]
+def view_of(index: IndexSnapshot) -> View:
+    return View(index.db, index.symbol_table, index.signal_table)
+
+
+def cases_from_history(clone: Path, commits_back: int, work: Path) -> Path:
+    """Writes a case file: each later commit that edited a few source functions of an earlier one is a case."""
+    past, head = open_git(clone).rev_parse(f"HEAD~{commits_back}", "HEAD").split()
+    with open_index(clone, past, work) as index:
+        keys = index.symbol_table.keys[source_functions(view_of(index))].tolist()
+        functions, cases = symbols_by_key(index.db, keys), []
+        for commit in later_commits(index, head):
+            edited = [functions[key] for key in commit.symbols if key in functions]
+            if not commit.discounted and 0 < len(edited) <= MOST_FUNCTIONS_EDITED:
+                cases.append(
+                    {"commit": commit.sha, "answers": [[each.path, each.line, each.end_line] for each in edited]}
+                )
     if not cases:
-        raise SystemExit(f"No later commit in {index.root} edits a few functions. Try more --commits.")
-    figures = {
-        "bugHunt, functions only": grade(context, cases, **NARROWED),
-        "relevance, functions only": grade(context, cases, **NARROWED | {"preset": "relevance"}),
-        "no preset or filter": grade(context, cases),
-        "mode keyword": grade(context, cases, **NARROWED, mode="keyword"),
-        "mode semantic": grade(context, cases, **NARROWED, mode="semantic"),
-    }
-    for ingredient in (*relevance.WEIGHTS, "size"):
-        with without(ingredient):
-            figures[f"without {ingredient}"] = grade(context, cases, **NARROWED)
-    sample = symbols_by_key(index.db, random.Random(0).sample(sorted(functions), min(NAMES_TRIED, len(functions))))
-    firsts = [[hit.name for hit in hits(context, each.name, limit=1)] == [each.name] for each in sample.values()]
-    print(f"{index.root.name}: {len(cases)} queries; an exact name is first {sum(firsts)} times in {len(firsts)}")
-    return figures
+        raise SystemExit(f"No later commit in {clone} edits a few functions. Go further back.")
+    file = work / f"{clone.name}.commits.json"
+    file.write_text(json.dumps({"repo": clone.name, "commit": past, "cases": cases[:MOST_CASES]}))
+    return file
+
+
+@cache
+def _issue_texts(source: Path, blob: str) -> str | dict[str, str]:
+    """A blob is the text itself, or one or more tasks in SWE-bench's form."""
+    if '"problem_statement"' not in (text := open_git(source).cat_file("blob", blob)):
+        return text
+    tasks = content if isinstance(content := json.loads(text), list) else [content]
+    return {task["instance_id"]: task["problem_statement"] for task in tasks}
+
+
+def _query(case: dict[str, Any], clone: Path, texts: Path) -> str:
+    if "issue" in case:
+        found = _issue_texts(texts, case["blob"])
+        return found if isinstance(found, str) else found[case["issue"]]
+    return case.get("query") or open_git(clone).log("-1", "--format=%s", case["commit"])
 
 
 @contextmanager
-def past_index(root: Path, sha: str) -> Iterator[IndexSnapshot]:
-    """With vectors, which are kept in a folder of their own and borrowed from no other index."""
-    with TemporaryDirectory() as home:
-        (folder := Path(home, "index")).mkdir()
-        embeddings = Embeddings(folder)
-        try:
-            if not embeddings.chosen:
-                raise SystemExit("The ranking needs vectors, and the embedding provider is set to none.")
-            with (
-                past_build(root, sha, embeddings=embeddings) as build,
-                take_snapshot(build, embeddings.answering) as index,
-            ):
-                yield index
-        finally:
-            embeddings.stop()
-            embeddings.database.close()
+def open_suite(file: Path, clones: Path, work: Path) -> Iterator[Suite]:
+    content = json.loads(file.read_text("utf-8"))
+    clone, texts = (clones / content.get(key, "").rpartition("/")[2] for key in ("repo", "texts"))
+    with open_index(clone, content["commit"], work) as index:
+        table = index.symbol_table
+        file_ids = {each.path: each.id for each in table.files.values()}
 
+        def rows_in(path: str, first: int, last: int) -> Rows:
+            lines = table.rows["line"]
+            return np.flatnonzero((table.file_ids == file_ids.get(path)) & (first <= lines) & (lines <= last))
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("repositories", nargs="+", type=Path)
-    parser.add_argument("--commits", type=int, default=400, help="how far back to index, along first parents")
-    options = parser.parse_args()
-    results = []
-    for root in map(Path.resolve, options.repositories):
-        past, head = open_git(root).rev_parse(f"HEAD~{options.commits}", "HEAD").split()
-        with past_index(root, past) as index:
-            results.append(measure(index, head))
-    print("\n| | hit5 | mrr10 |\n|---|---|---|")
-    for row in results[0]:
-        hit5, mrr10 = (statistics.mean(figures[row][column] for figures in results) for column in (0, 1))
-        print(f"| {row} | {hit5:.3f} | {mrr10:.3f} |")
-
-
-if __name__ == "__main__":
-    main()
+        cases = [
+            Case(
+                case.get("issue") or case.get("commit") or case["query"],
+                _query(case, clone, texts).strip(),
+                [rows_in(*answer) for answer in case["answers"]],
+            )
+            for case in content["cases"]
+        ]
+        (cache_folder := work / "findings").mkdir(exist_ok=True)
+        yield Suite(clone.name, file.name.split(".")[-2], cases, index, view_of(index), cache_folder)

@@ -14,6 +14,7 @@ def isolated_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("DOSSIER_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("DOSSIER_EMBEDDING_PROVIDER", "none")
+        patch.setenv("DOSSIER_RERANK_MODEL", "none")
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield

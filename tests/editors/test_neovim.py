@@ -50,6 +50,20 @@ local function start(dispatchers)
 end
 return vim.lsp.start({ name = "other", cmd = start })
 """
+# Holds the answer to the next refined search back, and then gives its rows in reverse.
+HOLD_AND_REVERSE = """
+local server = require("dossier.server")
+local ask = server.ask
+function server.ask(client, name, parameters)
+  local answer = ask(client, name, parameters)
+  if name == "rows" and parameters.arguments.refine ~= false then
+    server.ask, _G.held = ask, coroutine.running()
+    coroutine.yield()
+    answer.rows = vim.iter(answer.rows):rev():totable()
+  end
+  return answer
+end
+"""
 
 
 @pytest.fixture(scope="module")
@@ -209,6 +223,23 @@ def test_a_search_opens_hits_from_an_added_folder(nvim, new_project):
         nvim.command("cclose")
         # Neovim says that the folder was not there, even as it removes it.
         nvim.exec_lua("vim.lsp.buf.remove_workspace_folder(...); notices = {}", str(other.root))
+
+
+def test_a_search_lists_at_once_and_is_refined_around_what_is_selected(nvim):
+    edit(nvim, "shop/tax.py")
+    nvim.exec_lua(HOLD_AND_REVERSE)
+    nvim.command("Dossier search tax")
+    first = quickfix(nvim)
+    eventually(lambda: nvim.exec_lua("return held ~= nil"))
+    nvim.command("cfirst | cnext | cnext")
+    selected = nvim.funcs.getqflist({"idx": 0})["idx"]
+    entry = nvim.funcs.getqflist()[selected - 1]
+    nvim.exec_lua("coroutine.resume(held)")
+    assert len(first) > 5 and quickfix(nvim) == first[::-1]
+    now = nvim.funcs.getqflist({"idx": 0, "winid": 0, "nr": "$"})
+    assert (nvim.funcs.getqflist()[now["idx"] - 1], now["nr"]) == (entry, 1)
+    assert nvim.funcs.line(".", now["winid"]) == now["idx"] != selected
+    nvim.command("cclose")
 
 
 def test_with_a_bang_the_places_go_to_a_picker_and_a_range_is_an_example(nvim):

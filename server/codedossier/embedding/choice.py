@@ -1,6 +1,7 @@
 """Which embedder an index uses. An index remembers it, and only an explicit setting changes it."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from codedossier.model import UsageError
 from codedossier.wording import unknown_name
 
 DEFAULT_MODELS = {"onnx": "Xenova/all-MiniLM-L6-v2", **{name: row.model for name, row in SERVICES.items()}, "none": ""}
+DEFAULT_RERANK_MODEL = "ibm-granite/granite-embedding-small-english-r2"
+_MULTILINGUAL = re.compile(r"multilingual|-m3|labse|-zh|chinese|qwen|gemma", re.IGNORECASE)
 
 
 class EmbedderChoice(NamedTuple):
@@ -23,6 +26,11 @@ class EmbedderChoice(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}" if self.model else self.provider
+
+    @property
+    def knows_all_scripts(self) -> bool:
+        """An English model makes noise of other scripts. Of a service's model the best is assumed."""
+        return self.provider != "onnx" or bool(_MULTILINGUAL.search(self.model))
 
 
 def _setting(name: str) -> str:
@@ -38,6 +46,11 @@ def embedding_settings() -> dict[str, str]:
     return {name: value for name in ("PROVIDER", "MODEL", "BASE_URL") if (value := _setting(name))}
 
 
+def _local_model(model: str) -> str:
+    """A bare `org/name` is always the hub's, even if the repository has a folder of that name."""
+    return str(Path(model).expanduser().resolve()) if model.startswith((".", "~")) else model
+
+
 def choose_embedder(remembered: EmbedderChoice, settings: Mapping[str, str]) -> EmbedderChoice:
     provider = settings.get("PROVIDER", remembered.provider).lower()
     if provider not in DEFAULT_MODELS:
@@ -46,7 +59,12 @@ def choose_embedder(remembered: EmbedderChoice, settings: Mapping[str, str]) -> 
     if provider == "none":
         return usual
     model = settings.get("MODEL", usual.model)
-    # A bare `org/name` is always the hub's, even if the repository has a folder of that name.
-    if provider == "onnx" and model.startswith((".", "~")):
-        model = str(Path(model).expanduser().resolve())
+    model = _local_model(model) if provider == "onnx" else model
     return EmbedderChoice(provider, model, settings.get("BASE_URL", usual.base_url))
+
+
+def choose_rerank_model(embedder: EmbedderChoice) -> str | None:
+    """Somebody whose embedder does not come from the hub may not want the hub asked, and so has to name one."""
+    is_from_hub = embedder.provider == "onnx" and not Path(embedder.model).is_absolute()
+    model = os.environ.get("DOSSIER_RERANK_MODEL", "").strip() or (DEFAULT_RERANK_MODEL if is_from_hub else "none")
+    return None if model.lower() == "none" else _local_model(model)

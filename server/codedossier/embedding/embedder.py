@@ -5,6 +5,7 @@ from functools import cache
 from typing import Protocol
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from codedossier.embedding.choice import EmbedderChoice
@@ -23,21 +24,24 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> NDArray[np.float32]: ...
 
 
-def _load(choice: EmbedderChoice, may_download: bool) -> Embedder:
+def _load(choice: EmbedderChoice, may_download: bool, passage_tokens: int | None) -> Embedder:
     # onnxruntime and httpx are both slow to import, and nobody needs the two.
     if choice.provider == "onnx":
         from codedossier.embedding.onnx import OnnxEmbedder
 
-        return OnnxEmbedder(choice.model, may_download, tuning())
+        # A long passage fills a run by itself, and its vector then depends on no other.
+        tuned = replace(tuning(), batch_size=1) if passage_tokens else tuning()
+        return OnnxEmbedder(choice.model, may_download, tuned, passage_tokens)
     from codedossier.embedding.remote import RemoteEmbedder
 
     return RemoteEmbedder(choice)
 
 
 @cache
-def load_embedder(choice: EmbedderChoice, may_download: bool) -> Embedder:
+def load_embedder(choice: EmbedderChoice, may_download: bool, passage_tokens: int | None = None) -> Embedder:
+    """`passage_tokens` has a local model read more of a passage than its recipe says."""
     try:
-        return _load(choice, may_download)
+        return _load(choice, may_download, passage_tokens)
     except DossierError:
         raise
     except Exception as error:

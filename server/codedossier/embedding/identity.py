@@ -75,7 +75,9 @@ def identify(choice: EmbedderChoice) -> Identity:
         prefixed = _PLAIN_RECIPE._replace(passage_prefix=family_recipe(choice.model).passage_prefix)
         return _identity(choice.name, prefixed, choice.name)
     if (folder := Path(choice.model)).is_absolute():
-        key = f"onnx:{folder.name}:{_digest(chain.from_iterable(map(folder.glob, _FILES_OF_A_FOLDER)))}"
+        found = model_on_disk(choice.model)
+        content = {*chain.from_iterable(map(folder.glob, _FILES_OF_A_FOLDER)), *([found.weights] if found else [])}
+        key = f"onnx:{folder.name}:{_digest(content)}"
         return _local_identity(choice.model, folder, key, key)
     is_default = choice.model == EmbedderChoice().model
     if not (files := model_on_disk(choice.model)):

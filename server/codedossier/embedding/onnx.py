@@ -32,12 +32,16 @@ def _open_session(files: ModelFiles) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Each thread has runs of its own. Threads that share a run wait for whichever has lost its core.
     options.intra_op_num_threads = 1
+    if not files.graph().exists():
+        from codedossier.embedding.modernbert import save_as_onnx  # Its libraries are slow to import.
+
+        save_as_onnx(files.weights, files.graph())
     # onnxruntime follows no link out of the model's folder, and the hub's cache is made of such links.
     linked = {file.name: np.memmap(file, mode="r") for file in files.external_weights() if file.is_symlink()}
     if linked:
         contents = list(linked.values())
         options.add_external_initializers_from_files_in_memory(list(linked), contents, list(map(len, contents)))
-    return onnxruntime.InferenceSession(files.weights, options, providers=providers())
+    return onnxruntime.InferenceSession(files.graph(), options, providers=providers())
 
 
 def _pool(states: NDArray[np.float32], mask: NDArray[np.int64], mode: str) -> NDArray[np.float32]:
@@ -58,19 +62,20 @@ def _pool(states: NDArray[np.float32], mask: NDArray[np.int64], mode: str) -> ND
 
 
 class OnnxEmbedder:
-    def __init__(self, model: str, may_download: bool, tuning: Tuning) -> None:
+    def __init__(self, model: str, may_download: bool, tuning: Tuning, passage_tokens: int | None = None) -> None:
         self.batch_size = _RUNS_PER_THREAD * tuning.threads * tuning.batch_size
         self._texts_per_run = tuning.batch_size
         # DirectML allows one run at a time, and any GPU is kept busy by that.
         self._threads = ThreadPoolExecutor(tuning.threads if len(providers()) == 1 else 1)
         files = find_model(model, may_download)
         self._recipe = model_recipe(model, files.folder)
+        self._passage_tokens = passage_tokens or self._recipe.passage_tokens
         self._tokenizer = Tokenizer.from_file(files.folder / TOKENIZER_FILE).compile()
         self._session = _open_session(files)
         self._inputs = [expected.name for expected in self._session.get_inputs()]
 
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._embed([self._recipe.passage_prefix + text for text in texts], self._recipe.passage_tokens)
+        return self._embed([self._recipe.passage_prefix + text for text in texts], self._passage_tokens)
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
         return self._embed([self._recipe.query_prefix + text], QUERY_TOKENS).reshape(-1)

@@ -10,7 +10,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from codedossier.embedding.choice import EmbedderChoice
+from codedossier.embedding.choice import EmbedderChoice, choose_rerank_model
 from codedossier.embedding.embedder import load_embedder
 from codedossier.git.commands import CommandError, open_git
 from codedossier.host.location import index_folder
@@ -25,6 +25,7 @@ from codedossier.settings import poll_seconds
 from codedossier.syntax.secrets import mask_text
 from codedossier.user_files import home, tuning
 from codedossier.vectors.embeddings import embedder_for
+from codedossier.vectors.reranker import prepare_model
 from codedossier.wording import counted, in_bytes
 
 Verdict = Literal["ok", "repaired", "warning", "failed"]
@@ -89,6 +90,12 @@ def _model(root: Path) -> Iterator[Finding]:
         # A passage is waited for while a service loads its model, and a query is not.
         width = load_embedder(choice, True).embed_passages(["a test of the model"]).shape[1]
         yield Finding("model", "ok", f"{choice.name} answers with {width} dimensions")
+    if model := choose_rerank_model(choice):
+        try:
+            prepare_model(EmbedderChoice("onnx", model))
+            yield Finding("reranker", "ok", f"{model} loads")
+        except DossierError as error:
+            yield Finding("reranker", "warning", f"search does without it: {error}")
 
 
 def _watcher(root: Path) -> Iterator[Finding]:

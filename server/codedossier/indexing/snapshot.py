@@ -61,7 +61,7 @@ class IndexSnapshot:
     # For another process, which sees it as it is by then.
     database_file: Path
     keywords: KeywordIndex
-    subjects: KeywordIndex
+    messages: KeywordIndex
     vectors: VectorIndex | None
     _stores: Stores
     _on_change: OnChange
@@ -99,7 +99,7 @@ def take_snapshot(build: Build, vectors: VectorIndex | None = None) -> Iterator[
             db=db,
             database_file=stores.database.path,
             keywords=stores.keywords,
-            subjects=stores.subjects,
+            messages=stores.messages,
             vectors=vectors,
             _stores=stores,
             _on_change=build.pipeline.on_change,

@@ -11,14 +11,14 @@ from codedossier.store.database import DATABASE_FILE, Database, index_schema, se
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.symbol_table import SymbolTable
 
-KEYWORD_FOLDERS = _CODE_FOLDER, _SUBJECTS_FOLDER = "keywords", "subjects"
+KEYWORD_FOLDERS = _CODE_FOLDER, _MESSAGES_FOLDER = "keywords", "messages"
 _MANY_FILES = 1000
 
 
 class Stores:
     def __init__(self, folder: Path) -> None:
         self.keywords = KeywordIndex(folder / _CODE_FOLDER)
-        self.subjects = KeywordIndex(folder / _SUBJECTS_FOLDER, has_phrases=False)
+        self.messages = KeywordIndex(folder / _MESSAGES_FOLDER, has_phrases=False)
         self.database = Database(folder / DATABASE_FILE, index_schema())
         with self.database.write() as db:
             set_meta_once(db, "identity", uuid.uuid4().hex)
@@ -42,9 +42,9 @@ class Stores:
 
     def check_keywords(self) -> dict[str, bool]:
         """Whether each keyword index is sound, by its folder. Its stage makes again one that is not."""
-        return {_CODE_FOLDER: self.keywords.check(), _SUBJECTS_FOLDER: self.subjects.check()}
+        return {_CODE_FOLDER: self.keywords.check(), _MESSAGES_FOLDER: self.messages.check()}
 
     def close(self) -> None:
         self.database.close()
         # tantivy has no way to close, and Windows removes no folder whose files are still mapped.
-        del self.keywords, self.subjects
+        del self.keywords, self.messages

@@ -2,6 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache, partial
+from itertools import islice
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,25 +12,31 @@ from rapidfuzz.distance import OSA
 from codedossier.frameworks.asking import routes_for
 from codedossier.model import CALLABLE_KINDS
 from codedossier.ranking.filters import changed_rows
-from codedossier.ranking.view import View
+from codedossier.ranking.report import Report
+from codedossier.ranking.view import Points, View
 from codedossier.store.files import File
 from codedossier.store.history.reading import commits_with_prefix
 from codedossier.store.keywords import KeywordIndex, to_terms
 from codedossier.store.names import squeezed, symbols_fitting
 from codedossier.store.symbols import StoredSymbol, names_starting_with, symbol_at, symbols_in_file, symbols_named
 
-# Points by symbol key. Relevance stays below 3, and a preset at most doubles it.
-Points = dict[int, float]
-
+# Relevance stays below 3, and a preset at most doubles it.
 _EXACT_NAME, _NAME_IN_OTHER_CASE, _MISSPELT_NAME = 20.0, 14.0, 8.0
-_FRAME, _COMMIT, _ROUTE = 8.0, 8.0, 8.0
-# In a longer text, such as an issue, a URL is one clue among many.
+POINTED_AT = 8.0
+# A longer line is prose, in which URLs have to be looked for.
 _MAX_LOG_LINE = 600
 _MAX_FRAMES = 60
+_MAX_URLS = 2
+# With its verb, if it has one. Links to a tracker and its pictures are none of the application's.
+_URL = re.compile(
+    r"""(?:\b[A-Z]{3,7} +"?|(?<![^\s`"'(]))(?:https?://(?!github\.com|\S*usercontent)|/(?=[a-z]))[^\s`"')]*"""
+)
 _NAME = re.compile(r"[\w$.:#]+[?!=]?(\(\))?")
 _SHA = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
-# `File "a/b.py", line 12`, `a/b.rb:12:in`, `(B.java:12)`, `a/b.ts:12:3` and `B.cs:line 12`.
-_FRAME_PLACE = re.compile(r"(?<![\w./\\@~-])([\w./\\@~-]+\.\w{1,6})(?:\", line |:line |:|\()(\d{1,7})\b")
+# `File "a/b.py", line 12`, `a/b.rb:12:in`, `(B.java:12)`, `a/b.ts:12:3`, `B.cs:line 12` and a link to `a/b.go#L12`.
+_FRAME_PLACE = re.compile(
+    r"(?<![\w./\\@~-])([\w./\\@~-]{1,400}\.\w{1,6})(?:(?:\", line |:line |:|\(|#L)(\d{1,7})\b| in \w+\()"
+)
 _INNERMOST_LAST = "most recent call last"
 
 
@@ -62,37 +71,47 @@ def _shared_ending(written: list[str], file: File) -> int:
     return agreeing if agreeing >= min(len(pairs), 2) else -1
 
 
-def _frame_symbol(view: View, files: list[File], written: list[str], line: int, text: str) -> StoredSymbol | None:
-    if not files or _shared_ending(written, file := max(files, key=lambda file: _shared_ending(written, file))) < 0:
-        return None
-    symbols, words = symbols_in_file(view.db, file.id), set(re.findall(r"\w+[?!]?", text))
-    at_line = symbol_at(symbols, line)
+def _file_of(written: str, files_by_name: Mapping[str, list[File]]) -> File | None:
+    parts = [
+        part
+        for part in re.split(r"[/\\]", written.removesuffix("c") if written.endswith(".pyc") else written)
+        if part not in ("", ".")
+    ]
+    file = max(files_by_name[parts[-1]], key=lambda file: _shared_ending(parts, file), default=None)
+    return file if file and _shared_ending(parts, file) >= 0 else None
+
+
+def _frame_symbol(symbols: list[StoredSymbol], line: int, text: str) -> StoredSymbol | None:
+    at_line, words = symbol_at(symbols, line), set(re.findall(r"\w+[?!]?", text))
     # The trace may be from an older version, whose line numbers have drifted.
     named = [symbol for symbol in symbols if symbol.name in words and symbol.kind in CALLABLE_KINDS]
     return at_line if at_line in named or not named else min(named, key=lambda symbol: abs(symbol.line - line))
 
 
 def by_frames(view: View, query: str) -> Points:
-    """The innermost frame that lies in the workspace gets the most."""
-    frames = [(found, line) for line in query.split("\n") for found in _FRAME_PLACE.finditer(line)]
+    """The innermost frame that lies in the workspace gets 1, the next a half, and so on."""
+    frames = [(found, line) for line in dict.fromkeys(query.split("\n")) for found in _FRAME_PLACE.finditer(line)]
     if not frames:
         return {}
     if _INNERMOST_LAST in query:
         frames.reverse()
     files = defaultdict(list)
-    for file in view.symbol_table.files.values():
-        files[file.path.rpartition("/")[2]].append(file)
+    for each in view.symbol_table.files.values():
+        files[each.path.rpartition("/")[2]].append(each)
+    own = ((file, found, line) for found, line in frames if (file := _file_of(found[1], files)))
+    symbols_in = cache(partial(symbols_in_file, view.db))
     points: Points = {}
-    for found, line in frames[:_MAX_FRAMES]:
-        written = [part for part in re.split(r"[/\\]", found[1]) if part not in ("", ".")]
-        if symbol := _frame_symbol(view, files[written[-1]], written, int(found[2]), line.replace(found[1], "")):
-            points.setdefault(symbol.key, _FRAME * (1 + 1 / (1 + len(points))))
+    for file, found, line in islice(own, _MAX_FRAMES):
+        if symbol := _frame_symbol(symbols_in(file.id), int(found[2] or 0), line.replace(found[1], "")):
+            points.setdefault(symbol.key, 1 / (1 + len(points)))
     return points
 
 
-def by_route(view: View, query: str) -> Points:
-    is_one_line = "\n" not in query.strip() and len(query) <= _MAX_LOG_LINE
-    return {route.handler: _ROUTE for route in routes_for(view.db, query.strip())} if is_one_line else {}
+def by_route(view: View, report: Report) -> Points:
+    """The handlers of the URLs in it, each with 1."""
+    is_one_line = "\n" not in report.text and len(report.text) <= _MAX_LOG_LINE
+    asked = [report.text] if is_one_line else list(dict.fromkeys(_URL.findall(report.text)))[:_MAX_URLS]
+    return {route.handler: 1 for text in asked for route in routes_for(view.db, text)}
 
 
 def by_commit(view: View, query: str) -> Points:
@@ -100,4 +119,4 @@ def by_commit(view: View, query: str) -> Points:
     if not commits:
         return {}
     is_changed = changed_rows(view, [commit.id for commit in commits])
-    return dict.fromkeys(view.symbol_table.keys[is_changed].tolist(), _COMMIT)
+    return dict.fromkeys(view.symbol_table.keys[is_changed].tolist(), POINTED_AT)

@@ -1,9 +1,9 @@
 """BM25 scores for a query's words, and for words that mean much the same."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from tantivy import Query
@@ -14,8 +14,12 @@ from codedossier.store.arrays import Mask, as_keys, distinct, locate
 from codedossier.store.keywords import KeywordIndex, best_term, entries_of, phrase, to_terms
 from codedossier.syntax.words import split_words
 
-# A long ticket is searched by its rarest words.
-MAX_TERMS = 32
+# Terms, with how much each counts.
+Terms = Mapping[str, float]
+
+# A long text is searched by the words that say most: those that it repeats, and that are rare in the index.
+_MAX_TERMS = 48
+_MAX_PHRASES = 40
 # A word that is rarer than this is no more telling, and would drown the rest of the query.
 _MAX_RARITY = 6
 # Where a filter keeps less than this share, naming its rows or files is quicker than looking for them among the best.
@@ -31,14 +35,36 @@ _STOP_WORDS = frozenset(
 )
 
 
+def _telling(text: str) -> list[str]:
+    words = list(map(str.lower, split_words(text)))
+    return [word for word in words if word not in _STOP_WORDS] or words
+
+
 def query_words(query: str) -> dict[str, str]:
     """The telling words of a query in lower case, by their stems."""
-    words = list(dict.fromkeys(map(str.lower, split_words(query))))
     stems: dict[str, str] = {}
-    for word in [word for word in words if word not in _STOP_WORDS] or words:
+    for word in dict.fromkeys(_telling(query)):
         for stem in to_terms([word]):
             stems.setdefault(stem, word)
     return stems
+
+
+def count_stop_words(text: str) -> int:
+    """A Chinese one counts twice, since a sentence has half as many."""
+    return sum(2 - word.isascii() for word in split_words(text) if word.lower() in _STOP_WORDS)
+
+
+def terms_of(text: str) -> list[str]:
+    """In order, as the index has them."""
+    return to_terms(split_words(text))
+
+
+def counted_terms(text: str) -> Terms:
+    """Each repeat of a word adds less. Numbers and single letters count only in a text that has little else."""
+    words = _telling(text)
+    longer = [word for word in words if not (word.isdigit() or (len(word) == 1 and word.isascii()))]
+    counts = Counter(to_terms(longer if len(longer) > 20 else words))
+    return {term: 1 + math.log(count) for term, count in counts.items()}
 
 
 class Candidates:
@@ -64,56 +90,56 @@ class Lexicon:
     """One BM25 index, as a query sees it. A query is a list of clauses, whose scores add up."""
 
     def __init__(self, index: KeywordIndex) -> None:
-        self._index = index
+        self.index = index
         self._size = index.size()
-        self._frequency = cache(index.frequency)
+        self.frequency = cache(index.frequency)
 
-    def rarity(self, term: str) -> float:
-        """BM25's inverse document frequency."""
-        found = min(self._frequency(term), self._size)
+    def _inverse_frequency(self, term: str) -> float:
+        found = min(self.frequency(term), self._size)
         return math.log(1 + (self._size - found + 0.5) / (found + 0.5))
 
-    def rarest(self, stems: Sequence[str]) -> list[str]:
-        """Words that the index lacks come last, since only a synonym can make them count."""
-        return sorted(stems, key=lambda stem: self._frequency(stem) or math.inf)[:MAX_TERMS]
+    def rarity(self, term: str) -> float:
+        return min(self._inverse_frequency(term), _MAX_RARITY)
 
-    def words(self, stems: Sequence[str], synonyms: Mapping[str, Mapping[str, float]] | None = None) -> list[Query]:
+    def words(self, terms: Terms, synonyms: Mapping[str, Terms] | None = None) -> list[Query]:
         """Each word scores once: as itself, or as the synonym that does best."""
-        choices = ({**(synonyms or {}).get(stem, {}), stem: 1} for stem in self.rarest(stems))
+        synonyms = synonyms or {}
+        known = [term for term in terms if self.frequency(term) or synonyms.get(term)]
         return [
-            best_term({term: weight * min(_MAX_RARITY / self.rarity(term), 1) for term, weight in choice.items()})
-            for choice in choices
+            best_term(
+                {
+                    term: terms[word] * likeness * self.rarity(term) / self._inverse_frequency(term)
+                    for term, likeness in {**synonyms.get(word, {}), word: 1}.items()
+                }
+            )
+            for word in sorted(known, key=lambda term: -terms[term] * self.rarity(term))[:_MAX_TERMS]
         ]
 
-    def phrases(self, query: str) -> list[Query]:
-        pairs = list(dict.fromkeys(pairwise(to_terms(split_words(query)))))[:MAX_TERMS]
-        return [phrase(pair) for pair in pairs if all(map(self._frequency, pair))]
+    def phrases(self, runs: Iterable[Sequence[str]]) -> list[Query]:
+        """Runs of terms that have to stand side by side. Those of rare words come first."""
+        known = [run for run in dict.fromkeys(map(tuple, runs)) if len(run) > 1 and all(map(self.frequency, run))]
+        return list(map(phrase, sorted(known, key=lambda run: -sum(map(self.rarity, run)) / len(run))[:_MAX_PHRASES]))
 
-    def best(self, view: View, clauses: Sequence[Query], allowed: Mask, limit: int) -> Rows:
-        among, share = _narrowed(view, allowed)
+    def best(self, view: View, clauses: Sequence[Query], allowed: Mask, limit: int) -> tuple[Rows, Numbers]:
+        """With their scores."""
+        among, share = _narrowed(view, allowed) if clauses else (None, 1)
         fetched = int(2 * limit / share)
         while True:
-            hits = self._index.search(clauses, fetched, among)
-            rows, is_there = locate(view.symbol_table.keys, as_keys(dict(hits)))
-            rows = rows[is_there][allowed[rows[is_there]]]
-            if len(rows) >= limit or len(hits) < fetched:
-                return rows[:limit]
+            hits = self.index.search(clauses, fetched, among)
+            scores = dict(reversed(hits))
+            keys = as_keys(dict(hits))
+            rows, is_there = locate(view.symbol_table.keys, keys)
+            is_there[is_there] = allowed[rows[is_there]]
+            if np.count_nonzero(is_there) >= limit or len(hits) < fetched:
+                return rows[is_there][:limit], np.array([*map(scores.get, keys[is_there][:limit].tolist())], np.float32)
             fetched *= 6
 
     def scores(self, clauses: Sequence[Query], candidates: Candidates) -> Numbers:
         """That of each one's best entry."""
         room = _ENTRIES_PER_KEY * len(candidates.keys) + 100
-        best = dict(reversed(self._index.search(clauses, room, candidates.query))) if clauses else {}
+        best = dict(reversed(self.index.search(clauses, room, candidates.query))) if clauses else {}
         return np.array([best.get(key, 0) for key in candidates.keys], np.float32)
 
-    def known_share(self, stems: Sequence[str], other: "Lexicon") -> float:
-        """How much of the query's information lies in words that either index has, from 0 to 1."""
-        rarities = {stem: min(self.rarity(stem), _MAX_RARITY) for stem in stems}
-        known = sum(rarity for stem, rarity in rarities.items() if self._frequency(stem) or other._frequency(stem))
-        return known / (sum(rarities.values()) or 1)
-
-    def coverage(self, stems: Sequence[str], key: int) -> float:
-        """How much of the query's information a symbol's words account for, from 0 to 1."""
-        rarities, own = {stem: min(self.rarity(stem), _MAX_RARITY) for stem in self.rarest(stems)}, Candidates([key])
-        found = sum(rarity for stem, rarity in rarities.items() if self.scores([best_term({stem: 1})], own).any())
-        return found / (sum(rarities.values()) or 1)
+    def like(self, view: View, text: str, allowed: Mask, limit: int) -> Rows:
+        """The symbols that have most of a text's words, the best first."""
+        return self.best(view, self.words(dict.fromkeys(query_words(text), 1)), allowed, limit)[0]

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from codedossier.model import KINDS, Kind, Role
+from codedossier.model import KINDS, ROLES, Kind, Role
 from codedossier.ranking.relevance import Scored
 from codedossier.ranking.view import Rows, View
+from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import distinct
 
 # The share of its relevance that a hit loses for not being a function in source.
@@ -25,14 +26,17 @@ _HITS_PER_FILE_AT_FULL_SCORE = 4
 _CROWDING_DISCOUNT = 0.08
 
 
-def discount_roles(view: View, scored: Scored) -> None:
-    rows = view.symbol_table.rows[scored.rows]
-    by_role = np.array(
-        [_ROLE_DISCOUNTS[view.symbol_table.files[file].role] for file in rows["file"].tolist()], np.float32
-    )
+def role_discounts(view: View, chosen: Rows) -> Numbers:
+    rows = view.symbol_table.rows[chosen]
+    by_role = np.array([_ROLE_DISCOUNTS[role] for role in ROLES], np.float32)[view.symbol_table.roles[chosen]]
     by_role[rows["is_test"]] = by_role[rows["is_test"]].clip(min=_ROLE_DISCOUNTS["test"])
     by_kind = np.array([_KIND_DISCOUNTS.get(kind, 0) for kind in KINDS], np.float32)[rows["kind"]]
-    scored.parts["role"] = -scored.total * (1 - (1 - by_role) * (1 - by_kind))
+    discounts: Numbers = 1 - (1 - by_role) * (1 - by_kind)
+    return discounts
+
+
+def discount_roles(view: View, scored: Scored) -> None:
+    scored.parts["role"] = scored.parts.get("role", 0) - scored.total * role_discounts(view, scored.rows)
 
 
 def apply_weights(view: View, scored: Scored, weights: Mapping[str, float], strength: float) -> None:
@@ -53,7 +57,8 @@ def discount_crowding(view: View, scored: Scored) -> None:
 
 
 def count_hits(view: View, scored: Scored) -> int:
-    return len(distinct(view.symbol_table.file_ids[scored.rows]) if view.level == "file" else scored.rows)
+    count = len(distinct(view.symbol_table.file_ids[scored.rows]) if view.level == "file" else scored.rows)
+    return min(count, scored.most_hits or count)
 
 
 def best_first(view: View, scored: Scored, limit: int | None = None) -> Rows:
@@ -64,4 +69,4 @@ def best_first(view: View, scored: Scored, limit: int | None = None) -> Rows:
     order = positions[np.lexsort((view.symbol_table.places(scored.rows[positions]), -total[positions]))]
     if view.level == "file":
         order = order[np.sort(np.unique(view.symbol_table.file_ids[scored.rows[order]], return_index=True)[1])]
-    return order[:limit]
+    return order[: scored.most_hits][:limit]

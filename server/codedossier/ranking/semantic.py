@@ -25,6 +25,8 @@ class VectorSearch(Protocol):
     store: VectorStore
     # Embedding costs neither money nor a round trip.
     is_local: bool
+    # Its cosines are those that confidence was calibrated on.
+    is_default: bool
     knows_all_scripts: bool
 
     def embed_query(self, text: str) -> Vectors: ...

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from heapq import nlargest
 from sqlite3 import Connection
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +16,24 @@ from codedossier.signals.signal_table import EVERYONE, GROUPS, Numbers, SignalTa
 from codedossier.store.arrays import Mask, as_keys
 from codedossier.store.symbol_table import SymbolTable
 
+K = TypeVar("K")
+
 # Positions in the symbol table.
 Rows = NDArray[np.intp]
+# By symbol key, unless it says otherwise.
+Points = dict[int, float]
+
+
+def weighted_sum(*weighted: tuple[float, Mapping[K, float]]) -> dict[K, float]:
+    total: dict[K, float] = {}
+    for weight, values in weighted:
+        for key, value in values.items():
+            total[key] = total.get(key, 0) + weight * value
+    return total
+
+
+def strongest(points: Points, count: int) -> Points:
+    return dict(nlargest(count, points.items(), key=lambda item: item[::-1]))
 
 
 @dataclass(frozen=True)

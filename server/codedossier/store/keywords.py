@@ -1,4 +1,4 @@
-"""A BM25 index over symbols, in tantivy. It is derived from SQLite and stamped with the state that it reflects."""
+"""A BM25 index in tantivy. It is derived from SQLite, and stamped with the state that it reflects."""
 
 import shutil
 import zlib
@@ -39,6 +39,7 @@ class Entry(NamedTuple):
     """A key may have several."""
 
     key: int
+    # Entries are replaced a file at a time. For a commit's message, it stands for a group of commits.
     file: int
     # Terms, with spaces between them.
     text: str
@@ -129,6 +130,9 @@ class KeywordIndex:
         if not self._seal.stamp or self._intact_seal() != self._seal:
             self._seal, self._index = _Seal(), self._create()
         return self._seal.stamp
+
+    def file_ids(self) -> set[int]:
+        return self._seal.file_ids
 
     def replace(self, kept: Collection[int], added: Collection[int], entries: Iterable[Entry], stamp: str) -> None:
         """Drops the entries of all but the `kept` files and takes those of the `added` ones, in one commit."""

@@ -15,8 +15,10 @@ from codedossier.syntax.words import first_telling_words, split_words, telling_w
 
 S = TypeVar("S", Definition, StoredSymbol)
 
-# The model reads 48 tokens of an embedding text, and no word is less than one.
-_EMBEDDED_WORDS = 46
+# With this many, few embedding texts reach the 48 tokens that the model reads.
+_EMBEDDED_WORDS = 32
+# The folders nearest to a file say what it is about. Those further up are the same for most files.
+_EMBEDDED_FOLDERS = 2
 # Embedding is the largest cost of an index, and tests are often half of it. More words found tests no better.
 _EMBEDDED_WORDS_OF_A_TEST = 12
 # A test's name says most, so a long one is kept up to this.
@@ -84,14 +86,15 @@ def _is_preamble(lines: Sequence[str], language: Language) -> bool:
 
 
 def embedding_texts(path: str, facts: FileFacts, lines: Sequence[str]) -> list[list[str]]:
-    """For each definition: the words of its name and its file's, its comment's first sentence, then its other words.
+    """For each definition: the words of its name and its path, its comment's first sentence, then its other words.
 
     That embeds six times faster than the code itself and ranks about as well. Fields, generated code and a file's
     preamble get none, and neither do the blocks of a test file, which are mostly imports.
     """
     children, language = _children(facts.definitions), language_named(facts.language)
-    keywords, file_name = language.keywords if language else frozenset(), PurePosixPath(path).stem
-    is_test = facts.role == "test"
+    keywords, is_test = language.keywords if language else frozenset(), facts.role == "test"
+    *folders, file_name = PurePosixPath(path).with_suffix("").parts
+    place = " ".join([file_name, *([] if is_test else folders[-_EMBEDDED_FOLDERS:])])
 
     def is_embedded(found: Definition) -> bool:
         if found.kind != "block":
@@ -99,7 +102,7 @@ def embedding_texts(path: str, facts: FileFacts, lines: Sequence[str]) -> list[l
         return not (is_test or (language and found.start_line == 1 and _is_preamble(lines[: found.end_line], language)))
 
     def of(position: int, found: Definition) -> list[str]:
-        title = list(telling_words(file_name if found.kind == "block" else f"{found.qualified_name} {file_name}"))
+        title = list(telling_words(place if found.kind == "block" else f"{found.qualified_name} {place}"))
         docstring = range(found.docstring[0], found.docstring[1] + 1) if found.docstring else range(0)
         text = _text(found, docstring, children.get(position, []), lines)
         parts = [text, *(_Text((), part) for part in text.later_parts(found))]

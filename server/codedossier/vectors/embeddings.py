@@ -3,16 +3,18 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 
-from codedossier.embedding.choice import EmbedderChoice, choose_embedder, embedding_settings
+from codedossier.embedding.choice import EmbedderChoice, choose_embedder, choose_rerank_model, embedding_settings
 from codedossier.embedding.model_files import find_model
+from codedossier.model import DossierError
 from codedossier.store.arrays import Keys
 from codedossier.store.database import Damaged, get_meta, set_meta, snapshot
 from codedossier.store.vectors import VECTORS_FILE, Packed, open_vector_database, read_vectors
+from codedossier.vectors.reranker import Reranker, prepare_model
 from codedossier.vectors.vector_index import VectorIndex
 from codedossier.workers.child import Child
 
@@ -44,23 +46,32 @@ class Embeddings:
         with self.database.read() as db:
             complete = _stored_choice(db, _COMPLETE)
         self._remember(_CHOSEN)
-        self.chosen = None if self.choice.provider == "none" else VectorIndex(folder, self.database, self.choice)
+        rerank_model = choose_rerank_model(self.choice)
+        self.reranker = Reranker(self.database, rerank_model) if rerank_model else None
+        self.chosen = None if self.choice.provider == "none" else self._open(self.choice)
         # An earlier model answers until the chosen one has every vector. A service that the user has left never does.
         self.answering = self.chosen
         self.is_complete = not self.chosen or complete == self.choice
         if self.chosen and complete and complete.provider == "onnx" and complete != self.choice:
-            self.answering = VectorIndex(folder, self.database, complete)
+            self.answering = self._open(complete)
 
     def identified(self) -> VectorIndex | None:
         """The chosen one. A model that is known by its content is downloaded first, which can take long."""
         with self._identifying:
             if self.chosen and not self.chosen.identity.is_known:
-                self._downloader.call(find_model, self.choice.model, True)
-                self._downloader.stop()
-                unknown, self.chosen = self.chosen, VectorIndex(self._folder, self.database, self.choice)
+                self._in_child(find_model, self.choice.model, True)
+                unknown, self.chosen = self.chosen, self._open(self.choice)
                 if self.answering is unknown:
                     self.answering = self.chosen
             return self.chosen
+
+    def prepare_reranker(self) -> None:
+        """Downloading it is tried once. Search does without it, and says why."""
+        if (reranker := self.reranker) and not reranker.trouble and not reranker.is_prepared():
+            try:
+                self._in_child(prepare_model, reranker.choice)
+            except DossierError as error:
+                reranker.trouble = str(error)
 
     def switch_to_chosen(self) -> None:
         self._remember(_COMPLETE)
@@ -81,11 +92,22 @@ class Embeddings:
         self.answering, self.is_complete = self.chosen, not self.chosen
         if self.chosen:
             self.chosen.store.forget()
+        if self.reranker:
+            self.reranker.forget()
 
     def stop(self) -> None:
         self._downloader.close()
         if self.chosen:
             self.chosen.chroma.close()
+
+    def _open(self, choice: EmbedderChoice) -> VectorIndex:
+        return VectorIndex(self._folder, self.database, choice, self.reranker)
+
+    def _in_child(self, job: Callable[..., object], *arguments: object) -> None:
+        try:
+            self._downloader.call(job, *arguments)
+        finally:
+            self._downloader.stop()
 
     def _remember(self, key: str) -> None:
         with self.database.read() as db:

@@ -1,6 +1,5 @@
 """One model's side of an index: its embedder, its stored vectors, and Chroma as derived from them."""
 
-import re
 import threading
 from collections.abc import Sequence
 from itertools import compress
@@ -18,13 +17,12 @@ from codedossier.store.database import Database
 from codedossier.store.vectors import Vectors, VectorStore, list_words, listed_words, rename_model
 from codedossier.syntax.secrets import mask_pasted
 from codedossier.vectors.embedded_chroma import EmbeddedChroma
+from codedossier.vectors.reranker import Reranker
 from codedossier.vectors.shared_chroma import SharedChroma, named_server
-
-_MULTILINGUAL = re.compile(r"multilingual|-m3|labse|-zh|chinese|qwen|gemma", re.IGNORECASE)
 
 
 class VectorIndex:
-    def __init__(self, folder: Path, database: Database, choice: EmbedderChoice) -> None:
+    def __init__(self, folder: Path, database: Database, choice: EmbedderChoice, reranker: Reranker | None) -> None:
         self.choice = choice
         self.identity = identify(choice)
         if self.identity.former_key:
@@ -33,8 +31,9 @@ class VectorIndex:
         server = named_server()
         self.chroma = SharedChroma(folder, self.store, server) if server else EmbeddedChroma(folder, self.store)
         self.is_local = choice.provider == "onnx"
-        # An English model makes noise of other scripts. Of a service's model the best is assumed.
-        self.knows_all_scripts = not self.is_local or bool(_MULTILINGUAL.search(choice.model))
+        self.is_default = choice.name == EmbedderChoice().name
+        self.knows_all_scripts = choice.knows_all_scripts
+        self.reranker = reranker
         self._database = database
         self._vocabulary: Vocabulary | None = None
         self._loading_model = threading.Lock()

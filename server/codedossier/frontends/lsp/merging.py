@@ -79,6 +79,9 @@ async def search_everywhere(server: DossierServer, arguments: Json) -> Json:
     if not found["query"]:
         found["notes"].append("Each hit's signals are weighed against its own folder's.")
     total = sum(answer["total"] for answer in answers)
+    confidences = {answer["confidence"] for answer in answers}
+    found["confidence"] = next((each for each in ("strong", "weak", "none") if each in confidences), None)
+    found["refined"] = all(answer["refined"] for answer in answers if answer["results"]) and bool(hits)
     return found | {"results": hits, "offset": asked.offset, "total": total, "summary": _summary(hits, replies.answers)}
 
 

@@ -7,7 +7,14 @@ from sqlite3 import Connection
 from codedossier.git.objects import Objects
 from codedossier.git.parsing import Message
 from codedossier.history.commits.ancestry import version_key
-from codedossier.history.commits.messages import co_authors, picked_from, reverted_shas, shown_subject, ticket_ids
+from codedossier.history.commits.messages import (
+    co_authors,
+    picked_from,
+    reverted_shas,
+    searched_body,
+    shown_subject,
+    ticket_ids,
+)
 from codedossier.history.repository import Repository
 from codedossier.store.database import snapshot
 from codedossier.store.history.commits import commit_shas, id_and_depth, last_commit_id
@@ -50,6 +57,7 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
                     picked_from=picked_from(body),
                     reverts=" ".join(reverted_shas(body)),
                     subject=shown_subject(subject),
+                    body=searched_body(body),
                     tickets=" ".join(ticket_ids(f"{subject}\n{body}")),
                     breadth=sum(any(earlier[0]) and has_outline(blob.path) for blob, earlier in files),
                 )

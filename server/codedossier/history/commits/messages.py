@@ -6,6 +6,9 @@ from functools import lru_cache
 from codedossier.syntax.secrets import mask_text
 
 _MAX_SUBJECT_LENGTH = 300
+_MAX_BODY_LENGTH = 1000
+# Such as `Signed-off-by:` and `git-svn-id:`.
+_TRAILER = re.compile(r"^\w+(?:-\w+)+: .*", re.MULTILINE)
 
 _TICKET = re.compile(r"(?<![\w&/#-])(?:AB#\d+|[#!]\d+|[A-Z][A-Z0-9]{1,9}-[1-9]\d*)(?![\w-]|\.\d)", re.ASCII)
 # Standards and algorithms that are written like tickets.
@@ -45,6 +48,10 @@ _SWEEPING = 50
 
 def shown_subject(subject: str) -> str:
     return mask_text(subject)[:_MAX_SUBJECT_LENGTH]
+
+
+def searched_body(body: str) -> str:
+    return mask_text(_TRAILER.sub("", body).strip())[:_MAX_BODY_LENGTH]
 
 
 def ticket_ids(message: str) -> list[str]:

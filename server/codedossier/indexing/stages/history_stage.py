@@ -226,7 +226,7 @@ def _batches(tasks: list[Task]) -> list[list[Task]]:
 
 def _update(run: StageRun) -> str | None:
     note = trace_histories(run)
-    keyword_sync.sync_subjects(run)
+    keyword_sync.sync_messages(run)
     return note
 
 

@@ -151,11 +151,15 @@ def _embed_missing(run: StageRun, embeddings: Embeddings) -> str | None:
     store, chroma = vectors.store, vectors.chroma
     with run.database.read() as db:
         basis, state = f"{get_meta(db, 'identity')} {generation(db)} {store.model}", get_meta(db, _STATE_KEY)
+    is_first_run = state is None
     if state != f"{basis} {store.state()}":
         _catch_up(run, embeddings, vectors, _symbol_table(run))
         with run.database.write() as db:
             set_meta(db, _STATE_KEY, state := f"{basis} {store.state()}")
     embeddings.switch_to_chosen()
+    # A machine that cannot reach the hub is spared a try at each single query.
+    if is_first_run or embeddings.keeps_chroma:
+        embeddings.prepare_reranker()
     if run.is_serving:
         vectors.related_words(["warm"])
     if embeddings.keeps_chroma and (not chroma.reflects(state) or (run.is_serving and not chroma.is_loaded())):

@@ -1,10 +1,12 @@
 """Finding code by words, by meaning, or by its signals alone."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
 
@@ -21,7 +23,8 @@ from codedossier.ranking.inline import combined, split_query
 from codedossier.ranking.lexical import query_words
 from codedossier.ranking.order import best_first, count_hits
 from codedossier.ranking.presets import DEFAULT_PRESET, find_preset
-from codedossier.ranking.relevance import Scored
+from codedossier.ranking.relevance import Confidence, Scored
+from codedossier.ranking.rerank import Reranking
 from codedossier.ranking.search import rank_by_query, rank_by_signals
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import View
@@ -31,6 +34,8 @@ from codedossier.wording import counted
 
 MAX_QUERY_LENGTH = 50_000
 MAX_RESULTS = 500
+# From the start of a search. A run of the model that has begun by then is finished, within 3 s in all.
+_RERANK_SECONDS = 2.7
 _SHORT_TEXT = TypeAdapter(ShortText)
 _FILES_IN_SUMMARY = 3
 _GLOB = re.compile(r"[*/!]")
@@ -43,6 +48,7 @@ class _Ranking(Parameters):
     preset: str = Field(DEFAULT_PRESET, description="What to favour: bugHunt, hotspots, dangerous, proven and more.")
     weights: dict[str, FiniteFloat] = Field({}, description="Your own weight for each signal, in the preset's place.")
     mode: Mode = Field("hybrid", description="Whether to go by words, by meaning, or by both.")
+    refine: bool = Field(True, description="Whether to wait up to 3 s for a better order.")
     level: Level | None = Field(None, description="Whether to rank symbols or files.")
     detail: Detail | None = Field(None, description="How much code to show. Default: excerpts, or with no query none.")
     limit: int = Field(10, ge=1, le=MAX_RESULTS, description="How many hits to return.")
@@ -83,6 +89,10 @@ class SearchResults(Answer):
     # How many were ranked. With a query these are the best candidates, not all that match.
     total: int
     offset: int
+    # None without a query.
+    confidence: Confidence | None
+    # A second model has read all the leading hits.
+    refined: bool
     vector_source: VectorSource | None
     summary: Summary | None
     results: list[Hit]
@@ -155,15 +165,28 @@ def _with_inline_filters(context: Context, asked: SearchParameters, notes: list[
     return found
 
 
+def _reranking(context: Context, asked: SearchParameters) -> Reranking | None:
+    vectors, deadline = context.index.vectors, time.monotonic() + _RERANK_SECONDS
+    if not (vectors and vectors.reranker and asked.refine) or asked.mode == "keyword":
+        return None
+    return Reranking(vectors.reranker, lambda: context.cancelled.is_set() or time.monotonic() > deadline)
+
+
 def _rank(context: Context, view: View, asked: SearchParameters, preset: Preset) -> Scored:
     index, weights = context.index, asked.weights or preset.weights
     allowed = _passing(context, view, asked, preset)
     if not asked.query:
         return rank_by_signals(view, allowed, weights)
-    sources = Sources(index.keywords, index.subjects, index.vectors)
-    scored = rank_by_query(view, sources, asked.query, allowed, asked.mode, weights, preset.strength)
+    sources = Sources(index.keywords, index.messages, index.vectors)
+    preset = preset.model_copy(update={"weights": weights})
+    scored = rank_by_query(view, sources, asked.query, allowed, asked.mode, preset, _reranking(context, asked))
+    if scored.confidence == "weak":
+        scored.notes.insert(0, "These hits are weak: none stands out as what the query is about.")
     if len(allowed) and not allowed.any():
         scored.notes.append("Nothing passes the filters, whatever the query.")
+    elif scored.confidence == "none" and not allowed.all():
+        if unfiltered := count_hits(view, rank_by_query(view, sources, asked.query, np.ones_like(allowed), asked.mode)):
+            scored.notes.append(f"The filters leave out all that matches: {counted(unfiltered, 'hit')}.")
     elif scored.is_cut and asked.offset + asked.limit >= count_hits(view, scored):
         scored.notes.append("The ranking ends here, though more code matches. Add words or a filter to see other hits.")
     return scored
@@ -191,6 +214,8 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
         detail=detail,
         total=count_hits(view, scored),
         offset=asked.offset,
+        confidence=scored.confidence,
+        refined=scored.is_reranked,
         vector_source=scored.vector_source,
         summary=_summary(results, stems, matched) if results else None,
         results=results,

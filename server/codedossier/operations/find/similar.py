@@ -17,7 +17,7 @@ from codedossier.operations.answers.parts import MAX_ENTRIES, ShortText
 from codedossier.operations.answers.text import Text, row
 from codedossier.ranking.filters import select
 from codedossier.ranking.fingerprints import Fingerprint, deed_likeness, make_fingerprint, sequence_likeness
-from codedossier.ranking.lexical import Lexicon, query_words
+from codedossier.ranking.lexical import Lexicon
 from codedossier.ranking.order import best_first, discount_roles
 from codedossier.ranking.relevance import Scored
 from codedossier.ranking.semantic import cosines, nearest_rows
@@ -143,7 +143,7 @@ def _candidates(
     allowed &= ~view.symbol_table.with_keys(each.symbol.key for each in given if each.symbol)
     found, code = [], Lexicon(context.index.keywords)
     for example in examples:
-        found.append(code.best(view, code.words(list(query_words(example.text))), allowed, _CANDIDATES))
+        found.append(code.like(view, example.text, allowed, _CANDIDATES))
         if context.index.vectors and example.vector is not None:
             found.append(nearest_rows(view, context.index.vectors, example.vector, allowed, _CANDIDATES)[0])
     return np.unique(np.concatenate(found))

@@ -11,7 +11,7 @@ from codedossier.operations.answers.measures import view_of
 from codedossier.operations.review.comparison import Comparison
 from codedossier.operations.review.report import Finding, Location
 from codedossier.ranking.duplicates import Candidate, Kinship, are_opposites, kinship
-from codedossier.ranking.lexical import Lexicon, query_words
+from codedossier.ranking.lexical import Lexicon
 from codedossier.ranking.risk import source_functions
 from codedossier.store.graph import CALLING, edges_from, implicit_use_of
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
@@ -49,8 +49,7 @@ def _look_alikes(context: Context, symbol: StoredSymbol, added: set[int]) -> Ite
     view = view_of(context)
     called = {edge.target for edge in edges_from(context.db, [symbol.key], CALLING)}
     allowed = source_functions(view) & ~view.symbol_table.with_keys(added | called)
-    code = Lexicon(context.index.keywords)
-    best = code.best(view, code.words(list(query_words(_text(context, symbol)))), allowed, _CANDIDATES)
+    best = Lexicon(context.index.keywords).like(view, _text(context, symbol), allowed, _CANDIDATES)
     for other in symbols_by_key(context.db, view.symbol_table.keys[best].tolist()).values():
         if not (are_overloads(symbol, other) or other.key == symbol.parent or are_opposites(symbol.name, other.name)):
             yield other

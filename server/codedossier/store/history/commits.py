@@ -67,10 +67,6 @@ def commit_dates(db: Connection, repository: str) -> list[StoredDates]:
     return [StoredDates(id, json.decode(parents), *times) for id, parents, *times in db.execute(query, [repository])]
 
 
-def commit_subjects(db: Connection, commit_ids: Iterable[int]) -> Iterator[tuple[int, str]]:
-    return db.execute(f"SELECT id, subject FROM commits WHERE id IN {LISTED}", [listed(commit_ids)])
-
-
 def commit_people(db: Connection) -> Iterator[tuple[str, int, tuple[str, ...]]]:
     """The sha, time and people of each commit in the workspace."""
     for sha, time, people in db.execute("SELECT sha, time, people FROM commits WHERE NOT is_dropped"):

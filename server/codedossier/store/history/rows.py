@@ -19,6 +19,7 @@ class CommitRow(NamedTuple):
     email: str
     co_authors: str
     subject: str
+    body: str
     picked_from: bytes | None
     reverts: str
     tickets: str

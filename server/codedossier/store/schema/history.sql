@@ -14,6 +14,7 @@ CREATE TABLE commits (
     email TEXT NOT NULL,
     co_authors TEXT NOT NULL,   -- a line for each, as `name <email>`
     subject TEXT NOT NULL,
+    body TEXT NOT NULL,         -- its start, less trailers
     picked_from BLOB,           -- the commit that `git cherry-pick -x` named
     reverts TEXT NOT NULL,      -- the commits that `git revert` named, separated by spaces
     tickets TEXT NOT NULL,      -- separated by spaces
