@@ -17,6 +17,8 @@ interface LivePicker {
   title?: string;
   value?: string | undefined;
   find(text: string, token: vscode.CancellationToken): Promise<Choice[]>;
+  /** A slower, better list, which takes the place of the one that `find` gave. */
+  refine?(text: string, token: vscode.CancellationToken): Promise<Choice[] | undefined>;
   /** A button closes the picker, and `run` gets what was typed. */
   buttons?: (vscode.QuickInputButton & { run(text: string): unknown })[];
 }
@@ -45,7 +47,7 @@ export async function pickLive(
   const { placeholder, title, value = "", buttons = [] } = options;
   // VS Code would otherwise put the server's ranking in an order of its own.
   Object.assign(picker, { placeholder, title, value, buttons, sortByLabel: false });
-  const asking = askWhileTyping(picker, options.find);
+  const asking = askWhileTyping(picker, options);
   const restore = previewActive(picker);
   let pressed: (typeof buttons)[number] | undefined;
   let target: Choice["target"];
@@ -68,7 +70,17 @@ export async function pickLive(
   return target && { text, target };
 }
 
-function askWhileTyping(picker: vscode.QuickPick<Choice>, find: LivePicker["find"]): vscode.Disposable {
+/** What was selected stays so, and stays in the list. */
+function replaceChoices(picker: vscode.QuickPick<Choice>, choices: Choice[]): void {
+  const [active] = picker.activeItems;
+  const items: Choice[] = choices.map((choice) => ({ ...choice, alwaysShow: true }));
+  const isActive = ({ target }: Choice) => target?.id === active?.target?.id && target?.root === active?.target?.root;
+  if (active?.target && !items.some(isActive)) items.splice(picker.items.indexOf(active), 0, active);
+  picker.items = items;
+  if (active?.target) picker.activeItems = items.filter(isActive);
+}
+
+function askWhileTyping(picker: vscode.QuickPick<Choice>, { find, refine }: LivePicker): vscode.Disposable {
   let latest = new vscode.CancellationTokenSource();
   function ask(pause: number): void {
     latest.cancel();
@@ -80,6 +92,10 @@ function askWhileTyping(picker: vscode.QuickPick<Choice>, find: LivePicker["find
       const choices = await find(picker.value, token).catch((error: Error) => [remark(error.message, "warning")]);
       if (token.isCancellationRequested) return;
       picker.items = choices.map((choice) => ({ ...choice, alwaysShow: true }));
+      // The first list is still good, so a failure is passed over.
+      const refined = await refine?.(picker.value, token).catch(() => undefined);
+      if (token.isCancellationRequested) return;
+      if (refined) replaceChoices(picker, refined);
       picker.busy = false;
     }, pause);
   }

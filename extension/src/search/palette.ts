@@ -12,8 +12,8 @@ import { withPickedFilters, withPickedPreset } from "./menus";
 
 type Rewrite = typeof withPickedPreset;
 
-async function hitChoices(server: Server, query: string, token: vscode.CancellationToken) {
-  const found = await server.ask("search", { query, detail: "locations", limit: 25 }, token);
+async function hitChoices(server: Server, query: string, refine: boolean, token: vscode.CancellationToken) {
+  const found = await server.ask("search", { query, refine, detail: "locations", limit: 25 }, token);
   const hits = found.results.map((hit) => ({
     ...symbolChoice(rootOf(found, hit), hit),
     detail: inert(dotted(...hitSignals(hit))),
@@ -38,7 +38,9 @@ export function registerSearch(server: Server, view: SearchView): vscode.Disposa
       title: "Dossier: Search",
       placeholder: "Describe the code, or paste a ticket",
       value,
-      find: async (query, token) => (query.trim() ? hitChoices(server, query, token) : view.recent.map(recentChoice)),
+      find: async (query, token) =>
+        query.trim() ? hitChoices(server, query, false, token) : view.recent.map(recentChoice),
+      refine: async (query, token) => (query.trim() ? hitChoices(server, query, true, token) : undefined),
       buttons: [
         button("settings", "Preset", again(withPickedPreset)),
         button("filter", "Filters", again(withPickedFilters)),

@@ -14,6 +14,8 @@ const LIMIT = 25;
 interface Listing {
   title: string;
   ask(): Promise<Pick<Answer<"search">, "root" | "results" | "notes" | "pending">>;
+  /** A slower, better listing, which takes this one's place once it has its answer. */
+  refined?: Listing;
 }
 
 function hitNode(root: string, hit: Hit): Node {
@@ -23,6 +25,7 @@ function hitNode(root: string, hit: Hit): Node {
   const signals = hitSignals(hit);
   return {
     ...node,
+    id: `${root} ${hit.id}`,
     description: dotted(folderLabel(root), node.description, ...signals),
     tooltip: [node.tooltip, score, ...signals.map(capitalised)].join("\n"),
   };
@@ -52,10 +55,11 @@ export class SearchView implements vscode.Disposable {
     if (!query.trim()) return;
     this.query = query;
     await this.context.workspaceState.update(RECENT_KEY, [...new Set([query, ...this.recent])].slice(0, RECENT_KEPT));
-    this.list({
+    const listing = (refine: boolean): Listing => ({
       title: query,
-      ask: () => this.server.ask("search", { query, detail: "locations", limit: LIMIT }),
+      ask: () => this.server.ask("search", { query, refine, detail: "locations", limit: LIMIT }),
     });
+    this.list({ ...listing(false), refined: listing(true) });
   }
 
   async reveal(query: string): Promise<void> {
@@ -83,6 +87,12 @@ export class SearchView implements vscode.Disposable {
     this.list(undefined);
   }
 
+  private async refine(listing: Listing): Promise<void> {
+    // The first list is still good, so a failure is passed over.
+    const answer = await listing.refined?.ask().catch(() => undefined);
+    if (answer && this.listing === listing) this.list(listing.refined);
+  }
+
   private async nodes(): Promise<Node[]> {
     const { listing } = this;
     const queries = this.recent.map((query): Node => ({ label: query, command: ["searchAgain", query] }));
@@ -98,6 +108,7 @@ export class SearchView implements vscode.Disposable {
       ],
       (error: Error) => [noteNode(error.message, "warning")],
     );
+    void this.refine(listing);
     return [{ label: listing.title, icon: "search", children: hits, isExpanded: true }, ...recent];
   }
 }

@@ -7,6 +7,8 @@ import { dotted, kindIcon } from "../wording";
 
 /** Labels, descriptions and tooltips are plain strings, in which VS Code looks for no markup. */
 export interface Node {
+  /** By it, the node stays selected when the view is filled again. */
+  id?: string;
   label: string;
   description?: string;
   tooltip?: string;
@@ -90,6 +92,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const color = node.color ? new vscode.ThemeColor(node.color) : undefined;
     const [name, ...given] = node.command ?? [];
     return {
+      id: node.id,
       label: node.label,
       description: node.description,
       tooltip: node.tooltip,

@@ -42,7 +42,7 @@ local function without_place(row)
   end, row.spans)
 end
 
-local function quickfix(title, root, rows)
+local function quickfix_items(root, rows)
   local items = {}
   for _, row in ipairs(rows) do
     local text = canvas.text(without_place(row))
@@ -53,8 +53,48 @@ local function quickfix(title, root, rows)
       table.insert(items, { text = text })
     end
   end
-  vim.fn.setqflist({}, " ", { title = title, items = items })
+  return items
+end
+
+local function quickfix(title, root, rows)
+  vim.fn.setqflist({}, " ", { title = title, items = quickfix_items(root, rows) })
   vim.cmd("botright copen")
+end
+
+--- Where an entry of the list stands among `items`. One that they lack is put in.
+local function follow(list, position, items)
+  local entry = list.items[position]
+  for found, item in ipairs(entry.valid == 1 and items or {}) do
+    if item.lnum == entry.lnum and (item.bufnr or vim.fn.bufnr(item.filename)) == entry.bufnr then
+      return found
+    end
+  end
+  if entry.valid == 0 then
+    return math.min(position, #items)
+  end
+  table.insert(items, entry)
+  return #items
+end
+
+--- The current entry, and the one under the cursor, stay so.
+local function refine_quickfix(id, items)
+  local list = vim.fn.getqflist({ id = id, items = true, idx = 0, winid = true })
+  if #list.items == 0 or #items == 0 then
+    return
+  end
+  local is_shown = list.winid ~= 0 and vim.fn.getqflist({ id = 0 }).id == id
+  local cursor = is_shown and follow(list, vim.fn.line(".", list.winid), items)
+  local current = follow(list, list.idx, items)
+  vim.fn.setqflist({}, "r", { id = id, items = items, idx = current })
+  if cursor then
+    vim.api.nvim_win_set_cursor(list.winid, { cursor, 0 })
+  end
+end
+
+---@async
+local function ask_rows(operation, arguments)
+  arguments = next(arguments) and arguments or vim.empty_dict()
+  return server.ask(server.client(arguments.root), "rows", { operation = operation, arguments = arguments })
 end
 
 local function select(title, root, places)
@@ -69,8 +109,9 @@ end
 ---@async
 ---@param wants_picker? boolean
 function M.present(operation, arguments, wants_picker)
-  arguments = next(arguments) and arguments or vim.empty_dict()
-  local answer = server.ask(server.client(arguments.root), "rows", { operation = operation, arguments = arguments })
+  -- A picker's list cannot be changed once it is shown, so it waits for the reranked one.
+  local is_refined = operation == "search" and arguments.refine == nil and not wants_picker
+  local answer = ask_rows(operation, is_refined and vim.tbl_extend("force", arguments, { refine = false }) or arguments)
   local title = "Dossier " .. operation:gsub("_", "-")
   local places = vim.tbl_filter(function(row)
     return row.path ~= nil
@@ -81,6 +122,10 @@ function M.present(operation, arguments, wants_picker)
     float(title, answer.root, answer.rows)
   else
     quickfix(title, answer.root, answer.rows)
+    if is_refined then
+      local id = vim.fn.getqflist({ id = 0 }).id
+      refine_quickfix(id, quickfix_items(answer.root, ask_rows(operation, arguments).rows))
+    end
   end
 end
 
