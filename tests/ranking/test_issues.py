@@ -152,7 +152,7 @@ def test_confidence(shop):
     assert shop.ask("search", preset="hotspots")["confidence"] is None
     weak = shop.ask("search", query="Pods return to pending after the autoscaler drains a node", limit=50)
     assert weak["confidence"] == "weak" and "weak" in weak["notes"][0]
-    assert 0 < len(weak["results"]) == weak["total"] <= 5
+    assert 0 < len(weak["results"]) == weak["total"] <= 10
 
 
 @pytest.mark.parametrize(

@@ -72,8 +72,10 @@ def test_a_search_waits_for_the_second_look_within_its_budget_and_keeps_the_vect
     assert code.ask("search", query=QUERY)["refined"] and len(read) == 3
 
 
-@pytest.mark.parametrize("asked", [{"query": "apply_a"}, {"query": QUERY, "mode": "keyword"}])
-def test_a_name_and_a_search_by_keywords_do_not_wait(code, asked):
+@pytest.mark.parametrize(
+    "asked", [{"query": "apply_a"}, {"query": QUERY, "mode": "keyword"}, {"query": "怎么给这些东西排好顺序 items"}]
+)
+def test_a_name_keywords_and_a_script_that_the_model_lacks_do_not_wait(code, asked):
     answer = code.ask("search", **asked)
     assert answer["results"] and not answer["refined"]
 

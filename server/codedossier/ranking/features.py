@@ -160,7 +160,7 @@ def features(view: View, evidence: Evidence, trust_in_meaning: float) -> Feature
     found["file.best"] = _best_in_file(view, dict(zip(keys, match.tolist(), strict=True)), files) ** 2
     found |= _by_clues(view, evidence)
     found["callers.lift"] = (found["callers.leaders"] - match).clip(min=0)
-    found |= _by_shape(view, evidence, symbols, match + found["callers.lift"] / 2)
+    found |= _by_shape(view, evidence, symbols, match + found["callers.lift"] * np.float32(0.5))
     if evidence.scores:
         found |= _by_names(view, evidence, symbols) | _by_single_words(evidence, files)
     return found

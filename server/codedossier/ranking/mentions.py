@@ -18,6 +18,7 @@ from codedossier.syntax.words import compounds
 
 _MAX_NAMES = 60
 _MAX_NAMESAKES = 200
+_METHODS_OF_A_SMALL_CLASS = 8
 _STEPS = 4
 _FOLLOWED_PER_STEP = 40
 _PASSED_ON = 0.6
@@ -107,10 +108,12 @@ def find_mentions(view: View, report: Report) -> Mentions:
 
 
 def surely_meant(view: View, named: Points, allowed: Mask) -> Points:
-    """Those whose name fits no other symbol. Where the filters leave such a class out, its methods stand for it."""
+    """Those whose name fits no other symbol. Where the filters leave a small class out, its methods stand for it."""
     rows = view.symbol_table.find(key for key, share in named.items() if share == 1)
     keys, is_allowed = view.symbol_table.keys[rows], allowed[rows]
-    members = (member for _, member in members_of(view.db, keys[~is_allowed].tolist()))
+    pairs = members_of(view.db, keys[~is_allowed].tolist())
+    sizes = Counter(holder for holder, _ in pairs)
+    members = (member for holder, member in pairs if sizes[holder] <= _METHODS_OF_A_SMALL_CLASS)
     return dict.fromkeys([*keys[is_allowed].tolist(), *members], 1)
 
 

@@ -17,8 +17,13 @@ _FENCE = re.compile(r"\s*(?:(?:`{3,}|~{3,})[^`]*|\{(?:code|noformat)[^}]*\}\s*)$
 _PROMPT = re.compile(r"\s*(?:>>>|\.\.\.:? |\$ |In \[\d+\]|Out\[\d+\]|irb\()")
 _STATEMENT = re.compile(r"(?: {4}|\t)\s*[^\s*+\d-]|(?:from \S+ )?import \S+(?:$|,| as )|[\w.]+ = |.*[;{}]\s*$")
 _TRACE = re.compile(
-    r"""\s*(?:Traceback\ \(most|File\ ".*",\ line\ \d|at\ \S.*[:(]\S*\d|at\ \S+\(|(?:from\ )?\S+:\d+:in\ |\#\d+\ \S+\(\d
-    |\S+\.\w+:\d+(?::\d+)?(?:\ \+0x\w+)?\s*$|\S+\.\w+\ in\ \S+\(|\S+:\d+:\ in\ |goroutine\ \d|\.\.\.\ \d+\ more|During\ handling\ of)""",
+    r"""\s*(?:
+      Traceback\ \(most | During\ handling\ of | File\ ".*",\ line\ \d  # Python
+    | \S+\.\w+\ in\ \S+\( | \S+:\d+:\ in\                             # IPython and pytest
+    | at\ \S.*[:(]\S*\d | at\ \S+\( | \.\.\.\ \d+\ more                # the JVM, .NET and Node
+    | (?:from\ )?\S+:\d+:in\  | \#\d+\ \S+\(\d                         # Ruby and PHP
+    | goroutine\ \d | \S+\.\w+:\d+(?::\d+)?(?:\ \+0x\w+)?\s*$          # Go
+    )""",
     re.VERBOSE,
 )
 _ERROR = re.compile(

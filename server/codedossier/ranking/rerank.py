@@ -27,6 +27,8 @@ _CHARACTERS = 1400
 
 
 class RerankModel(Protocol):
+    knows_all_scripts: bool
+
     def cosines(self, query: str, texts: Sequence[str], should_stop: Callable[[], bool]) -> Numbers: ...
 
 

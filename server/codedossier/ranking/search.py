@@ -8,6 +8,7 @@ from codedossier.model import DossierError
 from codedossier.ranking import order
 from codedossier.ranking.confidence import is_unrelated, judge, measure_lead
 from codedossier.ranking.evidence import MAX_MATCHES, Mode, Sources
+from codedossier.ranking.features import latin_share
 from codedossier.ranking.findings import Findings, find
 from codedossier.ranking.relevance import Scored, relevance, weight_for
 from codedossier.ranking.rerank import RERANKED, Reranking, second_look
@@ -70,12 +71,17 @@ def rank_findings(view: View, found: Findings, weights: Weights, preset: Preset,
             scored.parts[name] = scored.parts.get(name, 0) + added
             if name != "mention":
                 scored.confidence, scored.most_hits = "strong", None
+    # As they are shown, so that the order is that of the scores shown.
+    scored.parts = {name: part.round(4) for name, part in scored.parts.items()}
     if not scored.most_hits:
         _add_further_matches(scored, found.matches, found.rows)
     return scored
 
 
 def _rerank(view: View, scored: Scored, found: Findings, weights: Weights, reranking: Reranking) -> None:
+    if not reranking.model.knows_all_scripts and latin_share(found.report.title) < 0.5:
+        scored.notes.append("The hits were not reranked: that takes a multilingual DOSSIER_RERANK_MODEL.")
+        return
     try:
         positions, nearness = second_look(view, scored, found.report, reranking)
     except DossierError as error:

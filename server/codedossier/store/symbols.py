@@ -101,10 +101,6 @@ def keys_named_like(db: Connection, name: str, limit: int) -> list[int]:
     return [key for (key,) in db.execute(_BY_LIKENESS, patterns)]
 
 
-def keys_in_files(db: Connection, file_ids: Iterable[int]) -> list[int]:
-    return [key for (key,) in db.execute(f"SELECT key FROM symbols WHERE file IN {LISTED}", [listed(file_ids)])]
-
-
 def count_symbols(db: Connection) -> int:
     return int(db.execute("SELECT count(*) FROM symbols").fetchone()[0])
 

@@ -94,7 +94,8 @@ def embedding_texts(path: str, facts: FileFacts, lines: Sequence[str]) -> list[l
     children, language = _children(facts.definitions), language_named(facts.language)
     keywords, is_test = language.keywords if language else frozenset(), facts.role == "test"
     *folders, file_name = PurePosixPath(path).with_suffix("").parts
-    place = " ".join([file_name, *([] if is_test else folders[-_EMBEDDED_FOLDERS:])])
+    # A lone folder is mostly `src`, or the package.
+    place = " ".join([file_name, *([] if is_test or len(folders) == 1 else folders[-_EMBEDDED_FOLDERS:])])
 
     def is_embedded(found: Definition) -> bool:
         if found.kind != "block":

@@ -30,6 +30,7 @@ def prepare_model(choice: EmbedderChoice) -> None:
 class Reranker:
     def __init__(self, database: Database, model: str) -> None:
         self.choice = EmbedderChoice("onnx", model)
+        self.knows_all_scripts = self.choice.knows_all_scripts
         # Why the model could not be made ready.
         self.trouble: str | None = None
         self._database = database
