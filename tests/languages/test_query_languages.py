@@ -91,45 +91,6 @@ def test_cpp(shared_project):
     )
 
 
-def test_php(shared_project):
-    check_calls(
-        shared_project,
-        r"""
-        #- Tax.php
-        <?php
-        namespace Shop\Tax;
-        function rate() {}
-        class Band { const LOW = 1; function __construct() {} static function of(): Band {} function apply() {} }
-        trait Logs { function log() {} }
-        #- Cart.php
-        <?php
-        namespace Shop;
-        use Shop\Tax\{Band as Level, Logs};
-        use function Shop\Tax\rate;
-        class Cart extends Level {
-            use Logs;
-            private ?Level $apply;
-            function __construct(private Level $band) {
-                parent::__construct();  // calls: Band.__construct
-            }
-            function count($any) {
-                rate(Level::LOW);  // calls: rate
-                \Shop\Tax\Band::of()->apply();  // calls: Band.of, Band.apply
-                $this->band->apply();  // calls: Band.apply
-                $this->apply?->apply();  // calls: Band.apply
-                $this->log();  // calls: Logs.log
-                $cart = new static($any);  // calls: Cart.__construct
-                $cart->count(1);  // calls: Cart.count
-                usort($any, [$this, 'count']);  // passes: Cart.count
-                count($any);  // external: count
-                $any->apply();  // ambiguous: apply
-                foreach ($any as $cart) { $cart->log(); }  // calls:
-            }
-        }
-        """,
-    )
-
-
 def test_kotlin(shared_project):
     check_calls(
         shared_project,

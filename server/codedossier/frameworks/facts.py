@@ -60,7 +60,7 @@ def facts_of(match: Match, table: Table, rule: WiringRule) -> Iterator[AnyFact]:
                 yield Offer(**at, channel=rule.channel, key=key, targets=targets)
         case UseRule():
             for key in filter(None, fill(match, rule.key)):
-                others = tuple(key + end for end in rule.suffixes)
+                others = tuple(key.replace(rule.separator, "/") + end for end in rule.suffixes)
                 yield Use(**at, channel=rule.channel, key=key, other_keys=others, name=fill(match, rule.name)[0])
         case TieRule():
             for each in select(match, rule.target):

@@ -138,6 +138,8 @@ class UseRule(WiringRule, kw_only=True):
     name: str = ""
     # The endings that a template's file may have beyond its name.
     suffixes: list[str] = []
+    # What stands between the folders in a template's name.
+    separator: str = "/"
 
 
 class TieRule(WiringRule, kw_only=True):

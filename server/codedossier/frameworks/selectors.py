@@ -135,7 +135,8 @@ def name_of(selected: Selected) -> str:
         return selected.declaration.name
     term = selected.term
     if term.op in (Op.NAME, Op.MEMBER):
-        return rules_of(selected.unit).member_name("", term.name)
+        name = rules_of(selected.unit).member_name("", term.name)
+        return name.rpartition(".")[2] if term.op == Op.NAME else name
     if term.op == Op.DECLARED:
         return selected.unit.entity(term.at).declaration.name
     return name_of(selected.parts[-1 if term.op in (Op.SPECIAL, Op.HOLDS) else 0]) if term.parts else term.name

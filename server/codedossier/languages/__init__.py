@@ -33,7 +33,8 @@ def language_of(path: str) -> Language | None:
 def _by_name(path: str) -> Language | None:
     known, name = _by_file_name(), path.rpartition("/")[2]
     ending = name[name.rfind(".") :] if "." in name else ""
-    return known.get(name) or known.get(ending) or known.get(ending.lower())
+    longer = name[name.rfind(".", 0, -len(ending)) :].lower() if name.count(".") > 1 else ""
+    return known.get(name) or known.get(longer) or known.get(ending) or known.get(ending.lower())
 
 
 def script_language(path: str, text: str) -> str:

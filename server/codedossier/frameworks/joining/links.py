@@ -39,17 +39,34 @@ class Join:
         self._first_symbols = first_symbols
         self._projects = Projects(paths)
         stated = [Stated(file, fact) for file in files for fact in decode_facts(file.facts)]
-        self._facts = list(_with_defaults(_confirmed(stated), self._projects))
+        self._offers: defaultdict[tuple[Channel, str], list[Stated[Offer]]] = defaultdict(list)
+        facts = list(_with_defaults(_confirmed(stated), self._projects))
+        for file, fact in facts:
+            if isinstance(fact, Offer):
+                self._offers[fact.channel, fact.key].append(Stated(file, fact))
+        self._facts = [Stated(file, self._with_targets(file, fact)) for file, fact in facts]
         self._templates = Templates(paths, self._projects)
         routers = Routers(self._facts, self._projects)
         self.routes = [
             route for file, fact in self._facts if isinstance(fact, Route) for route in routers.whole(file, fact)
         ]
         self._table = RouteTable(self.routes, self._projects)
-        self._offers: defaultdict[tuple[Channel, str], list[Stated[Offer]]] = defaultdict(list)
-        for file, fact in self._facts:
-            if isinstance(fact, Offer):
-                self._offers[fact.channel, fact.key].append(Stated(file, fact))
+
+    def _with_targets(self, file: WiredFile, fact: AnyFact) -> AnyFact:
+        """A route that is written outside code leads to what is offered under the first word of its router."""
+        if isinstance(fact, Route) and not fact.handlers:
+            fact = replace(fact, handlers=self._targets(file, "route", fact.router.partition(" ")[0]))
+        if isinstance(fact, Route | Mount) and fact.hooks:
+            return replace(fact, hooks=tuple(self._named_hook(file, hook) for hook in fact.hooks))
+        return self._named_hook(file, fact) if isinstance(fact, Hook) else fact
+
+    def _named_hook(self, file: WiredFile, hook: Hook) -> Hook:
+        """One that is known by a name, as `throttle:60` is, leads to what is offered under that."""
+        key = f"{hook.framework} {hook.name.partition(':')[0]}"
+        return hook if hook.targets else replace(hook, targets=self._targets(file, "hook", key))
+
+    def _targets(self, file: WiredFile, channel: Channel, key: str) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(each for _, offer in self._offered(file, channel, key) for each in offer.targets))
 
     def links(self) -> Iterator[tuple[int, Link]]:
         """Each with its file."""

@@ -5,14 +5,18 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "Gemfile")
+_MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "Gemfile", "composer.json")
 _PYTHON_MANIFESTS = ("manage.py", "pyproject.toml", "setup.py")
+
+
+def _is_manifest(name: str) -> bool:
+    return name in _MANIFESTS or name in _PYTHON_MANIFESTS or name.endswith(".csproj")
 
 
 class Projects:
     def __init__(self, paths: Iterable[str]) -> None:
         split = (path.rpartition("/") for path in paths)
-        self._roots = {folder for folder, _, name in split if name in _MANIFESTS or name in _PYTHON_MANIFESTS}
+        self._roots = {folder for folder, _, name in split if _is_manifest(name)}
 
     def of(self, path: str) -> str:
         while path and (path := path.rpartition("/")[0]) not in self._roots:

@@ -19,13 +19,14 @@ VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "C
 
 _WRITTEN_PARAMETER = re.compile(
     r"""<(?:(?P<converter>\w+)(?:\([^>]*\))?:)?(?P<angled>\w+)>
-    | \{(?P<star>\*{0,2})(?P<braced>\w+)(?P<dots>\.\.\.)?\s*(?::\s*(?P<constraint>(?:[^{}]|\{[^{}]*\})*))?\}
+    | \{(?P<star>\*{0,2})(?P<braced>\w+)(?P<dots>\.\.\.)?\s*(?::\s*(?P<constraint>(?:[^{}]|\{[^{}]*\})*))?
+        (?:<(?P<requirement>[^>]*)>)?(?:(?P<default>[?=])[^{}]*)?\}
     | :(?P<colon>[A-Za-z_]\w*)(?:\((?P<round>[^)]*)\)|\{(?P<curly>(?:[^{}]|\{[^{}]*\})*)\})?(?P<mark>[?*+]?)
     | \*+(?P<wildcard>\w*)""",
     re.VERBOSE,
 )
 _PARAMETER = re.compile(r"\{(\w*)(?::(\w+))?\}")
-_KINDS = {"int": "int", "uuid": "uuid", "path": "path", "optional": "optional", "?": "optional"}
+_KINDS = {"int": "int", "uuid": "uuid", "path": "path", "optional": "optional", "?": "optional", "=": "optional"}
 _KINDS |= dict.fromkeys((r"\d+", "[0-9]+"), "int") | dict.fromkeys((".*", ".+", "*", "+"), "path")
 _TAKEN = {"int": re.compile(r"-?\d+"), "uuid": re.compile(r"[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}")}
 _ABSOLUTE = re.compile(r"(?:\w+:)?//")
@@ -40,13 +41,13 @@ _LITERAL, _MIXED, _CONSTRAINED, _FREE, _REST = range(5)
 
 
 def canonical(written: str) -> str:
-    """Knows `<int:id>`, `{id:[0-9]+}`, `:id` and `*rest`."""
+    """Knows `<int:id>`, `{id:[0-9]+}`, `{id<[0-9]+>}`, `{id?}`, `{id=1}`, `:id` and `*rest`."""
 
     def parameter(found: re.Match[str]) -> str:
         name = found["angled"] or found["braced"] or found["colon"] or found["wildcard"] or "rest"
         if found["wildcard"] is not None or found["star"] or found["dots"]:
             return f"{{{name}:path}}"
-        said = (found[each] for each in ("mark", "converter", "constraint", "round", "curly"))
+        said = (found[each] for each in ("mark", "default", "converter", "constraint", "requirement", "round", "curly"))
         kind = next((_KINDS[each] for each in said if each in _KINDS), "")
         return f"{{{name}:{kind}}}" if kind else f"{{{name}}}"
 

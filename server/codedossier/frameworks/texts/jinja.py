@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from codedossier.frameworks.joining.members import ITEM, Path, member_key
 from codedossier.frameworks.joining.urls import ANY
@@ -14,7 +15,10 @@ from codedossier.languages.language import words
 _PATHS = re.compile(r"\.(html?|jinja2?|j2|djhtml)$|(^|/)(templates|jinja2)/")
 _STARTS_HIDDEN = re.compile(r"\{#|\{%-?\s*(comment|verbatim|raw)\b")
 # A tag cannot hold the start of another, so an unclosed one costs no more than the way to the next.
-_TAG = re.compile(r"\{%[-+]?\s*(?P<tag>\w+)(?P<rest>(?:[^%{]|%(?!\})|\{(?!%))*+)%\}|\{\{(?P<value>[^{}]*+)\}\}")
+_TAG = re.compile(
+    r"\{%[-+]?\s*(?P<tag>\w+)(?P<rest>(?:[^%{]|%(?!\})|\{(?!%))*+)%\}"
+    r"|\{\{(?P<value>(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}\}"
+)
 _STRING = re.compile(r"""'[^']*'|"[^"]*\"""")
 _NAMES = re.compile(r"""\s*(?:(?P<one>'[^']*'|"[^"]*")(?!\s*[|~+%](?!$))|\[(?P<several>[^\]]*)\])""")
 _URL_FOR = re.compile(r"""\burl_for\(\s*(?:(['"])(?P<name>[^'"]*)\1\s*[,)])?""")
@@ -55,24 +59,9 @@ def reads(path: str) -> bool:
 def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact]:
     if not _is_jinja(text):
         return []
-    text = _without_comments(text)
-    starts = [0, *(each.end() for each in re.finditer("\n", text))]
-
-    def place(offset: int) -> Place:
-        line = bisect_right(starts, offset)
-        return Place(framework="jinja", line=line, source=symbol_at(line))
-
-    tags = list(_TAG.finditer(text))
-    markup = _TAG.sub(lambda tag: HOLE * len(tag[0]), text)
-    found: list[AnyFact] = []
-    # By where the URL of a link or form starts.
-    verbs: dict[int, str] = {}
-    for offset, verb, url in _links(markup):
-        verbs[offset] = verb
-        if url.startswith("/") and not url.startswith("//"):
-            found.append(Request(**place(offset), verb=verb, url=re.sub(f"{HOLE}+", HOLE, url)))
-    for tag in tags:
-        found += _facts_of_tag(path, tag, place(tag.start()), verbs.get(tag.start(), ANY))
+    text = without_comments(text)
+    place = placer("jinja", text, symbol_at)
+    found = facts_in_markup(text, place, partial(_facts_of_tag, path))
     for offset, written, members in _chains(text):
         found.append(
             Use(
@@ -87,18 +76,45 @@ def facts(path: str, text: str, symbol_at: Callable[[int], int]) -> list[AnyFact
     return list(dict.fromkeys(found))
 
 
+def placer(framework: str, text: str, symbol_at: Callable[[int], int]) -> Callable[[int], Place]:
+    """Gives the place of an offset."""
+    starts = [0, *(each.end() for each in re.finditer("\n", text))]
+
+    def place(offset: int) -> Place:
+        line = bisect_right(starts, offset)
+        return Place(framework=framework, line=line, source=symbol_at(line))
+
+    return place
+
+
+def facts_in_markup(
+    text: str, place: Callable[[int], Place], of_tag: Callable[[re.Match[str], Place, str], Iterator[AnyFact]]
+) -> list[AnyFact]:
+    """Those of links, forms and tags. `of_tag` is told the verb of the link or form whose URL the tag is."""
+    found: list[AnyFact] = []
+    # By where the URL of a link or form starts.
+    verbs: dict[int, str] = {}
+    for offset, verb, url in _links(_TAG.sub(lambda tag: HOLE * len(tag[0]), text)):
+        verbs[offset] = verb
+        if url.startswith("/") and not url.startswith("//"):
+            found.append(Request(**place(offset), verb=verb, url=re.sub(f"{HOLE}+", HOLE, url)))
+    for tag in _TAG.finditer(text):
+        found += of_tag(tag, place(tag.start()), verbs.get(tag.start(), ANY))
+    return found
+
+
 def _is_jinja(text: str) -> bool:
     """Other engines have `{{ }}` too."""
     return "{%" in text or "url_for(" in text
 
 
 def member_paths(text: str) -> tuple[Path, ...]:
-    return tuple(dict.fromkeys(path for _, _, path in _chains(_without_comments(text))))
+    return tuple(dict.fromkeys(path for _, _, path in _chains(without_comments(text))))
 
 
 def context_users(text: str) -> tuple[str, ...]:
     """The templates that see this one's context as it is."""
-    tags = (each for each in _TAG.finditer(_without_comments(text)) if each["tag"] in ("extends", "include"))
+    tags = (each for each in _TAG.finditer(without_comments(text)) if each["tag"] in ("extends", "include"))
     return tuple(each["rest"].strip(" -")[1:-1] for each in tags if _STRING.fullmatch(each["rest"].strip(" -")))
 
 
@@ -129,7 +145,7 @@ def _chains(text: str) -> Iterator[tuple[int, str, Path]]:
             assigned.update(name or alias for name, alias in _ASSIGNED.findall(code))
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """Every line keeps its number. `{#` may also start a rule of CSS, which nothing closes."""
     kept, done, unclosed = [], 0, set()
     for start in _STARTS_HIDDEN.finditer(text):
@@ -152,10 +168,15 @@ def _links(markup: str) -> Iterator[tuple[int, str, str]]:
             yield element.start() + target.start(group), (method[1].upper() or ANY) if method else "GET", target[group]
 
 
+def leading_texts(code: str) -> list[str]:
+    """The string or the list of strings that it starts with, if nothing is added to that."""
+    written = _NAMES.match(code)
+    return [each[1:-1] for each in _STRING.findall(written[0])] if written else []
+
+
 def _facts_of_tag(path: str, tag: re.Match[str], at: Place, verb: str) -> Iterator[AnyFact]:
     name, rest = tag["tag"] or "", tag["rest"] or tag["value"] or ""
-    written = _NAMES.match(rest)
-    texts = [each[1:-1] for each in _STRING.findall(written[0])] if written else []
+    texts = leading_texts(rest)
     if name in _INCLUDES:
         key, *others = texts or [HOLE]
         # A template that extends its own name overrides a library's.

@@ -1,9 +1,20 @@
 ((method_declaration name: (_) @name parameters: (_) @parameters) @test (#match? @name "^test"))
 ((method_declaration attributes: (_ (_ (attribute (name) @_attribute))) name: (_) @name parameters: (_) @parameters) @test
   (#eq? @_attribute "Test"))
+(((comment) @_comment . (method_declaration name: (_) @name parameters: (_) @parameters) @test)
+  (#match? @_comment "@test\\b"))
+
+; Pest.
+((function_call_expression function: (name) @_function
+  arguments: (_ . (argument [(string) (encapsed_string)] @name) . (argument [(anonymous_function) (arrow_function)]))) @case
+  (#any-of? @_function "it" "test"))
+((function_call_expression function: (name) @_function arguments: (_ . (argument [(string) (encapsed_string)] @name))) @group
+  (#eq? @_function "describe"))
 
 (method_declaration name: (_) @name parameters: (_) @parameters) @method
 (function_definition name: (_) @name parameters: (_) @parameters) @function
+
+(scoped_call_expression arguments: (_ (argument [(anonymous_function) (arrow_function)] @name @handler)))
 
 (class_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @class
