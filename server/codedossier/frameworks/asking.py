@@ -21,11 +21,14 @@ def routes_for(db: Connection, text: str) -> list[StoredRoute]:
     asked = _WHOLE.fullmatch(text) or _IN_A_LOG.search(text)
     if not asked or not (path := _path(asked["url"])):
         return []
-    tree, verb = UrlTree[StoredRoute](), (asked["verb"] or ANY).upper()
+    tree, in_lower_case, verb = UrlTree[StoredRoute](), UrlTree[StoredRoute](), (asked["verb"] or ANY).upper()
     for route in all_routes(db):
         if takes_verb(route.verb, verb) and HOLE not in route.url:
             tree.add(route.url, route)
-    ranked = [((route.is_test, fit, verb not in (ANY, route.verb)), route) for fit, route in tree.fitting(path)]
+            in_lower_case.add(route.url.lower(), route)
+    # Some frameworks take a URL in any letter case.
+    fitting = list(tree.fitting(path)) or in_lower_case.fitting(path.lower())
+    ranked = [((route.is_test, fit, verb not in (ANY, route.verb)), route) for fit, route in fitting]
     best = min((rank for rank, _ in ranked), default=None)
     return list(dict.fromkeys(route for rank, route in ranked if rank == best))
 

@@ -11,8 +11,8 @@ _PROGRAMS = frozenset(
 )
 # These may call code too, though most of what they hold is something else.
 _TEMPLATES = frozenset(
-    """.ascx .asp .aspx .cshtml .eex .ejs .ftl .gohtml .gsp .hbs .heex .htm .html .j2 .jinja .jinja2 .jsp .jspf
-    .liquid .mustache .njk .phtml .pug .razor .tmpl .tpl .twig .vm .xaml .xhtml""".split()  # noqa: SIM905
+    """.ascx .asp .aspx .eex .ejs .ftl .gohtml .gsp .hbs .heex .htm .html .j2 .jinja .jinja2 .jsp .jspf
+    .liquid .mustache .njk .pug .tmpl .tpl .twig .vm .xaml .xhtml""".split()  # noqa: SIM905
 )
 
 

@@ -60,7 +60,7 @@ _INERT = re.compile(
 )
 _TEMPLATE_SUFFIX = re.compile(
     r"\.(jinja2?|j2|djhtml|njk|twig|liquid|mako|ejs|hbs|handlebars|mustache|pug|jade|haml|slim|jspx?|ftlh?|vm|gohtml"
-    r"|tmpl|tpl|cshtml)$"
+    r"|tmpl|tpl)$"
 )
 _TEMPLATE_FOLDER = re.compile(r"(^|/)([\w-]*templates|views|jinja2)/")
 _MARKUP = (".html", ".htm", ".xhtml")

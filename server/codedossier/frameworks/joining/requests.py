@@ -10,6 +10,9 @@ from codedossier.frameworks.joining.urls import ANY, UrlTree, path_of, segments,
 from codedossier.ir.wiring import HOLE, Request
 from codedossier.store.links import WiredFile
 
+# The frameworks whose routes take a URL in any letter case.
+_IGNORING_CASE = ("aspnet",)
+
 
 class RouteTable:
     def __init__(self, routes: Iterable[WholeRoute], projects: Projects) -> None:
@@ -17,10 +20,13 @@ class RouteTable:
         self._tree: UrlTree[WholeRoute] = UrlTree()
         self._without_context: UrlTree[WholeRoute] = UrlTree()
         self._without_base: UrlTree[WholeRoute] = UrlTree()
+        self._in_lower_case: UrlTree[WholeRoute] = UrlTree()
         self._named: defaultdict[str, list[WholeRoute]] = defaultdict(list)
         for route in routes:
             if route.is_known:
                 self._tree.add(route.url, route)
+                if route.fact.framework in _IGNORING_CASE:
+                    self._in_lower_case.add(route.url.lower(), route)
                 for ending in _endings(route.url):
                     self._without_base.add(ending, route)
             if HOLE not in (inner := route.url.removeprefix(route.context)):
@@ -37,6 +43,7 @@ class RouteTable:
             fitting: list[tuple[tuple[int, ...], WholeRoute]] = [((each.file is not file,), each) for each in named]
         elif path and not _says_nothing(path):
             fitting = list((self._without_context if request.is_inside else self._tree).fitting(path))
+            fitting += self._in_lower_case.fitting(path.lower())
             if request.url.startswith(HOLE):
                 # Its host is not known, and a route that takes anything says nothing for it.
                 fitting = [each for each in fitting if not each[1].url.startswith("/{")]
@@ -49,7 +56,7 @@ class RouteTable:
             if takes_verb(route.fact.verb, request.verb) and (not route.file.is_test or route.file is file)
         ]
         best = min((rank for rank, _ in ranked), default=None)
-        equals = [route for rank, route in ranked if rank == best]
+        equals = list({id(route): route for rank, route in ranked if rank == best}.values())
         return self._projects.nearest(file.path, equals, lambda route: route.file.path)
 
     def fits_under_a_base(self, request: Request) -> bool:

@@ -60,7 +60,9 @@ def joined(prefix: str, url: str) -> str:
 
 
 def under_base(base: str, url: str) -> str:
-    return joined(base, url) if base and not _ABSOLUTE.match(url) else url
+    """What is computed may be a whole URL, so the root alone is not put before it."""
+    is_whole = _ABSOLUTE.match(url) or (base == "/" and url.startswith(HOLE))
+    return joined(base, url) if base and not is_whole else url
 
 
 def shown(url: str) -> str:

@@ -15,7 +15,11 @@
 (property_declaration name: (_) @name) @field
 (event_declaration name: (_) @name) @field
 
-(class_declaration name: (_) @name) @class
+((invocation_expression function: (member_access_expression name: (_) @_method)
+  arguments: (_ (argument (lambda_expression) @name @handler))) (#match? @_method "^Map"))
+
+; Razor's `@code` is read as a class without a name.
+((class_declaration name: (_) @name) @class (#not-eq? @name "_"))
 (struct_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @class
 (record_declaration name: (_) @name) @class

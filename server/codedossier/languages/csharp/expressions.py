@@ -14,12 +14,10 @@ AWAITED = "Result"
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _NUMBER_SUFFIXES = {"l": "long", "u": "uint", "f": "float", "m": "decimal", "d": "double"}
 _LITERALS = {
-    **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), "string"),
     **dict.fromkeys(("is_expression", "boolean_literal"), "bool"),
-    "interpolated_string_expression": "string",
+    "raw_string_literal": "string",
     "character_literal": "char",
     "null_literal": "null",
-    "typeof_expression": "Type",
 }
 
 
@@ -113,17 +111,41 @@ class ExpressionReader(TypeReader):
         is_name = left.type in ("identifier", "member_access_expression")
         target = self.on_identifier(left, "write") if is_name else self.read(left)
         self.read_as(right, target)
+        if left.type == "identifier" and self.type_of(target) == self.string:
+            self.forget_value(self.text(left))
         return target
 
     # Values
 
-    def on_string_literal(self, node: Node) -> int:
+    def on_boolean_literal(self, node: Node) -> int:
         self.read_all(node)
         return self.term(Op.EXTERNAL, _LITERALS[node.type])
 
-    on_verbatim_string_literal = on_raw_string_literal = on_interpolated_string_expression = on_string_literal
-    on_boolean_literal = on_character_literal = on_null_literal = on_is_expression = on_string_literal
-    on_typeof_expression = on_string_literal
+    on_character_literal = on_null_literal = on_is_expression = on_raw_string_literal = on_boolean_literal
+
+    def on_typeof_expression(self, node: Node) -> int:
+        named = self.read_type_in(node, "type")
+        return self.term(Op.HOLDS, "", (self.term(Op.EXTERNAL, "Type"), named))
+
+    def on_string_literal(self, node: Node) -> int:
+        pieces: list[str | int] = []
+        for child in children(node):
+            if child.type in ("string_literal_content", "string_content"):
+                pieces.append(self.visible(child.start_byte, child.end_byte))
+            elif child.type == "escape_sequence":
+                pieces.append(self.unescaped(child))
+            elif child.type == "interpolation":
+                pieces.append(self.first(UNKNOWN, *self.read_all(child)))
+        return self.joined(self.string, pieces)
+
+    on_interpolated_string_expression = on_string_literal
+
+    def on_verbatim_string_literal(self, node: Node) -> int:
+        return self.joined(self.string, [self.visible(node.start_byte + 2, node.end_byte - 1)])
+
+    @property
+    def string(self) -> int:
+        return self.term(Op.EXTERNAL, "string")
 
     def on_integer_literal(self, node: Node) -> int:
         written = self.text(node).lower()
@@ -134,14 +156,18 @@ class ExpressionReader(TypeReader):
 
     def on_binary_expression(self, node: Node) -> int:
         left, right = self.read_field(node, "left"), self.read_field(node, "right")
-        operator, text = self.text(node.child_by_field_name("operator")), self.term(Op.EXTERNAL, "string")
+        operator = self.text(node.child_by_field_name("operator"))
         if operator in _COMPARISONS:
             return self.term(Op.EXTERNAL, "bool")
-        return self.first(left, right) if operator == "??" else text if text in (left, right) else UNKNOWN
+        if operator == "??":
+            return self.first(left, right)
+        is_text = self.string in (self.type_of(left), self.type_of(right))
+        return self.added(self.string, left, right) if is_text else UNKNOWN
 
     def on_conditional_expression(self, node: Node) -> int:
         _, *values = (self.read_field(node, name) for name in ("condition", "consequence", "alternative"))
-        return self.first(*(each for each in values if each != self.term(Op.EXTERNAL, "null")))
+        known = [each for each in values if each != self.term(Op.EXTERNAL, "null")]
+        return self.either(known) if set(map(self.type_of, known)) == {self.string} else self.first(*known)
 
     def on_cast_expression(self, node: Node) -> int:
         declared = self.read_type(node.child_by_field_name("type") or node.child_by_field_name("right"))
@@ -199,7 +225,7 @@ class ExpressionReader(TypeReader):
         function, arguments = node.child_by_field_name("function") or node, node.child_by_field_name("arguments")
         if self.text(function) == "nameof":
             self.read_all(arguments)
-            return self.term(Op.EXTERNAL, "string")
+            return self.joined(self.string, [self.text(arguments).strip("( )").rpartition(".")[2]])
         if function.type not in ("identifier", "generic_name", "member_access_expression", "member_binding_expression"):
             return self.call(UNKNOWN if function is node else self.read(function), *self.read_all(arguments))
         callee, name, type_arguments = self._named(function, CALLED)
@@ -236,7 +262,9 @@ class ExpressionReader(TypeReader):
     def on_lambda_expression(self, node: Node) -> int:
         written, body = node.child_by_field_name("parameters"), node.children[-1]
         parameters = [written] if written and written.type == "implicit_parameter" else children(written)
-        return self.read_lambda(parameters, lambda: self.first(self.read(body), *self.scope.returns))
+        function = self.read_lambda(parameters, lambda: self.first(self.read(body), *self.scope.returns))
+        self.declarations[self.terms[function].at].symbol = self.symbols.named_at(node.start_byte)
+        return function
 
     on_anonymous_method_expression = on_lambda_expression
 
@@ -253,7 +281,7 @@ class ExpressionReader(TypeReader):
             return self.read_last(node)
 
     def on_switch_expression(self, node: Node) -> int:
-        values = set(self.read_all(node)[1:]) - {UNKNOWN}
+        values = set(map(self.type_of, self.read_all(node)[1:])) - {UNKNOWN}
         return values.pop() if len(values) == 1 else UNKNOWN
 
     def on_variable_declaration(self, node: Node) -> None:
@@ -261,7 +289,7 @@ class ExpressionReader(TypeReader):
         for declarator in children(node):
             if declarator.type == "variable_declarator":
                 value = self.read_after_equals(declarator, declared)
-                self._destructure(declarator.children[0], declared or value)
+                self._destructure(declarator.children[0], self.holding(declared, value))
 
     def on_declaration_expression(self, node: Node) -> int:
         declared = self.read_type(node.child_by_field_name("type"))

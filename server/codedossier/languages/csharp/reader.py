@@ -16,11 +16,16 @@ from codedossier.languages.shared.writer import Scope
 
 # What the `using` directives of a scope open is listed under this key, and `global using` ones in this namespace.
 USINGS = "<usings>"
+# A member that only an abstract class has.
+ABSTRACT = "<abstract>"
 
+# The name of a site that makes no edge, and says on which line an attribute is.
+_ATTRIBUTE = "[]"
 # Called by the runtime, by a framework, or by syntax that does not name them.
 _CALLED_UNNAMED = re.compile(
     r"Configure(Services)?|Invoke(Async)?|On(Get|Post)\w*|Dispose(Async)?|Deconstruct|Get(Async)?Enumerator|GetAwaiter"
 )
+_IS_FIXED = re.compile(r"\b(const|readonly)\b")
 _MODIFIERS = {
     "static": Flag.STATIC,
     "override": Flag.OVERRIDE,
@@ -123,8 +128,17 @@ class CSharpReader(ExpressionReader):
             attribute = self.instance(self.site("read", full, name, written))
             self.site("read", self.member(attribute, CONSTRUCTOR), name, written)
             arguments = children(child_of_type(node, "attribute_argument_list"))
-            return self.call(full, *(self.read(each.children[-1]) for each in arguments if each.child_count))
+            call = self.call(full, *self.simple_name(name)[1], *map(self.read, arguments))
+            return self.site("alias", call, name, _ATTRIBUTE)
         return UNKNOWN
+
+    def on_attribute_argument(self, node: Node) -> int:
+        """`Name = "a"` sets a property, and `name: "a"` is a parameter."""
+        parts = children(node)
+        if len(parts) == 1 and parts[0].type == "assignment_expression":
+            parts = children(parts[0])
+        value = self.read(parts[-1]) if parts else UNKNOWN
+        return self.term(Op.KEYWORD, self.text(parts[0]), (value,)) if len(parts) > 1 else value
 
     # Types
 
@@ -132,7 +146,7 @@ class CSharpReader(ExpressionReader):
         name = node.child_by_field_name("name")
         key = type_key(self.text(name), len(self.type_parameter_names(node)))
         flags = self._read_flags(node) | (Flag.ABSTRACT if node.type == "interface_declaration" else 0)
-        owner = self._define("class", name, flags, key, self._read_attributes(node))
+        owner = self._define("class", name, flags, key)
         if any(child.type == "modifier" and self.text(child) == "partial" for child in node.children):
             self.declarations[owner].namespace = f"{self.owner.namespace or self.path}.{key}"
             # A use of the class binds to one of its parts.
@@ -146,10 +160,13 @@ class CSharpReader(ExpressionReader):
             if node.type == "enum_declaration":
                 self.add_base(owner, self.term(Op.EXTERNAL, "Enum"))
             self.scope = Scope(self.scope, owner, self.self_of(owner), owner)
+            self.owner.decorators = self._read_attributes(node)
             if node.type == "delegate_declaration":
                 self._read_function(self._define("function", None, 0, "Invoke" + CALLED), node)
             elif child_of_type(node, "parameter_list"):
                 self._read_primary_constructor(node, bases)
+            if any(child.type == "modifier" and self.text(child) == "abstract" for child in node.children):
+                self.add_member(owner, self.declare("variable", ABSTRACT))
             self.read(node.child_by_field_name("body"))
 
     on_struct_declaration = on_interface_declaration = on_record_declaration = on_class_declaration
@@ -186,8 +203,9 @@ class CSharpReader(ExpressionReader):
         for declarator in children(variables):
             if declarator.type == "variable_declarator":
                 field = self._define("variable", declarator.child_by_field_name("name"), flags, "", attributes)
-                self.declarations[field].value = declared
-                self.read_after_equals(declarator, declared)
+                value = self.read_after_equals(declarator, declared)
+                is_text = declared == self.string and _IS_FIXED.search(self.text(node).partition("=")[0])
+                self.declarations[field].value = self.holding(declared, value) if is_text else declared
 
     on_event_field_declaration = on_field_declaration
 

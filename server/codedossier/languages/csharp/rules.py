@@ -7,6 +7,7 @@ from pathlib import Path
 from codedossier.ir.links import Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, entities, type_variables
 from codedossier.ir.values import EXTERNAL, Entity, External, Instance, Reference, Unit, Value, Values
+from codedossier.languages.csharp.razor import code_behind, imports_of
 from codedossier.languages.csharp.reader import USINGS
 from codedossier.languages.csharp.types import ARRAY, CALLED, CONSTRUCTOR
 from codedossier.languages.language import words
@@ -46,6 +47,7 @@ class CSharpRules(Rules):
     implicit_receiver = True
     overloads = True
     implicit_imports = True
+    passed_through = frozenset({"type"})
 
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         while scope.declaration.form in ("function", "variable") and not scope.declaration.members:
@@ -93,10 +95,16 @@ class CSharpRules(Rules):
     def _opened(self, linker: Linker, unit: Unit) -> tuple[Entity, ...]:
         """The namespaces and static classes that a file uses. Global usings are those of the nearest project."""
         everywhere = tuple(map(Reference, linker.declared_in(linker.namespace(self, USINGS), USINGS)))
-        usings = [*linker.declared_in(unit.module, USINGS), *entities(nearest(unit.path, everywhere))]
-        return tuple(
-            each for using in usings for each in entities(linker.evaluate(using.unit, using.declaration.value))
-        )
+        own = (each for file in (unit, *imports_of(linker, unit)) for each in linker.declared_in(file.module, USINGS))
+        usings = [*own, *entities(nearest(unit.path, everywhere))]
+        opened = (each for using in usings for each in entities(linker.evaluate(using.unit, using.declaration.value)))
+        around = (outer for each in code_behind(linker, unit) for outer in outwards(each.parent))
+        return *opened, *(each for each in around if each.declaration.namespace)
+
+    def added_bases(self, linker: Linker, entity: Entity) -> list[Instance]:
+        """A component and its code-behind are parts of one class."""
+        is_component = entity.unit.path.lower().endswith(".razor") and not entity.has_symbol
+        return [Instance(each) for each in code_behind(linker, entity.unit)] if is_component else []
 
     def _in_prelude(self, linker: Linker, name: str) -> Values:
         return linker.own_members(linker.prelude(self), name)

@@ -8,7 +8,7 @@ import re
 from codedossier.languages.language import blank
 
 _START = re.compile(
-    rb"""(?P<hidden>\{\{--.*?(?:--\}\}|\Z)|@verbatim\b.*?(?:@endverbatim|\Z)|@[@{]\{?)
+    rb"""(?P<hidden>\{\{--.*?(?:--\}\}|\Z)|@verbatim\b.*?(?:@endverbatim|\Z)|@[@{]\{?|<\?(?!php|=))
     | (?P<php><\?(?:php|=).*?(?:\?>|\Z))
     | @php\b(?![ \t]*\()(?P<statements>.*?)(?:@endphp|\Z)
     | \{\{\{?(?P<escaped>.{0,4000}?)\}?\}\} | \{!!(?P<raw>.{0,4000}?)!!\}

@@ -35,7 +35,7 @@ _VERBS = {verb: verb.upper() for verb in words("get post put patch delete option
 # The framework itself answers these.
 _ANSWERED = {"view": "GET", "redirect": ANY, "permanentRedirect": ANY}
 _RESOURCES = words("resource apiResource resources apiResources")
-_REGISTERING = words("group match fallback withRouting").union(_VERBS, _ANSWERED, _RESOURCES)
+_REGISTERING = words("group match withRouting").union(_VERBS, _ANSWERED, _RESOURCES)
 # The verbs of each action of a resource, and what follows the resource's own URL.
 _ACTIONS = {
     "index": ("GET", ""),
@@ -151,10 +151,10 @@ class _RouteFile:
             yield Mount(**at, parent=outer.router, child=child, url=url, name=name, hooks=covering)
 
     def _routes(self, at: Place, group: _Group, step: Step, options: Options) -> Iterator[Route]:
-        given, verbs = step.arguments, [_VERBS.get(step.name) or _ANSWERED.get(step.name, "GET")]
+        given, verbs = step.arguments, [(_VERBS | _ANSWERED).get(step.name, ANY)]
         if step.name == "match":
             verbs = [each.upper() for each in listed_texts(self.linker, [given.pop(0)])]
-        urls = ["{fallback:path}"] if step.name == "fallback" else self._texts([given.pop(0)] if given else [])
+        urls = self._texts([given.pop(0)] if given else [])
         is_external = step.name in _ANSWERED
         actions = [] if is_external else options["uses"] or given
         handlers = self._handlers(group, actions[0]) if actions else ()
