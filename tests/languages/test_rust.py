@@ -171,3 +171,41 @@ def test_macros(shared_project):
         macro_rules! write { () => {} }
         """,
     )
+
+
+def test_items_inside_cfg_macros(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Cargo.toml
+        [package]
+        name = "io"
+        #- src/unix.rs
+        pub fn open() {}
+        #- src/win.rs
+        pub fn open() {}
+        #- src/main.rs
+        cfg_if::cfg_if! {
+            if #[cfg(windows)] {
+                mod win;
+                use win::open;
+                fn close() { win::open(); }  // calls: src/win.rs::open
+            } else if #[cfg(unix)] {
+                // The usual one. }
+                mod unix;
+                use unix::open;
+            } else {
+                fn open() {}
+            }
+        }
+        cfg_net! {
+            pub fn listen() {}
+        }
+        fn main() {
+            open();  // calls: src/unix.rs::open
+            cfg_if! {
+                if #[cfg(unix)] { listen() } else { close() }  // calls: listen, close
+            }
+        }
+        """,
+    )

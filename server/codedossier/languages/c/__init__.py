@@ -8,6 +8,7 @@ from tree_sitter import Node
 from codedossier.ir.links import Flag
 from codedossier.ir.rules import Linker
 from codedossier.ir.values import Entity
+from codedossier.languages.c.old_style import with_prototypes
 from codedossier.languages.c.preprocessor import parsable
 from codedossier.languages.language import Language, words
 from codedossier.languages.shared.conversions import Conversions
@@ -52,7 +53,7 @@ LANGUAGES = (
         keywords=KEYWORDS,
         wrappers=words("type_definition"),
         parameters=parameter_types,
-        unwrap=parsable,
+        unwrap=lambda source: parsable(with_prototypes(source)),
         test_paths=TEST_PATHS,
     ),
 )

@@ -18,6 +18,8 @@
 (type_definition type: (_) @type declarator: [(type_identifier) @declared (_ (type_identifier) @declared)]) @typedef
 
 ((parameter_declaration) @ignore (#eq? @ignore "void"))
+; A lone name may be a macro for `void`.
+(parameter_list . (parameter_declaration type: (type_identifier) !declarator) @optional .)
 (parameter_declaration
   declarator: [
     (identifier) @declared

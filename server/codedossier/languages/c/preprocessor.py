@@ -16,6 +16,9 @@ _ATTRIBUTES = (
     rb"[\w*&] [*&]?[\w:]*[a-z]\w*\((?:[^();]|\([^();]*\))*\)(?: const| override)*\s+" + _MACRO + rb"\s*[;:{=]",
     # int total GUARDED_BY(mutex);
     rb"(?m)^[ \t]+(?!return|else|case)\w[\w:<>,*& ]* [*&]?[a-z]\w*\s+([A-Z]+_[A-Z_]+\([^()\n]*\))\s*[;=]",
+    # CUDA's qualifiers and launches, and Arduino's PROGMEM.
+    rb"\b(__(?:global|device|host|shared|constant|managed|forceinline|noinline)__|__launch_bounds__\([^()]*\)|PROGMEM\b)",
+    rb"(<<<[^<;{}][^;{}]*?>>>)\s*\(",
 )
 _LOOP_MACRO = re.compile(rb"(?mi)^[ \t]+\w*for_?each\w*\((?:[^()]|\([^()]*\))*\)( )\{")
 

@@ -7,21 +7,21 @@ from codedossier.languages.c.preprocessor import parsable
 from codedossier.languages.language import Language, SetUp, words
 from codedossier.languages.shared.query_reader import QueryReader
 
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
 
 
 class CppReader(QueryReader):
     queries = ("calls.scm", "../c/calls.scm")
 
     def is_header(self) -> bool:
-        return self.path.endswith(_HEADERS)
+        return self.path.lower().endswith(_HEADERS)
 
 
 LANGUAGES = (
     Language(
         name="cpp",
         grammar="cpp",
-        files=(".cc", ".cpp", ".cxx", *_HEADERS),
+        files=(".cc", ".cpp", ".cxx", ".c++", ".C", ".cppm", ".ixx", ".cu", ".hip", ".ino", *_HEADERS),
         folder=Path(__file__).parent,
         queries=("definitions.scm", "../c/definitions.scm"),
         reader=CppReader,

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from codedossier.languages.delimiters import CHARACTER, Delimiters
 from codedossier.languages.language import Language, words
+from codedossier.languages.rust.macros import without_wrappers
 from codedossier.languages.rust.reader import RustReader
 from codedossier.languages.rust.rules import RustRules
 from codedossier.languages.rust.runners import RUNNERS
@@ -29,6 +30,7 @@ LANGUAGES = (
                 r"'\w+",
             )
         ),
+        unwrap=without_wrappers,
         inline_tests=True,
         runners=RUNNERS,
         test_paths=r"(^|/)(tests?|\w+_tests?)\.rs$|(^|/)benches/",

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, SELF, Flag, Form, Op, Parameter
 from codedossier.languages.rust.expressions import ExpressionReader
+from codedossier.languages.rust.macros import OTHER_BRANCH, OTHER_PLATFORM
 from codedossier.languages.rust.types import CALLED, MACRO, POINTERS, value_key
 from codedossier.languages.shared.reader import child_of_type, children
 
@@ -16,12 +17,11 @@ BLANKET = "<any>"
 MACROS = "macros"
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
-_OTHER_PLATFORM = re.compile(
-    r'\[cfg\((windows|not\(unix\)|target_os = "(?!linux)|target_arch = "wasm|not\(any\(.*unix)'
-)
 
 
 class RustReader(ExpressionReader):
+    _is_in_other_branch = False
+
     def _attributes(self, item: Node) -> str:
         written = []
         while (before := item.prev_named_sibling) and (before.is_extra or before.type == "attribute_item"):
@@ -33,7 +33,8 @@ class RustReader(ExpressionReader):
         attributes = self._attributes(item)
         code = _STRING.sub("", attributes)
         is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in code
-        return (Flag.EXPORTED if is_public else 0) | (Flag.FALLBACK if _OTHER_PLATFORM.search(attributes) else 0)
+        is_elsewhere = self._is_in_other_branch or OTHER_PLATFORM.search(attributes)
+        return (Flag.EXPORTED if is_public else 0) | (Flag.FALLBACK if is_elsewhere else 0)
 
     def _decorators(self, item: Node) -> tuple[int, ...]:
         """Each trait that is derived counts as one. Arguments are tokens that only their macro can read."""
@@ -56,6 +57,11 @@ class RustReader(ExpressionReader):
     # Modules
 
     def on_mod_item(self, node: Node) -> None:
+        if self.text(node.child_by_field_name("name")) == OTHER_BRANCH:
+            was_inside, self._is_in_other_branch = self._is_in_other_branch, True
+            self.read_all(node.child_by_field_name("body"))
+            self._is_in_other_branch = was_inside
+            return
         if body := node.child_by_field_name("body"):
             with self.inside(self._define("module", node)):
                 self.read_all(body)
