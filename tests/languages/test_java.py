@@ -116,3 +116,26 @@ def test_nested_and_anonymous_classes(shared_project):
         }
         """,
     )
+
+
+def test_record_patterns(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Shape.java
+        interface Shape {
+          record Disc(double r) { double area() {} }
+          record Box(Disc disc, Box inner) { void open() {} }
+        }
+        #- Use.java
+        class Use {
+          void of(Object o) {
+            if (o instanceof Shape.Box(Shape.Disc d, var box)) box.open();  // calls: Shape.Box.open
+            switch (o) {
+              case Shape.Box(_, Shape.Box(var e, var f)) when e.area() > 0 -> {}  // calls: Shape.Disc.area
+              case Shape.Disc g -> g.area();  // calls: Shape.Disc.area
+            }
+          }
+        }
+        """,
+    )

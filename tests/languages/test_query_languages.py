@@ -91,58 +91,48 @@ def test_cpp(shared_project):
     )
 
 
-def test_kotlin(shared_project):
+def test_old_style_c_and_a_macro_for_void(shared_project):
     check_calls(
         shared_project,
         """
-        #- tax/Band.kt
-        package shop.tax
-        open class Band(val rate: Int) {
-          constructor() : this(0)  // calls: Band
-          open fun apply(amount: Int) {}
-          fun apply(name: String) {}
-          companion object {
-            fun lowest(): Band = Band()  // calls: Band.constructor
-          }
+        #- old.c
+        struct pen { int ink; };
+        char *
+        skip(text, most, pen)
+            char *text;  /* Not null; { */
+            struct pen *pen;
+        {
+            return text + pen->ink;  // reads: pen.ink
         }
-        fun Band.twice(then: () -> Unit) = apply(2)  // calls: Band.apply(Int)
-        fun round(vararg amounts: Int, up: Boolean = true) {}
-        private fun secret() {}
-        #- Cart.kt
-        package shop
-        import shop.tax.Band as Level
-        import shop.tax.*
-        class Cart(private val band: Level?) : Level(1) {
-          override fun apply(amount: Int) {
-            super.apply(amount)  // calls: Band.apply(Int)
-            apply(1)  // calls: Cart.apply
-            band?.apply("low")  // calls: Band.apply(String)
-            val lowest = Level.lowest()  // calls: Band.lowest
-            lowest.twice { }  // calls: Band.twice
-            round(1, 2, up = false)  // calls: round
-            secret()  // external: secret
-            listOf(lowest).forEach { it.twice { } }  // ambiguous: twice
-          }
+        static count(a, b) int a, b; { return 0; }
+        main(argc, argv)
+            char **argv;
+        {
+            return boot();  // calls: boot
+        }
+        UINT32 boot(NOTHING) {
+            skip("", 1, 0);  // calls: skip
+            count(1, 2);  // calls: count
+            main(0, 0);  // calls: main
         }
         """,
     )
 
 
-def test_a_kotlin_call_binds_to_the_expected_declaration(shared_project):
+def test_cuda_and_other_suffixes_of_cpp(shared_project):
     check_calls(
         shared_project,
         """
-        #- common/Clock.kt
-        expect class Clock {
-          fun now(): Long
-        }
-        fun time(clock: Clock) = clock.now()  // calls: common/Clock.kt::Clock.now
-        #- jvm/Clock.kt
-        actual class Clock {
-          actual fun now(): Long = 0
-        }
-        #- test/ClockTest.kt
-        fun check(clock: Clock) = clock.now()  // calls: common/Clock.kt::Clock.now
+        #- gain.cuh
+        __host__ __device__ inline float twice(float x) { return 2 * x; }
+        #- gain.cu
+        #include "gain.cuh"
+        template <int N> __global__ void __launch_bounds__(256) scale(float *x) { twice(*x); }  // calls: twice
+        void launch(float *x) { scale<4><<<dim3(1, 2), 256>>>(x); }  // calls: scale
+        #- lamp.ino
+        void setup() { launch(0); }  // calls: launch
+        #- Lamp.C
+        class Lamp { void on() {} void flash() { on(); } };  // calls: Lamp.on
         """,
     )
 

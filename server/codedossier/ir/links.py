@@ -17,6 +17,8 @@ NO_SYMBOL = -1
 
 # Stands for the receiver in a method's types, so that `return self` keeps the caller's class.
 SELF = "<self>"
+# The keyword of a closure that is written after the parentheses.
+TRAILING = "<trailing>"
 
 
 class Op:
@@ -27,7 +29,7 @@ class Op:
 
     UNKNOWN = 0
     NAME = 1  # What `name` means inside declaration number `at`.
-    MEMBER = 2  # a.name
+    MEMBER = 2  # a.name, with the extensions that declaration number `at` sees, if that is given.
     DECLARED = 3  # Declaration number `at`.
     IMPORT = 4  # The module that `name` specifies.
     NAMESPACE = 5  # The namespace `name`, which many files may add to.
@@ -146,7 +148,8 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
 
 # A deferred import is not run when its file is loaded, so it closes no cycle.
 # An alias's original and a mock's target are named but not used, so they make no edge.
-Use = Literal["call", "read", "write", "delete", "import", "deferred import", "alias", "mock"]
+# An operator is a call only where the workspace defines it.
+Use = Literal["call", "operator", "read", "write", "delete", "import", "deferred import", "alias", "mock"]
 
 
 class Site(Struct, array_like=True, gc=False):

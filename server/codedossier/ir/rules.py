@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar, cast
 
 from codedossier.ir.links import Declaration, Flag, Form, Op, Term
-from codedossier.ir.values import Entity, External, Instance, Reference, Unit, Value, Values
+from codedossier.ir.values import Bindings, Entity, External, Instance, Reference, Unit, Value, Values
 
 T = TypeVar("T")
 
@@ -73,6 +73,9 @@ class Linker(Protocol):
         """What it returns."""
 
     def parameter_types(self, function: Reference) -> tuple[Values, ...]: ...
+
+    def infer(self, unit: Unit, declared: Values, given: Values) -> Bindings:
+        """What the type variables in a declared type stand for, if a value is given for it."""
 
     def mro(self, entity: Entity) -> Mro: ...
 
@@ -189,6 +192,10 @@ class Rules:
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
         return linker.member(receiver, name)
+
+    def members_seen_from(self, linker: Linker, scope: Entity, receivers: Values, name: str) -> Values:
+        """For a language in which what `receiver.name` means depends on where it is written."""
+        return linker.members(self, receivers, name)
 
     def added_bases(self, linker: Linker, entity: Entity) -> list[Instance]:
         """What a class is given from outside its own declaration."""

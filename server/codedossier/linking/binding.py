@@ -117,6 +117,8 @@ class Binder:
     def _bind_term(self, use: Use, term: int) -> list[Binding]:
         if use == "call":
             return self._bind_call(term)
+        if use == "operator":
+            return [each for each in self._bind_call(term) if each.status == "resolved"]
         if use in _ACCESSORS:
             return self._bind_use(term, use)
         if use in ("import", "deferred import"):

@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from codedossier.ir import rules as hooks
-from codedossier.ir.links import SELF, UNKNOWN, Flag, Op, Parameter, Term
+from codedossier.ir.links import SELF, TRAILING, UNKNOWN, Flag, Op, Parameter, Term
 from codedossier.ir.rules import closest, entities, rules_of
 from codedossier.ir.values import (
     EXTERNAL,
@@ -198,7 +198,9 @@ def _pairs(flow: Flow, function: Entity, arguments: tuple[int, ...]) -> Iterator
     positional = [each for each in parameters if each.takes in ("one", "rest")]
     for position, argument in enumerate(arguments):
         term = flow.terms[argument]
-        if term.op == Op.KEYWORD:
+        if term.op == Op.KEYWORD and term.name == TRAILING:
+            yield from ((position, each) for each in parameters[-1:])
+        elif term.op == Op.KEYWORD:
             yield from ((position, each) for each in parameters if each.name == term.name)
         elif position < len(positional):
             yield position, positional[position]
@@ -214,14 +216,19 @@ def _infer(flow: Flow, callee: Reference, arguments: tuple[int, ...], before: in
     """What the arguments say of the callee's type variables. Lambdas from position `before` on are left out."""
     inferred: dict[str, Values] = {}
     for position, parameter in _pairs(flow, callee.entity, arguments):
-        is_pending = 0 <= before <= position and flow.terms[arguments[position]].op == Op.DECLARED
+        written = flow.terms[arguments[position]]
+        written = flow.terms[written.parts[0]] if written.op == Op.KEYWORD else written
+        is_pending = 0 <= before <= position and written.op == Op.DECLARED
         if not is_pending and is_generic(declared := _declared_type(flow, callee, parameter)):
-            _match(flow, declared, flow.value(arguments[position]), inferred, _MAX_MATCHED_DEPTH)
+            match(flow, declared, flow.value(arguments[position]), inferred)
     inferred.pop(SELF, None)
     return inferred
 
 
-def _match(flow: Flow, declared: Values, given: Values, inferred: dict[str, Values], depth: int) -> None:
+def match(
+    flow: Flow, declared: Values, given: Values, inferred: dict[str, Values], depth: int = _MAX_MATCHED_DEPTH
+) -> None:
+    """Adds what a value says of the type variables in the type that it is given for."""
     if not given or not depth:
         return
     for pattern in sorted(declared, key=lambda each: isinstance(each, TypeVariable)):
@@ -230,7 +237,7 @@ def _match(flow: Flow, declared: Values, given: Values, inferred: dict[str, Valu
             continue
         for value in concrete(given):
             for inner, actual in _aligned(flow, pattern, value):
-                _match(flow, inner, actual, inferred, depth - 1)
+                match(flow, inner, actual, inferred, depth - 1)
 
 
 def _aligned(flow: Flow, pattern: Value, value: Value) -> Iterator[tuple[Values, Values]]:

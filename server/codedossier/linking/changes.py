@@ -217,7 +217,7 @@ class _Digests:
             at = 0 if term.op == Op.CALL and not self._in_full else term.at
             if term.op == Op.DECLARED:
                 at = self.of_declaration(term.at)
-            elif term.op in (Op.NAME, Op.SUPER, Op.ARGUMENT):
+            elif term.op in (Op.NAME, Op.MEMBER, Op.SUPER, Op.ARGUMENT):
                 at = self.place(term.at)
             parts = list(map(self.of_term, term.parts))
             # One more string among the alternatives is no other type.

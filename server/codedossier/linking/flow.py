@@ -69,7 +69,10 @@ def _name(flow: Flow, term: Term) -> Values:
 
 
 def _member(flow: Flow, term: Term) -> Values:
-    return flow.linker.members(flow.rules, flow.value(term.parts[0]), term.name)
+    receivers = flow.value(term.parts[0])
+    if term.at:
+        return flow.rules.members_seen_from(flow.linker, flow.unit.entity(term.at), receivers, term.name)
+    return flow.linker.members(flow.rules, receivers, term.name)
 
 
 def _import(flow: Flow, term: Term) -> Values:

@@ -9,6 +9,7 @@ from codedossier.ir.rules import Mro, Rules, entities, rules_of, type_variables
 from codedossier.ir.values import (
     EXTERNAL,
     OPAQUE,
+    Bindings,
     Entity,
     External,
     Instance,
@@ -22,6 +23,7 @@ from codedossier.ir.values import (
     concrete,
     union,
 )
+from codedossier.linking.calls import match
 from codedossier.linking.changes import (
     BASES,
     Dependency,
@@ -268,6 +270,11 @@ class Linker(Sources):
         return tuple(
             substitute(self.evaluate(entity.unit, each.type), bindings) for each in entity.declaration.parameters
         )
+
+    def infer(self, unit: Unit, declared: Values, given: Values) -> Bindings:
+        inferred: dict[str, Values] = {}
+        match(Flow(self, unit), declared, given, inferred)
+        return tuple(inferred.items())
 
     def members_named(self, rules: Rules, name: str) -> Sequence[Entity] | None:
         if (paths := self.few_paths(rules, name)) is None:

@@ -6,13 +6,16 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.delimiters import CHARACTER, DOUBLE_QUOTED, TRIPLE_QUOTED, Delimiters
+from codedossier.languages.java.expressions import PATTERN_DOT
 from codedossier.languages.java.reader import JavaReader
-from codedossier.languages.java.rules import JavaRules
+from codedossier.languages.java.rules import JAVA
 from codedossier.languages.java.runners import RUNNERS
 from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.shared.reader import text_of
 
 _BEFORE_ELLIPSIS = re.compile(rb"@\w+ *(?=\.\.\.)")
+_RECORD_NAME = re.compile(rb"\b(?:\w+\.)*[A-Z]\w*(?=(?:<[^()]*>)?\s*\()")
+_RECORD_PATTERN = re.compile(rb"(?:instanceof|case)\s+" + _RECORD_NAME.pattern + rb"(?:(?!\bwhen\b)[\w\s.,()<>?\[\]])*")
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:
@@ -27,8 +30,13 @@ def _parameter_type(node: Node) -> str:
 
 
 def _mended(source: bytes) -> bytes:
-    """The grammar cannot read an annotation before `...`."""
-    return blank_matches(_BEFORE_ELLIPSIS, source) if b"..." in source else source
+    """The grammar cannot read an annotation before `...`, nor a record's pattern with a qualified name."""
+    source = blank_matches(_BEFORE_ELLIPSIS, source) if b"..." in source else source
+    return _RECORD_PATTERN.sub(lambda found: _RECORD_NAME.sub(_as_one_name, found[0]), source)
+
+
+def _as_one_name(qualified: re.Match[bytes]) -> bytes:
+    return qualified[0].replace(b".", PATTERN_DOT.encode())
 
 
 LANGUAGES = (
@@ -38,7 +46,7 @@ LANGUAGES = (
         files=(".java",),
         folder=Path(__file__).parent,
         reader=JavaReader,
-        rules=JavaRules(),
+        rules=JAVA,
         keywords=words("""
             abstract assert boolean break byte case catch char class continue default do double else enum extends false
             final finally float for if implements import instanceof int interface long new null package private

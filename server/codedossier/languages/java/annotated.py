@@ -1,6 +1,7 @@
 """What annotations add to a class: Lombok's members, and constructors and listeners that a container calls."""
 
 import re
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -8,6 +9,7 @@ from codedossier.ir.links import UNKNOWN, Flag, Parameter
 from codedossier.languages.java.expressions import ExpressionReader
 from codedossier.languages.language import words
 from codedossier.languages.shared.reader import child_of_type, children, text_of
+from codedossier.languages.shared.writer import Writer
 
 # A container makes the instances of a class that has one of these.
 MANAGED = words("""
@@ -30,13 +32,13 @@ def listener_key(event: str) -> str:
     return f"<listens> {event}"
 
 
-def list_listener(reader: ExpressionReader, method: int, node: Node) -> None:
+def list_listener(reader: Writer, method: int, annotations: set[str], heading: Iterable[Node | None]) -> None:
     """Lets the file that publishes an event find out which of the event's types are listened to."""
     name = reader.declarations[method].name
-    if name == "onApplicationEvent" or any(each.endswith("Listener") for each in annotation_names(node)):
+    if name == "onApplicationEvent" or any(each.endswith("Listener") for each in annotations):
         holder = reader.declare("module", "listeners")
         reader.declarations[holder].namespace = "<listeners>"
-        written = reader.text(child_of_type(node, "modifiers")) + reader.text(node.child_by_field_name("parameters"))
+        written = " ".join(map(reader.text, heading))
         for event in dict.fromkeys(re.findall(r"(?<![@\w])[A-Z]\w*", written)):
             reader.add_member(holder, reader.declare("variable", event), listener_key(event))
 

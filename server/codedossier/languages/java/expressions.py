@@ -1,6 +1,7 @@
 """Java's types, expressions and statements."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 from tree_sitter import Node
 
@@ -14,8 +15,15 @@ CONSTRUCTOR = "<init>"
 ARRAY = "$Array"
 # Names the sites and terms of the strings that an annotated class returns, which a framework may give a meaning.
 RETURNED = "<returned>"
+# Stands for the dots in the name of a record's pattern.
+PATTERN_DOT = "$"
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+
+
+def component_key(position: int) -> str:
+    """What a record lists the type of a component as, for patterns."""
+    return f"${position}"
 
 
 class ExpressionReader(Reader):
@@ -151,7 +159,18 @@ class ExpressionReader(Reader):
         *_, written, name = [None, *children(node)]
         self.bind(self.text(name), self.read_type(written))
 
-    on_record_pattern_component = on_type_pattern
+    def on_record_pattern(self, node: Node) -> None:
+        written = children(node)[0]
+        name = children(written)[0] if written.type == "generic_type" else written
+        outermost, *inner = self.text(name).split(PATTERN_DOT)
+        named = self.site("read", reduce(self.member, inner, self.name(outermost)), name, [outermost, *inner][-1])
+        record = self.instance(named, *self._read_type_arguments(written))
+        for position, component in enumerate(children(child_of_type(node, "record_pattern_body"))):
+            if component.type == "record_pattern":
+                self.read(component)
+            else:
+                *_, declared, variable = [None, *children(component)]
+                self.bind(self.text(variable), self.read_type(declared) or self.member(record, component_key(position)))
 
     def on_array_access(self, node: Node) -> int:
         return self.member(self.read_all(node)[0], "$element")

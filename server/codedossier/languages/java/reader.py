@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.java.annotated import MANAGED, add_lombok_members, annotation_names, list_listener
-from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader
+from codedossier.languages.java.expressions import CONSTRUCTOR, TYPE, ExpressionReader, component_key
 from codedossier.languages.shared.reader import child_of_type, children
 
 _MODIFIERS = {"static": Flag.STATIC, "private": Flag.PRIVATE, "public": Flag.EXPORTED, "protected": Flag.EXPORTED}
@@ -96,7 +96,8 @@ class JavaReader(ExpressionReader):
     def _read_components(self, components: Node) -> None:
         parameters = self._read_parameters(components)
         members = self.owner.members or {}
-        for name, parameter in parameters:
+        for position, (name, parameter) in enumerate(parameters):
+            self.add_member(self.scope.owner, self.declare("variable", component_key(position), value=parameter.type))
             self.define("variable", name, value=parameter.type)
             if f"{parameter.name}()" not in members:
                 accessor = self.declare("function", parameter.name, name, value=parameter.type)
@@ -134,7 +135,8 @@ class JavaReader(ExpressionReader):
             flags |= Flag.KEPT
         flags |= Flag.KEPT if node.type == "annotation_type_element_declaration" else 0
         method = self.declare("function", self.text(name), name, flags=flags)
-        list_listener(self, method, node)
+        heading = child_of_type(node, "modifiers"), node.child_by_field_name("parameters")
+        list_listener(self, method, annotation_names(node), heading)
         self.declarations[method].decorators = self._read_annotations(node)
         self.add_member(self.scope.owner, method, CONSTRUCTOR if "constructor" in node.type else f"{self.text(name)}()")
         with self.inside():

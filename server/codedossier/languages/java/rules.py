@@ -56,19 +56,19 @@ class JavaRules(Rules):
         for position, base in enumerate(module.declaration.bases):
             for outer in linker.evaluate(module.unit, base):
                 is_package = isinstance(outer, External) and (outer.name or not position)
-                found = self._in_package(linker, outer, name) if is_package else linker.member(outer, name)
+                found = self.in_package(linker, outer, name) if is_package else linker.member(outer, name)
                 if paths := closest(module.unit.path, [entity.unit.path for entity in entities(found)]):
                     return tuple(v for v in found if isinstance(v, Reference) and v.entity.unit.path in paths)
-        return linker.own_members(linker.prelude(self), name) or (
+        return linker.own_members(linker.prelude(JAVA), name) or (
             External("" if name.endswith("()") else name.removesuffix(TYPE)),
         )
 
-    def _in_package(self, linker: Linker, package: Value, name: str) -> Values:
+    def in_package(self, linker: Linker, package: Value, name: str) -> Values:
         assert isinstance(package, External)
         if package.name.startswith("java."):
-            return linker.own_members(linker.prelude(self), name)
+            return linker.own_members(linker.prelude(JAVA), name)
         if package.name.startswith("org.springframework.data."):
-            (known,) = entities(linker.own_members(linker.prelude(self), "$SpringData"))
+            (known,) = entities(linker.own_members(linker.prelude(JAVA), "$SpringData"))
             if found := linker.own_members(known, name):
                 return found
         return linker.own_members(linker.namespace(self, package_namespace(package.name)), name)
@@ -78,7 +78,7 @@ class JavaRules(Rules):
             return linker.member(self._object(linker), name) or linker.member(receiver, name)
         if isinstance(receiver, External) and receiver.name and name.isidentifier():
             if receiver.name.islower():
-                return self._in_package(linker, receiver, name) or (External(f"{receiver.name}.{name}"),)
+                return self.in_package(linker, receiver, name) or (External(f"{receiver.name}.{name}"),)
             # A nested class keeps its name, for overloads to tell it apart. A constant's type is not known.
             return (External(name),) if name[0].isupper() and not name.isupper() else EXTERNAL
         if isinstance(receiver, External) and (known := linker.member(self._object(linker), name)):
@@ -86,7 +86,7 @@ class JavaRules(Rules):
         return linker.member(receiver, name)
 
     def _object(self, linker: Linker) -> Instance:
-        return Instance(entities(linker.own_members(linker.prelude(self), "Object"))[0])
+        return Instance(entities(linker.own_members(linker.prelude(JAVA), "Object"))[0])
 
     def choose(self, flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
         # The prelude gives one signature for all overloads of a name.
@@ -130,6 +130,10 @@ class JavaRules(Rules):
         if all(name in overloads.NUMBERS for name in names):
             return (External(max([*names, "int"], key=overloads.NUMBERS.index)),)
         return EXTERNAL
+
+
+# Its prelude has the classes of the JDK for every language of the family.
+JAVA = JavaRules()
 
 
 def _package(unit: Unit) -> str:

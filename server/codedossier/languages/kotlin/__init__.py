@@ -6,18 +6,10 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.java.runners import RUNNERS
+from codedossier.languages.kotlin.reader import KotlinReader
+from codedossier.languages.kotlin.rules import KotlinRules
 from codedossier.languages.language import Language, SetUp, words
-from codedossier.languages.shared.conversions import Conversions
-from codedossier.languages.shared.query_reader import QueryReader
-from codedossier.languages.shared.query_rules import QueryRules
 from codedossier.languages.shared.reader import children, text_of
-
-
-class KotlinRules(QueryRules):
-    family = "kotlin"
-    implicit_receiver = overloads = True
-    overrides_silently = False
-    conversions = Conversions(top="Any")
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:
@@ -31,7 +23,7 @@ LANGUAGES = (
         grammar="kotlin",
         files=(".kt", ".kts"),
         folder=Path(__file__).parent,
-        reader=QueryReader,
+        reader=KotlinReader,
         rules=KotlinRules(),
         keywords=words("""
             as break catch class companion continue data else false for fun if import in interface internal is it null

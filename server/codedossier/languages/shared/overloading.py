@@ -3,13 +3,10 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-from codedossier.ir.links import Flag, Op, Parameter, Term
+from codedossier.ir.links import TRAILING, Flag, Op, Parameter, Term
 from codedossier.ir.rules import Flow, Linker, entities
 from codedossier.ir.values import Instance, Reference, TypeVariable, Values
 from codedossier.languages.shared.conversions import Conversions, Fit, argument_fit, name_of
-
-# The keyword of a closure that is written after the parentheses.
-TRAILING = "<trailing>"
 
 
 @dataclass(frozen=True)
@@ -75,15 +72,16 @@ def choose(
     own = [each for each in candidates if not each.entity.has(Flag.FALLBACK)]
     if own and len(own) < len(candidates):
         extensions = [each for each in candidates if each not in own]
-        return _choose(flow, own, arguments, conversions, is_last=False) or choose(
+        return best(flow, own, arguments, conversions, is_last=False) or choose(
             flow, extensions, arguments, conversions
         )
-    return _choose(flow, candidates, arguments, conversions, is_last=True)
+    return best(flow, candidates, arguments, conversions, is_last=True)
 
 
-def _choose(
+def best(
     flow: Flow, candidates: list[Reference], arguments: tuple[int, ...], conversions: Conversions, is_last: bool
 ) -> list[Reference]:
+    """Unless they are the last that the call may run, those are ruled out whose types do not fit."""
     terms = [flow.unit.links.terms[argument] for argument in arguments]
     if any(term.op == Op.SPREAD for term in terms):
         return candidates

@@ -5,10 +5,9 @@ from typing import ClassVar, Literal
 
 from tree_sitter import Node
 
-from codedossier.ir.links import MODULE, UNKNOWN, Flag, Form, Op, Parameter, Use
+from codedossier.ir.links import MODULE, TRAILING, UNKNOWN, Flag, Form, Op, Parameter, Use
 from codedossier.languages.shared.captures import Captures, Construct
 from codedossier.languages.shared.namespaces import ANY_TYPE, add_extension, open_namespace, open_root
-from codedossier.languages.shared.overloading import TRAILING
 from codedossier.languages.shared.reader import Matches, Reader, children
 from codedossier.languages.shared.writer import Scope, SymbolMap
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
-from codedossier.ir.links import Flag, Term
+from codedossier.ir.links import TRAILING, Flag, Term
 from codedossier.ir.rules import Flow, Linker, Rules, closest, entities
 from codedossier.ir.values import EXTERNAL, Entity, External, Instance, Reference, Unit, Value, Values
 from codedossier.languages.shared import overloading
 from codedossier.languages.shared.conversions import Conversions
 from codedossier.languages.shared.namespaces import ROOT, in_namespace, last_name, nearest, outwards, with_extensions
-from codedossier.languages.shared.overloading import TRAILING, erasure, not_overridden, without_hidden_getters
+from codedossier.languages.shared.overloading import erasure, not_overridden, without_hidden_getters
 from codedossier.languages.shared.query_reader import CALLED, CONSTRUCTOR
 
 
