@@ -25,6 +25,12 @@ def test_laravel_routes(shared_project):
         #- routes/unloaded.php
         <?php
         Route::get('lost', App\Orders::class);  // route: GET …/lost > unresolved
+        #- app/RouteServiceProvider.php
+        <?php
+        function load($kind) { Route::prefix('v2')->group(base_path("routes/$kind.v2.php")); }
+        #- routes/api.v2.php
+        <?php
+        Route::get('all', App\Orders::class);  // route: GET /v2/all > Orders.__invoke
         #- routes/more.php
         <?php
         Route::match(['put', 'post'], 'old', 'Orders@update');  // route: PUT /admin/old > Orders.update; POST /admin/old > Orders.update

@@ -1,5 +1,6 @@
 """Gives each route its whole URL and name, and its hooks, by way of the routers that it is mounted on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -59,10 +60,17 @@ class Routers:
         self._prefixes: defaultdict[str, list[Prefix]] = defaultdict(list)
         self._mounts: defaultdict[str, list[Stated[Mount]]] = defaultdict(list)
         self._hooks: defaultdict[str, list[Stated[Hook]]] = defaultdict(list)
+        # Of files whose name is partly computed, each with a pattern for how such a file's router ends.
+        self._loose_mounts: list[tuple[re.Pattern[str], Stated[Mount]]] = []
         self._steps = 0
         for file, fact in facts:
             if isinstance(fact, Prefix):
                 self._prefixes[self._key(file, fact.router)].append(fact)
+            elif isinstance(fact, Mount) and HOLE in fact.child:
+                ending = "[^/]*".join(map(re.escape, fact.child.split(HOLE)))
+                self._loose_mounts.append(
+                    (re.compile(f"^(?:router|application) (?:.*/)?{ending}$"), Stated(file, fact))
+                )
             elif isinstance(fact, Mount):
                 self._mounts[self._key(file, fact.child)].append(Stated(file, fact))
             elif isinstance(fact, Hook) and fact.router:
@@ -91,7 +99,8 @@ class Routers:
             return
         covering = [hook.fact for hook in self._hooks.get(router, ()) if _covers(hook, arrival, route.url)]
         route = replace(route, hooks=(*covering, *route.hooks))
-        mounts = [each for each in self._mounts.get(router, ()) if not each.file.is_test or route.file.is_test]
+        mounts = self._mounts.get(router) or [mount for pattern, mount in self._loose_mounts if pattern.match(router)]
+        mounts = [each for each in mounts if not each.file.is_test or route.file.is_test]
         # A wrapper mounts it under its parameter, and each call of that wrapper says where.
         mounts = [each for each in mounts if HOLE not in each.fact.url] or mounts
         for prefix in self._prefixes.get(router) or [Prefix(framework="", line=0, source=0, router=router)]:

@@ -22,7 +22,9 @@ _IDENTIFIER = re.compile(r"(?!\d)\w+")
 
 
 class ExpressionReader(DocReader):
-    transparent = words("parenthesized_expression clone_expression error_suppression_expression by_ref")
+    transparent = words(
+        "parenthesized_expression clone_expression error_suppression_expression match_expression by_ref"
+    )
 
     # Names and members
 
@@ -140,9 +142,6 @@ class ExpressionReader(DocReader):
 
     def on_match_block(self, node: Node) -> int:
         return self.either(self.read_all(node))
-
-    def on_match_expression(self, node: Node) -> int | None:
-        return self.read_last(node)
 
     def on_include_expression(self, node: Node) -> None:
         """Of a path that starts with something computed, the end is still known."""

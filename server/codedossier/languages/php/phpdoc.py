@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -27,12 +26,6 @@ _ANNOTATION = re.compile(rb'(?<=[\s*])@([A-Z][\w\\]*)(?:\(((?:%s|[^"()])*+)\))?'
 _ARGUMENT = re.compile(rb'(?:(\w+)\s*=\s*)?(%s|\{(?:%s|[^"{}])*+\})' % (_STRING, _STRING))
 
 
-class Tag(NamedTuple):
-    name: str
-    # What follows it. Whatever reads a type takes that off the front.
-    tokens: deque[str]
-
-
 def doc_comment(node: Node) -> Node | None:
     before = node.prev_named_sibling
     while before and before.type == "comment" and not (before.text or b"").startswith(b"/**"):
@@ -45,21 +38,22 @@ def _take(tokens: deque[str], *wanted: str) -> str:
 
 
 class DocReader(NameReader):
-    def tags(self, comment: Node | None, *names: str) -> Iterator[Tag]:
+    def tags(self, comment: Node | None, *names: str) -> Iterator[deque[str]]:
+        """The tokens after each. Whatever reads a type takes that off their front."""
         for name, rest in _TAG.findall(_MARGIN.sub(" ", self.text(comment))) if comment else ():
             if name in names:
                 # A bracket after a space starts the description, as in `@return Foo (or null)`.
                 rest = re.sub(r"(?<=\w) +(?=[<({])", " . ", rest[:_MAX_TAG_LENGTH])
-                yield Tag(name, deque(_TOKEN.findall(rest)))
+                yield deque(_TOKEN.findall(rest))
 
     def stated_type(self, comment: Node | None, *names: str) -> int:
         """Of several the last, since a checker's own tag follows the plain one."""
-        return self.first(UNKNOWN, *reversed([self.doc_type(tag.tokens) for tag in self.tags(comment, *names)]))
+        return self.first(UNKNOWN, *reversed([self.doc_type(tag) for tag in self.tags(comment, *names)]))
 
     def stated_variables(self, comment: Node | None, *names: str) -> dict[str, int]:
         """The type of each variable, which is written before it or after it. Under "" where none is named."""
         found: dict[str, int] = {}
-        for _, tokens in self.tags(comment, *names):
+        for tokens in self.tags(comment, *names):
             name = tokens.popleft() if tokens and tokens[0].startswith("$") and tokens[0] != "$this" else ""
             stated = self.doc_type(tokens)
             _take(tokens, "...")
@@ -69,12 +63,12 @@ class DocReader(NameReader):
 
     def bind_templates(self, comment: Node | None) -> tuple[int, ...]:
         found: dict[str, int] = {}
-        for _, tokens in self.tags(comment, "template", "template-covariant", "template-contravariant"):
+        for tokens in self.tags(comment, "template", "template-covariant", "template-contravariant"):
             name = tokens.popleft() if tokens else ""
             bound = self.doc_type(tokens) if _take(tokens, "of", "as") else UNKNOWN
             found[name] = self.term(Op.TYPE_VARIABLE, name, (bound,) if bound else ())
             self.bind(f"type {name}", found[name])
-        for _, tokens in self.tags(comment, "type"):
+        for tokens in self.tags(comment, "type"):
             name = tokens.popleft() if tokens else ""
             _take(tokens, "=")
             self.bind(f"type {name}", self.doc_type(tokens))

@@ -94,7 +94,7 @@ class PhpReader(StatementReader):
             *self.tags(comment, *_BASE_TAGS),
             *(tag for each in uses for tag in self.tags(doc_comment(each), "use")),
         ]
-        stated = {self.terms[term].parts[:1]: term for term in (self.doc_type(tag.tokens) for tag in tags)}
+        stated = {self.terms[term].parts[:1]: term for term in (self.doc_type(tag) for tag in tags)}
         for clause in (*uses, child_of_type(node, "base_clause"), child_of_type(node, "class_interface_clause")):
             for base in [self.read_class(each) for each in children(clause) if each.type in NAMES]:
                 self.add_base(self.scope.owner, stated.get((base,)) or self.instance(base))
@@ -118,7 +118,7 @@ class PhpReader(StatementReader):
         for name, stated in self.stated_variables(comment, "property", "property-read", "property-write").items():
             if stated:
                 self.add_member(owner, self.declare("variable", name, value=stated, flags=Flag.FALLBACK))
-        for _, tokens in self.tags(comment, "method"):
+        for tokens in self.tags(comment, "method"):
             if len(tokens) > 2 and tokens[0] == "static" and tokens[2] != "(":
                 tokens.popleft()
             if (result := self.doc_type(tokens)) and len(tokens) > 1 and tokens[1] == "(":
@@ -189,7 +189,7 @@ class PhpReader(StatementReader):
         """Gives what its body returns."""
         comment = doc_comment(node)
         self.declarations[function].decorators = self._read_attributes(node, comment)
-        for _, tokens in self.tags(comment, "dataProvider"):
+        for tokens in self.tags(comment, "dataProvider"):
             self._note_provider(tokens[0] if tokens else "", node)
         with self.inside(function):
             self.owner.type_parameters = self.bind_templates(comment)

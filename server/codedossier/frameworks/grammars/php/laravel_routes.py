@@ -47,6 +47,7 @@ _ACTIONS = {
     "destroy": ("DELETE", "{}"),
 }
 _LOADS_ROUTES = re.compile(r"Provider\.php$|(^|/)bootstrap/app\.php$")
+_IN_ROUTES = re.compile(r"routes/.*\.php$", re.IGNORECASE)
 # Any other file has no known URL until something is seen to load it.
 _AT_THE_ROOT = re.compile(r"(^|/)(web|routes)\.php$|(^|/)tests/")
 
@@ -111,7 +112,9 @@ class _RouteFile:
 
     def _files(self, names: Sequence[str]) -> list[str]:
         modules = (rules_of(self.unit).module(self.linker, self.unit, name.rpartition(HOLE)[2]) for name in names)
-        return [_file_router(each.unit.path) for found in modules for each in entities(found)]
+        known = [_file_router(each.unit.path) for found in modules for each in entities(found)]
+        # A name that is partly computed stands for every file that fits it.
+        return known or [found[0] for name in names if HOLE in name and (found := _IN_ROUTES.search(name))]
 
     def _files_in(self, values: Sequence[Expression]) -> list[str]:
         """Also by way of a function such as `base_path`."""
