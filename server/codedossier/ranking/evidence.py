@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from codedossier.model import DossierError
-from codedossier.ranking import precedents
 from codedossier.ranking.exact_matches import by_frames, by_route
 from codedossier.ranking.lexical import Candidates, Lexicon, Terms, counted_terms, query_words, terms_of
 from codedossier.ranking.mentions import called_by, find_mentions, spread_down, surely_meant
+from codedossier.ranking.precedents import precedents
 from codedossier.ranking.quotes import by_quotes
 from codedossier.ranking.report import Report
 from codedossier.ranking.semantic import VectorSearch, VectorSource, cosines, nearest_rows
@@ -157,10 +157,10 @@ def _follow_clues(view: View, sources: Sources, evidence: Evidence, wording: _Wo
     clues["meant"] = surely_meant(view, named.title, allowed) if report.is_one_line else {}
     clues["below"] = spread_down(view, weighted_sum((1, clues["named"]), (0.5, clues["frame"])))
     clues["quote"] = by_quotes(view, evidence.code, report.messages or [report.title])
-    clues["tests"] = precedents.by_tests(view, _matching_tests(view, evidence.code, wording))
-    clues["commits"], evidence.changed_files = precedents.by_like_commits(
-        view, Lexicon(sources.messages), wording.terms
+    by_message, by_test = precedents(
+        view, Lexicon(sources.messages), wording.terms, _matching_tests(view, evidence.code, wording)
     )
+    clues["commits"], clues["tests"], evidence.changed_files = by_message.symbols, by_test.symbols, by_message.files
 
 
 def _nominees(view: View, clues: Mapping[str, Points], allowed: Mask) -> list[Rows]:
@@ -203,6 +203,6 @@ def gather(view: View, sources: Sources, report: Report, allowed: Mask, mode: Mo
         candidates = Candidates(view.symbol_table.keys[rows].tolist())
         evidence.scores = {name: code.scores(clauses, candidates) for name, clauses in wording.clauses.items()}
         evidence.by_term = {
-            term: code.scores(code.words({term: wording.terms[term]}), candidates) for term in wording.main_terms
+            term: code.term_scores(term, wording.terms[term], candidates) for term in wording.main_terms
         }
     return evidence

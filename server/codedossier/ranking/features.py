@@ -3,16 +3,16 @@
 A feature's name starts with that of the part of the score that it goes into.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
-from functools import cache
-from pathlib import PurePosixPath
+from functools import lru_cache
 
 import numpy as np
 
 from codedossier.model import CALLABLE_KINDS
 from codedossier.ranking.evidence import Evidence
-from codedossier.ranking.lexical import Terms, counted_terms, terms_of
+from codedossier.ranking.lexical import counted_terms, terms_of
 from codedossier.ranking.view import Points, View
 from codedossier.signals.signal_table import Numbers
 from codedossier.store.search import Declared, declared_by_key
@@ -47,7 +47,7 @@ def _lookup(points: Points, keys: Sequence[int]) -> Numbers:
 
 def _best_in_file(view: View, points: Points, files: Sequence[int]) -> Numbers:
     table = view.symbol_table
-    best = np.zeros(max(table.files, default=0) + 1, np.float32)
+    best = np.zeros(len(table.path_ranks), np.float32)
     known = table.find(points)
     np.maximum.at(best, table.file_ids[known], _lookup(points, table.keys[known].tolist()))
     return best[files]
@@ -108,28 +108,29 @@ def _by_clues(view: View, evidence: Evidence) -> Features:
     }
 
 
+@lru_cache(maxsize=20_000)
+def _terms(name: str) -> frozenset[str]:
+    return frozenset(terms_of(name))
+
+
 def _by_names(view: View, evidence: Evidence, symbols: Sequence[Declared]) -> Features:
     """How much of a symbol's name, its class's and its path the report has."""
-    report, rarity, terms = evidence.report, cache(evidence.code.rarity), cache(lambda text: set(terms_of(text)))
-    title, body = counted_terms(report.title), counted_terms(f"{report.prose}\n{report.code}")
-    path_terms = cache(lambda file: terms(str(PurePosixPath(view.symbol_table.files[file].path).with_suffix(""))))
-    names = [terms(symbol.name) for symbol in symbols]
-    scopes = [terms(symbol.qualified_name.removesuffix(symbol.name)) for symbol in symbols]
-    wholes = [
-        name | scope | path_terms(symbol.file) for name, scope, symbol in zip(names, scopes, symbols, strict=True)
-    ]
+    report, rarity, files = evidence.report, evidence.code.rarity, view.symbol_table.files
+    title, body = frozenset(counted_terms(report.title)), counted_terms(f"{report.prose}\n{report.code}")
+    names = [_terms(symbol.name) for symbol in symbols]
+    scopes = [_terms(symbol.qualified_name.removesuffix(symbol.name)) for symbol in symbols]
+    paths = [_terms(posixpath.splitext(files[symbol.file].path)[0]) for symbol in symbols]
+    wholes = list(map(frozenset.union, names, scopes, paths))
 
-    def shared(own: set[str], asked: Terms) -> float:
-        return sum(rarity(term) * asked[term] for term in own if term in asked)
+    def shares_in_title(sets: list[frozenset[str]]) -> Numbers:
+        shares = (sum(map(rarity, shared)) / sum(map(rarity, own)) if (shared := own & title) else 0 for own in sets)
+        return np.fromiter(shares, np.float32)
 
-    def shares_in_title(sets: list[set[str]]) -> Numbers:
-        once = dict.fromkeys(title, 1)
-        return np.array([shared(own, once) / (sum(map(rarity, own)) or 1) for own in sets], np.float32)
-
+    in_body = (sum(rarity(term) * body[term] for term in own if term in body) for own in wholes)
     return {
         "nameWords.name": shares_in_title(names),
         "nameWords.withPath": shares_in_title(wholes),
-        "nameWords.inBody": _of_best(np.array([shared(own, body) for own in wholes], np.float32), _FULL_SCORE),
+        "nameWords.inBody": _of_best(np.fromiter(in_body, np.float32), _FULL_SCORE),
         "scope": shares_in_title(scopes),
     }
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from tantivy import Query
@@ -74,6 +75,10 @@ class Candidates:
         self.keys = keys
         self.query = entries_of("key", keys)
 
+    def best_scores(self, hits: list[tuple[int, float]]) -> Numbers:
+        """That of each one's best entry."""
+        return np.fromiter(map(dict(reversed(hits)).get, self.keys, repeat(0)), np.float32)
+
 
 def _narrowed(view: View, allowed: Mask) -> tuple[Query | None, float]:
     """What a search may keep to, and the share of that which is allowed."""
@@ -92,13 +97,13 @@ class Lexicon:
     def __init__(self, index: KeywordIndex) -> None:
         self.index = index
         self._size = index.size()
-        self.frequency = cache(index.frequency)
+        self.frequency, self.rarity = cache(index.frequency), cache(self._rarity)
 
     def _inverse_frequency(self, term: str) -> float:
         found = min(self.frequency(term), self._size)
         return math.log(1 + (self._size - found + 0.5) / (found + 0.5))
 
-    def rarity(self, term: str) -> float:
+    def _rarity(self, term: str) -> float:
         return min(self._inverse_frequency(term), _MAX_RARITY)
 
     def words(self, terms: Terms, synonyms: Mapping[str, Terms] | None = None) -> list[Query]:
@@ -135,10 +140,15 @@ class Lexicon:
             fetched *= 6
 
     def scores(self, clauses: Sequence[Query], candidates: Candidates) -> Numbers:
-        """That of each one's best entry."""
         room = _ENTRIES_PER_KEY * len(candidates.keys) + 100
-        best = dict(reversed(self.index.search(clauses, room, candidates.query))) if clauses else {}
-        return np.array([best.get(key, 0) for key in candidates.keys], np.float32)
+        return candidates.best_scores(self.index.search(clauses, room, candidates.query) if clauses else [])
+
+    def term_scores(self, term: str, weight: float, candidates: Candidates) -> Numbers:
+        """Listing all that have a rare word is quicker than looking for the candidates among them."""
+        clauses, frequency = self.words({term: weight}), self.frequency(term)
+        if frequency > 2 * len(candidates.keys):
+            return self.scores(clauses, candidates)
+        return candidates.best_scores(self.index.search(clauses, frequency))
 
     def like(self, view: View, text: str, allowed: Mask, limit: int) -> Rows:
         """The symbols that have most of a text's words, the best first."""

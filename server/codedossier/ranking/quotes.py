@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.syntax.source import split_lines
 
 _SYMBOLS_READ = 12
-_USES_OF_A_KEY = 8
+_KEYS_FOLLOWED, _USES_OF_A_KEY = 3, 8
 _MAX_LINE = 400
 # This many of a message's words, in order, leave no doubt.
 _SURE_WORDS = 5
@@ -22,7 +22,13 @@ _HOLE = re.compile(r"%(?:\(\w+\)|\d\$)?[-+#\d.]*[a-zA-Z]|[#$%]?\{+[^{}]*\}+|<%.*
 # An entry of YAML, JSON, Java properties, a PHP array or a .NET resource.
 _ENTRY = re.compile(r"""\s*(?:<data name=)?["']?([\w.-]+)["']?\s*(?:=>|[:=]|[^>]*><value>)\s*(.+)""")
 _ORIGINAL = re.compile(r'msgid "(.+)"')
-_LOCALE_PATH = re.compile(r"locale|i18n|l10n|translation|messages|\blang|\.(?:po|properties|resx)$", re.IGNORECASE)
+_LOCALE_PATH = re.compile(
+    r"(?:locale|i18n|l10n|translation).*\.(?:ya?ml|json|php|[jt]s)$|\blangs?/.*\.(?:json|php)$|\.(?:po|properties|resx)$",
+    re.IGNORECASE,
+)
+
+# The symbols that have some runs of terms, up to a limit, each with the lines of its file.
+_Search = Callable[[Iterable[Sequence[str]], int], Iterator[tuple[StoredSymbol, list[str]]]]
 
 
 def _spaced(text: str) -> str:
@@ -58,26 +64,33 @@ def _strings(symbol: StoredSymbol, lines: list[str]) -> Iterator[tuple[str, str 
             yield line, None
 
 
+def _uses_of_key(search: _Search, key: str) -> Iterator[int]:
+    written = re.compile(rf"(?<!\w){re.escape(key)}(?!\w)")
+    for symbol, lines in search([terms_of(key)], _USES_OF_A_KEY):
+        if any(map(written.search, lines[symbol.start_line - 1 : symbol.end_line])):
+            yield symbol.key
+
+
 def by_quotes(view: View, code: Lexicon, messages: Sequence[str]) -> Points:
+    """A string in a locale file gets half, since what is wanted is the code that shows it."""
     table, spaced = view.symbol_table, list(map(_spaced, messages))
+    pairs = dict.fromkeys(pair for message in spaced for pair in pairwise(message.split()))
     lines_of = cache(lambda file: split_lines(read_text(view.db, file)))
     is_searched = ~(table.is_test | table.with_roles(["documentation"]) | table.with_kinds(["class"]))
 
-    def having(runs: Iterator[Sequence[str]], limit: int) -> Iterator[StoredSymbol]:
+    def search(runs: Iterable[Sequence[str]], limit: int) -> Iterator[tuple[StoredSymbol, list[str]]]:
         rows, _ = code.best(view, code.phrases(runs), is_searched, limit)
-        return iter(symbols_by_key(view.db, table.keys[rows].tolist()).values())
+        return ((each, lines_of(each.file)) for each in symbols_by_key(view.db, table.keys[rows].tolist()).values())
 
-    points: Points = {}
+    fits: list[tuple[float, int]] = []
     keys: dict[str, float] = {}
-    for symbol in having((pair for message in spaced for pair in pairwise(message.split())), _SYMBOLS_READ):
-        for literal, key in _strings(symbol, lines_of(symbol.file)):
-            if fit := _fit(literal, spaced):
-                points[symbol.key] = max(points.get(symbol.key, 0), fit / 2 if key else fit)
-                keys |= {key: fit} if key else {}
-    is_searched &= ~table.in_files(file.id for file in table.files.values() if keys and file.role != "source")
-    for key, fit in Counter(keys).most_common(3):
-        for symbol in having(iter([terms_of(key)]), _USES_OF_A_KEY):
-            used = "\n".join(lines_of(symbol.file)[symbol.start_line - 1 : symbol.end_line])
-            if re.search(rf"(?<!\w){re.escape(key)}(?!\w)", used) and not _LOCALE_PATH.search(symbol.path):
-                points[symbol.key] = max(points.get(symbol.key, 0), fit)
-    return points
+    for symbol, lines in search(pairs, _SYMBOLS_READ):
+        for literal, key in _strings(symbol, lines):
+            if any(map(pairs.__contains__, pairwise(terms_of(literal)))) and (fit := _fit(literal, spaced)):
+                fits.append((fit / 2 if key else fit, symbol.key))
+                keys |= {key: max(fit, keys.get(key, 0))} if key else {}
+    if keys:
+        is_searched &= ~table.in_files(file.id for file in table.files.values() if _LOCALE_PATH.search(file.path))
+    for key, fit in Counter(keys).most_common(_KEYS_FOLLOWED):
+        fits += ((fit, use) for use in _uses_of_key(search, key))
+    return {symbol: fit for fit, symbol in sorted(fits)}

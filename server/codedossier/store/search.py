@@ -1,11 +1,12 @@
 """What ranking asks of the tables."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from codedossier.model import Kind
 from codedossier.store.database import LISTED, listed
+from codedossier.store.history.reading import changed_by
 
 
 class Declared(NamedTuple):
@@ -33,13 +34,23 @@ def declared_as(db: Connection, name: str, limit: int) -> list[Declared]:
 
 def members_of(db: Connection, keys: Iterable[int]) -> list[tuple[int, int]]:
     """The key of each of these symbols, with that of each function in it."""
-    query = f"""SELECT holder.key, member.key FROM symbols AS holder CROSS JOIN symbols AS member USING (file)
-                WHERE holder.key IN {LISTED} AND member.parent = holder.key AND member.kind IN ('function', 'method')"""
+    # Most hold nothing, and the definition after them shows that without a look at the whole file.
+    query = f"""SELECT holder.key, member.key FROM symbols AS holder
+                CROSS JOIN symbols AS next ON next.file = holder.file AND next.ordinal = holder.ordinal + 1
+                CROSS JOIN symbols AS member ON member.file = holder.file AND member.ordinal > holder.ordinal
+                WHERE holder.key IN {LISTED} AND next.parent = holder.key AND member.parent = holder.key
+                AND member.kind IN ('function', 'method')"""
     return db.execute(query, [listed(keys)]).fetchall()
 
 
-def focused_commits(db: Connection, commit_ids: Iterable[int], most_files: int) -> dict[int, int]:
-    """How many source files each modified, for those that count and modified a few."""
-    query = f"""SELECT id, breadth FROM commits
-                WHERE id IN {LISTED} AND discounted ISNULL AND NOT is_dropped AND breadth <= ?"""
-    return dict(db.execute(query, [listed(commit_ids), most_files]))
+def focused_commits(db: Connection, commit_ids: Iterable[int], most_files: int) -> list[int]:
+    """Those that count, and that modified a few source files at most."""
+    query = f"SELECT id FROM commits WHERE id IN {LISTED} AND discounted ISNULL AND NOT is_dropped AND breadth <= ?"
+    return [commit for (commit,) in db.execute(query, [listed(commit_ids), most_files])]
+
+
+def source_changed_by(db: Connection, commit_ids: Collection[int]) -> list[tuple[int, int, int | None]]:
+    """As `changed_by`, which spends most of its time on tests, change logs and translations."""
+    query = f"""SELECT DISTINCT +file FROM changed_files CROSS JOIN files ON id = file
+                WHERE commit_id IN {LISTED} AND role = 'source'"""
+    return changed_by(db, commit_ids, [file for (file,) in db.execute(query, [listed(commit_ids)])])

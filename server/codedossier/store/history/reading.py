@@ -167,13 +167,15 @@ def commits_with_prefix(db: Connection, sha_prefix: str, repository: str | None 
     return list(map(_commit, db.execute(query, [lowest.rstrip(b"\0"), highest, repository])))
 
 
-def changed_by(db: Connection, commit_ids: Iterable[int]) -> list[tuple[int, int, int | None]]:
+def changed_by(
+    db: Connection, commit_ids: Iterable[int], file_ids: Iterable[int] | None = None
+) -> list[tuple[int, int, int | None]]:
     """Commit id, file id and symbol key of everything that the commits changed. The key is None for a file itself."""
     ids = list(commit_ids)
     is_wanted = np.zeros(max(ids, default=0) + 2, bool)
     is_wanted[ids] = True
     found: list[tuple[int, int, int | None]] = []
-    for file, table in history_tables(db, files_changed_by(db, ids)):
+    for file, table in history_tables(db, files_changed_by(db, ids) if file_ids is None else file_ids):
         changes = table.changes[is_wanted.take(table.changes["commit"], mode="clip")]
         found += ((commit_id, file, table.symbols[position]) for position, commit_id, *_ in changes.tolist())
     return found
