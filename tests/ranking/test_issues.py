@@ -130,6 +130,13 @@ def test_a_commits_body_finds_what_it_edited_but_its_secrets_and_trailers_do_not
     assert hits(shop, "hunter xyz") == hits(shop, "Zebedee") == {}
 
 
+def test_a_commit_in_an_issue_is_evidence_and_one_in_a_link_to_a_file_is_none(shop):
+    sha = shop.git("rev-parse", "HEAD~")
+    found = hits(shop, f"`restock` counts the stock twice\nIt is left in stock, and has been since {sha}.")
+    assert next(iter(found)) == "restock" and 0 < found["shift"]["why"]["commit"] < 1
+    assert "shift" not in hits(shop, f"stock https://example.com/shop/blob/{sha}/README")
+
+
 def test_a_matching_test_finds_what_changed_with_it(shop):
     assert hits(shop, "receipts show no weekday", tests="exclude")["stamp"]["why"]["tests"] > 0
 

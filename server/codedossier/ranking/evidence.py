@@ -1,6 +1,6 @@
 """The candidates for a query, and all that was found out about them. `features` puts it on one scale."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from codedossier.model import DossierError
-from codedossier.ranking.exact_matches import by_frames, by_route
+from codedossier.ranking.exact_matches import by_commit, by_frames, by_route
 from codedossier.ranking.lexical import Candidates, Lexicon, Terms, counted_terms, query_words, terms_of
 from codedossier.ranking.mentions import called_by, find_mentions, spread_down, surely_meant
 from codedossier.ranking.precedents import precedents
@@ -152,6 +152,7 @@ def _matching_tests(view: View, code: Lexicon, wording: _Wording) -> Points:
 def _follow_clues(view: View, sources: Sources, evidence: Evidence, wording: _Wording, allowed: Mask) -> None:
     report, clues = evidence.report, evidence.clues
     named = find_mentions(view, report)
+    # A URL names its handler.
     named.prose.update(clues["route"])
     clues |= {"named": named.anywhere(), "namedInTitle": named.title, "namedInProse": named.prose}
     clues["meant"] = surely_meant(view, named.title, allowed) if report.is_one_line else {}
@@ -163,9 +164,10 @@ def _follow_clues(view: View, sources: Sources, evidence: Evidence, wording: _Wo
     clues["commits"], clues["tests"], evidence.changed_files = by_message.symbols, by_test.symbols, by_message.files
 
 
-def _nominees(view: View, clues: Mapping[str, Points], allowed: Mask) -> list[Rows]:
-    found = (view.symbol_table.find(strongest(points, len(points))) for points in clues.values())
-    return [rows[allowed[rows]][:_NOMINEES] for rows in found]
+def _nominees(view: View, clues: Mapping[str, Points], allowed: Mask) -> Iterator[Rows]:
+    for name, points in clues.items():
+        rows = view.symbol_table.find(strongest(points, len(points)))
+        yield rows[allowed[rows]][: MAX_MATCHES if name in ("commit", "frame") else _NOMINEES]
 
 
 def _leaders(view: View, ranked: Rows) -> Points:
@@ -176,7 +178,11 @@ def gather(view: View, sources: Sources, report: Report, allowed: Mask, mode: Mo
     """`named` are rows that the query points at by other means. They are candidates whether or not they match."""
     code, vectors = Lexicon(sources.code), sources.vectors if mode != "keyword" and report.title else None
     evidence, found, scanned, wording = Evidence(report, code, named), list[Rows](), allowed, None
-    evidence.clues = {"frame": by_frames(view, report.text), "route": by_route(view, report)}
+    evidence.clues = {
+        "frame": by_frames(view, report.text),
+        "route": by_route(view, report),
+        "commit": by_commit(view, report.text),
+    }
     # The model runs without the interpreter lock, so on another core it costs the search by words no time.
     with ThreadPoolExecutor(1) as beside:
         embedding = beside.submit(lambda: _embed(vectors, evidence) if vectors else {})

@@ -32,7 +32,8 @@ _URL = re.compile(
     r"""(?:\b[A-Z]{3,7} +"?|(?<![^\s`"'(]))(?:https?://(?!github\.com|\S*usercontent)|/(?=[a-z]))[^\s`"')]*"""
 )
 _NAME = re.compile(r"[\w$.:#]+[?!=]?(\(\))?")
-_SHA = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
+# A link to a file names the commit that its author happened to look at.
+_SHA = re.compile(r"(?<!blob/)(?<!tree/)\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
 # `File "a/b.py", line 12`, `a/b.rb:12:in`, `(B.java:12)`, `a/b.ts:12:3`, `B.cs:line 12` and a link to `a/b.go#L12`.
 _FRAME_PLACE = re.compile(
     r"(?<![\w./\\@~-])([\w./\\@~-]{1,400}\.\w{1,6})(?:(?:\", line |:line |:|\(|#L)(\d{1,7})\b| in \w+\()"
@@ -115,8 +116,9 @@ def by_route(view: View, report: Report) -> Points:
 
 
 def by_commit(view: View, query: str) -> Points:
+    """What the commits that it names changed, each with 1."""
     commits = [found for sha in _SHA.findall(query)[:5] for found in commits_with_prefix(view.db, sha)]
     if not commits:
         return {}
     is_changed = changed_rows(view, [commit.id for commit in commits])
-    return dict.fromkeys(view.symbol_table.keys[is_changed].tolist(), POINTED_AT)
+    return dict.fromkeys(view.symbol_table.keys[is_changed].tolist(), 1)

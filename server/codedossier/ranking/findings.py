@@ -1,12 +1,13 @@
 """All that the index says about a query, before any fitted weight is applied."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from codedossier.ranking.confidence import Measures, measure_query
 from codedossier.ranking.evidence import Evidence, Mode, Sources, gather
-from codedossier.ranking.exact_matches import POINTED_AT, by_commit, by_name
+from codedossier.ranking.exact_matches import POINTED_AT, by_name
 from codedossier.ranking.features import Features, features, latin_share
 from codedossier.ranking.lexical import Lexicon
 from codedossier.ranking.report import Report, read_report
@@ -14,6 +15,7 @@ from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import Points, Rows, View
 from codedossier.store.arrays import Mask
 
+_NAMED_COMMIT = 0.3
 _NEAR_SHARE = 0.6
 _SURE_QUOTE = 0.8
 # A message that more places write is no pointer to any of them.
@@ -42,23 +44,22 @@ class Findings:
 def _decisive_clues(evidence: Evidence) -> dict[str, Points]:
     """In a report they are evidence among the rest. A query that has little else means them."""
     report, clues, pointed = evidence.report, evidence.clues, dict[str, Points]()
+    # Too few cases name a commit for a fit. Whoever does has mostly bisected.
+    pointed["commit"] = {key: _NAMED_COMMIT / math.sqrt(len(clues["commit"])) for key in clues["commit"]}
     if report.is_trace or report.is_one_line:
         pointed["frame"] = {key: POINTED_AT * (1 + share) for key, share in clues["frame"].items()}
     if report.is_one_line:
         quoted = [key for key, fit in clues.get("quote", {}).items() if fit >= _SURE_QUOTE]
-        pointed["route"] = dict.fromkeys(clues["route"], POINTED_AT)
+        pointed |= {name: dict.fromkeys(clues[name], POINTED_AT) for name in ("route", "commit")}
         pointed["quote"] = dict.fromkeys(quoted if len(quoted) <= _MOST_PLACES_OF_A_QUOTE else [], POINTED_AT)
         pointed["mention"] = dict.fromkeys(clues.get("meant", ()), POINTED_AT / 2)
     return pointed
 
 
 def find(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode) -> Findings:
-    pointed = {
-        "name": by_name(view, sources.code, query) if mode != "semantic" else {},
-        "commit": by_commit(view, query),
-    }
-    is_pointed_at = allowed & view.symbol_table.with_keys(key for points in pointed.values() for key in points)
-    evidence = gather(view, sources, report := read_report(query), allowed, mode, np.flatnonzero(is_pointed_at))
+    named = by_name(view, sources.code, query) if mode != "semantic" else {}
+    named_rows = np.flatnonzero(allowed & view.symbol_table.with_keys(named))
+    evidence = gather(view, sources, report := read_report(query), allowed, mode, named_rows)
     vectors = sources.vectors
     # An English model makes noise of other scripts.
     trust = 1 if not evidence.scores or (vectors and vectors.knows_all_scripts) else latin_share(report.title)
@@ -70,7 +71,7 @@ def find(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode) ->
         rows=evidence.rows,
         features=features(view, evidence, trust),
         is_near=cosines > _NEAR_SHARE * cosines.max(initial=0),
-        pointed=pointed | _decisive_clues(evidence),
+        pointed={"name": named} | _decisive_clues(evidence),
         matches=evidence.matches,
         measures=measures,
         mode="semantic" if not evidence.scores else "hybrid" if has_usual_cosines else "keyword",

@@ -8,6 +8,7 @@ from codedossier.model import DossierError
 from codedossier.ranking import order
 from codedossier.ranking.confidence import is_unrelated, judge, measure_lead
 from codedossier.ranking.evidence import MAX_MATCHES, Mode, Sources
+from codedossier.ranking.exact_matches import POINTED_AT
 from codedossier.ranking.features import latin_share
 from codedossier.ranking.findings import Findings, find
 from codedossier.ranking.relevance import Scored, relevance, weight_for
@@ -69,7 +70,7 @@ def rank_findings(view: View, found: Findings, weights: Weights, preset: Preset,
     for name, points in found.pointed.items():
         if (added := np.array([points.get(key, 0) for key in keys], np.float32)).any():
             scored.parts[name] = scored.parts.get(name, 0) + added
-            if name != "mention":
+            if added.max() >= POINTED_AT:
                 scored.confidence, scored.most_hits = "strong", None
     # As they are shown, so that the order is that of the scores shown.
     scored.parts = {name: part.round(4) for name, part in scored.parts.items()}

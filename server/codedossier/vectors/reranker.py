@@ -1,5 +1,6 @@
 """A second local model, which knows code. It reads a search's leading hits whole, and keeps their vectors by text."""
 
+import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -50,7 +51,11 @@ class Reranker:
             missing = np.flatnonzero(~locate(store.vector_keys(), keys)[1])
             while len(missing) and not should_stop():
                 batch, missing = missing[:step], missing[step:]
-                store.save(keys[batch], pack(self._embedder().embed_passages([texts[at] for at in batch])))
+                made = pack(self._embedder().embed_passages([texts[at] for at in batch]))
+                try:
+                    store.save(keys[batch], made)
+                except sqlite3.Error as error:
+                    raise DossierError(f"their vectors could not be kept: {error}") from None
         return store.similarities(keys[: missing.min(initial=len(keys))], vector)
 
     def forget(self) -> None:
