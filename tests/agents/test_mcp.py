@@ -116,7 +116,7 @@ async def test_arguments_are_taken_as_a_model_means_them(shop):
 
 
 def test_the_tool_list_waits_for_no_operation_to_be_imported():
-    listing = "from codedossier.frontends.mcp import server; import sys; server._tools(); print(*sys.modules)"
+    listing = "from codedossier.frontends.mcp import server; import sys; server.tools(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", listing], text=True).split()
     assert "mcp" in loaded and not {"numpy", "scipy", "networkx", "git"} & set(loaded)
 

@@ -1,10 +1,9 @@
 """Serves the operations as tools, the skills as prompts and the catalogs as resources."""
 
 import asyncio
-import json
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from mcp.shared.exceptions import MCPError
 
 from codedossier.frontends import guidance
 from codedossier.frontends.mcp.roots import ASK_FOR_ROOTS, WorkspaceFinder
+from codedossier.frontends.mcp.tool_list import tools
 from codedossier.frontends.threads import in_thread
 from codedossier.frontends.tool_calls import meant_arguments, meant_budget
 from codedossier.host.workspace import Workspace
@@ -26,15 +26,8 @@ from codedossier.wording import unknown_name
 
 Request = ServerRequestContext[Any]
 
-# Generated, so that a client has its tools without waiting for every operation to be imported.
-TOOLS_FILE = Path(__file__).with_name("tools.json")
 _SCHEME = "dossier://"
 _TASK = types.PromptArgument(name="task", description="What to apply it to.", required=False)
-
-
-@cache
-def _tools() -> dict[str, types.Tool]:
-    return {tool["name"]: types.Tool.model_validate(tool) for tool in json.loads(TOOLS_FILE.read_bytes())}
 
 
 def _skills() -> dict[str, guidance.Guide]:
@@ -49,8 +42,8 @@ def _catalogs() -> Mapping[str, Callable[..., object]]:
 
 
 async def _answer(workspace: Workspace, name: str, given: dict[str, Any]) -> str:
-    if name not in _tools():
-        raise UsageError(unknown_name("tool", name, _tools()))
+    if name not in tools():
+        raise UsageError(unknown_name("tool", name, tools()))
     operation = find_operation(name)
     arguments = meant_arguments(operation, given)
     budget = meant_budget(arguments.pop("budget", None))
@@ -63,7 +56,7 @@ async def _list_tools(finder: WorkspaceFinder, request: Request, _: object) -> t
     # Every client asks this first, so indexing starts before the first question. That question gets any error.
     with suppress(DossierError):
         await finder.find(request.session)
-    return types.ListToolsResult(tools=list(_tools().values()))
+    return types.ListToolsResult(tools=list(tools().values()))
 
 
 async def _call_tool(
