@@ -6,13 +6,23 @@ A repository is not trusted, so nothing that it can set may name a URL, a key or
 import os
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 
 import webencodings
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
@@ -20,6 +30,8 @@ from codedossier.file_types import globs
 from codedossier.model import DossierError, Kind, Role, UsageError
 
 SETTINGS_FILE = ".dossier.toml"
+# That an architecture is divided into.
+MAX_MODULES = 200
 
 Level = Literal["symbol", "file"]
 
@@ -62,7 +74,33 @@ def _valid_glob(glob: str) -> str:
     return glob
 
 
+def _module_glob(glob: str) -> str:
+    if not glob.strip() or glob.startswith(("!", "#", "./", "../")):
+        raise ValueError(f"{glob!r} names no files. Write a folder from the root, a file or a glob, such as app/models")
+    return glob
+
+
+def _filled(layer: tuple[str, ...]) -> tuple[str, ...]:
+    if not layer:
+        raise ValueError("a layer is empty")
+    return layer
+
+
+def _each_once(layers: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+    counts = Counter(glob for layer in layers for glob in layer)
+    if len(counts) > MAX_MODULES:
+        raise ValueError(f"{len(counts):,} modules are named, and {MAX_MODULES} is the most")
+    if repeated := [glob for glob, count in counts.items() if count > 1]:
+        raise ValueError(f"{repeated[0]!r} is named twice")
+    return layers
+
+
 Glob = Annotated[str, AfterValidator(_valid_glob)]
+Layer = Annotated[
+    tuple[Annotated[Glob, AfterValidator(_module_glob)], ...],
+    BeforeValidator(lambda layer: [layer] if isinstance(layer, str) else layer),
+    AfterValidator(_filled),
+]
 Inclusion = Literal["include", "exclude", "only"]
 
 
@@ -124,6 +162,8 @@ class Settings(Table):
     tests: tuple[Glob, ...] = ()
     # The name of a language, or `text`, by a glob.
     languages: dict[Glob, str] = {}
+    # From the top down. Each is a glob, or a list of those that stand side by side.
+    layers: Annotated[tuple[Layer, ...], AfterValidator(_each_once)] = ()
     history: HistorySettings = HistorySettings()
     presets: dict[str, Preset] = {}
     filters: dict[str, NamedFilter] = {}

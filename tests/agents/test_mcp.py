@@ -16,7 +16,7 @@ from project import DOSSIER
 from shop import HOSTILE_SUBJECT, open_shop
 
 TOOLS = """search symbol similar duplicates callers callees trace_path cycles graph impact history risk_overlay risk_map
-    routes flow references tests review overview status""".split()  # noqa: SIM905
+    routes flow architecture references tests review overview status""".split()  # noqa: SIM905
 
 pytestmark = pytest.mark.filterwarnings("ignore:The roots capability is deprecated")
 

@@ -13,6 +13,7 @@ export interface Operations {
   tests: { parameters: TestsParametersJson; result: TestsJson };
   graph: { parameters: GraphParametersJson; result: GraphJson };
   cycles: { parameters: CycleParametersJson; result: CyclesJson };
+  architecture: { parameters: ArchitectureParametersJson; result: ArchitectureJson };
   routes: { parameters: RoutesParametersJson; result: RoutesJson };
   flow: { parameters: FlowParametersJson; result: FlowJson };
   history: { parameters: HistoryParametersJson; result: HistoryAnswerJson };
@@ -29,6 +30,8 @@ export interface Operations {
 }
 type AdjacentJson = { name: string; line: number };
 type AffectedRouteJson = { route: string; handler: SymbolJson; distance: number };
+type ArchitectureJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; scope: string; isStated: boolean; modules: codedossieroperationsarchitecturereportModuleJson[]; dependencies: DependencyJson[]; links: LooseLinkJson[]; violations: ViolationJson[]; cycles: CycleJson[]; unstable: codedossieroperationsarchitecturereportEdgeJson[]; silentCoupling: SilentPairJson[]; format: "text" | "mermaid"; limit: number };
+type ArchitectureParametersJson = { scope?: string | null; format?: "text" | "mermaid"; limit?: number };
 type ArrowJson = { caller: string; callee: string };
 type AssessedSymbolJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; level: "low" | "medium" | "high" | "unknown"; percentile: number | null; reasons: string[]; remedies: string[]; signals: Record<string, ReadingJson> };
 type BacktestJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; commit: PointJson; until: PointJson; functions: number; laterCommits: number; fixes: number; fixedFunctions: number; rankings: Record<string, RankingJson>; levels: Record<string, LevelOutcomeJson> };
@@ -45,14 +48,15 @@ type ChangedSymbolJson = { id: string; name: string; qualifiedName: string; kind
 type CoChangeJson = { path: string; symbol: SymbolJson | null; commits: number; share: number };
 type CommandJson = { runner: string; folder: string; arguments: string[]; command: string };
 type CommitJson = { sha: string; author: string; coAuthors: string[]; date: string; subject: string; isFix: boolean; counted: boolean; notCountedBecause: "whitespace" | "move" | "cosmetic" | "picked" | "ignored" | "bot" | "sweeping" | "boundary" | "burst" | null; change: "added" | "edited" | "renamed" | "moved" | "reformatted" | "restored"; path: string; extractedFrom: string | null; linesAdded: number; linesDeleted: number; taskIds: string[] };
+type CycleJson = { modules: string[]; cut: codedossieroperationsarchitecturereportEdgeJson[]; isCheapest: boolean };
 type CycleParametersJson = { scope?: string | null; level?: "file" | "function" | "both"; limit?: number };
 type CyclesJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; files: FileCycleJson[]; functions: FunctionCycleJson[]; totals: Record<string, number> };
 type DependantJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; distance: number };
+type DependencyJson = { source: string; target: string; uses: number; files: number; isViolation: boolean; isImplied: boolean };
 type DossierJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; path: string; language: string; symbol: SymbolJson | null; code: string; codeRanges: [number, number][]; outline: OutlineEntryJson[]; setUp: SetUpJson[]; signals: Record<string, ReadingJson>; fileSignals: Record<string, ReadingJson>; risk: RiskJson | null; callers: SymbolJson[]; callees: SymbolJson[]; commits: CommitJson[]; owners: OwnerJson[] };
 type DuplicateGroupJson = { kinship: "copied" | "edited" | "rewritten"; similarity: number; cost: number; keep: string; reason: string; members: MemberJson[] };
 type DuplicatesJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; total: number; groups: DuplicateGroupJson[] };
 type DuplicatesParametersJson = { scope?: string | null; tests?: "include" | "exclude" | "only"; limit?: number };
-type EdgeJson = { source: string; relation: "extends" | "implements" | "overrides" | "imports" | "contains" | "calls" | "route" | "request" | "template" | "hook" | "event" | "query" | "config"; target: string; direction: "out" | "in" };
 type EntryJson = { word: string; meaning: string };
 type EntryPointJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; reaches: number };
 type ExtentJson = { name: string; files: number; lines: number };
@@ -61,7 +65,7 @@ type FindingJson = { rule: "leftBehind" | "unguarded" | "undoesFix" | "duplicate
 type FlowJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; symbol: SymbolJson; steps: StepJson[] };
 type FlowParametersJson = { symbol: string; depth?: number; limit?: number };
 type FunctionCycleJson = { size: number; members: SymbolJson[]; shortest: SymbolJson[] };
-type GraphJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; start: string; nodes: NodeJson[]; edges: EdgeJson[]; format: "tree" | "mermaid" };
+type GraphJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; start: string; nodes: NodeJson[]; edges: codedossieroperationscallsgraphEdgeJson[]; format: "tree" | "mermaid" };
 type GraphParametersJson = { symbol: string; relations?: ("extends" | "implements" | "overrides" | "imports" | "contains" | "calls" | "route" | "request" | "template" | "hook" | "event" | "query" | "config")[]; direction?: "out" | "in" | "both"; depth?: number; limit?: number; format?: "tree" | "mermaid" };
 type HistoryAnswerJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; path: string; symbol: SymbolJson | null; isKnown: boolean; total: number; commitCount: number; fixCount: number; commits: CommitJson[]; owners: OwnerJson[]; taskIds: string[]; coChanges: CoChangeJson[] };
 type HistoryParametersJson = { symbol: string; limit?: number };
@@ -73,12 +77,13 @@ type ImpactParametersJson = { symbol: string; depth?: number; limit?: number };
 type IndexParametersJson = { force?: boolean };
 type LanguageExtentJson = { name: string; files: number; lines: number; resolved: number | null };
 type LevelOutcomeJson = { functions: number; fixed: number };
+type LineJson = { path: string; line: number; text: string; target: string };
 type LocatedJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; range: NameRangeJson };
 type LocationJson = { path: string; line: number; text: string };
+type LooseLinkJson = { source: string; target: string; uses: number; channel: "route" | "request" | "template" | "hook" | "event" | "query" | "config" };
 type MapParametersJson = { scope?: string | null; limit?: number };
 type MemberJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; signals: Record<string, ReadingJson> };
 type MenusJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; presets: EntryJson[]; filters: Record<string, EntryJson[]> };
-type ModuleJson = { name: string; files: number; lines: number; largest: string[] };
 type NameParametersJson = { name: string; limit?: number };
 type NameRangeJson = { line: number; startColumn: number; endColumn: number; lineText: string };
 type NeighbourJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; isTest: boolean; depth: number; via: string | null; sites: SiteJson[] };
@@ -86,7 +91,7 @@ type NodeJson = { id: string; name: string; kind: string; path: string; line: nu
 type OutlineEntryJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; depth: number };
 type OverlayJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; path: string; fileSignals: Record<string, ReadingJson>; symbols: AssessedSymbolJson[] };
 type OverlayParametersJson = { path: string };
-type OverviewJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; name: string; head: string | null; headDate: string | null; roles: Record<string, number>; languages: LanguageExtentJson[]; modules: ModuleJson[]; testFolders: ExtentJson[]; routes: number; entryPoints: EntryPointJson[]; hubs: HubJson[]; mostTested: HubJson[]; hotspots: HotspotJson[]; thresholds: Record<string, Record<string, number>> };
+type OverviewJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; name: string; head: string | null; headDate: string | null; roles: Record<string, number>; languages: LanguageExtentJson[]; modules: codedossieroperationsfindoverviewModuleJson[]; testFolders: ExtentJson[]; routes: number; entryPoints: EntryPointJson[]; hubs: HubJson[]; mostTested: HubJson[]; hotspots: HotspotJson[]; thresholds: Record<string, Record<string, number>> };
 type OwnerJson = { name: string; share: number };
 type ParametersJson = {  };
 type PathStepJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; site: SiteJson | null; score: number | null; level: "low" | "medium" | "high" | "unknown" | null; signals: Record<string, ReadingJson>; fileSignals: Record<string, ReadingJson> };
@@ -111,6 +116,7 @@ type SearchParametersJson = { query?: string; preset?: string; weights?: Record<
 type SearchResultsJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; query: string; preset: string; detail: "locations" | "signatures" | "excerpts" | "code"; total: number; offset: number; confidence: "strong" | "weak" | "none" | null; refined: boolean; vectorSource: "chroma" | "scan" | null; summary: SummaryJson | null; results: HitJson[] };
 type SetUpJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; code: string };
 type SideJson = { path: string; text: string };
+type SilentPairJson = { paths: string[]; commits: number[]; together: number; share: number; commit: string; subject: string };
 type SiloJson = { path: string; owner: string; ownerShare: number; lines: number; fanIn: number | null };
 type SimilarJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; detail: "locations" | "signatures" | "excerpts" | "code"; results: HitJson[] };
 type SimilarParametersJson = { examples: string[]; counterExamples?: string[]; paths?: string[]; kinds?: ("function" | "method" | "class" | "field" | "template" | "block" | "test" | "section")[]; tests?: "include" | "exclude" | "only" | null; detail?: "locations" | "signatures" | "excerpts" | "code"; limit?: number };
@@ -129,3 +135,8 @@ type TestsParametersJson = { symbols?: string[]; base?: string | null; commit?: 
 type TraceJson = { pending: ("symbols" | "graph" | "history" | "vectors" | "signals")[]; notes: string[]; source: SymbolJson; target: SymbolJson; paths: CallPathJson[]; bridges: BridgeJson[] };
 type TraceParametersJson = { source: string; target: string; maxDepth?: number; maxPaths?: number; preset?: string | null };
 type UncoveredJson = { id: string; name: string; qualifiedName: string; kind: "function" | "method" | "class" | "field" | "template" | "block" | "test" | "section"; path: string; line: number; startLine: number; endLine: number; route: string | null; lines: number[] };
+type ViolationJson = { source: string; target: string; uses: number; usesBack: number; sites: LineJson[] };
+type codedossieroperationsarchitecturereportEdgeJson = { source: string; target: string; uses: number };
+type codedossieroperationsarchitecturereportModuleJson = { path: string; kind: "folder" | "file" | "files" | "stated"; layer: number; files: number; lines: number; instability: number | null; mostUsed: string[] };
+type codedossieroperationscallsgraphEdgeJson = { source: string; relation: "extends" | "implements" | "overrides" | "imports" | "contains" | "calls" | "route" | "request" | "template" | "hook" | "event" | "query" | "config"; target: string; direction: "out" | "in" };
+type codedossieroperationsfindoverviewModuleJson = { name: string; files: number; lines: number; largest: string[] };

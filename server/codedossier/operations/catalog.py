@@ -23,6 +23,7 @@ _PUBLIC = {
     "tests": "testing.operation",
     "graph": "calls.graph",
     "cycles": "calls.cycles",
+    "architecture": "architecture.operation",
     "routes": "calls.routes",
     "flow": "calls.flow",
     # History and risk.

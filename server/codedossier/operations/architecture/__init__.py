@@ -1,0 +1,1 @@
+"""The modules of a workspace, their layers, and what runs against those."""

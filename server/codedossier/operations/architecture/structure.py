@@ -1,0 +1,98 @@
+"""How much each module depends on each other, and the layers that follow from it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from codedossier.graph.layering import Matrix, Tangle, layers, tangles
+from codedossier.model import Channel
+from codedossier.operations.architecture.modules import Group
+from codedossier.store.arrays import Keys, distinct
+from codedossier.store.file_ties import Ties
+from codedossier.store.graph import Relation
+
+# The ties in which one file names what it needs of another. To implement an interface does not: in Go neither side
+# knows of the other, and elsewhere the interface is imported as well.
+LAYERED: tuple[Relation, ...] = (
+    *("calls", "calls exactly", "passes", "reads", "writes", "uses", "extends"),
+    *("route", "template", "query"),
+)
+# With these a framework keeps two sides apart, so they may run in any direction.
+LOOSE: tuple[Channel, ...] = ("request", "event", "hook", "config")
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A module is a position in `groups`."""
+
+    groups: list[Group]
+    # By file id. -1 for a file that is in no module.
+    module_of: Keys
+    # The ties from one module to another: those that make the layers, and the links that do not.
+    layered: Ties
+    loose: Ties
+    stated_layers: Keys | None
+
+    @classmethod
+    def of(cls, groups: list[Group], ties: Ties, last_file: int, stated_layers: Keys | None = None) -> "Structure":
+        module_of = np.full(last_file + 1, -1, np.int64)
+        for number, group in enumerate(groups):
+            module_of[[file.id for file in group.files]] = number
+        sources, targets = module_of[ties.sources], module_of[ties.targets]
+        between = ties.where((sources >= 0) & (targets >= 0) & (sources != targets))
+        return cls(groups, module_of, between.of_kinds((*LAYERED, "imports")), between.of_kinds(LOOSE), stated_layers)
+
+    def excusing(self, templates: Keys) -> "Structure":
+        """A template reads what it is handed. Where only that runs against the layers, it is no dependency."""
+        ties = self.layered
+        is_excused = self.is_violation & (self.summed(ties.where(~np.isin(ties.sources, templates))) == 0)
+        if not is_excused.any():
+            return self
+        kept = ties.where(~is_excused[self.module_of[ties.sources], self.module_of[ties.targets]])
+        return replace(self, layered=kept).excusing(templates)
+
+    def summed(self, ties: Ties) -> Keys:
+        uses = np.zeros((len(self.groups), len(self.groups)), np.int64)
+        np.add.at(uses, (self.module_of[ties.sources], self.module_of[ties.targets]), ties.uses)
+        return uses
+
+    @cached_property
+    def uses(self) -> Keys:
+        return self.summed(self.layered)
+
+    @cached_property
+    def tangles(self) -> list[Tangle]:
+        return tangles(self.uses)
+
+    @cached_property
+    def is_violation(self) -> Matrix:
+        if self.stated_layers is not None:
+            return (self.uses > 0) & (self.stated_layers[:, None] < self.stated_layers)
+        is_cut = np.zeros(self.uses.shape, bool)
+        for source, target in (edge for tangle in self.tangles for edge in tangle.cut):
+            is_cut[source, target] = True
+        return is_cut
+
+    @cached_property
+    def layers(self) -> Keys:
+        return layers((self.uses > 0) & ~self.is_violation) if self.stated_layers is None else self.stated_layers
+
+    @cached_property
+    def users(self) -> Keys:
+        """By file id: how many files of other modules depend on it."""
+        pairs = distinct(self.layered.targets * len(self.module_of) + self.layered.sources)
+        return np.bincount(pairs // len(self.module_of), minlength=len(self.module_of))
+
+    @cached_property
+    def files_using(self) -> Keys:
+        """How many files of each module depend on each other module."""
+        count = len(self.groups)
+        files, targets = np.divmod(distinct(self.layered.sources * count + self.module_of[self.layered.targets]), count)
+        return np.bincount(self.module_of[files] * count + targets, minlength=count * count).reshape(count, count)
+
+    @cached_property
+    def instability(self) -> list[float | None]:
+        """Robert Martin's measure: the share of a module's couplings that lead out of it. None where it has none."""
+        couplings = zip(self.files_using.sum(axis=1).tolist(), self.files_using.sum(axis=0).tolist(), strict=True)
+        return [round(out / (out + into), 2) if out + into else None for out, into in couplings]

@@ -1,0 +1,119 @@
+import random
+from itertools import permutations
+
+import networkx
+import numpy as np
+import pytest
+
+from codedossier.graph.layering import layers, tangles
+from codedossier.model import DossierError
+
+APP = """
+    #- app/web/views.py
+    from app.orders.cart import checkout, total
+    from app.base.money import cents
+    from app.base.signals import paid
+    def show(): return total(), checkout(), cents()
+    def banner(): ...
+    def thank(sender): ...
+    paid.connect(thank)
+    #- app/orders/cart.py
+    from app.base.money import cents
+    from app.base.signals import paid
+    def total(): return cents()
+    def checkout():
+        from app.web.views import banner
+        banner()
+        paid.send(None)
+    #- app/orders/codes.py
+    CODES = 0
+    #- app/base/money.py
+    from typing import TYPE_CHECKING
+    if TYPE_CHECKING:
+        import app.orders.codes
+    def cents(): ...
+    #- app/base/signals.py
+    from django.dispatch import Signal
+    paid = Signal()
+    #- app/base/test_money.py
+    from app.web.views import show
+    def test_it(): show()
+    #- app/labels/names.py
+    NAMES = 0
+    #- app/labels/loader.py
+    FILE = "codes.py"
+"""
+
+
+@pytest.fixture(scope="module")
+def app(shared_project):
+    shared_project.commit("Start", APP)
+    together = ("app/orders/codes.py", "app/labels/names.py", "app/labels/loader.py", "app/base/money.py")
+    for number in range(5):
+        texts = {path: (shared_project.root / path).read_text() for path in together}
+        shared_project.commit(f"Add code {number}", {p: f"{text}\nN{number} = 1\n" for p, text in texts.items()})
+    return shared_project
+
+
+def pairs(edges):
+    return [(edge["source"], edge["target"]) for edge in edges]
+
+
+def test_modules_stand_in_layers_and_tests_have_no_part(app):
+    found = app.ask("architecture")
+    layer = {module["path"]: module["layer"] for module in found["modules"]}
+    assert layer == {"app/web": 2, "app/orders": 1, "app/base": 0, "app/labels": 0}
+    assert ("app/base", "app/web") not in pairs(found["dependencies"])
+    assert pairs(each for each in found["dependencies"] if each["isImplied"]) == [("app/web", "app/base")]
+    assert [(link["channel"], *pairs([link])) for link in found["links"]] == [("event", ("app/orders", "app/web"))]
+
+
+def test_a_violation_has_its_lines_and_a_cycle_its_cut(app):
+    found = app.ask("architecture")
+    sites = [(site["path"], site["line"], site["text"]) for each in found["violations"] for site in each["sites"]]
+    assert sites == [("app/base/money.py", 3, "import app.orders.codes"), ("app/orders/cart.py", 6, "banner()")]
+    (cycle,) = found["cycles"]
+    assert cycle["modules"] == ["app/web", "app/orders", "app/base"] and cycle["isCheapest"]
+    assert pairs(cycle["cut"]) == [("app/orders", "app/web"), ("app/base", "app/orders")]
+    assert "app/orders/cart.py:6 │ banner()" in app.text("architecture")
+
+
+def test_silent_coupling_leaves_out_files_that_name_each_other(app):
+    found = {tuple(pair["paths"]): pair for pair in app.ask("architecture")["silentCoupling"]}
+    assert found["app/labels/names.py", "app/orders/codes.py"]["subject"] == "Add code 4"
+    assert not {(path, "app/orders/codes.py") for path in ("app/base/money.py", "app/labels/loader.py")} & set(found)
+    assert app.ask("architecture", scope="app/web")["silentCoupling"] == []
+
+
+def test_a_scope_shows_the_inside_of_a_folder(app):
+    found = app.ask("architecture", scope="app/base")
+    assert {module["path"] for module in found["modules"]} == {"app/base/money.py", "app/base/signals.py"}
+    with pytest.raises(DossierError, match="has to be a folder"):
+        app.ask("architecture", scope="app/base/money.py")
+
+
+def test_without_history_there_is_the_structure_and_names_stay_text(project):
+    assert project.ask("architecture")["modules"] == []
+    name = "x`]; click n0 (#1) $$&"
+    project.write({f"{name}/a.js": "import {b} from '../lib/b.js'; b()", "lib/b.js": "export function b() {}"})
+    found = project.ask("architecture")
+    assert pairs(found["dependencies"]) == [(name, "lib")]
+    assert "structure alone" in found["notes"][0]
+    label = project.text("architecture", format="mermaid").splitlines()[1].removeprefix('  n0["').removesuffix('"]')
+    assert label.startswith("x#96;") and not set(label) & set('`]"()$& ')
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_cut_leaves_no_cycle_and_a_small_one_is_the_cheapest(seed):
+    chance, size = random.Random(seed), 6 if seed % 2 else 40
+    uses = np.array([[chance.choice([0, 0, 0, 1, 9]) * (a != b) for a in range(size)] for b in range(size)])
+    kept = uses.copy()
+    for edge in (edge for tangle in tangles(uses) for edge in tangle.cut):
+        kept[edge] = 0
+    assert networkx.is_directed_acyclic_graph(networkx.DiGraph(kept))
+    heights = layers(kept > 0)
+    assert all(heights[source] > heights[target] for source, target in np.argwhere(kept))
+    assert list(heights == 0) == list(~kept.any(axis=1))
+    if size == 6:
+        costs = (np.tril(uses[np.ix_(order, order)]).sum() for order in permutations(range(size)))
+        assert (uses - kept).sum() == min(costs)
