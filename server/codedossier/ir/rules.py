@@ -128,6 +128,8 @@ class Rules:
     implicit_receiver: ClassVar[bool] = False
     # Methods of one name add up along the MRO, instead of hiding each other.
     overloads: ClassVar[bool] = False
+    # A call may mean a class or a function of its name, so `choose` is asked about classes too.
+    classes_rival_functions: ClassVar[bool] = False
     # A generic function lists its type variables, so one that lists none need not be searched for them.
     declares_type_parameters: ClassVar[bool] = True
     # The members that can take the place of an inherited one.

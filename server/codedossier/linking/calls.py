@@ -72,7 +72,7 @@ def _collect(flow: Flow, values: Values, arguments: tuple[int, ...], found: Call
                 inner = value.bound if isinstance(value, TypeVariable) else linker.contents((value,))
             _collect(flow, inner, arguments, found, indirections - 1)
     for candidates in rivals.values():
-        is_function = candidates[0].entity.declaration.form == "function"
+        is_function = candidates[0].entity.declaration.form == "function" or rules.classes_rival_functions
         chosen = rules.choose(flow, candidates, arguments) if is_function else candidates
         if len(chosen) > 1:
             chosen = _nearest(flow.unit.path, chosen)

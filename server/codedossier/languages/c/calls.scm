@@ -7,7 +7,7 @@
 ([(enum_specifier) (type_definition type: (enum_specifier))] @unscoped (#not-match? @unscoped "^enum (class|struct)"))
 (function_definition (storage_class_specifier "static")) @private
 (declaration (storage_class_specifier "static")) @private
-((function_definition declarator: (_ declarator: (identifier) @_name)) @entry
+((function_definition declarator: [(identifier) @_name (_ declarator: (identifier) @_name)]) @entry
   (#match? @_name "^(w?main|WinMain|DllMain|LLVMFuzzer.*)$"))
 
 ; The type written before a function pointer is that of its result, so the declarator takes its place.
@@ -28,6 +28,7 @@
     (function_declarator (parenthesized_declarator (pointer_declarator (identifier) @declared)))
   ]) @parameter
 (parameter_declaration type: (_) @type) @parameter
+(function_definition declarator: (parenthesized_declarator (identifier) @declared @parameter))
 
 (declaration type: (_) @type declarator: (init_declarator value: (_) @value)) @variable
 (compound_statement

@@ -7,9 +7,16 @@
     (function_declarator declarator: (identifier) @name parameters: (_) @parameters)
     (_ (function_declarator declarator: (identifier) @name parameters: (_) @parameters))
     (_ (_ (function_declarator declarator: (identifier) @name parameters: (_) @parameters)))
+    (function_declarator
+      declarator: (parenthesized_declarator (_ (function_declarator declarator: (identifier) @name parameters: (_) @parameters))))
   ]) @function
   ; Where `#if` splits a statement, the grammar may take its rest for a function.
   (#not-any-of? @name "if" "for" "while" "switch"))
+
+; What `old_style.py` makes of `main() {`, and what the grammar makes of `twice(n) {`.
+((function_definition type: (_) @_type declarator: (identifier) @name) @function (#eq? @_type "I"))
+((function_definition type: (type_identifier) @name declarator: (parenthesized_declarator (identifier)) @parameters) @function
+  (#match? @name "^[a-z]"))
 
 (preproc_function_def name: (_) @name parameters: (_) @parameters) @function
 (preproc_def name: (_) @name value: (_)) @variable

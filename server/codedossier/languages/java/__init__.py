@@ -14,6 +14,7 @@ from codedossier.languages.language import Language, SetUp, blank_matches, words
 from codedossier.languages.shared.reader import text_of
 
 _BEFORE_ELLIPSIS = re.compile(rb"@\w+ *(?=\.\.\.)")
+_FINAL = re.compile(rb"\bfinal\b")
 _RECORD_NAME = re.compile(rb"\b(?:\w+\.)*[A-Z]\w*(?=(?:<[^()]*>)?\s*\()")
 _RECORD_PATTERN = re.compile(rb"(?:instanceof|case)\s+" + _RECORD_NAME.pattern + rb"(?:(?!\bwhen\b)[\w\s.,()<>?\[\]])*")
 
@@ -30,9 +31,9 @@ def _parameter_type(node: Node) -> str:
 
 
 def _mended(source: bytes) -> bytes:
-    """The grammar cannot read an annotation before `...`, nor a record's pattern with a qualified name."""
+    """The grammar cannot read an annotation before `...`, nor a record's pattern with a qualified name or `final`."""
     source = blank_matches(_BEFORE_ELLIPSIS, source) if b"..." in source else source
-    return _RECORD_PATTERN.sub(lambda found: _RECORD_NAME.sub(_as_one_name, found[0]), source)
+    return _RECORD_PATTERN.sub(lambda found: blank_matches(_FINAL, _RECORD_NAME.sub(_as_one_name, found[0])), source)
 
 
 def _as_one_name(qualified: re.Match[bytes]) -> bytes:

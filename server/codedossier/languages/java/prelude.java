@@ -167,7 +167,7 @@ class $SpringData {
     List<T> getContent(); <R> Page<R> map(Function<T, R> convert); Stream<T> stream(); List<T> toList();
   }
   interface Page<T> extends Slice<T> {}
-  interface Repository<T, ID> {}
+  interface Repository<T, ID> { T findByIdOrNull(); }
   interface CrudRepository<T, ID> extends Repository<T, ID> {
     Iterable<T> findAll(); Iterable<T> findAllById(); Optional<T> findById(); T save(); Iterable<T> saveAll();
   }
@@ -180,6 +180,7 @@ class $SpringData {
   }
   interface MongoRepository<T, ID> extends ListCrudRepository<T, ID> {}
   interface ElasticsearchRepository<T, ID> extends CrudRepository<T, ID> {}
+  interface CoroutineCrudRepository<T, ID> extends Repository<T, ID> { Iterable<T> findAll(); T findById(); T save(); }
   interface ReactiveCrudRepository<T, ID> extends Repository<T, ID> {}
   interface ReactiveMongoRepository<T, ID> extends Repository<T, ID> {}
   interface R2dbcRepository<T, ID> extends Repository<T, ID> {}

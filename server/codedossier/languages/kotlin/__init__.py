@@ -6,6 +6,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from codedossier.languages.java.runners import RUNNERS
+from codedossier.languages.kotlin.mending import mended
 from codedossier.languages.kotlin.reader import KotlinReader
 from codedossier.languages.kotlin.rules import KotlinRules
 from codedossier.languages.language import Language, SetUp, words
@@ -31,6 +32,7 @@ LANGUAGES = (
         """),
         parameters=_parameter_types,
         overloads=True,
+        unwrap=mended,
         set_up=SetUp(always=r"@([\w.]*\.)?Before(Test|Each|All|Class)?\b"),
         runners=RUNNERS,
         test_paths=r"(^|/)src/\w*(Test|testFixtures)/|^(?!.*src/\w*[mM]ain/).*[a-z0-9]Tests?\.kt$",

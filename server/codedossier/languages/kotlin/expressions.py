@@ -71,8 +71,6 @@ class ExpressionReader(TypeReader):
             term = self._read_navigation(node)
         elif not node.type.endswith("_identifier"):
             return self.read(node)
-        elif (name := self.text(node)).startswith("`"):
-            term = self.site("read", self.name(name.strip("`")), node)
         else:
             term = self.read_name(node)
         cast = self.local(cast_key(self.text(node))) if node.end_byte - node.start_byte < 100 else None
@@ -89,8 +87,10 @@ class ExpressionReader(TypeReader):
         receiver, name = self._read_path(first), child_of_type(suffix, "simple_identifier")
         if child_of_type(suffix, "::"):
             return self._read_reference(receiver, name)
-        if name is None or (name_at(name) == "java" and self.text(first).endswith("::class")):
+        if name is None:
             return receiver
+        if name_at(name) == "java" and self.text(first).endswith("::class"):
+            return self.builtin("Class", *self.terms[receiver].parts[1:])
         return self.site("read", self.select(receiver, name_at(name)), name)
 
     def on_callable_reference(self, node: Node) -> int:
@@ -102,7 +102,7 @@ class ExpressionReader(TypeReader):
     def _read_reference(self, owner: int | None, name: Node | None) -> int:
         """`owner::name`, or without a name `owner::class`."""
         if name is None:
-            return self.builtin("Class", self.instance(owner or UNKNOWN))
+            return self.builtin("KClass", self.instance(owner or UNKNOWN))
         function, held = (
             self.name(key) if owner is None else self.select(self.instance(owner), key)
             for key in (name_at(name) + CALLED, name_at(name))

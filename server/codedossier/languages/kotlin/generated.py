@@ -9,6 +9,9 @@ from codedossier.languages.java.expressions import CONSTRUCTOR
 from codedossier.languages.kotlin.types import CALLED, THIS
 from codedossier.languages.shared.literals import LiteralWriter
 
+# The field through which Java reaches an `object`.
+INSTANCE = "INSTANCE"
+
 
 def accessor_names(name: str) -> tuple[str, str]:
     """Those of a property's getter and setter."""
@@ -51,7 +54,7 @@ def add_data_members(writer: LiteralWriter, owner: int) -> None:
 
 def add_instance(writer: LiteralWriter, owner: int) -> None:
     with writer.inside(owner):
-        writer.add_member(owner, writer.declare("variable", "INSTANCE", value=writer.instance(writer.declared(owner))))
+        writer.add_member(owner, writer.declare("variable", INSTANCE, value=writer.instance(writer.declared(owner))))
 
 
 def add_statics(writer: LiteralWriter, holder: int, source: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from codedossier.ir.links import SELF, Op
+from codedossier.ir.links import SELF, Flag, Op
 from codedossier.ir.rules import Flow, Linker
 from codedossier.ir.values import Entity, External, Instance, Reference, Values
 from codedossier.languages.java.expressions import ARRAY, CONSTRUCTOR
@@ -19,7 +19,7 @@ CONVERSIONS = Conversions(
     closed={name: frozenset({name}) for name in BOXES} | {"int": words("int long short byte")},
     boxed={box: frozenset({name}) for name, box in BOXES.items()}
     | {name: frozenset({box, "Comparable", "Number", "Serializable"}) for name, box in BOXES.items()},
-    final=words("String Class StringBuilder Regex Pair") | {ARRAY},
+    final=words("String Class KClass StringBuilder Regex Pair") | {ARRAY},
     markers=words("Serializable Cloneable Comparable"),
     has_functional_interfaces=True,
 )
@@ -42,6 +42,8 @@ def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) 
     for level in levels:
         if chosen := _best(flow, level, arguments, is_last=False):
             return chosen
+    if classes := [each for each in candidates if each.entity.declaration.form == "class"]:
+        return classes
     # Java's prelude gives one signature for all overloads of a name.
     if library := [each for each in candidates if not each.entity.unit.path]:
         return library[:1]
@@ -61,7 +63,8 @@ def _best(flow: Flow, level: list[Reference], arguments: tuple[int, ...], is_las
     linker = flow.linker
     if level[0].entity.declaration.form == "class":
         declared = [each for each in linker.own_members(level[0].entity, CONSTRUCTOR) if isinstance(each, Reference)]
-        is_made = _best(flow, declared, arguments, is_last) if declared else is_last or not arguments
+        visible = [each for each in declared if each.entity.unit is flow.unit or not each.entity.has(Flag.PRIVATE)]
+        is_made = visible and _best(flow, visible, arguments, is_last) if declared else not arguments
         return level if is_made else []
     fitting = [each for each in level if _takes(flow, each, arguments)]
     if len(level) == 1:

@@ -3,7 +3,6 @@
 
 import java.lang.`$Array` as Array
 import java.lang.Class
-import java.lang.Class as KClass
 import java.lang.Enum
 import java.lang.Iterable
 import java.lang.Iterable as MutableIterable
@@ -26,6 +25,7 @@ class Triple<A, B, C>(val first: A, val second: B, val third: C)
 class IndexedValue<T>(val index: Int, val value: T)
 class Lazy<T>(val value: T)
 class Result<T>
+class KClass<T>
 interface Sequence<T> : Iterable<T>
 
 fun <T, R> T.let(block: (T) -> R): R
@@ -67,7 +67,8 @@ fun <T> IndexedValue<T>.component2(): T
 fun <K, V> Map.Entry<K, V>.component1(): K
 fun <K, V> Map.Entry<K, V>.component2(): V
 
-val <T> Class<T>.java: Class<T>
+val <T> KClass<T>.java: Class<T>
+val <T> Class<T>.kotlin: KClass<T>
 val <T> T.javaClass: Class<T>
 val <E> Enum<E>.entries: List<E>
 val Enum<*>.name: String
@@ -114,6 +115,9 @@ fun <K, V> mutableMapOf(vararg entries: Pair<K, V>): Map<K, V>
 fun <K, V> hashMapOf(vararg entries: Pair<K, V>): Map<K, V>
 fun <K, V> linkedMapOf(vararg entries: Pair<K, V>): Map<K, V>
 fun <T> arrayOfNulls(size: Int): Array<T>
+fun <T> List(size: Int, make: (Int) -> T): List<T>
+fun <T> MutableList(size: Int, make: (Int) -> T): List<T>
+fun <T> Array(size: Int, make: (Int) -> T): Array<T>
 fun <T> emptyList(): List<T>
 fun <T> emptySet(): Set<T>
 fun <K, V> emptyMap(): Map<K, V>
@@ -215,3 +219,31 @@ fun <K, V> Map<K, V>.filterValues(test: (V) -> Boolean): Map<K, V>
 fun <K, V> Map<K, V>.forEach(block: (Map.Entry<K, V>) -> Unit)
 fun <K, V, R> Map<K, V>.map(convert: (Map.Entry<K, V>) -> R): List<R>
 fun <K, V, R> Map<K, V>.mapValues(convert: (Map.Entry<K, V>) -> R): Map<K, R>
+
+// Coroutines
+interface Deferred<T> { fun await(): T }
+interface Flow<T> : Iterable<T>
+interface SharedFlow<T> : Flow<T>
+interface MutableSharedFlow<T> : SharedFlow<T>
+interface StateFlow<T> : SharedFlow<T> { val value: T }
+class MutableStateFlow<T>(value: T) : StateFlow<T>
+fun <R> coroutineScope(block: () -> R): R
+fun <R> runBlocking(context: Any = 0, block: () -> R): R
+fun <R> withContext(context: Any, block: () -> R): R
+fun <R> withTimeout(time: Any, block: () -> R): R
+fun <R> async(context: Any = 0, block: () -> R): Deferred<R>
+fun <T> flowOf(vararg items: T): Flow<T>
+fun <T> Flow<T>.collect(block: (T) -> Any)
+fun <T> Flow<T>.collectLatest(block: (T) -> Any)
+fun <T> Flow<T>.filter(block: (T) -> Any): Flow<T>
+fun <T> Flow<T>.onEach(block: (T) -> Any): Flow<T>
+fun <T, R> Flow<T>.map(convert: (T) -> R): Flow<R>
+fun <T> MutableStateFlow<T>.update(change: (T) -> T)
+
+// Mocks and injection, as MockK, Mockito, Koin and Android name them
+fun <T> mock(vararg options: Any): T
+fun <T> mockk(relaxed: Boolean = true, block: T.() -> Unit = {}): T
+fun <T> inject(vararg options: Any): Lazy<T>
+fun <T> viewModels(vararg options: Any): Lazy<T>
+fun <T> activityViewModels(vararg options: Any): Lazy<T>
+fun <T> hiltViewModel(vararg options: Any): T

@@ -173,7 +173,9 @@ class KotlinReader(StatementReader):
                 child_of_type(written, "simple_identifier"),
                 child_of_type(written, "binding_pattern_kind"),
             )
-            parameter = self._read_parameter(written, child_of_type(written, "modifiers"), after(written, "="))
+            with self.inside() as scope:
+                scope.names |= plain
+                parameter = self._read_parameter(written, child_of_type(written, "modifiers"), after(written, "="))
             declaration.parameters += (parameter,)
             if is_property:
                 field = self.define("variable", name, value=self._held(parameter), flags=self._flags(written))

@@ -23,14 +23,17 @@ from codedossier.ir.values import (
 from codedossier.languages.java.overloads import BOXES
 from codedossier.languages.java.rules import JAVA, JavaRules
 from codedossier.languages.kotlin import overloads, scopes
-from codedossier.languages.kotlin.scopes import Level, references
+from codedossier.languages.kotlin.scopes import Level, is_object, references
 from codedossier.languages.kotlin.types import CALLED, THIS
 from codedossier.languages.shared.overloading import assign
+
+_INVOKE = "invoke" + CALLED
 
 
 class KotlinRules(JavaRules):
     prelude = Path(__file__).parent / "prelude.kt"
-    call_member = "invoke" + CALLED
+    call_member = _INVOKE
+    classes_rival_functions = True
     formatters: ClassVar = {"String.format": "%", ".format": "%"}
     passed_through = frozenset({"cast"})
 
@@ -43,11 +46,17 @@ class KotlinRules(JavaRules):
     def _lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         if name == THIS:
             return scopes.implicit_receivers(linker, scope)[:1]
-        if found := _meaning(linker, partial(_unqualified, linker, scope), name):
+        if found := self._meaning(linker, scope, partial(_unqualified, linker, scope), name):
             return found
         plain = name.removesuffix(CALLED)
         imported = tuple(each for each in linker.own_members(scope.unit.module, plain) if isinstance(each, External))
         return imported or (External(plain if plain == name or plain[:1].isupper() else ""),)
+
+    def in_package(self, linker: Linker, package: Value, name: str) -> Values:
+        is_standard = isinstance(package, External) and package.name.startswith(("kotlin.", "kotlinx."))
+        return (is_standard and linker.own_members(linker.prelude(self), name)) or super().in_package(
+            linker, package, name
+        )
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
         if isinstance(receiver, External) and receiver.name in BOXES:
@@ -62,7 +71,9 @@ class KotlinRules(JavaRules):
 
     def _member_seen_from(self, linker: Linker, scope: Entity, receiver: Value, name: str) -> Values:
         def find() -> Values:
-            if found := _meaning(linker, partial(self._qualified, linker, scope, receiver), name, (receiver,)):
+            if found := self._meaning(
+                linker, scope, partial(self._qualified, linker, scope, receiver), name, (receiver,)
+            ):
                 return found
             if isinstance(receiver, Reference) and receiver.entity.declaration.form == "function":
                 return (receiver,) if name == self.call_member else EXTERNAL
@@ -84,6 +95,38 @@ class KotlinRules(JavaRules):
             if candidates and is_unknown and self._may_be_member(linker, candidates[0], receiver, key):
                 continue
             yield from scopes.extensions(linker, candidates, receiver)
+
+    def _meaning(
+        self, linker: Linker, scope: Entity, find: Callable[[str], Iterable[Level]], key: str, receiver: Values = ()
+    ) -> Values:
+        """What is called may be a function, a class or a value that can be invoked."""
+        named = next(filter(None, find(key.removesuffix(CALLED))), [])
+        if not key.endswith(CALLED):
+            return tuple(named)
+        functions = list(filter(None, find(key)))
+        types = linker.contents(tuple(each for each in named if each.entity.declaration.form in ("class", "type")))
+        if classes := [Reference(each) for each in entities(types)]:
+            made = classes[0].entity
+            if is_object(linker, made):
+                return overloads.in_order([*functions, *self._invoked(linker, scope, Instance(made))], receiver)
+            factories = (
+                level for each in scopes.companions(linker, made) for level in self._invoked(linker, scope, each)
+            )
+            return overloads.in_order([*functions, classes, *factories], receiver)
+        if named and not any(each.entity.unit.path for level in functions for each in level):
+            held = linker.contents(tuple(named))
+            if _is_callable(linker, held):
+                return tuple(named)
+            if not functions:
+                return (*named, *self._invoking_extensions(linker, scope, held))
+        return overloads.in_order(functions, receiver)
+
+    def _invoked(self, linker: Linker, scope: Entity, value: Value) -> Iterator[Level]:
+        return filter(None, self._qualified(linker, scope, value, _INVOKE))
+
+    def _invoking_extensions(self, linker: Linker, scope: Entity, held: Values) -> Values:
+        instances = (each for each in concrete(held) if isinstance(each, Instance))
+        return union(overloads.in_order(self._invoked(linker, scope, each), (each,)) for each in instances)
 
     def _may_be_member(self, linker: Linker, extension: Reference, receiver: Value, key: str) -> bool:
         """Whether a receiver of unknown type may as well have a member of the extension's name."""
@@ -118,8 +161,10 @@ class KotlinRules(JavaRules):
                 return _narrowed(linker, first, flow.value(term.parts[1]))
             case "local or function":
                 functions = flow.referents(term.parts[1])
-                is_local = _is_callable(linker, first) or not entities(functions)
-                return first if is_local else functions
+                if _is_callable(linker, first):
+                    return first
+                scope = flow.unit.entity(flow.unit.links.terms[term.parts[1]].at)
+                return functions if entities(functions) else self._invoking_extensions(linker, scope, first) or first
             case "superclass":
                 bases = [each for part in term.parts for each in entities(flow.value(part))]
                 return tuple(Reference(each) for each in bases if not each.has(Flag.ABSTRACT)) or EXTERNAL
@@ -144,30 +189,9 @@ def _unqualified(linker: Linker, scope: Entity, key: str) -> Iterator[Level]:
             yield from scopes.extensions(linker, extensions, receiver)
 
 
-def _meaning(linker: Linker, find: Callable[[str], Iterable[Level]], key: str, receiver: Values = ()) -> Values:
-    """What is called may be a function, a class or a value that can be invoked."""
-    named = next(filter(None, find(key.removesuffix(CALLED))), [])
-    if not key.endswith(CALLED):
-        return tuple(named)
-    functions = list(filter(None, find(key)))
-    classes = [
-        Reference(each.entity) if isinstance(each, Instance) else each
-        for each in linker.contents(tuple(v for v in named if v.entity.declaration.form in ("class", "type")))
-        if isinstance(each, Reference | Instance)
-    ]
-    if classes:
-        factories = (scopes.members(linker, each.entity, each, "invoke" + CALLED) for each in classes[:1])
-        functions += ([each for each in level if each.entity.parent is not classes[0].entity] for level in factories)
-        return overloads.in_order([*functions, classes], receiver)
-    is_ours = any(each.entity.unit.path for level in functions for each in level)
-    if named and not is_ours and (not functions or _is_callable(linker, linker.contents(tuple(named)))):
-        return tuple(named)
-    return overloads.in_order(functions, receiver)
-
-
 def _is_callable(linker: Linker, values: Values) -> bool:
     return any(
-        isinstance(each, Reference) or (isinstance(each, Instance) and entities(linker.member(each, "invoke" + CALLED)))
+        isinstance(each, Reference) or (isinstance(each, Instance) and entities(linker.member(each, _INVOKE)))
         for each in values
     )
 

@@ -10,7 +10,7 @@ from codedossier.ir.rules import Linker, entities, rules_of, type_variables
 from codedossier.ir.values import Entity, External, Instance, Reference, Super, TypeVariable, Value, Values, concrete
 from codedossier.languages.java.expressions import ARRAY
 from codedossier.languages.java.rules import JAVA
-from codedossier.languages.kotlin.generated import accessor_names
+from codedossier.languages.kotlin.generated import INSTANCE, accessor_names
 from codedossier.languages.kotlin.overloads import CONVERSIONS
 from codedossier.languages.kotlin.types import CALLED, COMPANION, THIS
 from codedossier.languages.shared.conversions import Fit, argument_fit, name_of
@@ -37,6 +37,10 @@ def is_extension(linker: Linker, each: Reference) -> bool:
 
 def companions(linker: Linker, owner: Entity) -> Values:
     return tuple(map(Instance, entities(linker.own_members(owner, COMPANION))))
+
+
+def is_object(linker: Linker, owner: Entity) -> bool:
+    return any(not each.has_symbol for each in entities(linker.own_members(owner, INSTANCE)))
 
 
 def _receivers_of(linker: Linker, scope: Entity) -> Values:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codedossier.ir.links import UNKNOWN, Op, Parameter
+from codedossier.languages.kotlin.mending import unmasked
 from codedossier.languages.shared.reader import Reader, TypeParameter, child_of_type, children, text_of
 
 # Names the member that holds the receiver of an extension, of a lambda or of a function's type.
@@ -20,7 +21,7 @@ TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "n
 
 
 def name_at(node: Node | None) -> str:
-    return text_of(node).strip("`")
+    return unmasked(text_of(node).strip("`"))
 
 
 def of_type(node: Node | None, *types: str) -> list[Node]:
@@ -35,6 +36,9 @@ def after(node: Node | None, sign: str) -> Node | None:
 
 class TypeReader(Reader):
     type_wrappers = frozenset({"nullable_type", "parenthesized_type", "type_projection", "receiver_type"})
+
+    def text(self, node: Node | None) -> str:
+        return name_at(node) if node and node.type == "simple_identifier" else unmasked(super().text(node))
 
     def read_own_type(self, node: Node) -> int:
         if node.type == "function_type":

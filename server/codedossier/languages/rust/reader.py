@@ -1,12 +1,13 @@
 """Rust's items: modules, imports, types, traits, `impl` blocks and functions."""
 
 import re
+from functools import cached_property
 
 from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, SELF, Flag, Form, Op, Parameter
 from codedossier.languages.rust.expressions import ExpressionReader
-from codedossier.languages.rust.macros import OTHER_BRANCH, OTHER_PLATFORM
+from codedossier.languages.rust.macros import OTHER_BRANCH, is_for_other_platform
 from codedossier.languages.rust.types import CALLED, MACRO, POINTERS, value_key
 from codedossier.languages.shared.reader import child_of_type, children
 
@@ -22,6 +23,10 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
 class RustReader(ExpressionReader):
     _is_in_other_branch = False
 
+    @cached_property
+    def _globs_of_other_platforms(self) -> set[int]:
+        return set()
+
     def _attributes(self, item: Node) -> str:
         written = []
         while (before := item.prev_named_sibling) and (before.is_extra or before.type == "attribute_item"):
@@ -33,7 +38,7 @@ class RustReader(ExpressionReader):
         attributes = self._attributes(item)
         code = _STRING.sub("", attributes)
         is_public = self.text(child_of_type(item, "visibility_modifier")) == "pub" or "macro_export" in code
-        is_elsewhere = self._is_in_other_branch or OTHER_PLATFORM.search(attributes)
+        is_elsewhere = self._is_in_other_branch or is_for_other_platform(attributes)
         return (Flag.EXPORTED if is_public else 0) | (Flag.FALLBACK if is_elsewhere else 0)
 
     def _decorators(self, item: Node) -> tuple[int, ...]:
@@ -93,7 +98,11 @@ class RustReader(ExpressionReader):
             module = self.scope.owner
             while self.declarations[module].form != "module":
                 module = self.declarations[module].parent
-            self.add_base(module, self.site("import", self._used(prefix + self._names_in(written)), node, "use"))
+            used = self.site("import", self._used(prefix + self._names_in(written)), node, "use")
+            # The first glob that has a name gives it.
+            others, declaration = self._globs_of_other_platforms, self.declarations[module]
+            others.update([used] if flags & Flag.FALLBACK else ())
+            declaration.bases = tuple(sorted((*declaration.bases, used), key=others.__contains__))
         elif names := prefix + self._names_in(written or node):
             names = names[:-1] if names[-1] == "self" and prefix else names
             alias = self.text(node.child_by_field_name("alias")) or names[-1]

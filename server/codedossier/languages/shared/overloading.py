@@ -16,8 +16,8 @@ class _Application:
     function: Reference
     taken: list[Values]
     fits: list[Fit]
-    # What settles a tie, lowest first: a rest parameter, then defaults.
-    cost: tuple[bool, bool]
+    # What settles a tie, lowest first: a rest parameter, then the number of defaults.
+    cost: tuple[bool, int]
 
 
 def erasure(linker: Linker, function: Reference) -> tuple[tuple[str, str], ...]:
@@ -117,7 +117,7 @@ class _Ranking:
             elif not name_of(last) and not any(isinstance(each, TypeVariable) for each in last):
                 # It may be the whole array.
                 fits[-1], taken[-1] = Fit.UNKNOWN, ()
-        return _Application(function, taken, fits, (is_variadic, len(positions) < len(parameters)))
+        return _Application(function, taken, fits, (is_variadic, len(parameters) - len(set(positions))))
 
     def beats(self, winner: _Application, loser: _Application) -> bool:
         """Whether it is surely better for some argument, and for the others takes the same type."""

@@ -28,7 +28,7 @@ class JavaFile:
 
     def calls(self, names: re.Pattern[str], *members: str) -> Iterator[Match]:
         """Those of these members whose qualified name fits."""
-        for site in (each for each in self.sites if each.name in members and each.use == "call"):
+        for site in (each for each in self.sites if each.name in members and each.use in ("call", "operator")):
             call = Expression(self.unit, site.term)
             if name := qualified(self.linker, call.parts[0], names):
                 yield Match(self.linker, call, name, site.line, self.at_site(site)["source"])
@@ -124,7 +124,7 @@ def classes_of(linker: Linker, expression: Expression) -> list[Entity]:
 
 def _is_class_literal(expression: Expression) -> bool:
     parts = expression.parts
-    return len(parts) == 2 and (parts[0].term.op, parts[0].term.name) == (Op.BUILTIN, "Class")
+    return len(parts) == 2 and parts[0].term.op == Op.BUILTIN and parts[0].term.name in ("Class", "KClass")
 
 
 def full_name(entity: Entity) -> str:

@@ -15,7 +15,7 @@ from codedossier.ir.rules import Linker, entities, rules_of
 from codedossier.ir.values import Reference, Unit, Values, concrete
 from codedossier.ir.wiring import Offer
 
-_MODEL = compiled(["org.springframework.{ui.*,web.servlet.ModelAndView.*}", "java.util.Map.put"])
+_MODEL = compiled(["org.springframework.{ui.*,web.servlet.ModelAndView.*}", "{java.util.,Mutable}Map.{put,set}"])
 _ATTRIBUTE = compiled(["org.springframework.web.bind.annotation.ModelAttribute"])
 
 # The method that sets it, its name, and its type.
@@ -43,9 +43,9 @@ def _paths(linker: Linker, template: str) -> tuple[tuple[str, ...], ...]:
 
 def _attributes(file: JavaFile) -> Iterator[_Attribute]:
     linker, unit = file.linker, file.unit
-    for call in file.calls(_MODEL, "addAttribute", "addObject", "put"):
+    for call in file.calls(_MODEL, "addAttribute", "addObject", "put", "set"):
         # A map is the model where Spring passes it in.
-        if call.name == "java.util.Map.put" and call.call.parts[0].parts[0].term.op != Op.ARGUMENT:
+        if not call.name.startswith("org.") and call.call.parts[0].parts[0].term.op != Op.ARGUMENT:
             continue
         given = call.call.parts[1:]
         values = linker.evaluate(unit, given[-1].position) if given else ()
