@@ -130,7 +130,7 @@ def test_record_patterns(shared_project):
         #- Use.java
         class Use {
           void of(Object o) {
-            if (o instanceof Shape.Box(Shape.Disc d, var box)) box.open();  // calls: Shape.Box.open
+            if (o instanceof Shape.Box(final Shape.Disc d, var box)) box.open();  // calls: Shape.Box.open
             switch (o) {
               case Shape.Box(_, Shape.Box(var e, var f)) when e.area() > 0 -> {}  // calls: Shape.Disc.area
               case Shape.Disc g -> g.area();  // calls: Shape.Disc.area

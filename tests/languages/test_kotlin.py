@@ -206,3 +206,94 @@ def test_kotlin_and_java_call_each_other(shared_project):
         fun Cart.weigh(scale: Int) {}
         """,
     )
+
+
+def test_all_that_can_be_invoked(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Cases.kt
+        import kotlinx.coroutines.flow.Flow
+        class Cart { fun show() {} }
+        open class Case<R> { suspend operator fun invoke(id: Int): R = TODO() }
+        class Load : Case<Cart>()
+        class Plain
+        operator fun Plain.invoke(id: Int) = Cart()
+        object Reset { operator fun invoke() {} }
+        class Id private constructor(val n: Int) { companion object { operator fun invoke(text: String) = Id(1) } }
+        class Screen(private val load: Load, val plain: Plain) {
+          val injected by inject<Load>()
+          suspend fun open(given: Plain, carts: Flow<Cart>) {
+            withContext(IO) { load(1) }.show()  // calls: Case.invoke, Cart.show
+            injected(1)  // calls: Case.invoke
+            plain(1).show()  // calls: Plain.invoke, Cart.show
+            given(1)  // calls: Plain.invoke
+            Reset()  // calls: Reset.invoke
+            Id("a")  // calls: Id.invoke
+            carts.collect { it.show() }  // calls: Cart.show
+          }
+        }
+        """,
+    )
+
+
+def test_overloads_of_builders_and_of_classes(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Spec.kt
+        import kotlin.reflect.KClass
+        open class Name : Comparable<Name>
+        class ClassName : Name()
+        interface Tagged {
+          interface Builder {
+            fun tag(type: Class<*>) {}
+            fun tag(type: KClass<*>) {}
+          }
+        }
+        class Spec {
+          class Builder : Tagged.Builder {
+            override fun tag(type: KClass<*>) {}
+            fun named(name: Name) {}
+            fun named(type: java.lang.reflect.Type) {}
+            fun all(names: List<Name>): Spec = Spec()
+            @JvmName("allTexts") fun all(texts: List<String>): Name = Name()
+            fun build() {
+              tag(Spec::class)  // calls: Spec.Builder.tag
+              tag(Spec::class.java)  // calls: Tagged.Builder.tag(Class)
+              named(ClassName())  // calls: ClassName, Spec.Builder.named(Name)
+              all(listOf(Name())).show()  // calls: Name, Spec.Builder.all(List), Spec.show
+            }
+          }
+          fun show() {}
+        }
+        """,
+    )
+
+
+def test_code_that_the_grammar_misreads(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Cart.kt
+        actual class Cart
+          /** By its size. */
+          internal constructor(
+          actual val size: Int,
+        ) {
+          fun show(): Cart = this
+          fun <T> same(open: Cart): T
+            where T : Cart =
+            open.show()  // calls: Cart.show
+              as T
+          fun count(other: Any?, isEmpty: Boolean) {
+            for (at in 0..<size) show()  // calls: Cart.show
+            (other as? Cart)?.show()  // calls: Cart.show
+            when {
+              size == 1 -> Unit
+              !isEmpty -> show()  // calls: Cart.show
+            }
+          }
+        }
+        """,
+    )

@@ -110,7 +110,12 @@ def test_old_style_c_and_a_macro_for_void(shared_project):
         {
             return boot();  // calls: boot
         }
+        reset()
+        { }
+        twice(n) { return 2 * n; }
+        void (*trap(signal, f))() int signal; void (*f)(); { return f; }
         UINT32 boot(NOTHING) {
+            trap(twice(1), reset());  // calls: trap, twice, reset
             skip("", 1, 0);  // calls: skip
             count(1, 2);  // calls: count
             main(0, 0);  // calls: main

@@ -182,8 +182,10 @@ def test_items_inside_cfg_macros(shared_project):
         name = "io"
         #- src/unix.rs
         pub fn open() {}
+        pub fn sync() {}
         #- src/win.rs
         pub fn open() {}
+        pub fn sync() {}
         #- src/main.rs
         cfg_if::cfg_if! {
             if #[cfg(windows)] {
@@ -198,11 +200,17 @@ def test_items_inside_cfg_macros(shared_project):
                 fn open() {}
             }
         }
+        cfg_if!(
+            if #[cfg(any(target_os = "macos", all(windows, feature = "net")))] { use win::*; }
+            else if #[cfg(not(target_os = "linux"))] { use win::*; }
+            else if #[cfg(not(any(windows, feature = "bare")))] { use unix::*; }
+        );
         cfg_net! {
             pub fn listen() {}
         }
         fn main() {
             open();  // calls: src/unix.rs::open
+            sync();  // calls: src/unix.rs::sync
             cfg_if! {
                 if #[cfg(unix)] { listen() } else { close() }  // calls: listen, close
             }

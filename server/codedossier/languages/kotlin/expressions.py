@@ -10,8 +10,7 @@ from codedossier.languages.kotlin.types import CALLED, THIS, TypeReader, after, 
 from codedossier.languages.shared.reader import child_of_type, children
 
 _OPERATORS = {
-    "+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem", "..": "rangeTo", "..<": "rangeUntil",
-    "++": "inc", "--": "dec",
+    "+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem", "++": "inc", "--": "dec",
 }  # fmt: skip
 _PREFIXES = _OPERATORS | {"+": "unaryPlus", "-": "unaryMinus", "!": "not"}
 _LITERALS = {
@@ -145,8 +144,7 @@ class ExpressionReader(TypeReader):
 
     def on_range_expression(self, node: Node) -> int:
         first, *last = self.read_all(node)
-        name = _OPERATORS["..<" if child_of_type(node, "..<") else ".."]
-        return self.first(self.operate(node, first, name, *last), self.builtin("Iterable", first))
+        return self.first(self.operate(node, first, "rangeTo", *last), self.builtin("Iterable", first))
 
     def on_comparison_expression(self, node: Node) -> int:
         left, *right = self.read_all(node)

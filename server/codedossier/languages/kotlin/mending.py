@@ -20,8 +20,13 @@ _BLANKED = (
     rb"(,)\s*->",
     # The type arguments in `List<*>::size`.
     rb"\w(<[\w*?,. <>]*>)::",
+    # The sign in `0..<size`, and the one in a branch that starts with `!isEmpty`.
+    rb"\.\.(<)",
+    rb"(?m)^[ \t]*(!)i[ns]\w",
+    # The modifier of a constructor's property.
+    rb"(?m)\b(actual) va[lr] .*(?:,|\) :.*|\) \{)\r?$",
     # A delegate before the body of a class would take that for its lambda.
-    rb"(?m)^(?![ \t]*(?:@\S+ |[a-z]+ )*va[lr] ).*[\w>]( by [\w.]+(?:\([^()\n]*\))?) \{",
+    rb"(?m)^(?![ \t]*(?:@\S+ |[a-z]+ )*va[lr] (?!.*object :)).*[\w>]( by [\w.]+(?:\([^()\n]*\))?) \{",
 )
 _REPLACED = (
     (rb"\b0(b)[01]", b"x"),
@@ -29,7 +34,7 @@ _REPLACED = (
     (rb"(?m)^[ \t]*+(?!//)(?:(?!//).)*[^{,\s/][ \t]*(?://.*)?\r?\n(?:\s*//.*\n)*\s*( )!?in [^\n{]*(?:->|,\n)", b";"),
     # One that starts with a parenthesis would call it, unless that ends in an infix function or a keyword.
     (
-        rb"(?m)^[ \t]*+(?![/*@]|(?:if|for|while|else|\} else)\b)(?:(?!//).)*[\w)\]}\"!]"
+        rb"(?m)^[ \t]*+(?![/*@]|.*\b(?:if|for|while) \((?:[^()\n]|\([^()\n]*\))*+\)\r?$)(?:(?!//).)*[\w)\]}\"!]"
         rb"(?<!\bor)(?<!\bto)(?<!\band)(?<!\bxor)(?<!\bshl)(?<!\bshr)(?<!\bushr)(?<!\belse)"
         rb"[ \t]*(?://.*)?\r?\n(?:\s*//.*\n)*\s*([ \t])\(",
         b";",
@@ -41,8 +46,13 @@ _REPLACED = (
 _BODY_ON_ONE_LINE = re.compile(rb"\b(?:class|interface|object)\b[^{\n]*\{ (?:@?\w+ )*(?:fun|va[lr]|object|class)\b.*")
 _BEFORE_CLOSING = re.compile(rb"(?<![;{\s]) (?=\})")
 _CONSTRUCTOR_BELOW = re.compile(
-    rb"\bclass \w+(?:<.*>)?(\r?\n(?:\s|//.*|@[\w.]+(?:\([^()]*\))?|private|internal|protected|public|actual)*+constructor\()"
+    rb"\bclass \w+(?:<.*>)?(\r?\n"
+    rb"(?:\s|//.*|(?s:/\*.*?\*/)|@[\w.]+(?:\([^()]*\))?|private|internal|protected|public|actual)*+constructor\()"
 )
+# A statement or a heading would end before a line that starts with one of these words, so the word moves up.
+_WORD_BELOW = re.compile(rb"(?m)^((?:(?!//).)*[\w>?)\]}])(\r?\n[ \t]*)[ \t](as\??|where)(?= )")
+# Its lines may look like code, as those of a query do.
+_RAW_STRING = re.compile(rb'(?s)(?<![$"])""".*?"""')
 
 
 def mended(source: bytes) -> bytes:
@@ -60,6 +70,9 @@ def mended(source: bytes) -> bytes:
     for found in _CONSTRUCTOR_BELOW.finditer(source):
         # The class would end with its line, so the parenthesis moves up to it.
         text[slice(*found.span(1))] = b"(" + blank(found[1][:-1])
+    text[:] = _WORD_BELOW.sub(rb"\1 \3\2", bytes(text))
+    for found in _RAW_STRING.finditer(source):
+        text[slice(*found.span())] = found[0]
     return bytes(text)
 
 

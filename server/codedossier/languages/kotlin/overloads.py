@@ -23,6 +23,7 @@ CONVERSIONS = Conversions(
     markers=words("Serializable Cloneable Comparable"),
     has_functional_interfaces=True,
 )
+_COLLECTIONS = words("Iterable Collection List Set Map")
 # The binding that tells which candidates are of one level.
 _LEVEL = "<level>"
 
@@ -79,7 +80,7 @@ def _best(flow: Flow, level: list[Reference], arguments: tuple[int, ...], is_las
 
 
 def _takes(flow: Flow, function: Reference, arguments: tuple[int, ...]) -> bool:
-    """Whether their number and keywords fit, and no plain value is given for a function."""
+    """Whether their number and keywords fit, with no plain value for a function, nor a function for a collection."""
     terms = [flow.unit.links.terms[argument] for argument in arguments]
     if any(term.op == Op.SPREAD for term in terms):
         return True
@@ -87,7 +88,9 @@ def _takes(flow: Flow, function: Reference, arguments: tuple[int, ...]) -> bool:
         return False
     types = flow.linker.parameter_types(function)
     return not any(
-        isinstance(taken, Reference) and _is_plain(flow.value(argument))
+        _is_plain(flow.value(argument))
+        if isinstance(taken, Reference)
+        else name_of((taken,)) in _COLLECTIONS and any(isinstance(each, Reference) for each in flow.value(argument))
         for argument, position in zip(arguments, positions, strict=True)
         for taken in types[position]
     )

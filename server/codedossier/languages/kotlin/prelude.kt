@@ -19,6 +19,8 @@ typealias ByteArray = Array<Byte>
 typealias CharArray = Array<Char>
 typealias IntArray = Array<Int>
 typealias LongArray = Array<Long>
+typealias IntRange = Iterable<Int>
+typealias LongRange = Iterable<Long>
 
 class Pair<A, B>(val first: A, val second: B)
 class Triple<A, B, C>(val first: A, val second: B, val third: C)
@@ -164,6 +166,7 @@ fun <T> Iterable<T>.sortBy(block: (T) -> Any): List<T>
 fun <T> Iterable<T>.onEach(block: (T) -> Any): List<T>
 fun <T> Iterable<T>.forEach(block: (T) -> Any): List<T>
 fun <T> Iterable<T>.removeAll(block: (T) -> Any): List<T>
+fun <T> Iterable<T>.asList(): List<T>
 fun <T> Iterable<T>.asIterable(): List<T>
 fun <T> Iterable<T>.asReversed(): List<T>
 fun <T> Iterable<T>.asSequence(): List<T>

@@ -64,7 +64,7 @@ def members(linker: Linker, user: Entity, receiver: Value, key: str) -> Level:
         # An instance's member of the same name cannot be meant.
         shared = [each for owner in companions(linker, receiver.entity) for each in _visible(linker, user, owner, key)]
         return shared or found
-    if found or key.endswith(CALLED) or not isinstance(receiver, Instance | Super):
+    if found or key.endswith(CALLED) or key[:1].isupper() or not isinstance(receiver, Instance | Super):
         return found
     getters, setters = (_visible(linker, user, receiver, name + CALLED) for name in accessor_names(key))
     if all(rules_of(each.entity.unit) is not JAVA for each in getters):

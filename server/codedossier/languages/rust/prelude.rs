@@ -16,6 +16,8 @@ trait OnceLock<T> { fn get(&self) -> Option<T>; fn get_or_init(&self) -> T; }
 trait OnceCell<T>: OnceLock<T> {}
 trait Mutex<T> { fn new<U>(value: U) -> Mutex<U>; fn lock(&self) -> Result<T>; fn into_inner(self) -> Result<T>; }
 trait RwLock<T> { fn new<U>(value: U) -> RwLock<U>; fn read(&self) -> Result<T>; fn write(&self) -> Result<T>; }
+trait Borrow<T> { fn borrow(&self) -> T; }
+trait AsRef<T> { fn as_ref(&self) -> T; }
 trait Weak<T> { fn upgrade(&self) -> Option<T>; }
 trait Receiver<T>: IntoIterator<T> { fn recv(&self) -> Result<T>; fn try_recv(&self) -> Result<T>; }
 
@@ -40,6 +42,8 @@ trait Result<T, E>: Fallible<T> {
     fn map<U>(self, f: fn(T) -> U) -> Result<U, E>; fn map_err<U>(self, f: fn(E) -> U) -> Result<T, U>;
     fn ok(self) -> Option<T>; fn err(self) -> Option<E>; fn unwrap_err(self) -> E; fn is_ok(&self); fn is_err(&self);
 }
+fn replace<T>(place: T, value: T) -> T;
+fn take<T>(place: T) -> T;
 fn Some<T>(value: T) -> Option<T>;
 fn Ok<T>(value: T) -> Result<T>;
 fn Err<E>(error: E) -> Result<_, E>;
@@ -72,6 +76,7 @@ trait Vec<T>: IntoIterator<T> {
     fn get(&self) -> Option<T>; fn get_mut(&self) -> Option<T>; fn pop(&self) -> Option<T>; fn remove(&self) -> T;
     fn first(&self) -> Option<T>; fn last(&self) -> Option<T>; fn last_mut(&self) -> Option<T>; fn drain(&self) -> Iterator<T>;
     fn as_slice(&self) -> Self; fn to_vec(&self) -> Self; fn retain(&self, f: fn(T));
+    fn retain_mut(&self, f: fn(T)); fn dedup_by(&self, f: fn(T, T)); fn binary_search_by(&self, f: fn(T));
     fn sort_by(&self, f: fn(T, T)); fn sort_by_key(&self, f: fn(T)); fn windows(&self) -> Iterator<Vec<T>>; fn chunks(&self) -> Iterator<Vec<T>>;
 }
 trait VecDeque<T>: Vec<T> { fn pop_front(&self) -> Option<T>; fn pop_back(&self) -> Option<T>; fn front(&self) -> Option<T>; fn back(&self) -> Option<T>; }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from codedossier.ir.links import TRAILING, Flag, Op, Parameter, Term
 from codedossier.ir.rules import Flow, Linker, entities
-from codedossier.ir.values import Instance, Reference, TypeVariable, Values
+from codedossier.ir.values import Entity, Instance, Reference, TypeVariable, Value, Values
 from codedossier.languages.shared.conversions import Conversions, Fit, argument_fit, name_of
 
 
@@ -50,11 +50,14 @@ def not_overridden(
 ) -> list[Reference]:
     """`candidates` are in the order of the receiver's MRO."""
     owners: dict[Hashable, str] = {}
-    return [
-        each
-        for each in candidates
-        if owners.setdefault(erase(linker, each), name := each.entity.parent.declaration.name) == name
-    ]
+    return [each for each in candidates if owners.setdefault(erase(linker, each), name := _owner(each.entity)) == name]
+
+
+def _owner(member: Entity) -> str:
+    """The same for all parts of a class. One `Builder` may extend another."""
+    owner = member.parent
+    outer = _owner(owner) if owner.declaration.form == owner.parent.declaration.form == "class" else ""
+    return f"{outer}.{owner.declaration.name}"
 
 
 def without_hidden_getters(found: Values) -> Values:
@@ -98,6 +101,10 @@ def best(
     return [each.function for each in left if not any(ranking.beats(other, each) for other in left)]
 
 
+def _is_own(values: Values) -> bool:
+    return any(entity.unit.path for entity in entities(values))
+
+
 @dataclass(frozen=True)
 class _Ranking:
     linker: Linker
@@ -126,17 +133,30 @@ class _Ranking:
             if fit == rival and (ours == theirs or fit <= Fit.GENERIC):
                 continue
             is_narrower = fit is rival is Fit.SUBTYPE and self._fit(ours, theirs) is Fit.SUBTYPE
+            # A library's type is no subtype of the workspace's, so it would not win even if it did fit.
+            is_narrower |= (fit, rival) == (Fit.SUBTYPE, Fit.PERHAPS) and _is_own(ours) and not _is_own(theirs)
             if not (is_narrower or (fit <= Fit.GENERIC and fit < rival < Fit.UNKNOWN)):
                 return False
             is_better = True
         return is_better or winner.cost < loser.cost
+
+    def _differ_in_arguments(self, given: Value, taken: Value) -> bool:
+        """In both directions, since the variance is not known."""
+        return (
+            isinstance(given, Instance)
+            and isinstance(taken, Instance)
+            and any(
+                self._fit(ours, theirs) is self._fit(theirs, ours) is Fit.NONE
+                for ours, theirs in zip(given.arguments, taken.arguments, strict=False)
+            )
+        )
 
     def _fit(self, given: Values, taken: Values) -> Fit:
         ours, theirs = name_of(given), name_of(taken)
         if taken and all(isinstance(each, TypeVariable) and not each.bound for each in taken):
             return Fit.GENERIC
         if ours and ours == theirs:
-            return Fit.EXACT
+            return Fit.NONE if self._differ_in_arguments(given[0], taken[0]) else Fit.EXACT
         if theirs and theirs == self.conversions.top:
             return Fit.SUBTYPE
         if len(given) != 1 or not theirs:
