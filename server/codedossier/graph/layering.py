@@ -14,6 +14,8 @@ Matrix = NDArray[np.bool_]
 
 # The cheapest cut is NP-hard to find. Up to here every subset is tried, which takes 30 ms.
 _MOST_FOR_EXACT_CUT = 15
+# How far the nodes of one layer may differ in the share of their relatives that lie below them.
+_LAYER_WIDTH = 0.03
 
 
 class Tangle(NamedTuple):
@@ -99,14 +101,17 @@ def tangles(uses: Keys) -> list[Tangle]:
     return sorted(found, key=lambda tangle: -len(tangle.nodes))
 
 
-def _heights(edges: Matrix) -> Keys:
-    """The length of the longest path from each node of an acyclic graph."""
-    heights = np.zeros(len(edges), np.int64)
-    for node in np.argsort(reachable(edges).sum(axis=1)):
-        heights[node] = heights[edges[node]].max(initial=-1) + 1
-    return heights
-
-
 def layers(edges: Matrix) -> Keys:
-    """Each node of an acyclic graph stands above all that it depends on. Those that depend on none are in layer 0."""
-    return _heights(edges)
+    """Each node of an acyclic graph stands above all that it leads to. Layer 0 has those that lead to none.
+
+    Of two that no path joins, the higher is that with the larger share of its relatives below it.
+    """
+    reach = reachable(edges)
+    below, above = reach.sum(axis=1), reach.sum(axis=0)
+    shares = (below + 1) / (below + above + 2)
+    found, layer, floor = np.zeros(len(edges), np.int64), 0, -1.0
+    for node in sorted(np.flatnonzero(below), key=lambda node: (shares[node], below[node])):
+        if shares[node] - floor > _LAYER_WIDTH or found[edges[node]].max() == layer:
+            layer, floor = layer + 1, shares[node]
+        found[node] = layer
+    return found

@@ -10,7 +10,8 @@ from codedossier.store.database import LISTED, listed
 from codedossier.store.graph import RELATIONS
 from codedossier.store.symbol_table import SymbolTable
 
-TIE_KINDS = (*RELATIONS, "imports")
+# An import is deferred where it is only for types, or inside a function.
+TIE_KINDS = (*RELATIONS, "imports", "imports deferred")
 # On their way from SQLite, edges take ten times the memory that they end in.
 _FILES_PER_READ = 1000
 
@@ -28,6 +29,10 @@ class Ties(NamedTuple):
     def where(self, is_kept: Mask) -> "Ties":
         return Ties._make(column[is_kept] for column in self)
 
+    def pairs(self) -> Keys:
+        """A number for each source and target."""
+        return self.sources << 32 | self.targets
+
     def of_kinds(self, kinds: tuple[str, ...]) -> "Ties":
         return self.where(np.isin(TIE_KINDS, kinds)[self.kinds])
 
@@ -43,8 +48,8 @@ def read_ties(db: Connection, table: SymbolTable, file_ids: list[int]) -> Ties:
     """Those that start in these files, outside any tests that stand beside the code."""
     files, test_keys = max(table.files, default=0) + 1, table.keys[table.is_test & table.in_files(file_ids)]
     imports = f"imports JOIN files ON path = target WHERE file IN {LISTED}"
-    importing, imported = read_integers(db, ["file", "id"], imports, [listed(file_ids)])
-    parts = [_folded(importing, imported, np.full(len(importing), TIE_KINDS.index("imports")), files)]
+    importing, imported, is_deferred = read_integers(db, ["file", "id", "is_deferred"], imports, [listed(file_ids)])
+    parts = [_folded(importing, imported, TIE_KINDS.index("imports") + is_deferred, files)]
     columns = ["file", "relation", "target", "source" if len(test_keys) else "0"]
     for first in range(0, len(file_ids), _FILES_PER_READ):
         among = f"edges WHERE file IN {LISTED}", [listed(file_ids[first : first + _FILES_PER_READ])]

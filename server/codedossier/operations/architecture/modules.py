@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from codedossier.file_types import globs
@@ -74,25 +74,38 @@ def _opened(folder: _Part, total: int) -> Iterator[_Part]:
 def _within_limit(groups: list[Group]) -> list[Group]:
     """The smallest join the rest of their folder."""
     by_size = sorted(groups, key=lambda group: -group.lines)
-    kept = {(group.path, group.kind): group for group in by_size[:MAX_MODULES]}
+    kept = {(group.path, group.kind): group._replace(files=[*group.files]) for group in by_size[:MAX_MODULES]}
     for group in by_size[MAX_MODULES:]:
         folder = group.path if group.kind == "files" else posixpath.dirname(group.path)
         kept.setdefault((folder, "files"), Group(folder, "files", [])).files.extend(group.files)
     return list(kept.values())
 
 
-def modules_by_folder(files: list[File], folder: str, minor: Container[int]) -> list[Group]:
-    """In the order of their paths. All the files lie in the folder. The `minor` ones say little about its parts."""
+def _groups(parts: list[_Part]) -> list[Group]:
+    groups = (group._replace(path=group.path or ".") for group in _within_limit([part.group for part in parts]))
+    return sorted(groups, key=lambda group: group.path)
+
+
+def modules_by_folder(files: list[File], folder: str, minor: Container[int], cost: Callable[[list[Group]], int]) -> list[Group]:
+    """In the order of their paths. All the files lie in the folder, and the `minor` ones count for little.
+
+    A large folder is also opened where that lowers the `cost`: its parts may stand in different layers.
+    """
     whole = _tree(folder, files, minor)
     parts = list(_opened(whole, total := whole.size))
 
-    def is_large(part: _Part) -> bool:
-        return part.size > _LARGE_SHARE * total and part.holds_folders
+    def large() -> list[_Part]:
+        return [part for part in parts if part.size > _LARGE_SHARE * total and part.holds_folders]
 
-    while any(map(is_large, parts)) and sum(part.size >= _SIZABLE_SHARE * total for part in parts) < _ENOUGH_MODULES:
-        parts = [each for part in parts for each in (_opened(part, total) if is_large(part) else [part])]
-    groups = (group._replace(path=group.path or ".") for group in _within_limit([part.group for part in parts]))
-    return sorted(groups, key=lambda group: group.path)
+    def opening(chosen: list[_Part]) -> list[_Part]:
+        paths = {part.group.path for part in chosen}
+        return [each for part in parts for each in (_opened(part, total) if part.group.path in paths else [part])]
+
+    while large() and sum(part.size >= _SIZABLE_SHARE * total for part in parts) < _ENOUGH_MODULES:
+        parts = opening(large())
+    for part in large():
+        parts = min(parts, opening([part]), key=lambda division: cost(_groups(division)))
+    return _groups(parts)
 
 
 class StatedLayers:

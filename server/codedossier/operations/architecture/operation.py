@@ -17,7 +17,7 @@ from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.answers.text import printable
 from codedossier.operations.architecture.coupling import silent_pairs
 from codedossier.operations.architecture.evidence import UseReader
-from codedossier.operations.architecture.modules import StatedLayers, modules_by_folder
+from codedossier.operations.architecture.modules import Group, StatedLayers, modules_by_folder
 from codedossier.operations.architecture.report import (
     Architecture,
     Cycle,
@@ -29,7 +29,7 @@ from codedossier.operations.architecture.report import (
     Module,
     Violation,
 )
-from codedossier.operations.architecture.structure import LOOSE, Structure
+from codedossier.operations.architecture.structure import CODE_ROLES, LAYERED, LOOSE, Structure
 from codedossier.operations.architecture.text import render
 from codedossier.store.arrays import Keys, as_keys, distinct
 from codedossier.store.file_ties import Ties, read_ties
@@ -50,6 +50,28 @@ class ArchitectureParameters(Parameters):
     limit: int = Field(10, ge=1, le=1000, description="How many entries each list of findings shows.")
 
 
+def _code(context: Context, prefix: str) -> tuple[list[File], Ties]:
+    """The source files, with the settings, routes and generated code that are tied in with them."""
+    table = context.index.symbol_table
+    files = [file for file in table.files.values() if file.role in CODE_ROLES and file.path.startswith(prefix)]
+    ties = read_ties(context.db, table, [file.id for file in files])
+    layered = ties.of_kinds(LAYERED)
+    tied = set(distinct(np.append(layered.sources, layered.targets)).tolist())
+    return [file for file in files if file.role == "source" or file.id in tied], ties
+
+
+def _found_structure(context: Context, files: list[File], ties: Ties, folder: str) -> Structure:
+    table = context.index.symbol_table
+    templates = distinct(table.file_ids[table.with_kinds(["template"])])
+    untied = table.files.keys() - distinct(np.append(ties.sources, ties.targets)).tolist()
+
+    def structure(groups: list[Group]) -> Structure:
+        return Structure.of(groups, ties, max(table.files, default=0)).excusing(templates)
+
+    minor = {*untied, *templates.tolist()}
+    return structure(modules_by_folder(files, folder, minor, lambda groups: structure(groups).uses_against))
+
+
 def _structure(context: Context, files: list[File], ties: Ties, folder: str, notes: list[str]) -> Structure:
     """The stated layers hold wherever the scope has more than one of them."""
     stated, table = StatedLayers(context.index.settings.layers), context.index.symbol_table
@@ -57,10 +79,7 @@ def _structure(context: Context, files: list[File], ties: Ties, folder: str, not
     if not folder and (unused := sorted(stated.layer_of.keys() - {group.path for group in groups})):
         notes.append(f"No source file fits these `layers` of .dossier.toml: {printable(first_few(unused, 5))}.")
     if len({stated.layer_of[group.path] for group in groups}) < 2:
-        templates = distinct(table.file_ids[table.with_kinds(["template"])])
-        untied = table.files.keys() - distinct(np.append(ties.sources, ties.targets)).tolist()
-        groups = modules_by_folder(files, folder, minor={*untied, *templates.tolist()})
-        return Structure.of(groups, ties, last_file).excusing(templates)
+        return _found_structure(context, files, ties, folder)
     if others := len(files) - sum(len(group.files) for group in groups):
         notes.append(f"Left out {counted(others, 'source file')} that the stated layers do not name.")
     return Structure.of(groups, ties, last_file, as_keys(stated.layer_of[group.path] for group in groups))
@@ -164,11 +183,10 @@ def architecture(context: Context, asked: ArchitectureParameters) -> Architectur
 
     Use it to learn how a workspace is built, or where new code belongs. For cycles of files, use cycles.
     """
-    prefix, table, notes = scope_prefix(context, asked.scope), context.index.symbol_table, list[str]()
+    prefix, notes = scope_prefix(context, asked.scope), list[str]()
     if prefix and not prefix.endswith("/"):
         raise UsageError(f"{prefix} is a file, and the scope has to be a folder. For a file's imports, use graph")
-    files = [file for file in table.files.values() if file.role == "source" and file.path.startswith(prefix)]
-    ties = read_ties(context.db, table, [file.id for file in files])
+    files, ties = _code(context, prefix)
     structure = _structure(context, files, ties, prefix.rstrip("/"), notes)
     pairs = list(islice(silent_pairs(context, ties, prefix), asked.limit + 1))
     if len(pairs) > asked.limit:

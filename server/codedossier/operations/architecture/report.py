@@ -65,7 +65,7 @@ class Cycle(Part):
     modules: list[str]
     # Without these dependencies none does, the heaviest first.
     cut: list[Edge]
-    # No cut has fewer uses. For a large cycle it is only the best that was found.
+    # No cut costs less. For a large cycle it is only the best that was found.
     is_cheapest: bool
 
 

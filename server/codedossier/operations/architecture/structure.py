@@ -6,20 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from codedossier.graph.layering import Matrix, Tangle, layers, tangles
-from codedossier.model import Channel
+from codedossier.model import Channel, Role
 from codedossier.operations.architecture.modules import Group
-from codedossier.store.arrays import Keys, distinct
+from codedossier.store.arrays import Keys, distinct, locate
 from codedossier.store.file_ties import Ties
 from codedossier.store.graph import Relation
 
+CODE_ROLES: tuple[Role, ...] = ("source", "configuration", "generated")
 # The ties in which one file names what it needs of another. To implement an interface does not: in Go neither side
 # knows of the other, and elsewhere the interface is imported as well.
-LAYERED: tuple[Relation, ...] = (
-    *("calls", "calls exactly", "passes", "reads", "writes", "uses", "extends"),
+LAYERED = (
+    *("imports", "imports deferred", "calls", "calls exactly", "passes", "reads", "writes", "uses", "extends"),
     *("route", "template", "query"),
 )
 # With these a framework keeps two sides apart, so they may run in any direction.
 LOOSE: tuple[Channel, ...] = ("request", "event", "hook", "config")
+_FIRM = ("imports", "route", "template")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Structure:
             module_of[[file.id for file in group.files]] = number
         sources, targets = module_of[ties.sources], module_of[ties.targets]
         between = ties.where((sources >= 0) & (targets >= 0) & (sources != targets))
-        return cls(groups, module_of, between.of_kinds((*LAYERED, "imports")), between.of_kinds(LOOSE), stated_layers)
+        return cls(groups, module_of, between.of_kinds(LAYERED), between.of_kinds(LOOSE), stated_layers)
 
     def excusing(self, templates: Keys) -> "Structure":
         """A template reads what it is handed. Where only that runs against the layers, it is no dependency."""
@@ -63,7 +65,10 @@ class Structure:
 
     @cached_property
     def tangles(self) -> list[Tangle]:
-        return tangles(self.uses)
+        """A use weighs half where its file loads without the other, which is how people get around a cycle."""
+        ties = self.layered
+        is_firm = locate(distinct(ties.of_kinds(_FIRM).pairs()), ties.pairs())[1]
+        return tangles(self.uses + self.summed(ties.where(is_firm)))
 
     @cached_property
     def is_violation(self) -> Matrix:
@@ -73,6 +78,10 @@ class Structure:
         for source, target in (edge for tangle in self.tangles for edge in tangle.cut):
             is_cut[source, target] = True
         return is_cut
+
+    @property
+    def uses_against(self) -> int:
+        return int(self.uses[self.is_violation].sum())
 
     @cached_property
     def layers(self) -> Keys:
