@@ -122,7 +122,7 @@ async def _read_resource(
     )
 
 
-async def _serve(finder: WorkspaceFinder) -> None:
+def mcp_server(finder: WorkspaceFinder) -> Server[Any]:
     async def roots_changed(request: Request, _: object) -> None:
         finder.forget()
 
@@ -139,6 +139,11 @@ async def _serve(finder: WorkspaceFinder) -> None:
         on_read_resource=partial(_read_resource, finder),
     )
     server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, roots_changed)
+    return server
+
+
+async def _serve(finder: WorkspaceFinder) -> None:
+    server = mcp_server(finder)
     async with stdio_server() as (incoming, outgoing):
         # Closed in here, since the loop waits for its threads when it ends.
         with closing(finder):
