@@ -28,6 +28,7 @@ from codedossier.indexing.snapshot import take_snapshot
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.architecture.operation import architecture
 from codedossier.operations.architecture.report import Architecture
+from codedossier.store.arrays import as_keys
 from codedossier.store.file_ties import read_ties
 
 Pair = tuple[str, str]
@@ -124,7 +125,7 @@ def measure_coupling(clone: Path, is_verbose: bool) -> None:
     with past_build(clone, middle := line[len(line) // 2]) as build, take_snapshot(build) as index:
         context, table = Context(index, threading.Event()), index.symbol_table
         files = {file.id: file.path for file in table.files.values() if file.role in ("source", "configuration")}
-        ties = read_ties(context.db, table, list(files))
+        ties = read_ties(context.db, table, list(files), as_keys(()))
         answer = architecture.run(context, architecture.parse({"limit": SILENT_PAIRS}))
     pairs = [(each["paths"][0], each["paths"][1]) for each in answer.model_dump()["silent_coupling"]]
     tied = {frozenset((files[a], files[b])) for a, b in zip(ties.sources, ties.targets, strict=True) if b in files}

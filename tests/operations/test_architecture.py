@@ -1,12 +1,16 @@
+import json
 import random
+import re
 from itertools import permutations
 
 import networkx
 import numpy as np
 import pytest
 
+from codedossier.frontends.architecture_page import architecture_page
 from codedossier.graph.layering import layers, tangles
 from codedossier.model import DossierError
+from codedossier.settings import BadSetting, parse_settings
 
 APP = """
     #- app/web/views.py
@@ -117,3 +121,106 @@ def test_a_cut_leaves_no_cycle_and_a_small_one_is_the_cheapest(seed):
     if size == 6:
         costs = (np.tril(uses[np.ix_(order, order)]).sum() for order in permutations(range(size)))
         assert (uses - kept).sum() == min(costs)
+
+
+STATED = """
+    #- .dossier.toml
+    layers = ["web", ["orders", "stock"], "base", "gone"]
+    #- web/views.py
+    from orders.cart import total
+    def show(): return total()
+    #- web/forms.py
+    def parse(): ...
+    #- orders/cart.py
+    from web.views import show
+    def total():
+        return sum(price * count for price, count in show())
+    #- stock/shelf.py
+    def count(): ...
+    #- base/money.py
+    def cents(): ...
+    #- base/audit.rb
+    class Audit
+      def log(entry) = Stamp.new.format(entry)
+    end
+    #- base/stamp.rb
+    class Stamp
+      def format(entry)
+        [entry.time, entry.text, entry.author].compact.join(" ")
+      end
+    end
+    #- tool.py
+    import web.views
+"""
+
+
+def test_stated_layers_hold_and_review_reports_only_new_violations(project):
+    project.commit("Start", STATED)
+    found = project.ask("architecture")
+    layer = {module["path"]: module["layer"] for module in found["modules"]}
+    assert layer == {"web": 3, "orders": 2, "stock": 2, "base": 1}
+    assert found["isStated"] and pairs(found["violations"]) == [("orders", "web")]
+    assert "gone" in found["notes"][0] and "1 source file" in found["notes"][1]
+
+    (project.root / "orders/cart.py").rename(project.root / "orders/basket.py")
+    (project.root / "base/stamp.rb").rename(project.root / "web/stamp.rb")
+    project.write("""
+        #- web/views.py
+        from orders.basket import total
+        def show(): return total()
+        #- stock/shelf.py
+        from orders.basket import total
+        from base.money import cents
+        def count(): total(), cents()
+        #- base/money.py
+        import web.forms
+        def cents(): ...
+        #- base/test_money.py
+        import web.forms
+        #- tool.py
+        import web.forms
+    """)
+    findings = [each for each in project.ask("review")["findings"] if each["rule"] == "layers"]
+    assert [(each["path"], each["line"]) for each in findings] == [("base/audit.rb", 2), ("base/money.py", 1)]
+    assert findings[1]["message"] == "It now depends on web/forms.py, though base is a layer below web."
+
+
+def test_namespaces_and_guesses_make_no_dependency(project):
+    project.write("""
+        #- boot/shop.rb
+        module Shop
+          class Boot; end
+        end
+        #- lib/tax.rb
+        module Shop
+          class Tax
+            def rate(order) = order.country_of_delivery
+          end
+        end
+        #- app/order.rb
+        class Purchase
+          def country_of_delivery = Shop::Tax.new
+        end
+    """)
+    assert pairs(project.ask("architecture")["dependencies"]) == [("app", "lib")]
+
+
+@pytest.mark.parametrize(
+    ("layers", "problem"),
+    [
+        ('"app"', "should be a list"),
+        ('["a", ["b", "a"]]', "'a' is named twice"),
+        ("[[]]", "empty"),
+        ('["!a"]', "no files"),
+    ],
+)
+def test_bad_layers_are_named(layers, problem):
+    with pytest.raises(BadSetting, match=f"layers: .*{problem}"):
+        parse_settings(f"layers = {layers}")
+
+
+def test_the_page_holds_names_as_data(app):
+    found = app.ask("architecture") | {"scope": "</title></script><img src=x>"}
+    page = architecture_page(found)
+    assert "<img" not in page and not re.search(r"(src|href)=\"", page)
+    assert json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1]) == found

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codedossier.operations.answers.declaration import Context
-from codedossier.operations.architecture.evidence import UseReader
 from codedossier.operations.architecture.report import SilentPair
 from codedossier.store.arrays import Keys, distinct, locate, spans, starts_run
-from codedossier.store.file_ties import Ties, commit_subject, often_changed
-from codedossier.store.files import File
+from codedossier.store.file_ties import Ties, commit_subject, often_changed, sites_and_links
+from codedossier.store.files import File, read_text
 from codedossier.store.graph import imported_paths
 from codedossier.store.history.arrays import read_history_arrays
+from codedossier.store.symbols import symbols_in_file
 
 _LEAST_TOGETHER = 4
 # Of the commits that changed either file, the recent ones weighing more.
@@ -78,15 +78,18 @@ def are_tied(ties: Ties, first: Keys, second: Keys) -> NDArray[np.bool_]:
     return locate(known, first << 32 | second)[1]
 
 
-def _may_name(context: Context, reader: UseReader, file: File, other: File) -> bool:
-    """Also in a way that makes no edge: by an ambiguous call, or by the file's name, as a script tag does."""
-    path = PurePosixPath(other.path)
+def _mentions(context: Context, file: File, other: File) -> bool:
+    """By its name, as a script tag does, or by the end of its path, as a module's name in a string does."""
+    path, text = PurePosixPath(other.path), read_text(context.db, file.id)
     names = [path.name, *(f"{path.parent.name}{separator}{path.stem}" for separator in "./" if path.parent.name)]
-    return (
-        other.path in imported_paths(context.db, file.id)
-        or any(name in line for line in context.lines(file.id) for name in names)
-        or any(target == other.path for _, target in reader.targets(file))
-    )
+    return any(name in text for name in names)
+
+
+def _names(context: Context, file: File, other: File) -> bool:
+    """For a file outside the scope too, whose ties were not read."""
+    db, theirs = context.db, {symbol.key for symbol in symbols_in_file(context.db, other.id)}
+    is_used = any(not theirs.isdisjoint(site.targets) for site in sites_and_links(db, file.id))
+    return is_used or other.path in imported_paths(db, file.id) or _mentions(context, file, other)
 
 
 def _in_turns(pairs: list[tuple[File, File, int]]) -> list[tuple[File, File, int]]:
@@ -100,7 +103,7 @@ def _in_turns(pairs: list[tuple[File, File, int]]) -> list[tuple[File, File, int
 
 def silent_pairs(context: Context, ties: Ties, prefix: str) -> Iterator[SilentPair]:
     """The strongest first. One of each pair is source code in the scope; the other may be configuration."""
-    files, reader = context.index.symbol_table.files, UseReader(context)
+    files = context.index.symbol_table.files
     busy = (files.get(each) for each in often_changed(context.db, _LEAST_TOGETHER))
     touches = read_touches(context, [each.id for each in busy if each and each.role in ("source", "configuration")])
     pairs, commits, candidates = _pairs(touches), np.bincount(touches.files), []
@@ -110,7 +113,7 @@ def silent_pairs(context: Context, ties: Ties, prefix: str) -> Iterator[SilentPa
             candidates.append((one, other, at))
     for one, other, at in _in_turns(candidates):
         context.stop_if_cancelled()
-        if not _may_name(context, reader, one, other) and not _may_name(context, reader, other, one):
+        if not _names(context, one, other) and not _names(context, other, one):
             sha, subject = commit_subject(context.db, int(pairs.latest_commit[at]))
             yield SilentPair(
                 paths=[one.path, other.path],

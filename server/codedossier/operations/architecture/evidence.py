@@ -4,14 +4,16 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from codedossier.languages import all_languages
 from codedossier.linking.binding import Binder
 from codedossier.linking.linker import Linker
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.architecture.structure import LAYERED
-from codedossier.store.arrays import as_keys, locate
+from codedossier.store.arrays import Keys, as_keys, locate
+from codedossier.store.file_ties import namespaces, sites_and_links, tie_kind
 from codedossier.store.files import File
-from codedossier.store.graph import LinkedSite, imported_paths, sites_in_file
-from codedossier.store.links import links_in_file
+from codedossier.store.graph import LinkedSite, imported_paths
+from codedossier.store.symbols import symbols_in_file
 
 
 class Use(NamedTuple):
@@ -29,15 +31,18 @@ class UseReader:
     def _linker(self) -> Linker:
         return Linker(self._context.db)
 
-    def targets(self, file: File) -> Iterator[tuple[LinkedSite, str]]:
-        """Every site and link, with the path of each symbol that it leads to or may lead to."""
-        db, table = self._context.db, self._table
-        sites = [*sites_in_file(db, file.id), *(link.as_site() for link in links_in_file(db, file.id))]
-        pairs = [(site, key) for site in sites for key in site.targets]
-        rows, is_known = locate(table.keys, as_keys(key for _, key in pairs))
-        for (site, _), row, is_there in zip(pairs, rows.tolist(), is_known.tolist(), strict=True):
-            if is_there:
-                yield site, table.files[int(table.file_ids[row])].path
+    @cached_property
+    def namespaces(self) -> Keys:
+        """Of the languages in which a name is found without an import."""
+        languages = [each.name for each in all_languages() if each.rules and each.rules.implicit_imports]
+        return namespaces(self._context.db, languages)
+
+    def paths_of(self, keys: Keys) -> list[str]:
+        """Empty for a namespace, and for a symbol that has just gone."""
+        rows, is_known = locate(self._table.keys, keys)
+        is_known &= ~locate(self.namespaces, keys)[1]
+        files, file_ids = self._table.files, self._table.file_ids
+        return [files[file_ids[row]].path if known else "" for row, known in zip(rows, is_known, strict=True)]
 
     def _imports(self, file: File) -> Iterator[Use]:
         """Imports are stored without their lines, so these are bound again."""
@@ -51,12 +56,11 @@ class UseReader:
 
     def uses(self, file: File, targets: Collection[str]) -> list[Use]:
         """In the order of their lines, one for each line and target."""
-        found = [
-            Use(site.line, path, site)
-            for site, path in self.targets(file)
-            if path in targets and site.status == "resolved" and site.relation in LAYERED
-            if not self._table.is_test[self._table.find([site.source])].any()
-        ]
+        tests = {symbol.key for symbol in symbols_in_file(self._context.db, file.id) if symbol.is_test}
+        sites = (site for site in sites_and_links(self._context.db, file.id) if site.source not in tests)
+        pairs = [(site, key) for site in sites if tie_kind(site) in LAYERED for key in site.targets]
+        paths = self.paths_of(as_keys(key for _, key in pairs))
+        found = [Use(site.line, path, site) for (site, _), path in zip(pairs, paths, strict=True) if path in targets]
         # Where a use is known, its line says more than the import's.
         if unused := set(imported_paths(self._context.db, file.id)).intersection(targets) - {u.target for u in found}:
             found += (use for use in self._imports(file) if use.target in unused)

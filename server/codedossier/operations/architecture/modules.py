@@ -18,8 +18,9 @@ _SIZABLE_SHARE = 0.02
 _LARGE_SHARE = 0.2
 # A folder with this share of the code around it is only a way in, like `src`.
 _WAY_IN_SHARE = 0.7
-# More files than this, beside the folders that hold most of the code, are one module.
+# More files than this, beside the folders that hold most of the code, are one module with the tiny folders.
 _MOST_LONE_FILES = 12
+_TINY_SHARE = 0.01
 # A long file is often a table or a translation.
 _MOST_LINES_COUNTED = 300
 _MINOR_DISCOUNT = 10
@@ -62,12 +63,14 @@ def _tree(folder: str, files: list[File], minor: Container[int]) -> _Part:
 
 
 def _opened(folder: _Part, total: int) -> Iterator[_Part]:
-    lone = [child for child in folder.children if not child.children]
-    if len(lone) > _MOST_LONE_FILES and 2 * (size := sum(each.size for each in lone)) < total:
-        lone = [_Part(Group(folder.group.path, "files", [each.group.files[0] for each in lone]), size, [])]
-    yield from lone
-    for child in (each for each in folder.children if each.children):
-        is_way_in = child.size > _WAY_IN_SHARE * (folder.size if child.holds_folders else total)
+    children, lone = folder.children, [child for child in folder.children if not child.children]
+    if len(lone) > _MOST_LONE_FILES and 2 * sum(each.size for each in lone) < total:
+        rest = [child for child in children if not child.children or child.size < _TINY_SHARE * total]
+        children = [child for child in children if child.children and child.size >= _TINY_SHARE * total]
+        files = [file for each in rest for file in each.group.files]
+        yield _Part(Group(folder.group.path, "files", files), sum(each.size for each in rest), [])
+    for child in children:
+        is_way_in = child.children and child.size > _WAY_IN_SHARE * (folder.size if child.holds_folders else total)
         yield from _opened(child, total) if is_way_in else [child]
 
 
@@ -86,10 +89,12 @@ def _groups(parts: list[_Part]) -> list[Group]:
     return sorted(groups, key=lambda group: group.path)
 
 
-def modules_by_folder(files: list[File], folder: str, minor: Container[int], cost: Callable[[list[Group]], int]) -> list[Group]:
+def modules_by_folder(
+    files: list[File], folder: str, minor: Container[int], cost: Callable[[list[Group]], int]
+) -> list[Group]:
     """In the order of their paths. All the files lie in the folder, and the `minor` ones count for little.
 
-    A large folder is also opened where that lowers the `cost`: its parts may stand in different layers.
+    A large folder is also opened where that halves the `cost`: its parts may stand in different layers.
     """
     whole = _tree(folder, files, minor)
     parts = list(_opened(whole, total := whole.size))
@@ -104,7 +109,8 @@ def modules_by_folder(files: list[File], folder: str, minor: Container[int], cos
     while large() and sum(part.size >= _SIZABLE_SHARE * total for part in parts) < _ENOUGH_MODULES:
         parts = opening(large())
     for part in large():
-        parts = min(parts, opening([part]), key=lambda division: cost(_groups(division)))
+        if 2 * cost(_groups(opened := opening([part]))) < cost(_groups(parts)):
+            parts = opened
     return _groups(parts)
 
 

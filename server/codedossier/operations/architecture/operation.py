@@ -39,6 +39,7 @@ from codedossier.wording import counted, first_few
 
 _MOST_USED = 3
 _SITES = 5
+_VIOLATIONS_WITH_SITES = 50
 # A dependency is unstable where this many files rest on its source, and its target is this much less stable.
 _LEAST_DEPENDANTS = 5
 _LEAST_INSTABILITY_GAP = 0.2
@@ -50,11 +51,11 @@ class ArchitectureParameters(Parameters):
     limit: int = Field(10, ge=1, le=1000, description="How many entries each list of findings shows.")
 
 
-def _code(context: Context, prefix: str) -> tuple[list[File], Ties]:
+def _code(context: Context, reader: UseReader, prefix: str) -> tuple[list[File], Ties]:
     """The source files, with the settings, routes and generated code that are tied in with them."""
     table = context.index.symbol_table
     files = [file for file in table.files.values() if file.role in CODE_ROLES and file.path.startswith(prefix)]
-    ties = read_ties(context.db, table, [file.id for file in files])
+    ties = read_ties(context.db, table, [file.id for file in files], reader.namespaces)
     layered = ties.of_kinds(LAYERED)
     tied = set(distinct(np.append(layered.sources, layered.targets)).tolist())
     return [file for file in files if file.role == "source" or file.id in tied], ties
@@ -143,13 +144,13 @@ def _sites(context: Context, reader: UseReader, structure: Structure, pair: tupl
     return list(islice(filter(None, in_turns), _SITES))
 
 
-def _violations(context: Context, structure: Structure, limit: int) -> Iterator[Violation]:
+def _violations(context: Context, reader: UseReader, structure: Structure, limit: int) -> Iterator[Violation]:
     """Of equally cheap ones, that which stands against the most comes first."""
-    uses, reader = structure.uses, UseReader(context)
+    uses = structure.uses
     pairs = sorted(_heaviest_first(uses * structure.is_violation), key=lambda pair: (uses[pair], -uses.T[pair]))
     for number, pair in enumerate(pairs):
         context.stop_if_cancelled()
-        sites = _sites(context, reader, structure, pair) if number < limit else []
+        sites = _sites(context, reader, structure, pair) if number < max(limit, _VIOLATIONS_WITH_SITES) else []
         yield Violation(**dict(_edge(structure, pair)), uses_back=int(uses.T[pair]), sites=sites)
 
 
@@ -186,7 +187,7 @@ def architecture(context: Context, asked: ArchitectureParameters) -> Architectur
     prefix, notes = scope_prefix(context, asked.scope), list[str]()
     if prefix and not prefix.endswith("/"):
         raise UsageError(f"{prefix} is a file, and the scope has to be a folder. For a file's imports, use graph")
-    files, ties = _code(context, prefix)
+    files, ties = _code(context, reader := UseReader(context), prefix)
     structure = _structure(context, files, ties, prefix.rstrip("/"), notes)
     pairs = list(islice(silent_pairs(context, ties, prefix), asked.limit + 1))
     if len(pairs) > asked.limit:
@@ -197,7 +198,7 @@ def architecture(context: Context, asked: ArchitectureParameters) -> Architectur
         modules=sorted(_modules(structure), key=lambda module: (-module.layer, -module.lines)),
         dependencies=list(_dependencies(structure)),
         links=list(_links(structure)),
-        violations=list(_violations(context, structure, asked.limit)),
+        violations=list(_violations(context, reader, structure, asked.limit)),
         cycles=list(_cycles(structure)),
         unstable=list(_unstable(structure)),
         silent_coupling=pairs[: asked.limit],

@@ -29,7 +29,7 @@ class Edge(Part):
     # The paths of two modules.
     source: str
     target: str
-    # Imports of a file, and pairs of symbols of which one names the other.
+    # Imports of a file, and the places that call, use or link to something.
     uses: int
 
 
@@ -56,7 +56,7 @@ class Line(Part):
 class Violation(Edge):
     # How much the target depends on the source.
     uses_back: int
-    # The first few lines that make it, from as many files as may be. Only the first `limit` violations have any.
+    # The first few lines that make it, from as many files as may be. Only the first 50, or `limit`, have any.
     sites: list[Line]
 
 

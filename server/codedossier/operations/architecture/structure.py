@@ -8,17 +8,12 @@ import numpy as np
 from codedossier.graph.layering import Matrix, Tangle, layers, tangles
 from codedossier.model import Channel, Role
 from codedossier.operations.architecture.modules import Group
-from codedossier.store.arrays import Keys, distinct, locate
+from codedossier.store.arrays import Keys, distinct
 from codedossier.store.file_ties import Ties
-from codedossier.store.graph import Relation
 
 CODE_ROLES: tuple[Role, ...] = ("source", "configuration", "generated")
-# The ties in which one file names what it needs of another. To implement an interface does not: in Go neither side
-# knows of the other, and elsewhere the interface is imported as well.
-LAYERED = (
-    *("imports", "imports deferred", "calls", "calls exactly", "passes", "reads", "writes", "uses", "extends"),
-    *("route", "template", "query"),
-)
+# The ties in which one file names what it needs of another.
+LAYERED = ("imports", "imports deferred", "uses", "route", "template", "query")
 # With these a framework keeps two sides apart, so they may run in any direction.
 LOOSE: tuple[Channel, ...] = ("request", "event", "hook", "config")
 _FIRM = ("imports", "route", "template")
@@ -67,8 +62,7 @@ class Structure:
     def tangles(self) -> list[Tangle]:
         """A use weighs half where its file loads without the other, which is how people get around a cycle."""
         ties = self.layered
-        is_firm = locate(distinct(ties.of_kinds(_FIRM).pairs()), ties.pairs())[1]
-        return tangles(self.uses + self.summed(ties.where(is_firm)))
+        return tangles(self.uses + self.summed(ties.where(ties.has_pair_in(ties.of_kinds(_FIRM)))))
 
     @cached_property
     def is_violation(self) -> Matrix:

@@ -8,6 +8,7 @@ from codedossier.operations.architecture.report import Architecture, Edge, Modul
 from codedossier.wording import counted, first_few
 
 _NAMED = 4
+_SHORT = 16
 _SITES_SHOWN = 3
 
 
@@ -22,9 +23,9 @@ class Names:
         return self._names[path]
 
     def target(self, edge: Edge) -> str:
-        """A neighbour of the source goes by its last name."""
-        is_neighbour = _folder(edge.source) == _folder(edge.target) != self.folder
-        return self[edge.target].removeprefix(_folder(self[edge.source].rstrip("/*")) * is_neighbour)
+        """Without a long folder that the source is in too."""
+        folder, name = _folder(self[edge.source].rstrip("/*")), self[edge.target]
+        return f"…/{name.removeprefix(folder)}" if len(folder) > _SHORT and name.startswith(folder) else name
 
     def edge(self, edge: Edge) -> str:
         return f"{self[edge.source]} → {self[edge.target]}"

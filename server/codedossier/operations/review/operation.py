@@ -13,6 +13,7 @@ from codedossier.operations.review.contracts.guards import find_unguarded
 from codedossier.operations.review.contracts.left_behind import find_left_behind
 from codedossier.operations.review.copies import find_copies
 from codedossier.operations.review.cycles import find_cycles
+from codedossier.operations.review.layers import find_layer_violations
 from codedossier.operations.review.reach import add_tests
 from codedossier.operations.review.reading import reading_order
 from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
@@ -53,6 +54,7 @@ def _examine(comparison: Comparison, answer: Review) -> None:
         *find_undone(comparison, notes),
         *find_copies(comparison, notes),
         *find_cycles(comparison),
+        *find_layer_violations(comparison),
         *find_companions(comparison),
     ]
     for finding in findings:

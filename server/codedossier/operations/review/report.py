@@ -12,7 +12,7 @@ from codedossier.ranking.risk import RiskLevel
 from codedossier.wording import counted
 
 ChangeKind = Literal["added", "edited", "renamed", "moved", "removed"]
-Rule = Literal["leftBehind", "unguarded", "undoesFix", "duplicate", "cycle", "companion"]
+Rule = Literal["leftBehind", "unguarded", "undoesFix", "duplicate", "cycle", "layers", "companion"]
 Severity = Literal["error", "warning", "note"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -37,6 +37,10 @@ RULES: dict[Rule, tuple[str, str]] = {
     "cycle": (
         "Files now import each other, or functions now call each other.",
         "Move what both need into a place of its own, or pass it in.",
+    ),
+    "layers": (
+        "A file now depends on one that .dossier.toml puts in a higher layer.",
+        "Move what it needs down to its own layer or below, or have the higher layer pass it in.",
     ),
     "companion": (
         "What nearly always changes along with this code did not.",
