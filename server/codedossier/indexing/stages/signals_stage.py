@@ -77,7 +77,16 @@ STAGE = Stage(
     update=_update,
     schema="signals.sql",
     rules=(
-        *("/model.py", "/ir/**", "/languages/**", "/syntax/**", "/frameworks/**", "/linking/**", "/graph/**"),
+        *(
+            "/model.py",
+            "/file_types.py",
+            "/ir/**",
+            "/languages/**",
+            "/syntax/**",
+            "/frameworks/**",
+            "/linking/**",
+            "/graph/**",
+        ),
         *("/git/**", "/history/**", "/signals/**", "/store/**", "/indexing/stages/**"),
     ),
     libraries=("tree-sitter-language-pack", "inflection", "json5", "pyyaml", "sqlglot", "diff-cover"),
