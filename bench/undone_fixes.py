@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from codedossier.git.objects import Objects
+from codedossier.history.lines.undoing import Degree, Deletion, find_undoings
 from codedossier.history.repository import Repository
-from codedossier.history.undoing import Degree, Deletion, find_undoings
 from codedossier.host.workspace import Workspace
 from codedossier.indexing.stages.extraction import extract_all
 from codedossier.indexing.stages.parser_guard import call_with_parser

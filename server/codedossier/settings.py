@@ -130,6 +130,8 @@ class Filter(Table):
 
 class NamedFilter(Filter):
     description: str = ""
+    # The order of its hits, where no query and no preset gives one.
+    weights: dict[str, FiniteFloat] = {}
 
 
 class Preset(Table):

@@ -16,7 +16,7 @@ from project import DOSSIER
 from shop import HOSTILE_SUBJECT, open_shop
 
 TOOLS = """search symbol similar duplicates callers callees trace_path cycles graph impact history risk_overlay risk_map
-    routes flow architecture references tests review overview status""".split()  # noqa: SIM905
+    routes flow architecture references tests review overview status context why""".split()  # noqa: SIM905
 
 pytestmark = pytest.mark.filterwarnings("ignore:The roots capability is deprecated")
 
@@ -51,12 +51,12 @@ async def test_what_the_server_offers(shop):
         assert all(tool.annotations.read_only_hint for tool in listing.tools)
         assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 16_000
         always_loaded = {tool.name for tool in listing.tools if tool.meta == {"anthropic/alwaysLoad": True}}
-        assert always_loaded == {"search", "symbol", "callers", "impact", "review"}
+        assert always_loaded == {"context", "search", "symbol", "callers", "impact", "review"}
         assert (await client.list_resource_templates()).resource_templates == []
         assert "a literal string" in client.instructions
 
         prompts = {prompt.name for prompt in (await client.list_prompts()).prompts}
-        assert len(prompts) == 10 and {"explore", "bug-hunt", "risk-assessment", "write-code"} < prompts
+        assert len(prompts) == 14 and {"explore", "bug-hunt", "risk-assessment", "write-code"} < prompts
         text = (await client.get_prompt("bug-hunt", {"task": "It {breaks}"})).messages[0].content.text
         assert text.startswith("# Bug hunt") and text.endswith("It {breaks}")
         with pytest.raises(MCPError, match="did you mean bug-hunt"):

@@ -21,6 +21,8 @@ pytestmark = pytest.mark.xdist_group("vscode")
 # A tool that is not listed here is asked about `with_tax`, through each of its required parameters.
 TOOL_CASES = {
     "search": ({"query": "retry with backoff"}, "shop/mail.py:1"),
+    "context": ({"query": "retry with backoff"}, "shop/mail.py:1"),
+    "why": ({"place": "shop/mail.py:1"}, "introduced it"),
     "trace_path": ({"source": "handle_order", "target": "rate"}, "Cart.total"),
     "cycles": ({}, "shop/web.py"),
     "routes": ({}, "0 routes"),

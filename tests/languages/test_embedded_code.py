@@ -77,7 +77,7 @@ def test_a_notebook_of_pictures_is_read_as_its_cells_on_their_own_lines(project)
     sources = ["%matplotlib inline\ndef tidy(rows):\n    return rows\n", "%%bash\necho tidy(\n", "tidy([])"]
     project.commit("Add a study", {"study.ipynb": notebook(*sources), "broken.ipynb": '{"cells": ['})
     project.commit("Run it", {"study.ipynb": notebook(*sources, picture="A" * 2_000_000)})
-    text = notebook(sources[0].replace("return rows", "return [*rows]"), *sources[1:], picture="A" * 2_000_000)
+    text = notebook(sources[0].replace("return rows", "return [*rows]"), *sources[1:], picture="A" * 10_000_000)
     project.commit("Copy the rows", {"study.ipynb": text})
     (caller,) = project.ask("callers", symbol="tidy")["callers"]
     symbols = {each["name"]: each["line"] for each in project.export("symbols") if each["kind"] == "function"}
@@ -87,5 +87,6 @@ def test_a_notebook_of_pictures_is_read_as_its_cells_on_their_own_lines(project)
         "Copy the rows",
         "Add a study",
     ]
+    assert "tidy  function in cell 2" in project.text("search", query="tidy")
     assert not project.ask("search", query="leaked_output", mode="keyword")["results"]
     assert project.ask("status")["skipped"] == [{"path": "broken.ipynb", "reason": "damaged: its cells cannot be read"}]

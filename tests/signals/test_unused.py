@@ -2,7 +2,9 @@
 
 
 def unused(project):
-    found = project.ask("search", query="is:deadCandidates", weights={"unusedConfidence": 1}, limit=50)["results"]
+    found = project.ask("search", query="is:deadCandidates", limit=50)["results"]
+    sureness = [each["signals"]["unusedConfidence"]["value"] for each in found]
+    assert sureness == sorted(sureness, reverse=True)
     return {each["name"]: each["signals"]["unusedConfidence"]["label"] for each in found}
 
 

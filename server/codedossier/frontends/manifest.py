@@ -15,7 +15,7 @@ _LEFT_OUT = {"title", "minLength", "maxLength", "minItems", "maxItems", "minimum
 _SELF_EXPLAINING = {"limit", "offset", "depth", "maxPaths", "languages", "roles", "tests", "documentation", "format"}
 BUDGET_PARAMETER = {"budget": {"type": "integer", "description": "Max tokens."}}
 # Claude Code shows a model only the names of the others, until it searches for them.
-_ALWAYS_LOADED = {"search", "symbol", "callers", "impact", "review"}
+_ALWAYS_LOADED = {"context", "search", "symbol", "callers", "impact", "review"}
 _ROOT_PARAMETER = {"root": {"type": "string", "description": "One workspace folder's absolute path, to ask only that."}}
 
 

@@ -37,6 +37,10 @@ class Repository(NamedTuple):
     def open(self) -> closing[Objects]:
         return closing(Objects(self.folder))
 
+    def with_prefix(self, objects: Objects) -> "Repository":
+        prefix = objects.output("rev_parse", "--show-prefix")[0].decode(errors="replace").removesuffix("\n")
+        return self._replace(prefix=prefix)
+
     def written_text(self, db: Connection, file_id: int) -> str:
         """An indexed file's text with its secrets, so that a masked line is not taken for an edited one."""
         stored = read_text(db, file_id)

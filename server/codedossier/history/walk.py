@@ -40,7 +40,7 @@ _NO_ROWS: Positions = np.zeros(0, np.intp)
 
 
 @dataclass(slots=True)
-class _Waiting:
+class Waiting:
     """All that has been followed back to one version of a file."""
 
     text: Text
@@ -66,7 +66,7 @@ class _Waiting:
 
 
 @dataclass(slots=True)
-class _Parent:
+class Parent:
     """One parent's side of a version."""
 
     # None for the head, when it is the work tree's parent.
@@ -74,14 +74,14 @@ class _Parent:
     changeset: Changeset
     # None where the parent has no such file.
     edit: Edit | None
-    destinations: dict[Blob, _Waiting] = field(default_factory=dict)
+    destinations: dict[Blob, Waiting] = field(default_factory=dict)
 
 
 class Walk:
     def __init__(self, objects: Objects, texts: Texts, ancestry: Ancestry, stored: StoredFileHistories) -> None:
         self._objects, self._texts, self._ancestry, self._stored = objects, texts, ancestry, stored
         self._reverts = Reverts(objects, ancestry)
-        self._waiting: dict[tuple[int, str], _Waiting] = {}
+        self._waiting: dict[tuple[int, str], Waiting] = {}
         self._queue: list[tuple[int, int, str]] = []
         self._changesets: dict[int, list[Changeset]] = {}
         self._work_tree: Changeset | None = None
@@ -114,8 +114,11 @@ class Walk:
         return file_history
 
     def follow_uncommitted(self, text: Text, work_tree: Changeset, definitions: list[Definition]) -> FileHistory:
+        return self.follow(text, self.work_tree_origin(work_tree), definitions)
+
+    def work_tree_origin(self, work_tree: Changeset) -> Origin:
         self._work_tree = work_tree
-        return self.follow(text, Origin(_WORK_TREE, []), definitions)
+        return Origin(_WORK_TREE, [])
 
     def run(self) -> Iterator[float]:
         """Now and then yields how far it has come, from 0 to 1."""
@@ -138,14 +141,14 @@ class Walk:
                 [file_history.file, *(each.trail for each in file_history.definitions)]
             )
 
-    def _wait_at(self, text: Text, origin: Origin) -> _Waiting:
+    def _wait_at(self, text: Text, origin: Origin) -> Waiting:
         key = origin.commit.id, text.blob.path
         if key not in self._waiting:
-            self._waiting[key] = _Waiting(text, origin)
+            self._waiting[key] = Waiting(text, origin)
             heapq.heappush(self._queue, (-origin.commit.depth, *key))
         return self._waiting[key]
 
-    def _wait_before(self, parent: _Parent, text: Text) -> _Waiting:
+    def _wait_before(self, parent: Parent, text: Text) -> Waiting:
         """Raises Unreadable."""
         if text.blob not in parent.destinations:
             if not (origin := self._ancestry.origin(text.blob, parent.commit)):
@@ -153,7 +156,7 @@ class Walk:
             parent.destinations[text.blob] = self._wait_at(text, origin)
         return parent.destinations[text.blob]
 
-    def _take_from(self, stored: FileHistory, waiting: _Waiting) -> None:
+    def _take_from(self, stored: FileHistory, waiting: Waiting) -> None:
         for trail in waiting.files:
             trail.extend(stored.file)
         trails = {(each.name, each.name_row): each.trail for each in stored.definitions}
@@ -166,9 +169,9 @@ class Walk:
         rows, places = waiting.all_lines()
         self._writers[places] = stored.writer_array()[rows]
         if unmatched:
-            self._step_back(_Waiting(waiting.text, waiting.origin, definitions=unmatched))
+            self._step_back(Waiting(waiting.text, waiting.origin, definitions=unmatched))
 
-    def _step_back(self, waiting: _Waiting) -> None:
+    def _step_back(self, waiting: Waiting) -> None:
         if waiting.origin.commit.discounted == "boundary":
             self._step_files(waiting, [], [])
             self._step_definitions(waiting, [], [])
@@ -185,7 +188,7 @@ class Walk:
             self._step_definitions(waiting, parents, restored)
             self._step_lines(waiting, parents, restored)
 
-    def _follow_files_unread(self, waiting: _Waiting) -> None:
+    def _follow_files_unread(self, waiting: Waiting) -> None:
         """Without a file's old texts, as in a partial clone, it is still known which commits changed it."""
         path, origins, seen = waiting.text.blob.path, [waiting.origin], set()
         while origins and waiting.files:
@@ -198,7 +201,7 @@ class Walk:
                 found = (self._ancestry.origin(Blob(path, old), self._ancestry.node(parent)) for parent, old in sides)
                 origins += filter(None, found)
 
-    def _cut_short(self, waiting: _Waiting, *, is_missing: bool) -> None:
+    def _cut_short(self, waiting: Waiting, *, is_missing: bool) -> None:
         for trail in (*waiting.files, *(trail for trail, _ in waiting.definitions)):
             self._cut_trail(trail, is_missing=is_missing)
         self._writers[waiting.all_lines()[1]] = UNKNOWN_COMMIT
@@ -208,7 +211,7 @@ class Walk:
         if is_missing:
             self._lacking.add(trail)
 
-    def _parents(self, waiting: _Waiting) -> list[_Parent]:
+    def _parents(self, waiting: Waiting) -> list[Parent]:
         """Raises Unreadable."""
         blob, (commit, earlier) = waiting.text.blob, waiting.origin
         if commit is _WORK_TREE:
@@ -225,20 +228,20 @@ class Walk:
         sides = zip(nodes, self._changesets[commit.id], olds, strict=False)
         return [self._parent(node, changeset, blob, old) for node, changeset, old in sides]
 
-    def _parent(self, commit: Node | None, changeset: Changeset, blob: Blob, old: Blob | None) -> _Parent:
+    def _parent(self, commit: Node | None, changeset: Changeset, blob: Blob, old: Blob | None) -> Parent:
         old = old or changeset.earlier_version(blob)
-        parent = _Parent(commit, changeset, changeset.edit(old, blob) if old else None)
+        parent = Parent(commit, changeset, changeset.edit(old, blob) if old else None)
         if parent.edit:
             self._wait_before(parent, parent.edit.old)
         return parent
 
-    def _restored(self, waiting: _Waiting) -> list[_Parent]:
+    def _restored(self, waiting: Waiting) -> list[Parent]:
         """For a revert, the versions that it goes back to. What its parent lacks comes from them. Raises Unreadable."""
         blob, nothing_else = waiting.text.blob, Changeset(self._texts, list)
         versions = self._reverts.restored_versions(waiting.origin.commit, blob.path)
         return [self._parent(commit, nothing_else, blob, old) for commit, old in versions]
 
-    def _step_files(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
+    def _step_files(self, waiting: Waiting, parents: list[Parent], restored: list[Parent]) -> None:
         if not waiting.files:
             return
         step = None
@@ -252,7 +255,7 @@ class Walk:
             if parent.edit:
                 self._wait_before(parent, parent.edit.old).files |= waiting.files
 
-    def _step_definitions(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
+    def _step_definitions(self, waiting: Waiting, parents: list[Parent], restored: list[Parent]) -> None:
         # What was edited on both sides of a merge comes to their common past twice.
         pending = list(dict.fromkeys(waiting.definitions))
         # At a merge a definition follows the first parent that has it unchanged.
@@ -273,7 +276,7 @@ class Walk:
             else:
                 waiting.record(trail, step)
 
-    def _step_lines(self, waiting: _Waiting, parents: list[_Parent], restored: list[_Parent]) -> None:
+    def _step_lines(self, waiting: Waiting, parents: list[Parent], restored: list[Parent]) -> None:
         commit = waiting.origin.commit
         rows, places = waiting.all_lines()
         for parent in (*parents, *restored):
@@ -285,10 +288,14 @@ class Walk:
             for source, sources in moved_lines(waiting.text, parents[0].edit, parents[0].changeset).items():
                 with suppress(Unreadable):
                     rows, places = self._pass_lines(parents[0], source, sources, rows, places)
-        self._writers[places] = commit.id
+        self._settle_lines(waiting, parents, rows, places)
+
+    def _settle_lines(self, waiting: Waiting, parents: list[Parent], rows: Positions, places: Positions) -> None:
+        """For those that no parent has."""
+        self._writers[places] = waiting.origin.commit.id
 
     def _pass_lines(
-        self, parent: _Parent, old: Text, sources: Positions, rows: Positions, places: Positions
+        self, parent: Parent, old: Text, sources: Positions, rows: Positions, places: Positions
     ) -> tuple[Positions, Positions]:
         """Returns those that the old text does not have."""
         old_rows = sources[rows]
@@ -318,8 +325,8 @@ def _record(commit: Node, trail: Trail, step: Step | None) -> None:
 
 
 def _look_back(
-    waiting: _Waiting, span: Span, parents: list[_Parent], restored: list[_Parent]
-) -> tuple[Step | None, list[tuple[_Parent, Text, Span]]]:
+    waiting: Waiting, span: Span, parents: list[Parent], restored: list[Parent]
+) -> tuple[Step | None, list[tuple[Parent, Text, Span]]]:
     """What the commit did to a definition, and where that goes on. Raises Unreadable."""
     text, commit = waiting.text, waiting.origin.commit
     if found := _predecessors(text, span, parents):
@@ -335,7 +342,7 @@ def _look_back(
     return whole_step("added", text, span), []
 
 
-def _predecessors(text: Text, span: Span, parents: list[_Parent]) -> list[tuple[_Parent, Predecessor]]:
+def _predecessors(text: Text, span: Span, parents: list[Parent]) -> list[tuple[Parent, Predecessor]]:
     """One for each parent that has the definition, or only the first that has it unchanged."""
     found = [(parent, parent.edit.find(span) if parent.edit else None) for parent in parents]
     if not any(predecessor and predecessor.is_same for _, predecessor in found):

@@ -102,7 +102,7 @@ class Language:
     unwrap: Callable[[bytes], bytes] | None = None
     # Makes code of a file that only holds it, such as a notebook. The result is what is stored and quoted.
     convert: Callable[[str], str] | None = None
-    # Fits the line that starts each cell of such a file, and gives its name.
+    # Fits the line that starts each cell of such a file, and gives its number.
     cell: re.Pattern[str] | None = None
     # Finds the first and the last line of the markup beside a file's code, which is a template.
     markup: Callable[[str], tuple[int, int] | None] | None = None

@@ -9,6 +9,7 @@ from codedossier.wording import unknown_name
 # The module of each operation, in the order of menus and help.
 _PUBLIC = {
     # Finding code.
+    "context": "context.operation",
     "overview": "find.overview",
     "search": "find.search",
     "symbol": "find.symbol",
@@ -28,6 +29,7 @@ _PUBLIC = {
     "flow": "calls.flow",
     # History and risk.
     "history": "risk.history",
+    "why": "risk.why",
     "risk_overlay": "risk.risk_overlay",
     "risk_map": "risk.risk_map",
     "review": "review.operation",

@@ -1,6 +1,6 @@
 """Presets and named filters: the built-in ones and the workspace's own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -63,18 +63,22 @@ def _check_filter(settings: Settings, keys: tuple[str, ...], conditions: Filter,
         raise BadSetting(place, str(error)) from None
 
 
+def _check_signals(
+    keys: tuple[str, ...], names: Iterable[str], find: Callable[[str, Level], object], level: Level
+) -> None:
+    for name in names:
+        try:
+            find(name, level)
+        except UsageError as error:
+            raise BadSetting((*keys, name), str(error)) from None
+
+
 def check_names(settings: Settings) -> None:
     """Raises BadSetting at the first signal, label or filter that does not exist."""
     for title, preset in settings.presets.items():
-        for table, names, find in (
-            ("weights", preset.weights, find_numeric_signal),
-            ("shows", preset.shows, find_signal),
-        ):
-            for name in names:
-                try:
-                    find(name, preset.level)
-                except UsageError as error:
-                    raise BadSetting(("presets", title, table, name), str(error)) from None
+        _check_signals(("presets", title, "weights"), preset.weights, find_numeric_signal, preset.level)
+        _check_signals(("presets", title, "shows"), preset.shows, find_signal, preset.level)
         _check_filter(settings, ("presets", title, "filter"), preset.filter, preset.level)
     for title, conditions in settings.filters.items():
+        _check_signals(("filters", title, "weights"), conditions.weights, find_numeric_signal, "symbol")
         _check_filter(settings, ("filters", title), conditions, "symbol")

@@ -10,7 +10,7 @@ from codedossier.operations.answers.declaration import Operation
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 # Those that may be a path, or start with one.
-PATH_PARAMETERS = {"path", "scope", "symbol", "source", "target"}
+PATH_PARAMETERS = {"path", "scope", "symbol", "source", "target", "place"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -66,7 +66,8 @@ def add_parameters(parser: argparse.ArgumentParser, operation: Operation) -> Non
         if schema.get("default") and schema.get("type") != "boolean":
             explanation += f" Default: {schema['default']}."
         if schema["required"]:
-            added = parser.add_argument(name, nargs="+" if schema.get("type") == "array" else None, help=explanation)
+            is_several = schema.get("type") == "array" or name == "query"
+            added = parser.add_argument(name, nargs="+" if is_several else None, help=explanation)
         elif is_positional(name, schema):
             added = parser.add_argument(name, nargs="*" if name == "query" else "?", default=None, help=explanation)
         else:

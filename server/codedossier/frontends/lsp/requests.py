@@ -75,7 +75,8 @@ async def answer_for_reading(server: DossierServer, asked: Question) -> Json:
 async def _answer_as_text(server: DossierServer, parameters: Any) -> Json:
     asked = parse_parameters(_TextQuestion, parameters)
     operation, budget = _public_operation(asked.operation), meant_budget(asked.budget)
-    asked = asked.model_copy(update={"arguments": meant_arguments(operation, asked.arguments)})
+    arguments = operation.with_budget(meant_arguments(operation, asked.arguments), budget)
+    asked = asked.model_copy(update={"arguments": arguments})
     # An agent writes files with no save to tell of it, and asks before the watcher has seen them.
     for workspace in server.roots.values():
         workspace.refresh_soon()

@@ -47,6 +47,7 @@ async def _answer(workspace: Workspace, name: str, given: dict[str, Any]) -> str
     operation = find_operation(name)
     arguments = meant_arguments(operation, given)
     budget = meant_budget(arguments.pop("budget", None))
+    arguments = operation.with_budget(arguments, budget)
     # The agent may have written a file too recently for the watcher to have told.
     workspace.refresh_soon()
     return operation.text_within(await in_thread(partial(workspace.ask, name, arguments)), budget)

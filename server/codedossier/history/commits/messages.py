@@ -7,6 +7,7 @@ from codedossier.syntax.secrets import mask_text
 
 _MAX_SUBJECT_LENGTH = 300
 _MAX_BODY_LENGTH = 1000
+_MAX_SHOWN_BODY_LENGTH = 20_000
 # Such as `Signed-off-by:` and `git-svn-id:`.
 _TRAILER = re.compile(r"^\w+(?:-\w+)+: .*", re.MULTILINE)
 
@@ -52,6 +53,10 @@ def shown_subject(subject: str) -> str:
 
 def searched_body(body: str) -> str:
     return mask_text(_TRAILER.sub("", body).strip())[:_MAX_BODY_LENGTH]
+
+
+def shown_body(body: str) -> str:
+    return mask_text(body.strip())[:_MAX_SHOWN_BODY_LENGTH]
 
 
 def ticket_ids(message: str) -> list[str]:

@@ -244,6 +244,7 @@ STAGE = Stage(
         *("/languages/shared/conditionals.py", "/git/**", "/history/**", "/store/history/**", "/store/packing.py"),
         *("/store/schema/history.sql", "/store/keywords.py", "/indexing/stages/keyword_sync.py"),
         *("/indexing/stages/history_stage.py", "/indexing/stages/parser_guard.py"),
+        *("!/history/lines/**", "!/git/forges.py"),
     ),
     libraries=("tree-sitter-language-pack",),
     niceness=5,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-CELL = re.compile(r"^# %% (cell \d+)$")
+CELL = re.compile(r"^# %% cell (\d+)$")
 
 _CELL_TYPE = re.compile(r'(?m)^([ \t]+)"cell_type":')
 _MAGIC = re.compile(r"\s*(?:[%!?]|[\w, ]+=\s*[%!])")

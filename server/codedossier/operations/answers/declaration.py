@@ -119,6 +119,10 @@ class Operation:
         except ValidationError as error:
             raise UsageError(f"{self.name}: {'; '.join(map(self._describe, error.errors()[:3]))}") from None
 
+    def with_budget(self, arguments: dict[str, Any], tokens: int) -> dict[str, Any]:
+        """Most operations are cut to a tool's budget. One that shares it out itself has it as a parameter."""
+        return arguments | {"budget": tokens} if "budget" in self.parameters.model_fields else arguments
+
     def text(self, result: dict[str, Any]) -> Text:
         assert self.render
         answer = self.result.model_validate(result)

@@ -55,17 +55,23 @@ def whole(code: str, ranges: Ranges, language: str) -> Code:
     return numbered_code(dict(zip(line_numbers(ranges), code.split("\n"), strict=False)), language)
 
 
+def by_worth(numbers: Sequence[int], wanted: Sequence[int], prose: Ranges) -> list[int]:
+    """The first few lines `wanted`, and then what follows each. Prose comes last, but for one line that is wanted."""
+    in_prose = set(line_numbers(prose))
+    telling = [number for number in wanted if number in in_prose and number in numbers][:1]
+    code = [number for number in numbers if number not in in_prose]
+    anchors = [bisect_left(code, number) for number in wanted if number not in in_prose][: _EXCERPT_LINES // 3]
+    near = [code[at + step] for step in range(len(code)) for at in anchors if at + step < len(code)]
+    return list(dict.fromkeys([*near[:1], *telling, *near, *code, *numbers]))
+
+
 def abridged(code: str, ranges: Ranges, language: str, wanted: Sequence[int], prose: Ranges) -> Code:
-    """The lines `wanted`, the first of them first, and then what follows each. Prose gets one line at most."""
     lines = dict(zip(line_numbers(ranges), code.split("\n"), strict=False))
     if len(lines) <= _EXCERPT_LINES:
         return numbered_code(lines, language)
-    in_prose = set(line_numbers(prose))
-    telling = [number for number in wanted if number in in_prose][:1]
-    numbers = [number for number in lines if number not in in_prose]
-    anchors = [bisect_left(numbers, number) for number in wanted if number not in in_prose][: _EXCERPT_LINES // 3]
-    near = (numbers[at + step] for step in range(_EXCERPT_LINES) for at in anchors if at + step < len(numbers))
-    chosen = list(dict.fromkeys([*telling, *near]))[:_EXCERPT_LINES]
+    # Prose gets one line at most.
+    count = min(_EXCERPT_LINES, len(lines.keys() - line_numbers(prose)) + 1)
+    chosen = by_worth(list(lines), wanted, prose)[:count]
     return numbered_code({number: lines[number] for number in sorted(chosen)}, language)
 
 

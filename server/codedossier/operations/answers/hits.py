@@ -1,8 +1,11 @@
 """A ranked symbol or file in an answer."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+from pydantic import Field
+
+from codedossier.languages import language_of
 from codedossier.model import Kind
 from codedossier.operations.answers import excerpts
 from codedossier.operations.answers.declaration import Context, Part
@@ -16,6 +19,7 @@ from codedossier.store.files import File
 from codedossier.store.symbols import StoredSymbol, beside, symbols_by_key
 
 Detail = Literal["locations", "signatures", "excerpts", "code"]
+Explain = Annotated[bool, Field(description="Show the parts of each score.")]
 
 
 class Adjacent(Part):
@@ -34,6 +38,8 @@ class SetUp(Symbol):
 class Hit(Symbol):
     kind: Kind | Literal["file"]  # type: ignore[assignment]
     language: str
+    # In a notebook, counted from 1.
+    cell: int | None = Field(None, exclude_if=lambda cell: cell is None)
     score: float
     # The parts that add up to the score.
     why: dict[str, float]
@@ -70,12 +76,16 @@ def render_set_up(steps: Iterable[SetUp], language: str, with_code: bool) -> Tex
             yield excerpts.whole(step.code, [(step.start_line, step.end_line)], language)
 
 
-def _render_hit(hit: Hit, number: int, detail: Detail) -> Text:
-    title = (Span(hit.path, "place"),) if hit.kind == "file" else hit.title()
+def _formula(hit: Hit) -> str:
     parts = sorted(hit.why.items(), key=lambda part: -abs(part[1]))
     why = " ".join(f"{name} {points:+.2f}" for name, points in parts if abs(points) >= 0.005)
-    score = f"  {hit.score:.2f} = {why}" if why and detail != "locations" else ""
-    yield row(faint(f"{number}. "), *title, faint(f"  {hit.kind}{score}"))
+    return f"  {hit.score:.2f} = {why}" if why else ""
+
+
+def _render_hit(hit: Hit, number: int, detail: Detail, explain: bool) -> Text:
+    title = (Span(hit.path, "place"),) if hit.kind == "file" else hit.title()
+    kind = f"{hit.kind} in cell {hit.cell}" if hit.cell else hit.kind
+    yield row(faint(f"{number}. "), *title, faint(f"  {kind}{_formula(hit) if explain else ''}"))
     if spans := preset_spans(hit.signals, hit.file_signals):
         yield row("   ", *spans)
     if hit.code and detail == "excerpts":
@@ -88,11 +98,11 @@ def _render_hit(hit: Hit, number: int, detail: Detail) -> Text:
         yield row(faint("   beside " + ", ".join(f"{each.name}:{each.line}" for each in hit.neighbours)))
 
 
-def render_hits(hits: Sequence[Hit], offset: int, detail: Detail) -> Text:
+def render_hits(hits: Sequence[Hit], offset: int, detail: Detail, explain: bool) -> Text:
     for number, hit in enumerate(hits, offset + 1):
         if hit.code and number > offset + 1:
             yield row()
-        yield from _render_hit(hit, number, detail)
+        yield from _render_hit(hit, number, detail, explain)
 
 
 def _add_code(context: Context, hit: Hit, symbol: StoredSymbol, detail: Detail, stems: Collection[str]) -> set[str]:
@@ -106,6 +116,15 @@ def _add_code(context: Context, hit: Hit, symbol: StoredSymbol, detail: Detail, 
         hit.neighbours = [Adjacent(name=name, line=line) for name, line in beside(context.db, symbol)]
         hit.set_up = set_up(context, symbol)
     return set().union(*matches.values())
+
+
+def _cell(context: Context, hit: Hit, symbol: StoredSymbol) -> int | None:
+    """Top-level code may span cells, so the line that matches best decides."""
+    if not (language := language_of(symbol.path)) or not language.cell:
+        return None
+    line = hit.matching_lines[0] if symbol.kind == "block" and hit.matching_lines else symbol.line
+    starts = map(language.cell.match, reversed(context.lines(symbol.file)[:line]))
+    return next((int(start[1]) for start in starts if start), None)
 
 
 def _as_file(hit: Hit, file: File) -> Hit:
@@ -134,5 +153,6 @@ def make_page(
         hit = Hit.of(symbol, language=symbol.language, score=score, why=why, signals=own, file_signals=of_file)
         if stems or detail != "locations":
             page.matched.update(_add_code(context, hit, symbol, detail, stems))
+        hit.cell = _cell(context, hit, symbol) if view.level == "symbol" else None
         page.hits.append(_as_file(hit, view.symbol_table.files[symbol.file]) if view.level == "file" else hit)
     return page

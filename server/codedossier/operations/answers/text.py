@@ -89,6 +89,10 @@ def _size(lines: Iterable[str]) -> int:
     return sum(len(line.encode(errors="replace")) + 1 for line in lines)
 
 
+def tokens_in(text: Iterable[Row | Code]) -> float:
+    return _size(plain_lines(text)) / _BYTES_PER_TOKEN
+
+
 def _first_within(lines: Sequence[str], room: float) -> Sequence[str]:
     return lines[: bisect_right(list(accumulate(_size([line]) for line in lines)), room)]
 

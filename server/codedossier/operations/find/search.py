@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from codedossier.model import NotFound, StageName, UsageError
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.answers.hits import Detail, Hit, make_page, render_hits
+from codedossier.operations.answers.hits import Detail, Explain, Hit, make_page, render_hits
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import view_of
 from codedossier.operations.answers.parts import MAX_ENTRIES, ShortText
@@ -22,13 +22,13 @@ from codedossier.ranking.filters import select, with_defaults
 from codedossier.ranking.inline import combined, split_query
 from codedossier.ranking.lexical import query_words
 from codedossier.ranking.order import best_first, count_hits
-from codedossier.ranking.presets import DEFAULT_PRESET, find_preset
+from codedossier.ranking.presets import DEFAULT_PRESET, expand, find_preset
 from codedossier.ranking.relevance import Confidence, Scored
 from codedossier.ranking.rerank import Reranking
 from codedossier.ranking.search import rank_by_query, rank_by_signals
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import View
-from codedossier.settings import Filter, Level, Preset, describe_problem
+from codedossier.settings import Filter, Level, NamedFilter, Preset, describe_problem
 from codedossier.store.arrays import Mask
 from codedossier.wording import counted
 
@@ -51,6 +51,7 @@ class _Ranking(Parameters):
     refine: bool = Field(True, description="Whether to wait up to 3 s for a better order.")
     level: Level | None = Field(None, description="Whether to rank symbols or files.")
     detail: Detail | None = Field(None, description="How much code to show. Default: excerpts, or with no query none.")
+    explain: Explain = False
     limit: int = Field(10, ge=1, le=MAX_RESULTS, description="How many hits to return.")
     offset: int = Field(0, ge=0, le=10_000, description="How many hits to pass over.")
 
@@ -86,6 +87,7 @@ class SearchResults(Answer):
     query: str
     preset: str
     detail: Detail
+    explain: bool
     # How many were ranked. With a query these are the best candidates, not all that match.
     total: int
     offset: int
@@ -110,7 +112,7 @@ def _render(found: SearchResults) -> Text:
         if summary.unmatched_words:
             yield row(faint(f"None of these hits has: {', '.join(summary.unmatched_words[:12])}"))
         yield row()
-    yield from render_hits(found.results, found.offset, found.detail)
+    yield from render_hits(found.results, found.offset, found.detail, found.explain)
     if not found.query and (rest := found.total - found.offset - len(found.results)) > 0:
         yield row(faint(f"{counted(rest, 'more hit')}; offset {found.offset + len(found.results)} gives the next."))
 
@@ -192,6 +194,24 @@ def _rank(context: Context, view: View, asked: SearchParameters, preset: Preset)
     return scored
 
 
+def _preset(context: Context, asked: SearchParameters) -> Preset:
+    """With no query, a named filter says what comes first, unless the preset does."""
+    settings = context.index.settings
+    if (preset := find_preset(settings, asked.preset)).weights or asked.query:
+        return preset
+    named = (each for each in expand(settings, asked) if isinstance(each, NamedFilter))
+    return preset.model_copy(update={"weights": {name: x for each in named for name, x in each.weights.items()}})
+
+
+def ranked(context: Context, view: View, asked: SearchParameters) -> tuple[str, Scored]:
+    """For another operation: the query less its inline filters, and its ranking."""
+    notes: list[str] = []
+    asked = _with_inline_filters(context, asked, notes)
+    scored = _rank(context, view, asked, _preset(context, asked))
+    scored.notes[:0] = notes
+    return asked.query, scored
+
+
 @operation(needs=["symbols"], uses=["graph", "history", "vectors", "signals"], render=_render)
 def search(context: Context, asked: SearchParameters) -> SearchResults:
     """Find code by what it does, or with no query rank the whole workspace by a preset.
@@ -201,7 +221,7 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
     """
     notes: list[str] = []
     asked = _with_inline_filters(context, asked, notes)
-    preset = find_preset(context.index.settings, asked.preset)
+    preset = _preset(context, asked)
     view = view_of(context, asked.level or preset.level)
     scored = _rank(context, view, asked, preset)
     order = best_first(view, scored, asked.offset + asked.limit)
@@ -212,6 +232,7 @@ def search(context: Context, asked: SearchParameters) -> SearchResults:
         query=asked.query,
         preset=asked.preset,
         detail=detail,
+        explain=asked.explain,
         total=count_hits(view, scored),
         offset=asked.offset,
         confidence=scored.confidence,

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from codedossier.model import CALLABLE_KINDS, DossierError, Kind
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.excerpts import code_of, code_ranges, fingerprint_of
-from codedossier.operations.answers.hits import Detail, Hit, make_page, render_hits
+from codedossier.operations.answers.hits import Detail, Explain, Hit, make_page, render_hits
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import view_of
 from codedossier.operations.answers.parts import MAX_ENTRIES, ShortText
@@ -24,6 +24,7 @@ from codedossier.ranking.semantic import cosines, nearest_rows
 from codedossier.ranking.view import Rows, View
 from codedossier.settings import Filter, Inclusion
 from codedossier.signals.signal_table import Numbers
+from codedossier.store.arrays import Mask
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.store.vectors import Vectors
 from codedossier.syntax.passages import embedding_text_of
@@ -57,11 +58,13 @@ class SimilarParameters(Parameters):
     kinds: tuple[Kind, ...] = Field((), description="Default: those of the examples.")
     tests: Inclusion | None = Field(None, description="What to do with tests.")
     detail: Detail = Field("excerpts", description="How much code to show.")
+    explain: Explain = False
     limit: int = Field(10, ge=1, le=_CANDIDATES, description="How many hits to return.")
 
 
 class Similar(Answer):
     detail: Detail
+    explain: bool
     results: list[Hit]
 
     def is_empty(self) -> bool:
@@ -83,7 +86,7 @@ class _Example(NamedTuple):
 def _render(found: Similar) -> Text:
     if not found.results:
         yield row("Nothing similar was found.")
-    yield from render_hits(found.results, 0, found.detail)
+    yield from render_hits(found.results, 0, found.detail, found.explain)
 
 
 def _example(context: Context, given: str, notes: list[str]) -> _Example:
@@ -130,6 +133,15 @@ def _likeness(context: Context, view: View, rows: Rows, examples: Sequence[_Exam
     return {"structure": 0.3 * structure, "calls": 0.2 * calls, "meaning": 0.5 * np.nan_to_num(meaning).clip(min=0)}
 
 
+def likeness_by_text(
+    context: Context, view: View, symbol: StoredSymbol, allowed: Mask, limit: int
+) -> tuple[Rows, Numbers]:
+    """Those that have most of a symbol's words, with how alike each is from 0 to 1. It asks no model."""
+    text = code_of(context, symbol.file, code_ranges(context, symbol))
+    rows = Lexicon(context.index.keywords).like(view, text, allowed, limit)
+    return rows, np.sum(list(_likeness(context, view, rows, [_Example(symbol, text, None)]).values()), axis=(0, 2))
+
+
 def _usual_kinds(examples: Sequence[_Example]) -> tuple[Kind, ...]:
     kinds = {each.symbol.kind if each.symbol else "function" for each in examples}
     return (*kinds, *CALLABLE_KINDS) if kinds.intersection(CALLABLE_KINDS) else tuple(kinds)
@@ -168,4 +180,4 @@ def similar(context: Context, asked: SimilarParameters) -> Similar:
         scored.parts["counterExamples"] = -_COUNTER_WEIGHT * unlike.max(axis=1)
     order = best_first(view, scored)
     page = make_page(context, view, scored, order[is_alike[order]][: asked.limit], _SHOWN, asked.detail, ())
-    return Similar(detail=asked.detail, results=page.hits, notes=notes)
+    return Similar(detail=asked.detail, explain=asked.explain, results=page.hits, notes=notes)

@@ -1,13 +1,14 @@
 """One definition with its dossier, or the outline of a class or file."""
 
+import operator
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from codedossier.graph.walk import neighbours
-from codedossier.model import CALLABLE_KINDS
+from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.answers import excerpts
 from codedossier.operations.answers.assessment import FILE_SIGNALS, LEVEL_STYLES, assess_symbols
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
@@ -32,6 +33,7 @@ from codedossier.store.graph_arrays import targets_of
 from codedossier.store.history.reading import History
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
 
+MAX_SYMBOLS = 20
 _LISTED = 5
 _OWNERS_LISTED = 3
 _HEAD_LINES = 6
@@ -41,7 +43,17 @@ _HEADLINE_SIGNALS = ("lines", "complexity", "commitCount", "bugFixRate", "ageDay
 
 class SymbolParameters(Parameters):
     symbol: SymbolOrPath
+    symbols: tuple[SymbolOrPath, ...] = Field((), max_length=MAX_SYMBOLS - 1, description="More to show with it.")
     detail: Literal["outline", "code"] = Field("outline", description="For a class, section or file: how much to show.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_one_and_more(cls, given: Any) -> Any:
+        """Whoever has several symbols gives them as one list, under either name."""
+        first, more = given.get("symbol", []), given.get("symbols", [])
+        if isinstance(first, list) and isinstance(more, list) and (every := [*first, *more]):
+            return given | {"symbol": every[0], "symbols": every[1:]}
+        return given
 
 
 class OutlineEntry(Symbol):
@@ -78,6 +90,12 @@ class Dossier(Answer):
         return {name: signals[name] for name in _HEADLINE_SIGNALS if name in signals}
 
 
+class Dossiers(Dossier):
+    """That of the first symbol, with those of any further ones."""
+
+    others: list[Dossier] = Field([], exclude_if=operator.not_)
+
+
 def _outline_rows(entries: Sequence[OutlineEntry], style: Style) -> Text:
     indent, spans = Span("  " * entries[0].depth), list[Span]()
     for entry in entries:
@@ -107,7 +125,7 @@ def _render_neighbours(title: str, symbols: list[Symbol], total: object) -> Text
         yield row("  ", *symbol.title())
 
 
-def _render(dossier: Dossier) -> Text:
+def _render_one(dossier: Dossier) -> Text:
     found = dossier.symbol
     yield row(*found.title(), faint(f"  {found.kind}")) if found else row(Span(dossier.path, "place"))
     yield row(*signal_spans(dossier.headline()))
@@ -132,6 +150,13 @@ def _render(dossier: Dossier) -> Text:
         yield row()
         yield excerpts.whole(dossier.code, dossier.code_ranges, dossier.language)
     yield from render_set_up(dossier.set_up, dossier.language, with_code=True)
+
+
+def _render(dossiers: Dossiers) -> Text:
+    yield from _render_one(dossiers)
+    for other in dossiers.others:
+        yield row()
+        yield from _render_one(other)
 
 
 def _outline(symbols: Sequence[StoredSymbol], top: int | None) -> list[OutlineEntry]:
@@ -199,14 +224,8 @@ def _ranges(context: Context, symbol: StoredSymbol, outline: list[OutlineEntry],
     return excerpts.as_ranges([*comment[:_HEAD_LINES], *head[: symbol.line - symbol.start_line + _HEAD_LINES]])
 
 
-@operation(needs=["symbols"], uses=["graph", "history", "signals"], render=_render)
-def symbol(context: Context, asked: SymbolParameters) -> Dossier:
-    """Show a definition with its signals, risk, callers and last commits, or the outline of a class or file.
-
-    Use it when you know the name or the path. To find code by what it does, use search.
-    """
-    wants_code = asked.detail == "code"
-    found, file = find_symbol_or_file(context, asked.symbol)
+def _dossier(context: Context, reference: str, wants_code: bool) -> Dossier:
+    found, file = find_symbol_or_file(context, reference)
     if not found:
         dossier = _file_dossier(context, file)
         dossier.outline = _outline(symbols_in_file(context.db, file.id), None)
@@ -219,3 +238,25 @@ def symbol(context: Context, asked: SymbolParameters) -> Dossier:
         dossier.code_ranges = _ranges(context, found, dossier.outline, wants_code)
     dossier.code = excerpts.code_of(context, file.id, dossier.code_ranges)
     return dossier
+
+
+@operation(needs=["symbols"], uses=["graph", "history", "signals"], render=_render)
+def symbol(context: Context, asked: SymbolParameters) -> Dossiers:
+    """Show a definition with its signals, risk, callers and last commits, or the outline of a class or file.
+
+    Use it when you know the name or the path. To find code by what it does, use search.
+    """
+    found, errors = dict[str, Dossier](), list[DossierError]()
+    for reference in (asked.symbol, *asked.symbols):
+        try:
+            dossier = _dossier(context, reference, asked.detail == "code")
+            found.setdefault(dossier.symbol.id if dossier.symbol else dossier.path, dossier)
+        except DossierError as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    # One wrong name does not cost the others their answer.
+    first, *others = found.values()
+    problems = (f"Not shown: {' '.join(str(error).split())}" for error in errors)
+    first.notes = list(dict.fromkeys([*problems, *(note for each in found.values() for note in each.notes)]))
+    return Dossiers(**dict(first), others=others)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice
 
+from codedossier.history.lines.undoing import Deletion, Hunk, Undoing, code_lines, find_undoings
 from codedossier.history.repository import Repository
-from codedossier.history.undoing import Deletion, Hunk, Undoing, code_lines, find_undoings
 from codedossier.languages import language_of
 from codedossier.operations.answers.sites import MAX_SITE_TEXT
 from codedossier.operations.review.changes import Change

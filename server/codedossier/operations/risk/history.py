@@ -1,32 +1,22 @@
 """The history of a symbol or file: its commits, its owners, its tickets and what changes along with it."""
 
-from collections import Counter
 from sqlite3 import Connection
 
 from pydantic import Field
 
-from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
-from codedossier.operations.answers.extents import overlap
+from codedossier.operations.answers.co_changes import CoChange, co_changes
+from codedossier.operations.answers.declaration import Answer, Context, Parameters, operation
 from codedossier.operations.answers.histories import Commit, Owner, history_caveats, history_of, owners_of
 from codedossier.operations.answers.lookup import find_symbol_or_file
 from codedossier.operations.answers.parts import Symbol, SymbolOrPath
 from codedossier.operations.answers.text import Span, Text, faint, heading, row
-from codedossier.store.files import File, files_by_id
+from codedossier.store.files import File
 from codedossier.store.history.reading import (
     Discount,
     History,
-    changed_by,
-    file_histories,
 )
-from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted
 
-# What changed in fewer of a symbol's commits, or in a smaller share of them, did so by chance.
-_LEAST_COMMITS_TOGETHER = 3
-_LEAST_SHARE_TOGETHER = 0.2
-# A commit to more files than this relates none of them to another.
-_MAX_FILES_TOGETHER = 30
-_MAX_CO_CHANGES = 8
 _OWNERS_SHOWN = 5
 _CO_AUTHORS_SHOWN = 2
 _TICKETS_SHOWN = 12
@@ -48,15 +38,6 @@ _DISCOUNT_WORDS: dict[Discount, str] = {
 class HistoryParameters(Parameters):
     symbol: SymbolOrPath
     limit: int = Field(20, ge=1, le=10_000, description="How many commits to list, newest first.")
-
-
-class CoChange(Part):
-    path: str
-    # None for a whole file.
-    symbol: Symbol | None
-    # How many of the counted commits changed it too, and their share from 0 to 1.
-    commits: int
-    share: float
 
 
 class HistoryAnswer(Answer):
@@ -91,8 +72,7 @@ def _render(answer: HistoryAnswer) -> Text:
         yield row()
         yield heading("Usually changes with")
     for each in answer.co_changes:
-        title = each.symbol.title() if each.symbol else (Span(each.path, "place"),)
-        yield row("  ", *title, faint(f"  {each.commits} of {answer.commit_count} commits"))
+        yield row("  ", *each.title(), faint(f"  {each.commits} of {answer.commit_count} commits"))
 
 
 def _first(items: list[str], limit: int) -> str:
@@ -145,7 +125,7 @@ def history(context: Context, asked: HistoryParameters) -> HistoryAnswer:
         commits=list(map(Commit.of, found.changes[: asked.limit])),
         owners=owners_of(found),
         task_ids=list(dict.fromkeys(ticket for commit in kept for ticket in commit.tickets)),
-        co_changes=_co_changes(db, file, symbol, found),
+        co_changes=co_changes(db, file, symbol, found),
         notes=notes,
     )
 
@@ -166,39 +146,3 @@ def _notes(db: Connection, file: File, found: History | None, limit: int) -> lis
     if len(found.changes) > limit:
         notes.append(f"{counted(len(found.changes) - limit, 'older commit')} not listed. Raise `limit` to see them.")
     return notes
-
-
-def _co_changes(db: Connection, file: File, symbol: StoredSymbol | None, own: History) -> list[CoChange]:
-    commit_ids = [change.commit.id for change in own.changes if change.counted]
-    changed = changed_by(db, commit_ids)
-    breadths = Counter(commit_id for commit_id, _, key in changed if key is None)
-    together = Counter((other, key) for commit, other, key in changed if breadths[commit] <= _MAX_FILES_TOGETHER)
-    least = max(_LEAST_COMMITS_TOGETHER, _LEAST_SHARE_TOGETHER * len(commit_ids))
-    often = {place: commits for place, commits in together.items() if commits >= least}
-    symbols = symbols_by_key(db, (key for _, key in often if key and symbol))
-    peers = [other for other in symbols.values() if symbol and _is_peer(other, symbol)]
-    found = [(often[peer.file, peer.key], peer.path, Symbol.of(peer)) for peer in peers]
-    # A file is named only where none of its symbols says it more exactly.
-    whole_files = {other for other, key in often if key is None} - {file.id, *(peer.file for peer in peers)}
-    whole_files -= _former_homes(db, whole_files, own)
-    ranked = [*found, *((often[other.id, None], other.path, None) for other in files_by_id(db, whole_files).values())]
-    ranked.sort(key=lambda each: (-each[0], each[1]))
-    return [
-        CoChange(path=path, symbol=peer, commits=commits, share=round(commits / len(commit_ids), 4))
-        for commits, path, peer in ranked[:_MAX_CO_CHANGES]
-    ]
-
-
-def _former_homes(db: Connection, file_ids: set[int], own: History) -> set[int]:
-    """A file that the symbol once stood in changed with it of necessity, whatever the file is called today."""
-    places = {(change.commit.id, change.path) for change in own.changes}
-    return {
-        file_id
-        for file_id, other in file_histories(db, file_ids)
-        if any((change.commit.id, change.path) in places for change in other.changes)
-    }
-
-
-def _is_peer(other: StoredSymbol, symbol: StoredSymbol) -> bool:
-    """What holds a symbol, or lies in it, changes with it of necessity."""
-    return not overlap(other, symbol) and other.kind not in ("class", "block")

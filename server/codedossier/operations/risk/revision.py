@@ -99,8 +99,7 @@ def _earlier_path(objects: Objects, repository: Repository, hop: _Hop, parent: s
 def _follow(repository: Repository, version: _Version, hops: list[_Hop]) -> tuple[_Version | None, _Version]:
     """Runs in a child process, since it parses. Goes back through each rename and move to the last hop."""
     with repository.open() as objects:
-        prefix = objects.output("rev_parse", "--show-prefix")[0].decode(errors="replace").removesuffix("\n")
-        repository = repository._replace(prefix=prefix)
+        repository = repository.with_prefix(objects)
         for hop in hops:
             file = _read(objects, repository, hop.sha, hop.path)
             peers = _definitions(file) if version.local_id else []

@@ -1,8 +1,10 @@
 """Which test files to run for some code, the likeliest first, each with its reasons."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from codedossier.ranking.testing.clues import sharing_words
 from codedossier.ranking.testing.likelihood import Evidence, Subject, gather_evidence
 from codedossier.ranking.testing.steps import How
 from codedossier.ranking.testing.suite import Suite
@@ -11,6 +13,8 @@ from codedossier.store.symbols import names_by_key
 from codedossier.wording import counted
 
 DEFAULT_DEPTH = 20
+# A task's tests are near its code, have its words, or are named after its file.
+_DEPTH_FOR_TASK, _FOR_WORDS, _FOR_PAIRED = 2, 0.3, 0.3
 # A file is chosen if it is likely, or else is possible and among a subject's first: a fifth of all, or five.
 _LIKELY, _POSSIBLE = 0.5, 0.005
 # Where some file has a credible way, one with no way at all needs this much, or to be named after the subject's file.
@@ -134,6 +138,29 @@ def _describe(suite: Suite, file: int, found: list[tuple[float, Evidence]], has_
     reasons = list(_reasons(suite, best, file)) or [_weak_reason(best, file)]
     fewest = min(tests.values() or distances, default=None)
     return ChosenFile(file, suite.paths[file], likelihood, reasons, tests, fewest)
+
+
+def tests_for_task(
+    suite: Suite,
+    task: str,
+    subjects: Sequence[tuple[Subject, float]],
+    stop_if_cancelled: Callable[[], None],
+    limit: int,
+) -> list[ChosenFile]:
+    """Those that a task is likeliest to edit. Each subject comes with the chance that the task is about it."""
+    keys = {key for subject, _ in subjects for key in subject.keys}
+    surroundings = Surroundings(suite, keys, _DEPTH_FOR_TASK, stop_if_cancelled)
+    evidences = gather_evidence(suite, surroundings, [subject for subject, _ in subjects])
+    worth = defaultdict(float, {file: _FOR_WORDS * score**2 for file, score in sharing_words(suite, task).items()})
+    found = defaultdict[int, list[tuple[float, Evidence]]](list)
+    for (_, share), evidence in zip(subjects, evidences, strict=True):
+        likelihoods = evidence.likelihoods()
+        total = sum(likelihoods.values())
+        for file, likelihood in likelihoods.items():
+            worth[file] += share * (likelihood / total + _FOR_PAIRED * (file in evidence.clues["paired"]))
+            found[file].append((likelihood, evidence))
+    best = sorted(found, key=lambda file: (-worth[file], suite.paths[file]))[:limit]
+    return [_describe(suite, file, found[file], has_changed=False) for file in best]
 
 
 def select_tests(

@@ -1,9 +1,10 @@
 """Finding commits by who made them, or what for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 
 from codedossier.model import text_key
+from codedossier.store.database import LISTED, listed
 
 _COMMITS_PER_GROUP = 1000
 # A merge changes nothing of its own.
@@ -23,6 +24,10 @@ def commits_for_ticket(db: Connection, ticket: str) -> list[int]:
     written = f"#{ticket}" if ticket.isdigit() else ticket.upper()
     query = "SELECT id FROM commits WHERE instr(' ' || upper(tickets) || ' ', ?)"
     return [commit for (commit,) in db.execute(query, [f" {written} "])]
+
+
+def bodies_of(db: Connection, commit_ids: Iterable[int]) -> dict[int, str]:
+    return dict(db.execute(f"SELECT id, body FROM commits WHERE id IN {LISTED}", [listed(commit_ids)]))
 
 
 def log_state(db: Connection) -> str:

@@ -66,8 +66,7 @@ def find_undoings(
 ) -> list[Undoing]:
     """Runs in a child process. `blob_ids` are those of the base, by path."""
     with open_tools(repository, outliner) as (db, objects, texts, ancestry, walk):
-        prefix = objects.output("rev_parse", "--show-prefix")[0].decode(errors="replace").removesuffix("\n")
-        histories = {}
+        prefix, histories = repository.with_prefix(objects).prefix, {}
         for path, blob_id in blob_ids.items():
             if origin := ancestry.origin(blob := Blob(prefix + path, bytes.fromhex(blob_id))):
                 rows = [number - 1 for each in deletions if each.path == path for number in each.numbers]

@@ -1,0 +1,1 @@
+"""The past of single lines, which is traced when it is asked for."""

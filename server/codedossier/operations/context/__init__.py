@@ -1,0 +1,1 @@
+"""All that a task needs, in one answer."""
