@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 
+from calls import check_calls
 from links import check_links
 
 
@@ -99,6 +100,71 @@ def test_laravel_models_events_settings_and_views(shared_project):
         <p>
         #- resources/views/components/forms/row.blade.php
         <p>
+        """,
+    )
+
+
+def test_middleware_that_a_route_does_without(shared_project):
+    check_links(
+        shared_project,
+        r"""
+        #- app/Http/Kernel.php
+        <?php
+        class Audit { function handle() {} }
+        class Admin { function handle() {} }
+        class Login { function handle() {} }
+        class AppKernel extends Kernel {
+            protected $middleware = [Audit::class];
+            protected $middlewareAliases = ['admin' => Admin::class, 'auth' => Login::class];
+        }
+        #- app/RouteServiceProvider.php
+        <?php
+        function load() { Route::group([], base_path('routes/web.php')); }
+        #- routes/web.php
+        <?php
+        Route::middleware(['auth', 'admin'])->group(function () {
+            Route::get('all', fn() => 1);  // route: GET /all > GET all
+            Route::get('open', fn() => 1)->withoutMiddleware(['auth', Audit::class]);
+            Route::withoutMiddleware([Admin::class])->group(function () {
+                Route::get('member', fn() => 1);
+            });
+        });
+        """,
+    )
+    routes = shared_project.ask("routes")["routes"]
+    assert {each["url"]: [hook["qualifiedName"] for hook in each["hooks"]] for each in routes} == {
+        "/all": ["Audit.handle", "Login.handle", "Admin.handle"],
+        "/open": ["Audit.handle", "Admin.handle"],
+        "/member": ["Audit.handle", "Login.handle"],
+    }
+
+
+def test_the_string_keys_of_the_container(shared_project):
+    check_calls(
+        shared_project,
+        r"""
+        #- app/Shop.php
+        <?php
+        class Cart { function total() {} }
+        class Till { function total() {} }
+        class Basket extends Illuminate\Support\Facades\Facade {
+            protected static function getFacadeAccessor(): string { return 'cart'; }
+        }
+        #- app/ShopProvider.php
+        <?php
+        class ShopProvider {
+            function register($query) {
+                $this->app->singleton('cart', function ($app) { return new Cart(); });
+                $this->app->bind('shop.till', Till::class);
+                $query->bind('other', Till::class);
+            }
+        }
+        #- app/pay.php
+        <?php
+        app('cart')->total();  // calls: Cart.total
+        App::make('shop.till')->total();  // calls: Till.total
+        Basket::total();  // calls: Cart.total
+        app('other')->total();  // calls:
         """,
     )
 

@@ -56,6 +56,8 @@ class Route(Fact, frozen=True, kw_only=True):
     is_external: bool = False
     name: str = ""
     hooks: tuple[Hook, ...] = ()
+    # Those of its own or of its mounts that it does without.
+    lifted: tuple[Hook, ...] = ()
 
 
 class Prefix(Fact, frozen=True, kw_only=True):
@@ -80,6 +82,7 @@ class Mount(Fact, frozen=True, kw_only=True):
     # The start of `url` that the server adds to the application's own links.
     context: str = ""
     hooks: tuple[Hook, ...] = ()
+    lifted: tuple[Hook, ...] = ()
 
 
 class Request(Fact, frozen=True, kw_only=True):

@@ -56,8 +56,9 @@ class Join:
         """A route that is written outside code leads to what is offered under the first word of its router."""
         if isinstance(fact, Route) and not fact.handlers:
             fact = replace(fact, handlers=self._targets(file, "route", fact.router.partition(" ")[0]))
-        if isinstance(fact, Route | Mount) and fact.hooks:
-            return replace(fact, hooks=tuple(self._named_hook(file, hook) for hook in fact.hooks))
+        if isinstance(fact, Route | Mount) and (fact.hooks or fact.lifted):
+            hooks, lifted = (tuple(self._named_hook(file, hook) for hook in each) for each in (fact.hooks, fact.lifted))
+            return replace(fact, hooks=hooks, lifted=lifted)
         return self._named_hook(file, fact) if isinstance(fact, Hook) else fact
 
     def _named_hook(self, file: WiredFile, hook: Hook) -> Hook:

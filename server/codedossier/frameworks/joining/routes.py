@@ -44,6 +44,7 @@ class WholeRoute:
     # The outermost first.
     hooks: tuple[Hook, ...]
     context: str = ""
+    lifted: tuple[Hook, ...] = ()
 
     @property
     def title(self) -> str:
@@ -84,11 +85,11 @@ class Routers:
 
     def whole(self, file: WiredFile, route: Route) -> list[WholeRoute]:
         own = [each.fact for handler in route.handlers for each in self._hooks.get(symbol_router(handler), ())]
-        start = WholeRoute(file, route, canonical(route.url), route.name, (*route.hooks, *own))
+        start = WholeRoute(file, route, canonical(route.url), route.name, (*route.hooks, *own), lifted=route.lifted)
         self._steps = 0
         found = islice(self._upwards(start, self._key(file, route.router), Stated(file, route), ()), _MAX_URLS)
         distinct = {(each.url, each.name): each for each in found}
-        return list(distinct.values()) or [replace(start, url=joined(HOLE, start.url))]
+        return [_without_lifted(each) for each in distinct.values() or [replace(start, url=joined(HOLE, start.url))]]
 
     def _upwards(
         self, route: WholeRoute, router: str, arrival: Stated[Route | Mount], below: tuple[str, ...]
@@ -111,7 +112,23 @@ class Routers:
             for file, mount in mounts:
                 outer = _under(replace(inner, url=route.url) if mount.replaces else inner, mount.url, mount.name)
                 outer = replace(outer, hooks=(*mount.hooks, *outer.hooks), context=mount.context)
+                outer = replace(outer, lifted=(*mount.lifted, *outer.lifted)) if mount.lifted else outer
                 yield from self._upwards(outer, self._key(file, mount.parent), Stated(file, mount), (*below, router))
+
+
+def _without_lifted(route: WholeRoute) -> WholeRoute:
+    """A hook for the whole application cannot be lifted."""
+
+    def is_lifted(hook: Hook) -> bool:
+        return not hook.router.startswith(WHOLE_PROJECT) and any(_is_same(hook, each) for each in route.lifted)
+
+    return replace(route, hooks=tuple(each for each in route.hooks if not is_lifted(each))) if route.lifted else route
+
+
+def _is_same(hook: Hook, other: Hook) -> bool:
+    """By name, or by class and arguments: `admin:all` may be `Admin:all`."""
+    has_same_arguments = hook.name.partition(":")[2] == other.name.partition(":")[2]
+    return hook.name == other.name or (bool(hook.targets) and hook.targets == other.targets and has_same_arguments)
 
 
 def _is_excluded(route: WholeRoute, prefix: Prefix) -> bool:

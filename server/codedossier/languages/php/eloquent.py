@@ -8,6 +8,7 @@ from codedossier.ir.links import UNKNOWN, Flag, Op
 from codedossier.ir.rules import Linker, Rules, entities
 from codedossier.ir.values import Entity, Instance, Reference, Value, Values, concrete, union
 from codedossier.languages.language import words
+from codedossier.languages.php.container import bound_to
 from codedossier.languages.php.names import CALLED, NameReader, global_key
 
 _ELOQUENT = "Illuminate.Database.Eloquent."
@@ -27,6 +28,8 @@ def note_conventions(reader: NameReader, method: int, returned: int) -> None:
     declaration = reader.declarations[method]
     if _SCOPE.match(declaration.name) and declaration.parameters:
         declaration.value = reader.term(Op.TYPE_VARIABLE, _QUERY, (declaration.value,))
+    if declaration.name == "getFacadeAccessor" and reader.terms[returned].op == Op.TEXT:
+        declaration.value = bound_to(reader, returned)
     relation, model = _relation(reader, returned)
     if relation:
         declaration.value = reader.instance(reader.term(Op.NAME, _ELOQUENT + "Builder"), model)

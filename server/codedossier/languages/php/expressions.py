@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from codedossier.ir.links import MODULE, UNKNOWN, Op, Use
 from codedossier.languages.language import words
+from codedossier.languages.php.container import through_container
 from codedossier.languages.php.names import CALLED, NAMES
 from codedossier.languages.php.phpdoc import DocReader
 from codedossier.languages.shared.reader import child_of_type, children
@@ -178,11 +179,16 @@ class ExpressionReader(DocReader):
             return self.read_call(self.read(function), arguments, name)
         if function.text == b"dirname" and _OWN_FOLDER.fullmatch(self.text(node)):
             return self.on_name(node)
-        return self.read_call(self.function_named(self.text(function)), arguments, function)
+        call = self.read_call(self.function_named(self.text(function)), arguments, function)
+        return through_container(self, call, "", self.last_name(function))
 
     def on_member_call_expression(self, node: Node) -> int:
         callee, name = self._read_member(node, CALLED)
-        return self.read_call(callee, node.child_by_field_name("arguments"), name)
+        call = self.read_call(callee, node.child_by_field_name("arguments"), name)
+        receiver = node.children[0]
+        # The text of a long chain would be copied for each of its calls.
+        is_short = receiver.end_byte - receiver.start_byte < 40
+        return through_container(self, call, self.text(receiver), self.text(name)) if is_short else call
 
     on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
 

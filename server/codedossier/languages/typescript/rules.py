@@ -52,10 +52,10 @@ class TypeScriptRules(Rules):
         abort add addEventListener append appendChild apply arrayBuffer assign bind blob call cancel charAt charCodeAt
         clear clone close closest contains createElement debug decode delete destroy dispatchEvent emit encode end
         endsWith enqueue error exec focus formData getAttribute getReader getTime has hasOwnProperty includes indexOf
-        info insertBefore join json lastIndexOf log match next off on once open parse pipe preventDefault push
-        querySelector querySelectorAll read releaseLock remove removeChild removeEventListener replace replaceAll
-        resolve send set setAttribute split start startsWith stringify substring test text toJSON toLowerCase toString
-        toUpperCase trim unshift update valueOf warn write
+        info insertBefore join json lastIndexOf log match next off on once open parse pause pipe preventDefault
+        push querySelector querySelectorAll read releaseLock remove removeChild removeEventListener replace
+        replaceAll resolve resume send set setAttribute split start startsWith stringify substring test text toJSON
+        toLowerCase toString toUpperCase trim unshift update valueOf warn write
     """)
 
     def module(self, linker: Linker, unit: Unit, specifier: str) -> Values:

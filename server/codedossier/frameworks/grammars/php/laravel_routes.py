@@ -149,9 +149,9 @@ class _RouteFile:
             controllers = [found for each in options["controller"] for found in self._classes(outer, each)]
             namespace = "\\".join([outer.namespace, *self._texts(options["namespace"])[:1]])
             self._groups[body.term.at] = _Group(children[0], controllers or outer.controllers, namespace)
-        covering = hooks(self.linker, at, options["middleware"])
+        covering, lifted = self._hooks(at, options)
         for child, url, name in product(children, self._texts(options["prefix"]), self._texts(options["name"])):
-            yield Mount(**at, parent=outer.router, child=child, url=url, name=name, hooks=covering)
+            yield Mount(**at, parent=outer.router, child=child, url=url, name=name, hooks=covering, lifted=lifted)
 
     def _routes(self, at: Place, group: _Group, step: Step, options: Options) -> Iterator[Route]:
         given, verbs = step.arguments, [(_VERBS | _ANSWERED).get(step.name, ANY)]
@@ -161,7 +161,7 @@ class _RouteFile:
         is_external = step.name in _ANSWERED
         actions = [] if is_external else options["uses"] or given
         handlers = self._handlers(group, actions[0]) if actions else ()
-        covering = hooks(self.linker, at, options["middleware"])
+        covering, lifted = self._hooks(at, options)
         for verb, prefix, url, name in product(
             verbs, self._texts(options["prefix"]), urls, self._texts(options["name"])
         ):
@@ -174,7 +174,13 @@ class _RouteFile:
                 is_external=is_external,
                 name=name,
                 hooks=covering,
+                lifted=lifted,
             )
+
+    def _hooks(self, at: Place, options: Options) -> tuple[tuple[Hook, ...], tuple[Hook, ...]]:
+        """Those that are added, and those that are lifted."""
+        lifted = options["withoutMiddleware"] + options["excluded_middleware"]
+        return hooks(self.linker, at, options["middleware"]), hooks(self.linker, at, lifted)
 
     def _constrained(self, url: str, where: list[Expression]) -> str:
         """`where('path', '.*')`."""
@@ -188,7 +194,7 @@ class _RouteFile:
         given = step.arguments
         only, others = (listed_texts(self.linker, options[each]) for each in ("only", "except"))
         others += ("create", "edit") if step.name.startswith("api") else ()
-        covering = hooks(self.linker, at, options["middleware"])
+        covering, lifted = self._hooks(at, options)
         renamed = {key.term.name: value.term.name for each in options["names"] for key, value in pairs(each)}
         for written, controller in pairs(given[0]) or pairwise(given[:2]):
             classes = self._classes(group, controller)
@@ -201,7 +207,14 @@ class _RouteFile:
                 name = renamed.get(action) or f"{base}.{action}"
                 for verb in _ACTIONS[action][0].split():
                     yield Route(
-                        **at, router=group.router, verb=verb, url=url, handlers=handlers, name=name, hooks=covering
+                        **at,
+                        router=group.router,
+                        verb=verb,
+                        url=url,
+                        handlers=handlers,
+                        name=name,
+                        hooks=covering,
+                        lifted=lifted,
                     )
 
     def _handlers(self, group: _Group, action: Expression) -> tuple[int, ...]:
