@@ -7,6 +7,7 @@ import json
 import os
 import sqlite3
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ from codedossier.operations.catalog import PUBLIC_NAMES, find_operation, public_
 from codedossier.wording import unknown_name
 
 _INTERRUPTED = 130
+_PAGES = {"risk_map": "a treemap", "architecture": "the map"}
 _OTHER_COMMANDS = ("lsp", "mcp", "export", "setup", "session-start", "completion", *UPKEEP_COMMANDS)
 
 
@@ -81,13 +83,13 @@ def _add_operation(commands: Commands, operation: Operation) -> None:
     if operation.name == "index":
         folder = command.add_argument("folder", nargs="?", type=Path, metavar="PATH", help="The same as --root.")
         complete_with(folder, "directory")
-    if operation.name == "risk_map":
-        explanation = "Write a treemap as one page to share. Default: risk-map.html."
+    if shown := _PAGES.get(operation.name):
+        explanation = f"Write {shown} as one page to share. Default: {name}.html."
         page = command.add_argument(
-            "--html", nargs="?", type=Path, const="risk-map.html", metavar="FILE", help=explanation
+            "--html", nargs="?", type=Path, const=f"{name}.html", metavar="FILE", help=explanation
         )
         complete_with(page, "file")
-        command.set_defaults(run=_run_risk_map)
+        command.set_defaults(run=_run_with_page)
     add_parameters(command, operation)
     if operation.name == "review":
         from codedossier.frontends.cli.review import add_review_options
@@ -98,8 +100,11 @@ def _add_operation(commands: Commands, operation: Operation) -> None:
 
 
 def _add_agent_commands(commands: Commands) -> None:
-    commands.add_parser("mcp", help="Serve the Model Context Protocol on stdio.").set_defaults(run=_run_mcp)
-    setup = commands.add_parser("setup", help="Give a coding agent the server, the skills and a start hook.")
+    mcp = commands.add_parser("mcp", help="Serve the Model Context Protocol on stdio, or over HTTP.")
+    explanation = "Serve on this port of 127.0.0.1, to clients that have the token. Default: 7437."
+    mcp.add_argument("--http", nargs="?", type=int, const=7437, metavar="PORT", help=explanation)
+    mcp.set_defaults(run=_run_mcp)
+    setup = commands.add_parser("setup", help="Give a coding agent the server, instructions, skills and a start hook.")
     setup.add_argument("agent", choices=AGENTS)
     setup.add_argument("--dry-run", action="store_true", help="Only show what would change.")
     setup.add_argument("--yes", action="store_true", help="Do not ask, even in a terminal.")
@@ -147,16 +152,19 @@ def _run_operation(options: argparse.Namespace) -> int:
     return operation.name == "index" and has_failed_stage(result)
 
 
-def _run_risk_map(options: argparse.Namespace) -> int:
+def _run_with_page(options: argparse.Namespace) -> int:
     if not options.html:
         return _run_operation(options)
+    from codedossier.frontends.architecture_page import architecture_page
     from codedossier.frontends.treemap import treemap_page
 
     # `--html app/cart.py` reads like a scope, and must not overwrite that file.
     if options.html.suffix not in (".html", ".htm"):
         raise UsageError(f"--html: {options.html} should end in .html. A scope goes before --html")
-    options.operation = find_operation("treemap")
-    options.html.write_text(treemap_page(_ask(options)), "utf-8", newline="\n")
+    draw: Callable[[dict[str, Any]], str] = architecture_page
+    if options.operation.name == "risk_map":
+        options.operation, draw = find_operation("treemap"), treemap_page
+    options.html.write_text(draw(_ask(options)), "utf-8", newline="\n")
     print(options.html)
     return 0
 
@@ -180,6 +188,10 @@ def _run_lsp(options: argparse.Namespace) -> int:
 
 
 def _run_mcp(options: argparse.Namespace) -> int:
+    if options.http is not None:
+        from codedossier.frontends.mcp.http import serve_http
+
+        return serve_http(_project_root(options), options.http)
     from codedossier.frontends.mcp.server import serve
 
     return serve(given_root(options))
