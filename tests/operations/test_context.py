@@ -141,3 +141,25 @@ def test_the_parts_of_a_score_show_only_when_asked_for(shop):
     assert "words +" not in shop.text("search", query=TASK)
     assert "words +" in shop.text("search", query=TASK, explain=True, detail="locations")
     assert shop.ask("search", query=TASK)["results"][0]["why"]["words"] > 0
+
+
+def test_long_folders_are_spelt_once_and_taken_back_as_shown(project):
+    main, test = (f"src/{each}/java/org/example/bookshop" for each in ("main", "test"))
+    package = "package org.example.bookshop;\n"
+    project.write(
+        {
+            f"{main}/Till.java": f"{package}class Till {{ void ring() {{}} }}\n",
+            f"{main}/Sale.java": f"{package}class Sale {{ void close(Till till) {{ till.ring(); }} }}\n",
+            f"{main}/Loan.java": f"{package}class Loan {{ void close(Till till) {{ till.ring(); }} }}\n",
+            f"{test}/FakeTill.java": f"{package}class FakeTill extends Till {{ void ring() {{ super.ring(); }} }}\n",
+        }
+    )
+    text = project.text("callers", symbol="Till.ring")
+    assert text.startswith("… stands for java/org/example/bookshop\n") and text.count("bookshop") == 1
+    assert "src/main/…/Sale.java:2" in text
+    for written in ("src/main/…/Sale.java:2", "src/main/.../Sale.java:2", "…/Sale.java:2"):
+        assert project.ask("symbol", symbol=written)["path"] == f"{main}/Sale.java"
+
+    callees = project.ask("callees", symbol="Sale.close")
+    assert [each["qualifiedName"] for each in callees["callees"]] == ["Till.ring"]
+    assert callees["notes"] == ["Left out: 1 override in tests."]

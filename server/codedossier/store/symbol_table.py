@@ -117,6 +117,10 @@ class SymbolTable:
         positions, is_there = locate(self.keys, as_keys(keys))
         return positions[is_there]
 
+    def tests_among(self, keys: Iterable[int]) -> set[int]:
+        rows = self.find(keys)
+        return set(self.keys[rows[self.is_test[rows]]].tolist())
+
     def places(self, rows: NDArray[np.intp]) -> Keys:
         """Numbers that sort rows by path, then by line."""
         places: Keys = self.path_ranks[self.file_ids[rows]] << 32 | self.rows["line"][rows]

@@ -21,7 +21,10 @@ _FORMATS = {
     "dockerfile": "docker",
     "makefile": "make",
 }
-_VENDORED = re.compile(r"(^|/)(vendor|_vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages)/")
+_VENDORED = re.compile(
+    r"(^|/)((vendor|_vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages)/"
+    r"|(mvnw|gradlew)(\.cmd|\.bat)?$)"
+)
 # In an application's own layers, a vendor is somebody who sells.
 _OWN_VENDOR = re.compile(
     r"(^|/)(src/main/(java|kotlin)/.*|(controllers|models|views|services|components|pages|features|routes|api)/)vendor/",

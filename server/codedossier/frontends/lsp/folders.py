@@ -13,7 +13,7 @@ from codedossier.store.names import name_parts
 Json = dict[str, Any]
 
 # The parameters that name something which only some folders have.
-SUBJECTS = ("symbol", "source", "path", "scope")
+SUBJECTS = ("symbol", "source", "path", "scope", "place")
 
 
 class Replies(NamedTuple):

@@ -12,6 +12,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from codedossier.model import Cancelled, StageName, UsageError
+from codedossier.operations.answers.long_folders import with_short_paths
 from codedossier.operations.answers.text import Span, Text, row, within_budget
 from codedossier.settings import Table, describe_problem
 from codedossier.store.files import read_text
@@ -126,13 +127,13 @@ class Operation:
     def text(self, result: dict[str, Any]) -> Text:
         assert self.render
         answer = self.result.model_validate(result)
-        yield from self.render(answer)
+        yield from with_short_paths(self.render(answer))
         yield from _render_notes(answer)
 
     def text_within(self, result: dict[str, Any], tokens: int) -> str:
         assert self.render
         answer = self.result.model_validate(result)
-        return within_budget(self.render(answer), tokens, _render_notes(answer))
+        return within_budget(with_short_paths(self.render(answer)), tokens, _render_notes(answer))
 
     def _describe(self, error: ErrorDetails) -> str:
         name = ".".join(key for key in error["loc"] if isinstance(key, str))

@@ -13,6 +13,7 @@ from codedossier.frameworks.asking import is_url, routes_for
 from codedossier.languages import stub_paths
 from codedossier.model import DossierError, NotFound, UsageError, text_key
 from codedossier.operations.answers.declaration import Context
+from codedossier.operations.answers.long_folders import paths_shortened_to
 from codedossier.operations.answers.parts import Symbol
 from codedossier.operations.answers.text import printable
 from codedossier.store.files import File, all_files, file_at, files_by_id, is_folder, skipped_files
@@ -52,7 +53,7 @@ def find_file(context: Context, path: str) -> File:
     if reason := skipped_files(context.db).get(path):
         raise DossierError(f"{path} is not indexed: {reason}")
     files = {file.path: file for file in all_files(context.db)}
-    ending_so = [known for known in files if known.endswith(f"/{path}")]
+    ending_so = paths_shortened_to(path, files) or [known for known in files if known.endswith(f"/{path}")]
     if len(ending_so) == 1:
         return files[ending_so[0]]
     near = ending_so or [known for known, _, _ in process.extract(path, list(files), scorer=fuzz.ratio, limit=5)]
@@ -89,7 +90,11 @@ def scope_prefix(context: Context, scope: str | None) -> str:
     path = relative_path(context, scope or ".")
     if not path:
         return ""
-    return f"{path}/" if is_folder(context.db, path) else find_file(context, path).path
+    if is_folder(context.db, path):
+        return f"{path}/"
+    folders = {posixpath.dirname(file.path) for file in context.index.symbol_table.files.values()}
+    fitting = paths_shortened_to(path, folders)
+    return f"{fitting[0]}/" if len(fitting) == 1 else find_file(context, path).path
 
 
 def in_scope(path: str, prefix: str) -> bool:

@@ -68,6 +68,10 @@ def place(path: str, line: int) -> Span:
     return Span(f"{path}:{line}", "place")
 
 
+def listed_places(paths: Iterable[str]) -> list[Span]:
+    return [span for path in paths for span in (Span(", "), Span(path, "place"))][1:]
+
+
 def numbered_code(lines: Mapping[int, str], language: str) -> Code:
     """Takes away the indentation that all the lines share."""
     shown = textwrap.dedent("\n".join(map(printable, lines.values()))).split("\n")

@@ -114,19 +114,30 @@ def _render_callees(answer: Callees) -> Text:
     return _render(answer, answer.callees, "callee")
 
 
+def _test_doubles(context: Context, steps: list[Step]) -> set[int]:
+    """The overrides in tests that only production code leads to."""
+    tests = context.index.symbol_table.tests_among(key for step in steps for key in (step.source, step.target))
+    called = {step.target for step in steps if step.source in tests or not step.is_through_override}
+    return {step.target for step in steps if step.target in tests} - called
+
+
 def _neighbours(
     context: Context, keys: list[int], direction: Direction, asked: CallParameters, notes: list[str]
 ) -> tuple[list[Neighbour], set[int]]:
     """Those within the limit, and the keys of all."""
     reach, reader = Reach.starting_at(context.db, keys, direction), SiteReader(context)
     listed: dict[int, Neighbour] = {}
-    reached: set[int] = set()
+    reached, doubles = set[int](), set[int]()
     while reach.frontier and reach.depth < asked.depth:
         if len(reached) > MAX_REACHED:
             notes.append(f"The search stopped at depth {reach.depth}, past its limit of {MAX_REACHED:,} symbols.")
             break
         level: dict[int, list[Step]] = {}
-        for step in reach.advance(USING if direction == "callers" else CALLING):
+        found = reach.advance(USING if direction == "callers" else CALLING)
+        if direction == "callees":
+            doubles |= _test_doubles(context, found)
+            found, reach.frontier = [step for step in found if step.target not in doubles], reach.frontier - doubles
+        for step in found:
             if reach.far_end(step) not in reached:
                 level.setdefault(reach.far_end(step), []).append(step)
         reached.update(level)
@@ -140,6 +151,8 @@ def _neighbours(
             shown.append((symbol.key, Neighbour.of(symbol, is_test=symbol.is_test, **more)))
         # Callees read best in the order in which they are called.
         listed.update(sorted(shown, key=lambda pair: _first_line(pair[1])) if direction == "callees" else shown)
+    if doubles:
+        notes.append(f"Left out: {counted(len(doubles), 'override')} in tests.")
     if len(reached) > len(listed):
         notes.append(f"Listed {len(listed):,} of {len(reached):,}. Raise `limit` for the rest.")
     return list(listed.values()), reached

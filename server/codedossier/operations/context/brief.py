@@ -8,7 +8,7 @@ from codedossier.operations.answers.declaration import Answer, Part
 from codedossier.operations.answers.likely_tests import TestFile
 from codedossier.operations.answers.measures import Signals, signal_spans
 from codedossier.operations.answers.parts import Symbol
-from codedossier.operations.answers.text import Span, Text, faint, heading, row, section
+from codedossier.operations.answers.text import Span, Text, faint, heading, place, row, section
 from codedossier.operations.testing.commands import Command
 from codedossier.ranking.relevance import Confidence
 
@@ -24,7 +24,7 @@ class Listing(Symbol):
         return self.model_copy(update={"code": code, "code_ranges": excerpts.as_ranges(lines)})
 
     def rows(self, *more: Span) -> Text:
-        is_cut = self.code_ranges != [(self.start_line, self.end_line)]
+        is_cut = not any(first <= self.start_line and self.end_line <= last for first, last in self.code_ranges)
         yield row(*self.title(), faint(f"  to line {self.end_line}" if is_cut else ""), *more)
         yield excerpts.whole(self.code, self.code_ranges, self.language)
 
@@ -76,8 +76,11 @@ class Brief(Answer):
 
 def _render_path(path: Path, listed: set[str]) -> Text:
     """What is listed has its place there."""
-    steps = (step.qualified_name + ("" if step.id in listed else f" ({step.path}:{step.line})") for step in path.steps)
-    yield row("  ", " → ".join(filter(None, [path.route, *steps])))
+    spans = [Span(" → "), Span(path.route)] if path.route else []
+    for step in path.steps:
+        spans += [Span(" → "), Span(step.qualified_name)]
+        spans += [] if step.id in listed else [Span(" ("), place(step.path, step.line), Span(")")]
+    yield row("  ", *spans[1:])
 
 
 def _render_commit(commit: Precedent) -> Text:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from codedossier.model import CALLABLE_KINDS
+from codedossier.model import CALLABLE_KINDS, text_key
 from codedossier.operations.answers import excerpts
 from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.extents import overlap
@@ -124,7 +124,8 @@ def context(context: Context, asked: ContextParameters) -> Brief:
     if shares and (entries := min(budget // _TOKENS_PER_ENTRY, _MOST_ENTRIES)):
         _add_surroundings(context, brief, query, shares, entries)
         model = next((each for each in shares if each.kind in CALLABLE_KINDS), None)
-        if model and entries > 1 and (example := proven_like(context, view, model, [each.key for each in shares])):
+        said = [*(each.key for each in shares), *(text_key(each.symbol.id) for each in brief.co_changes if each.symbol)]
+        if model and entries > 1 and (example := proven_like(context, view, model, said)):
             signals = symbol_signals(context, [example], _EXAMPLE_SIGNALS)[example.key]
             brief.example = Example.of(example, language=example.language, like=model.id, signals=signals)
             shown.append(example)

@@ -21,11 +21,6 @@ _MAX_DEPTH, _MAX_REACHED = 5, 400
 Chain = list[int]
 
 
-def _outside_tests(table: SymbolTable, keys: set[int]) -> set[int]:
-    rows = table.find(keys)
-    return set(table.keys[rows[~table.is_test[rows]]].tolist())
-
-
 def _from_a_route(db: Connection, table: SymbolTable, key: int) -> tuple[str, Chain] | None:
     """The nearest route, with the way from its handler."""
     reach, following = Reach.starting_at(db, [key], "callers"), dict[int, int]()
@@ -37,7 +32,7 @@ def _from_a_route(db: Connection, table: SymbolTable, key: int) -> tuple[str, Ch
             return route.title, chain
         for step in sorted(reach.advance(_RUNNING)):
             following.setdefault(step.source, step.target)
-        reach.frontier = _outside_tests(table, reach.frontier)
+        reach.frontier -= table.tests_among(reach.frontier)
     return None
 
 
@@ -45,7 +40,8 @@ def _ties(db: Connection, table: SymbolTable, keys: Sequence[int]) -> list[Chain
     """From one of them to another, directly or through one function. Those of the first come first."""
     ranks, calls = {key: rank for rank, key in enumerate(keys)}, sorted(steps_from(db, keys, _RUNNING))
     ties = {(step.source, step.target): [step.source, step.target] for step in calls if step.target in ranks}
-    between = _outside_tests(table, {step.target for step in calls} - ranks.keys())
+    between = {step.target for step in calls} - ranks.keys()
+    between -= table.tests_among(between)
     for last in sorted(step for step in steps_to(db, keys, _RUNNING) if step.source in between):
         for first in (step for step in calls if step.target == last.source):
             ties.setdefault((first.source, last.target), [first.source, first.target, last.target])

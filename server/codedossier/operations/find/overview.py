@@ -110,10 +110,11 @@ def _render(overview: Overview) -> Text:
         yield row(f"  {language.name}  ", faint(_size(language) + resolved))
     yield from [heading("Main modules, with their largest parts")] if overview.modules else ()
     for module in overview.modules:
-        yield row(f"  {module.name}  ", faint(f"{_size(module)}: "), " ".join(module.largest))
+        yield row("  ", Span(module.name, "place"), faint(f"  {_size(module)}: "), " ".join(module.largest))
     if overview.test_folders:
-        folders = ", ".join(f"{each.name} ({counted(each.files, 'file')})" for each in overview.test_folders)
-        yield row(Span("Tests", "heading"), f"  {folders}")
+        yield heading("Tests")
+    for folder in overview.test_folders:
+        yield row("  ", Span(folder.name, "place"), faint(f"  {counted(folder.files, 'file')}"))
     entry_points = [(each, f"leads to {each.reaches:,}") for each in overview.entry_points]
     kind = f"of {counted(overview.routes, 'route')}" if overview.routes else "no production code is seen to call them"
     yield from _symbols(f"Entry points ({kind})", entry_points)

@@ -16,7 +16,7 @@ from codedossier.operations.answers.hits import Detail, Explain, Hit, make_page,
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import view_of
 from codedossier.operations.answers.parts import MAX_ENTRIES, ShortText
-from codedossier.operations.answers.text import Span, Text, faint, printable, row
+from codedossier.operations.answers.text import Text, faint, listed_places, printable, row
 from codedossier.ranking.evidence import Mode, Sources
 from codedossier.ranking.filters import select, with_defaults
 from codedossier.ranking.inline import combined, split_query
@@ -108,7 +108,7 @@ def _render(found: SearchResults) -> Text:
         nothing = "Nothing relevant was found." if found.query else "Nothing passes these filters."
         yield row(f"No hit is left: there are {found.total:,} in all." if found.total else nothing)
     if (summary := found.summary) and found.query:
-        yield row(faint("Mostly in "), Span(", ".join(summary.files), "place"))
+        yield row(faint("Mostly in "), *listed_places(summary.files))
         if summary.unmatched_words:
             yield row(faint(f"None of these hits has: {', '.join(summary.unmatched_words[:12])}"))
         yield row()
