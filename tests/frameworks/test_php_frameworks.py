@@ -116,6 +116,7 @@ def test_middleware_that_a_route_does_without(shared_project):
         class AppKernel extends Kernel {
             protected $middleware = [Audit::class];
             protected $middlewareAliases = ['admin' => Admin::class, 'auth' => Login::class];
+            protected $middlewareGroups = ['staff' => [Login::class, Admin::class]];
         }
         #- app/RouteServiceProvider.php
         <?php
@@ -129,12 +130,14 @@ def test_middleware_that_a_route_does_without(shared_project):
                 Route::get('member', fn() => 1);
             });
         });
+        Route::get('part', fn() => 1)->middleware('staff')->withoutMiddleware('auth');
         """,
     )
     routes = shared_project.ask("routes")["routes"]
     assert {each["url"]: [hook["qualifiedName"] for hook in each["hooks"]] for each in routes} == {
         "/all": ["Audit.handle", "Login.handle", "Admin.handle"],
         "/open": ["Audit.handle", "Admin.handle"],
+        "/part": ["Audit.handle", "Admin.handle"],
         "/member": ["Audit.handle", "Login.handle"],
     }
 

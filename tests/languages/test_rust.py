@@ -217,3 +217,23 @@ def test_items_inside_cfg_macros(shared_project):
         }
         """,
     )
+
+
+def test_types_flow_through_the_standard_library(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- Cargo.toml
+        [package]
+        name = "shop"
+        #- src/lib.rs
+        use core::{borrow::Borrow, mem};
+        struct Item; impl Item { fn weigh(&self) {} }
+        struct Cart; impl Cart { fn weigh(&self) {} }
+        fn pack<C: Borrow<Cart>>(items: &mut Vec<Item>, cart: C) {
+            items.retain_mut(|item| item.weigh());  // calls: Item.weigh
+            for item in mem::take(items) { item.weigh(); }  // calls: Item.weigh
+            cart.borrow().weigh();  // calls: Cart.weigh
+        }
+        """,
+    )

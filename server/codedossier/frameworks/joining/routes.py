@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
+from msgspec import structs
+
 from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.urls import UrlTree, canonical, joined, path_of, segments, shown, takes_verb
 from codedossier.ir.wiring import (
@@ -117,18 +119,19 @@ class Routers:
 
 
 def _without_lifted(route: WholeRoute) -> WholeRoute:
-    """A hook for the whole application cannot be lifted."""
-
-    def is_lifted(hook: Hook) -> bool:
-        return not hook.router.startswith(WHOLE_PROJECT) and any(_is_same(hook, each) for each in route.lifted)
-
-    return replace(route, hooks=tuple(each for each in route.hooks if not is_lifted(each))) if route.lifted else route
+    if not route.lifted:
+        return route
+    return replace(route, hooks=tuple(filter(None, (_left_of(hook, route.lifted) for hook in route.hooks))))
 
 
-def _is_same(hook: Hook, other: Hook) -> bool:
-    """By name, or by class and arguments: `admin:all` may be `Admin:all`."""
-    has_same_arguments = hook.name.partition(":")[2] == other.name.partition(":")[2]
-    return hook.name == other.name or (bool(hook.targets) and hook.targets == other.targets and has_same_arguments)
+def _left_of(hook: Hook, lifted: Sequence[Hook]) -> Hook | None:
+    """It is lifted by its name, or class by class with the same arguments. One for the whole application stays."""
+    if hook.router.startswith(WHOLE_PROJECT):
+        return hook
+    alike = [each for each in lifted if each.name.partition(":")[2] == hook.name.partition(":")[2]]
+    left = tuple(target for target in hook.targets if all(target not in each.targets for each in alike))
+    is_gone = any(each.name == hook.name for each in alike) or (hook.targets and not left)
+    return None if is_gone else structs.replace(hook, targets=left)
 
 
 def _is_excluded(route: WholeRoute, prefix: Prefix) -> bool:

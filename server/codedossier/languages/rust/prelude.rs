@@ -42,6 +42,7 @@ trait Result<T, E>: Fallible<T> {
     fn map<U>(self, f: fn(T) -> U) -> Result<U, E>; fn map_err<U>(self, f: fn(E) -> U) -> Result<T, U>;
     fn ok(self) -> Option<T>; fn err(self) -> Option<E>; fn unwrap_err(self) -> E; fn is_ok(&self); fn is_err(&self);
 }
+// These two are those of `mem`.
 fn replace<T>(place: T, value: T) -> T;
 fn take<T>(place: T) -> T;
 fn Some<T>(value: T) -> Option<T>;

@@ -116,6 +116,8 @@ class RustRules(Rules):
             return (is_standard and linker.own_members(linker.prelude(self), name)) or (External(name),)
         if not name.endswith((CALLED, MACRO)):
             return (receiver,) if receiver == _STANDARD else () if receiver.is_container else EXTERNAL
+        if receiver == _STANDARD and (known := linker.own_members(linker.prelude(self), name)):
+            return known
         blocks = self._blocks(linker, receiver.name) if receiver.name else []
         external = [block for block in blocks if not entities(self._type_of(linker, block))]
         found = [each for block in external for each in linker.member(Instance(block), name)]
