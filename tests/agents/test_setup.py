@@ -16,6 +16,7 @@ PLACES = {
     "codex": (".codex/config.toml", "mcp_servers", ".agents/skills", ".codex/hooks.json"),
     "cursor": (".cursor/mcp.json", "mcpServers", ".cursor/skills", ".cursor/hooks.json"),
     "copilot": (".vscode/mcp.json", "servers", ".github/skills", ".github/hooks/dossier.json"),
+    "gemini": (".gemini/settings.json", "mcpServers", ".agents/skills", ".gemini/settings.json"),
 }
 
 
@@ -152,3 +153,58 @@ def test_a_link_out_of_the_workspace_is_refused(project, tmp_path):
     with pytest.raises(DossierError, match="outside the workspace"):
         install(project, "claude")
     assert not list(tmp_path.iterdir())
+
+
+def test_opencode_gets_its_server_in_the_file_that_is_there(project):
+    project.write({"opencode.jsonc": '// mine\n{"mcp": {"dossier": {"type": "local", "command": ["/gone"]}}}'})
+    install(project, "opencode")
+    assert read(project, "opencode.jsonc")["mcp"]["dossier"]["command"][-1] == "mcp"
+    assert not (project.root / "opencode.json").exists()
+    before = contents(project)
+    install(project, "opencode")
+    assert contents(project) == before
+
+
+@pytest.mark.parametrize(("entry", "waits"), [({"command": "git"}, True), ({"alwaysLoad": False}, False)])
+def test_claude_code_is_told_to_wait_for_the_server_unless_the_user_said_no(project, entry, waits):
+    install(project.write({".mcp.json": json.dumps({"mcpServers": {"dossier": entry}})}), "claude")
+    assert read(project, ".mcp.json")["mcpServers"]["dossier"]["alwaysLoad"] is waits
+
+
+@pytest.mark.parametrize(
+    ("agent", "files", "path"),
+    [
+        ("claude", {}, "CLAUDE.md"),
+        ("claude", {"AGENTS.md": "Ours"}, "AGENTS.md"),
+        ("codex", {"AGENTS.md": "Ours", "AGENTS.override.md": "Mine"}, "AGENTS.override.md"),
+        ("copilot", {}, ".github/copilot-instructions.md"),
+        ("gemini", {".gemini/settings.json": '{"context": {"fileName": ["run.sh", "AGENTS.md"]}}'}, "AGENTS.md"),
+        ("opencode", {"CLAUDE.md": "Ours"}, "CLAUDE.md"),
+    ],
+)
+def test_the_instructions_go_where_the_agent_reads_them(project, agent, files, path):
+    install(project.write(files), agent)
+    (file,) = (file for file, content in contents(project).items() if b"dossier:start" in content)
+    assert file == project.root / path
+    assert re.findall(r"- `(dossier .*?)`", file.read_text())[0] == 'dossier context "<task>"'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_only_the_marked_lines_of_the_instructions_change(project, encoding):
+    file, theirs = project.root / "AGENTS.md", "# 规则\r\nMixed\nendings"
+    file.write_bytes(theirs.encode(encoding))
+    install(project, "cursor")
+    ours = file.read_bytes().decode(encoding).removeprefix(f"{theirs}\r\n\r\n")
+    assert ours.startswith("<!-- dossier:start") and ours.count("\n") == ours.count("\r\n")
+
+    file.write_bytes(f"{ours.replace('dossier why', 'outdated')}{theirs}".encode(encoding))
+    install(project, "cursor")
+    assert file.read_bytes() == f"{ours}{theirs}".encode(encoding)
+
+
+@pytest.mark.parametrize("marks", [["start"], ["end", "start"], ["start", "end", "start", "end"]])
+def test_marks_that_do_not_pair_stop_everything(project, marks):
+    before = contents(project.write({"CLAUDE.md": "".join(f"<!-- dossier:{mark} -->\nMine\n" for mark in marks)}))
+    with pytest.raises(DossierError, match=r"CLAUDE\.md.*dossier:end"):
+        install(project, "claude")
+    assert contents(project) == before

@@ -4,15 +4,18 @@ import re
 import shlex
 import shutil
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from codedossier.frontends import guidance
-from codedossier.frontends.setup.agents import AGENTS, VARIABLES, ServersFile
+from codedossier.frontends.setup.agents import AGENTS, SECRETS, VARIABLES, Agent, ServersFile
 from codedossier.frontends.setup.documents import Document, Keys
+from codedossier.frontends.setup.instructions import encoding_of, with_instructions
 from codedossier.model import DossierError
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -24,6 +27,7 @@ class Edit(NamedTuple):
     # None for a new file.
     before: str | None
     after: str
+    encoding: str = "utf-8"
 
 
 def _launcher() -> list[str]:
@@ -41,12 +45,20 @@ def _add_server(file: ServersFile, document: Document) -> None:
     """An entry whose program exists keeps it. A list of variables that the user has made is theirs too."""
     keys, (program, *arguments) = [file.key, "dossier"], _launcher()
     root = ["--root", "${workspaceFolder}"] if file.is_for_editor else []
-    launch = {"command": program, "args": [*arguments, "mcp", *root]}
+    launch: dict[str, object] = {"command": program, "args": [*arguments, "mcp", *root]}
+    if file.has_command_list:
+        launch = {"type": "local", "command": [program, *arguments, "mcp"]}
     if not (entry := document.get(*keys)):
         document.set(keys, {"type": "stdio", **launch} if file.is_for_editor else launch)
-    elif _is_gone(document.get(*keys, "command")) and "url" not in entry:
+    elif _is_gone(document.get(*keys, "command", *[0] * file.has_command_list)) and "url" not in entry:
         for field, value in launch.items():
             document.set([*keys, field], value)
+    defaults = [([field], value) for field, value in file.fields.items()]
+    if file.secrets_key and "command" in document.get(*keys):
+        defaults += [([file.secrets_key, name], f"${{{name}:-}}") for name in SECRETS]
+    for inner, value in defaults:
+        if document.get(*keys, *inner) is None:
+            document.set([*keys, *inner], value)
     if file.variables_key and not {"url", file.variables_key} & document.get(*keys).keys():
         document.set([*keys, file.variables_key], list(VARIABLES))
 
@@ -77,11 +89,15 @@ def _add_hook(name: str, document: Document) -> None:
             document.set([field], value)
 
 
-def _read(root: Path, path: str) -> str | None:
+def _saved(root: Path, path: str) -> bytes | None:
     if not (file := (root / path).resolve()).is_relative_to(root):
         raise DossierError(f"{path} leads outside the workspace, to {file}. Nothing was changed")
+    return file.read_bytes() if file.exists() else None
+
+
+def _read(root: Path, path: str) -> str | None:
     try:
-        return file.read_bytes().decode() if file.exists() else None
+        return None if (saved := _saved(root, path)) is None else saved.decode()
     except UnicodeDecodeError:
         raise DossierError(f"{path} is not UTF-8. Nothing was changed") from None
 
@@ -98,15 +114,48 @@ def _edit(path: str, before: str | None, plain: str) -> Edit:
     return Edit(path, before, mark + (plain.replace("\n", "\r\n") if "\r\n" in before else plain))
 
 
-def _edit_settings(root: Path, path: str, change: Callable[[Document], None]) -> Edit:
-    before = _read(root, path)
-    document = Document(_plain(before), is_toml=path.endswith(".toml"))
+@contextmanager
+def _editing(path: str) -> Iterator[None]:
     try:
-        change(document)
+        yield
     except ValueError as error:
         cause = str(error).replace("<string>:", "line ")
         raise DossierError(f"cannot edit {path}: {cause}. Nothing was changed") from None
-    return _edit(path, before, document.text)
+
+
+def _edit_settings(root: Path, name: str) -> Iterator[Edit]:
+    """One file may hold both the server and the hook."""
+    agent, changes = AGENTS[name], defaultdict[str, list[Callable[[Document], None]]](list)
+    for file in agent.servers:
+        path = file.other_path if file.other_path and (root / file.other_path).exists() else file.path
+        changes[path].append(partial(_add_server, file))
+    if agent.hooks_file:
+        changes[agent.hooks_file].append(partial(_add_hook, name))
+    for path, steps in changes.items():
+        document = Document(_plain(before := _read(root, path)), is_toml=path.endswith(".toml"))
+        with _editing(path):
+            for step in steps:
+                step(document)
+        yield _edit(path, before, document.text)
+
+
+def _instruction_file(root: Path, agent: Agent) -> str:
+    files, new = agent.instruction_files, agent.new_instruction_file
+    if agent.instruction_setting:
+        with _editing(path := agent.servers[0].path):
+            named = Document(_plain(_read(root, path)), is_toml=False).get(*agent.instruction_setting)
+        # A repository is not trusted to have these lines written into any other kind of file.
+        names = [each for each in (named if isinstance(named, list) else [named]) if str(each).endswith(".md")]
+        files, new = tuple(names), next(iter(names), new)
+    return next((path for path in files if (root / path).exists()), new)
+
+
+def _edit_instructions(root: Path, agent: Agent) -> Edit:
+    saved = _saved(root, path := _instruction_file(root, agent))
+    with _editing(path):
+        encoding = encoding_of(saved or b"")
+        before = None if saved is None else saved.decode(encoding, "surrogateescape")
+        return Edit(path, before, with_instructions(before or "", _launcher()), encoding)
 
 
 def _sealed(text: str) -> str:
@@ -118,10 +167,7 @@ def _sealed(text: str) -> str:
 def plan(root: Path, name: str) -> tuple[list[Edit], list[str]]:
     """The edits, and the skills that are left alone because the user has edited them."""
     agent, kept = AGENTS[name], []
-    edits = [
-        *(_edit_settings(root, file.path, partial(_add_server, file)) for file in agent.servers),
-        _edit_settings(root, agent.hooks_file, partial(_add_hook, name)),
-    ]
+    edits = [*_edit_settings(root, name), _edit_instructions(root, agent)]
     for skill in guidance.skills():
         before = _read(root, path := f"{agent.skills_folder}/{skill.name}/SKILL.md")
         if before and _plain(before) != _sealed(_plain(before).rpartition("\n<!--")[0]):
