@@ -205,6 +205,23 @@ def test_namespaces_and_guesses_make_no_dependency(project):
     assert pairs(project.ask("architecture")["dependencies"]) == [("app", "lib")]
 
 
+def test_a_template_stands_below_the_view_that_hands_it_a_model(project):
+    project.write("""
+        #- shop/views.py
+        from django.shortcuts import render
+        class Order:
+            def total(self): ...
+            def tax(self): ...
+        def show(request): return render(request, "order.html", {"order": Order()})
+        #- templates/order.html
+        {% block a %}{{ order.total }}
+        {{ order.tax }}
+        {{ order.total }}{% endblock %}
+    """)
+    assert "order.html" in project.text("callers", symbol="Order.total")
+    assert pairs(project.ask("architecture")["dependencies"]) == [("shop", "templates")]
+
+
 @pytest.mark.parametrize(
     ("layers", "problem"),
     [

@@ -37,8 +37,11 @@ class Ties(NamedTuple):
         """For each, whether one of the others leads from the same file to the same file."""
         return locate(distinct(others.sources << 32 | others.targets), self.sources << 32 | self.targets)[1]
 
+    def are_of_kinds(self, kinds: tuple[str, ...]) -> Mask:
+        return np.isin(TIE_KINDS, kinds)[self.kinds]
+
     def of_kinds(self, kinds: tuple[str, ...]) -> "Ties":
-        return self.where(np.isin(TIE_KINDS, kinds)[self.kinds])
+        return self.where(self.are_of_kinds(kinds))
 
 
 def _folded(sources: Keys, targets: Keys, kinds: Keys, files: int) -> Keys:

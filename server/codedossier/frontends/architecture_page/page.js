@@ -18,14 +18,11 @@ const concerns = (edge) => !chosen || edge.source === chosen || edge.target === 
 const arrow = (edge) => `${nameOf(edge.source)} → ${nameOf(edge.target)}`;
 const edgeEntry = (edge) => [arrow(edge), faint(counted(edge.uses, "use"))];
 
-/** The folder that holds every module, with its slash. */
-const sharedFolder = [...modules.keys()].reduce((folder, path) => {
-  while (!path.startsWith(folder)) folder = folder.replace(/[^/]*\/$/, "");
-  return folder;
-}, (answer.modules[0]?.path ?? "").replace(/[^/]*$/, ""));
-
+/** A long path goes by its last two names, unless another module's are the same. */
 function nameOf(path) {
-  return path.slice(sharedFolder.length) + ({ folder: "/", files: "/*" }[modules.get(path).kind] ?? "");
+  const end = path.split("/").slice(-2).join("/");
+  const isEnough = path.split("/").length > 3 && answer.modules.filter((each) => each.path.endsWith(end)).length === 1;
+  return (isEnough ? `…/${end}` : path) + ({ folder: "/", files: "/*" }[modules.get(path).kind] ?? "");
 }
 
 function holds(module, path) {
@@ -39,7 +36,7 @@ function drawModules() {
     row.dataset.layer = layer;
     for (const module of members) {
       const button = element("button", module.lines >= LARGE_SHARE * total ? "large" : "", nameOf(module.path));
-      button.title = `${counted(module.files, "file")}, ${counted(module.lines, "line")}`;
+      button.title = `${module.path}: ${counted(module.files, "file")}, ${counted(module.lines, "line")}`;
       button.onclick = () => choose(chosen === module.path ? null : module.path);
       buttons.set(module.path, button);
       row.append(button);

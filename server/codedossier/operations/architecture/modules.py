@@ -62,6 +62,11 @@ def _tree(folder: str, files: list[File], minor: Container[int]) -> _Part:
     return _Part(Group(folder, "folder", files), sum(child.size for child in children), children)
 
 
+def _is_nearly_all(folder: _Part, total: int) -> bool:
+    """Then its files are the modules, as in a library of one package."""
+    return folder.size == total or (folder.size > _WAY_IN_SHARE * total and len(folder.children) >= _ENOUGH_MODULES)
+
+
 def _opened(folder: _Part, total: int) -> Iterator[_Part]:
     children, lone = folder.children, [child for child in folder.children if not child.children]
     if len(lone) > _MOST_LONE_FILES and 2 * sum(each.size for each in lone) < total:
@@ -70,8 +75,8 @@ def _opened(folder: _Part, total: int) -> Iterator[_Part]:
         files = [file for each in rest for file in each.group.files]
         yield _Part(Group(folder.group.path, "files", files), sum(each.size for each in rest), [])
     for child in children:
-        is_way_in = child.children and child.size > _WAY_IN_SHARE * (folder.size if child.holds_folders else total)
-        yield from _opened(child, total) if is_way_in else [child]
+        is_way_in = child.holds_folders and child.size > _WAY_IN_SHARE * folder.size
+        yield from _opened(child, total) if child.children and (is_way_in or _is_nearly_all(child, total)) else [child]
 
 
 def _within_limit(groups: list[Group]) -> list[Group]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from heapq import nsmallest
 from itertools import chain, islice, zip_longest
+from typing import get_args
 
 import numpy as np
 from pydantic import Field
 
 from codedossier.graph.layering import implied
-from codedossier.model import UsageError
+from codedossier.model import Channel, UsageError
 from codedossier.operations.answers.blind_spots import no_repository
 from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.lookup import scope_prefix
@@ -29,7 +30,7 @@ from codedossier.operations.architecture.report import (
     Module,
     Violation,
 )
-from codedossier.operations.architecture.structure import CODE_ROLES, LAYERED, LOOSE, Structure
+from codedossier.operations.architecture.structure import CODE_ROLES, LAYERED, Structure
 from codedossier.operations.architecture.text import render
 from codedossier.store.arrays import Keys, as_keys, distinct
 from codedossier.store.file_ties import Ties, read_ties
@@ -67,7 +68,7 @@ def _found_structure(context: Context, files: list[File], ties: Ties, folder: st
     untied = table.files.keys() - distinct(np.append(ties.sources, ties.targets)).tolist()
 
     def structure(groups: list[Group]) -> Structure:
-        return Structure.of(groups, ties, max(table.files, default=0)).excusing(templates)
+        return Structure.of(groups, ties, max(table.files, default=0)).without_handed_uses().excusing(templates)
 
     minor = {*untied, *templates.tolist()}
     return structure(modules_by_folder(files, folder, minor, lambda groups: structure(groups).uses_against))
@@ -122,7 +123,7 @@ def _dependencies(structure: Structure) -> Iterator[Dependency]:
 
 
 def _links(structure: Structure) -> Iterator[LooseLink]:
-    for channel in LOOSE:
+    for channel in get_args(Channel):
         uses = structure.summed(structure.loose.of_kinds((channel,)))
         yield from (LooseLink(**dict(_edge(structure, pair, uses)), channel=channel) for pair in _heaviest_first(uses))
 

@@ -90,7 +90,7 @@ class Architecture(Answer):
     modules: list[Module] = []
     # The heaviest first.
     dependencies: list[Dependency] = []
-    # Requests, events, hooks and settings. They have no part in the layers.
+    # Requests, events, hooks, settings, and renders that fit no layer. They have no part in the layers.
     links: list[LooseLink] = []
     # The dependencies that run against the layers, the cheapest to remove first.
     violations: list[Violation] = []

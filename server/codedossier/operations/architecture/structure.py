@@ -8,7 +8,7 @@ import numpy as np
 from codedossier.graph.layering import Matrix, Tangle, layers, tangles
 from codedossier.model import Channel, Role
 from codedossier.operations.architecture.modules import Group
-from codedossier.store.arrays import Keys, distinct
+from codedossier.store.arrays import Keys, distinct, locate
 from codedossier.store.file_ties import Ties
 
 CODE_ROLES: tuple[Role, ...] = ("source", "configuration", "generated")
@@ -40,14 +40,23 @@ class Structure:
         between = ties.where((sources >= 0) & (targets >= 0) & (sources != targets))
         return cls(groups, module_of, between.of_kinds(LAYERED), between.of_kinds(LOOSE), stated_layers)
 
+    def without_handed_uses(self) -> "Structure":
+        """A template reads what it is handed, so it does not depend on the module that renders it."""
+        ties, count = self.layered, len(self.groups)
+        renders = ties.where(is_render := ties.are_of_kinds(("template",)))
+        renderers = distinct(renders.targets * count + self.module_of[renders.sources])
+        is_handed = locate(renderers, ties.sources * count + self.module_of[ties.targets])[1]
+        return replace(self, layered=ties.where(is_render | ~is_handed))
+
     def excusing(self, templates: Keys) -> "Structure":
-        """A template reads what it is handed. Where only that runs against the layers, it is no dependency."""
+        """One folder holds the templates of every layer. Where only they run against the layers, it is no fault."""
         ties = self.layered
-        is_excused = self.is_violation & (self.summed(ties.where(~np.isin(ties.sources, templates))) == 0)
-        if not is_excused.any():
+        of_code = ties.where(~np.isin(ties.sources, templates) & ~ties.are_of_kinds(("template",)))
+        is_only_templates = self.is_violation & (self.summed(of_code) == 0)
+        if not (is_excused := is_only_templates[self.module_of[ties.sources], self.module_of[ties.targets]]).any():
             return self
-        kept = ties.where(~is_excused[self.module_of[ties.sources], self.module_of[ties.targets]])
-        return replace(self, layered=kept).excusing(templates)
+        loose = Ties._make(map(np.append, self.loose, ties.where(is_excused).of_kinds(("template",))))
+        return replace(self, layered=ties.where(~is_excused), loose=loose).excusing(templates)
 
     def summed(self, ties: Ties) -> Keys:
         uses = np.zeros((len(self.groups), len(self.groups)), np.int64)
