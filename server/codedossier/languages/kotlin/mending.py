@@ -19,12 +19,12 @@ _BLANKED = (
     # A comma after the last condition of a branch.
     rb"(,)\s*->",
     # The type arguments in `List<*>::size`.
-    rb"\w(<[\w*?,. <>]*>)::",
+    rb"\w(<[\w*?,. <>]{,100}>)::",
     # The sign in `0..<size`, and the one in a branch that starts with `!isEmpty`.
     rb"\.\.(<)",
     rb"(?m)^[ \t]*(!)i[ns]\w",
     # The modifier of a constructor's property.
-    rb"(?m)\b(actual) va[lr] .*(?:,|\) :.*|\) \{)\r?$",
+    rb"(?m)\b(actual) va[lr] .{,300}(?:,|\) :.*|\) \{)\r?$",
     # A delegate before the body of a class would take that for its lambda.
     rb"(?m)^(?![ \t]*(?:@\S+ |[a-z]+ )*va[lr] (?!.*object :)).*[\w>]( by [\w.]+(?:\([^()\n]*\))?) \{",
 )
@@ -43,10 +43,12 @@ _REPLACED = (
     (rb'(\$\$"\$)\{', rb' "\$'),
 )
 # A body on one line needs a semicolon after its last member, and any other block may have one.
-_BODY_ON_ONE_LINE = re.compile(rb"\b(?:class|interface|object)\b[^{\n]*\{ (?:@?\w+ )*(?:fun|va[lr]|object|class)\b.*")
+_BODY_ON_ONE_LINE = re.compile(
+    rb"\b(?:class|interface|object)\b[^{\n]{,300}\{ (?:@?\w+ )*(?:fun|va[lr]|object|class)\b.*"
+)
 _BEFORE_CLOSING = re.compile(rb"(?<![;{\s]) (?=\})")
 _CONSTRUCTOR_BELOW = re.compile(
-    rb"\bclass \w+(?:<.*>)?(\r?\n"
+    rb"\bclass \w+(?:<.{,300}>)?(\r?\n"
     rb"(?:\s|//.*|(?s:/\*.*?\*/)|@[\w.]+(?:\([^()]*\))?|private|internal|protected|public|actual)*+constructor\()"
 )
 # A statement or a heading would end before a line that starts with one of these words, so the word moves up.
