@@ -1,4 +1,7 @@
 from calls import check_calls
+from codedossier.languages.java.runners import RUNNERS
+from codedossier.languages.runner import Folder
+from codedossier.languages.runner import TestFile as File
 
 
 def test_imports_and_overloads(shared_project):
@@ -297,3 +300,20 @@ def test_code_that_the_grammar_misreads(shared_project):
         }
         """,
     )
+
+
+def test_commands_name_the_classes_in_a_file():
+    files = [
+        File("src/test/kotlin/orders/Tests.kt", ["CartTest.adds", "CartTest.Empty.is free", "TillTest.pays"]),
+        File("core/src/commonTest/kotlin/tax/TaxSpec.kt", []),
+    ]
+    for manifest, commands in (
+        ("pom.xml", ["mvn test -Dtest=CartTest,TillTest,TaxSpec"]),
+        (
+            "build.gradle.kts",
+            ["gradle :test --tests CartTest --tests TillTest", "gradle -p core jvmTest --tests TaxSpec"],
+        ),
+    ):
+        folder = Folder("", {manifest: ""}.get)
+        runner = next(each for each in RUNNERS if each.recognises(folder))
+        assert [" ".join(each) for each in runner.some(folder, files)] == commands

@@ -9,9 +9,12 @@ from codedossier.languages.runner import Arguments, Folder, Runner, TestFile, as
 _LAYOUT = re.compile(r"(?:(?P<module>.*)/)?src/(?P<sources>\w+)/(?:java|kotlin)/(?P<name>.*)\.\w+")
 
 
-def _class_name(file: TestFile) -> str:
-    found = _LAYOUT.fullmatch(file.path)
-    return found["name"].replace("/", ".") if found else posixpath.basename(file.path).partition(".")[0]
+def _class_names(file: TestFile) -> list[str]:
+    """Only in Java do a file's folders say its package, and its name its class."""
+    if file.path.endswith(".java") and (found := _LAYOUT.fullmatch(file.path)):
+        return [found["name"].replace("/", ".")]
+    classes = dict.fromkeys(test.partition(".")[0] for test in file.tests if "." in test)
+    return list(classes) or [posixpath.basename(file.path).partition(".")[0]]
 
 
 def _maven(folder: Folder) -> Arguments:
@@ -21,7 +24,7 @@ def _maven(folder: Folder) -> Arguments:
 def _maven_classes(folder: Folder, files: Sequence[TestFile]) -> Iterator[Arguments]:
     # A module with none of the classes would fail the build.
     lenient = ["-Dsurefire.failIfNoSpecifiedTests=false"] if folder.says("<module>", "pom.xml") else []
-    yield [*_maven(folder), f"-Dtest={','.join(map(_class_name, files))}", *lenient]
+    yield [*_maven(folder), f"-Dtest={','.join(name for file in files for name in _class_names(file))}", *lenient]
 
 
 def _gradle(folder: Folder) -> str:
@@ -34,7 +37,9 @@ def _gradle_classes(folder: Folder, files: Sequence[TestFile]) -> Iterator[Argum
     for file in files:
         found = _LAYOUT.fullmatch(file.path)
         module, task = (found["module"] or "", found["sources"]) if found else ("", "test")
-        by_task.setdefault((module, task), []).extend(["--tests", _class_name(file)])
+        # Kotlin's common tests have no task of their own.
+        filters = by_task.setdefault((module, "jvmTest" if task == "commonTest" else task), [])
+        filters += (word for name in _class_names(file) for word in ("--tests", name))
     for (module, task), filters in by_task.items():
         yield [_gradle(folder), *(["-p", as_argument(module), task] if module else [f":{task}"]), *filters]
 
