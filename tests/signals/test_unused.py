@@ -89,8 +89,19 @@ def test_strings_settings_and_libraries_use_code_and_routes_and_templates_die_to
         def cart(): ...
         @app.get("/legacy")
         def legacy(): ...
+        @app.get("/help")
+        def help_page(): ...
+        @app.get("/robots.txt")
+        def robots(): ...
+        class Config:
+            POOL_SIZE = 5
+        app.config.from_object(Config())
+        #- static/locale.js
+        $.fn.table.locales["de"] = { formatSearch: function () {} };
+        #- static/ajax/libs/chart/pie.js
+        function alertObject() {}
         #- templates/orders.html
-        <a href="/orders">{% block title %}{% endblock %}</a> <a href="/cart">Cart</a>
+        <a href="/orders">{% block title %}{% endblock %}</a> <a href="/cart">Cart</a> <a href="/help">Help</a>
         #- templates/old.html
         <p>Old</p>
         #- templates/404.html

@@ -18,6 +18,7 @@ _IS_NO_TARGET = f"""NOT EXISTS (SELECT 1 FROM edges WHERE target = key AND sourc
                     AND key NOT IN (SELECT target FROM rivals)"""
 _COLUMNS = """key, symbol.file, path, symbol.name, kind, comment_line, end_line, start_line < symbol.line, parent"""
 _IN_SOURCE = "FROM symbols AS symbol JOIN files ON id = symbol.file WHERE role = 'source' AND NOT symbol.is_test"
+_HOLDS_SETTINGS = "owner.name LIKE '%config' OR owner.name LIKE '%settings'"
 _ENTRY_POINTS = "SELECT implicit_uses.symbol FROM implicit_uses WHERE reason = 'entry point'"
 
 
@@ -64,7 +65,8 @@ def unreferenced_symbols(db: Connection) -> list[Candidate]:
 
     A class that holds a test or an entry point is in use, and so are the fields of an inner class of options.
     A subclass whose body calls something may register itself.
-    The members of an object that is written out are left to whoever is given it.
+    The members of an object that is written out are left to whoever is given it, and so are the constants of a class of
+    settings.
     """
     query = f"""SELECT {_COLUMNS} {_IN_SOURCE} AND kind IN ('function', 'method', 'class', 'field') AND {_IS_NO_TARGET}
         AND id IN (SELECT file FROM linked)
@@ -75,8 +77,9 @@ def unreferenced_symbols(db: Connection) -> list[Candidate]:
         AND NOT (kind = 'field' AND coalesce(parent, 0) IN
                  (SELECT key FROM symbols WHERE key IN ({_ENTRY_POINTS}) AND parent IS NOT NULL))
         AND NOT (kind = 'class' AND {_has_edge("extends")} AND {_has_edge("calls")})
-        AND (kind IN ('function', 'class') OR parent IS NULL
-             OR EXISTS (SELECT 1 FROM symbols AS owner WHERE owner.key = symbol.parent AND owner.kind = 'class'))"""
+        AND (kind IN ('function', 'class') OR (parent IS NULL AND (kind = 'field' OR qualified_name != symbol.name))
+             OR EXISTS (SELECT 1 FROM symbols AS owner WHERE owner.key = symbol.parent AND owner.kind = 'class'
+                        AND NOT (symbol.name = upper(symbol.name) AND ({_HOLDS_SETTINGS}))))"""
     return list(map(Candidate._make, db.execute(query)))
 
 

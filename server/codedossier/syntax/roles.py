@@ -23,7 +23,8 @@ _FORMATS = {
 }
 _VENDORED = re.compile(
     r"(^|/)((vendor|_vendor|vendored|third[_-]?party|node_modules|bower_components|site-packages)/"
-    r"|(mvnw|gradlew)(\.cmd|\.bat)?$)"
+    # Before package managers, a page's libraries were copied, each into a folder of its own.
+    r"|(static|public|webapp|wwwroot)/(.*/)?libs?/[^/]+/|(mvnw|gradlew)(\.cmd|\.bat)?$)"
 )
 # In an application's own layers, a vendor is somebody who sells.
 _OWN_VENDOR = re.compile(

@@ -56,6 +56,8 @@ _RENDERED_UNASKED = re.compile(
     r"(?:^|/)(?:[45]\w\d\w*|error|layouts/application|\w+_(?:list|detail|form|confirm_delete))\.[^/]*$"
     r"|(?:templates|views)/(?:admin|registration|account|rest_framework|devise|kaminari)/"
 )
+# Browsers, crawlers, monitors and the framework's own error handling ask for these.
+_REQUESTED_UNASKED = re.compile(r"[45]\d\d|robots|sitemap\w*|favicon|manifest|health\w*|ready\w*|live\w*|up|ping|metrics")
 
 
 class _Words:
@@ -133,6 +135,8 @@ def _of_routes(db: Connection, words: _Words) -> Iterator[tuple[int, int]]:
         routes[route.handler].append(route)
     for handler in routes.keys() - requested if 2 * len(requested & routes.keys()) > len(routes) else ():
         endings = [(_last_literal(route.url), route.file) for route in routes[handler]]
+        if any(_REQUESTED_UNASKED.fullmatch(ending) for ending, _ in endings):
+            continue
         if all(ending and not words.has(f"/{ending}", [file]) for ending, file in endings):
             yield handler, _POSSIBLE
 
