@@ -21,13 +21,15 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import networkx
+
 from clients import git
 from codedossier.host.workspace import Workspace
 from codedossier.indexing.past import past_build
 from codedossier.indexing.snapshot import take_snapshot
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.architecture.operation import architecture
-from codedossier.operations.architecture.report import Architecture
+from codedossier.operations.architecture.report import Architecture, Module
 from codedossier.store.arrays import as_keys
 from codedossier.store.file_ties import read_ties
 
@@ -66,28 +68,35 @@ def stated_pairs(clone: Path, paths: list[str]) -> Iterator[Pair]:
                 yield from product(upper, lower)
 
 
+def modules_of(path: str, answer: Architecture) -> list[Module]:
+    """Those that it was divided into, or the one that holds it."""
+    inside = [each for each in answer.modules if f"{each.path}/".startswith(f"{path}/")]
+    around = [each for each in answer.modules if path.startswith(f"{each.path}/")]
+    return inside or [max(around, key=lambda each: len(each.path))]
+
+
+def are_joined(some: list[Module], others: list[Module], answer: Architecture) -> bool:
+    graph = networkx.DiGraph((each.source, each.target) for each in answer.dependencies)
+    pairs = [(a.path, b.path) for a, b in product(some, others) if a.path in graph and b.path in graph]
+    return any(networkx.has_path(graph, a, b) or networkx.has_path(graph, b, a) for a, b in pairs)
+
+
 def measure_layers(clone: Path, is_verbose: bool) -> None:
     with Workspace(clone, lambda event: None, is_server=False) as workspace:
-        modules_in = cache(lambda scope: Architecture(**workspace.ask("architecture", {"scope": scope})).modules)
+        answer_for = cache(lambda scope: Architecture(**workspace.ask("architecture", {"scope": scope})))
 
-        def layer_of(path: str, scope: str) -> float:
-            """Of the module that holds it, or the mean of those that it was divided into."""
-            inside = [each.layer for each in modules_in(scope) if f"{each.path}/".startswith(f"{path}/")]
-            around = [each for each in modules_in(scope) if path.startswith(f"{each.path}/")]
-            return mean(inside) if inside else max(around, key=lambda each: len(each.path)).layer
-
-        paths = git(clone, "ls-files", "*.py").splitlines()
-        counts = Counter[str]()
+        counts, paths = Counter[str](), git(clone, "ls-files", "*.py").splitlines()
         for upper, lower in stated_pairs(clone, paths):
-            scope = posixpath.commonpath([upper, lower])
-            gap = layer_of(upper, scope) - layer_of(lower, scope)
-            counts[verdict := "right" if gap > 0 else "reversed" if gap else "level"] += 1
+            answer = answer_for(posixpath.commonpath([upper, lower]))
+            uppers, lowers = modules_of(upper, answer), modules_of(lower, answer)
+            gap = mean(each.layer for each in uppers) - mean(each.layer for each in lowers)
+            verdict = "right" if gap > 0 else "reversed" if gap else "level"
+            if gap <= 0 and are_joined(uppers, lowers, answer):
+                verdict += ", though a chain joins them"
+            counts[verdict] += 1
             if is_verbose and gap <= 0:
                 print(f"  {verdict}: {upper} over {lower}")
-    share = counts["right"] / counts.total()
-    print(
-        f"{clone.name}: {share:.2f} of {counts.total()} pairs; {counts['level']} level, {counts['reversed']} reversed"
-    )
+    print(f"{clone.name}: {counts['right'] / counts.total():.2f} of {counts.total()} pairs; {dict(counts)}")
 
 
 def commits_by_file(clone: Path, middle: str, is_later: bool) -> dict[str, set[str]]:

@@ -222,6 +222,14 @@ def test_a_template_stands_below_the_view_that_hands_it_a_model(project):
     assert pairs(project.ask("architecture")["dependencies"]) == [("shop", "templates")]
 
 
+def test_a_file_that_passes_names_on_closes_no_cycle(project):
+    files = {f"shop/{name}/code.py": f"def {name}(): ...\n" for name in ("cart", "tax", "stock")}
+    files["shop/__init__.py"] = "".join(f"from shop.{name}.code import {name}\n" for name in ("cart", "tax", "stock"))
+    files["shop/cart/code.py"] = "from shop import tax\ndef cart(): tax()\n"
+    found = project.write(files).ask("architecture")
+    assert ("shop/cart", "shop/tax") in pairs(found["dependencies"]) and not found["cycles"]
+
+
 @pytest.mark.parametrize(
     ("layers", "problem"),
     [

@@ -1,6 +1,6 @@
 """Which files name which, in bulk."""
 
-from collections.abc import Iterator
+from itertools import chain
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from codedossier.store.symbol_table import SymbolTable
 TIE_KINDS = ("imports", "imports deferred", "uses", "names a namespace", "may use", *LINKING)
 _CODES = {kind: code for code, kind in enumerate(TIE_KINDS)}
 _SURE_BASES = {"scope", "import", "self", "class", "type"}
+_CHANNELS = set(LINKING)
 _FILES_PER_READ = 500
 
 
@@ -59,7 +60,7 @@ def sites_and_links(db: Connection, file_id: int) -> list[LinkedSite]:
 def tie_kind(site: LinkedSite) -> str:
     if site.status != "resolved":
         return "may use"
-    return site.relation if site.relation in LINKING else "uses" if site.basis in _SURE_BASES else "may use"
+    return site.relation if site.relation in _CHANNELS else "uses" if site.basis in _SURE_BASES else "may use"
 
 
 def namespaces(db: Connection, languages: list[str]) -> Keys:
@@ -72,14 +73,14 @@ def namespaces(db: Connection, languages: list[str]) -> Keys:
     return np.sort(read_integers(db, ["key"], source, [listed(languages)] * 2)[0])
 
 
-def _site_rows(db: Connection, file_ids: list[int], tests: set[int]) -> Iterator[int]:
-    """The file, kind and target of each, end to end. Sites are read since an edge does not say how sure it is."""
-    for file in file_ids:
-        for site in sites_and_links(db, file):
-            if site.targets and site.source not in tests:
-                kind = _CODES[tie_kind(site)]
-                for target in site.targets:
-                    yield from (file, kind, target)
+def _site_rows(db: Connection, file: int, tests: set[int]) -> Keys:
+    """The file, kind and target of each. Sites are read since an edge does not say how sure it is."""
+    targets: list[list[int]] = [[] for _ in TIE_KINDS]
+    for site in sites_and_links(db, file):
+        if site.targets and site.source not in tests:
+            targets[_CODES[tie_kind(site)]] += site.targets
+    kinds = np.repeat(np.arange(len(TIE_KINDS)), list(map(len, targets)))
+    return np.array([np.full(len(kinds), file), kinds, as_keys(chain.from_iterable(targets))])
 
 
 def read_ties(db: Connection, table: SymbolTable, file_ids: list[int], namespace_keys: Keys) -> Ties:
@@ -89,8 +90,8 @@ def read_ties(db: Connection, table: SymbolTable, file_ids: list[int], namespace
     importing, imported, is_deferred = read_integers(db, ["file", "id", "is_deferred"], imports, [listed(file_ids)])
     parts = [_folded(importing, imported, _CODES["imports"] + is_deferred, files)]
     for first in range(0, len(file_ids), _FILES_PER_READ):
-        found = as_keys(_site_rows(db, file_ids[first : first + _FILES_PER_READ], tests))
-        sources, kinds, targets = found.reshape(-1, 3).T
+        found = [_site_rows(db, file, tests) for file in file_ids[first : first + _FILES_PER_READ]]
+        sources, kinds, targets = np.concatenate(found, axis=1)
         kinds = np.where(locate(namespace_keys, targets)[1], _CODES["names a namespace"], kinds)
         rows, is_known = locate(table.keys, targets)
         parts.append(_folded(sources[is_known], table.file_ids[rows[is_known]], kinds[is_known], files))

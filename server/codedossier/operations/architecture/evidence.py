@@ -1,7 +1,7 @@
 """The lines with which one file depends on others."""
 
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from codedossier.languages import all_languages
@@ -26,6 +26,7 @@ class Use(NamedTuple):
 class UseReader:
     def __init__(self, context: Context) -> None:
         self._context, self._table = context, context.index.symbol_table
+        self._imports = cache(lambda file: list(self._bind_imports(file)))
 
     @cached_property
     def _linker(self) -> Linker:
@@ -42,9 +43,10 @@ class UseReader:
         rows, is_known = locate(self._table.keys, keys)
         is_known &= ~locate(self.namespaces, keys)[1]
         files, file_ids = self._table.files, self._table.file_ids
-        return [files[file_ids[row]].path if known else "" for row, known in zip(rows, is_known, strict=True)]
+        found = zip(file_ids[rows].tolist(), is_known.tolist(), strict=True)
+        return [files[file].path if known else "" for file, known in found]
 
-    def _imports(self, file: File) -> Iterator[Use]:
+    def _bind_imports(self, file: File) -> Iterator[Use]:
         """Imports are stored without their lines, so these are bound again."""
         if not (unit := self._linker.unit(file.path)):
             return

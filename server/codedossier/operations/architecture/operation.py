@@ -68,7 +68,12 @@ def _found_structure(context: Context, files: list[File], ties: Ties, folder: st
     untied = table.files.keys() - distinct(np.append(ties.sources, ties.targets)).tolist()
 
     def structure(groups: list[Group]) -> Structure:
-        return Structure.of(groups, ties, max(table.files, default=0)).without_handed_uses().excusing(templates)
+        return (
+            Structure.of(groups, ties, max(table.files, default=0))
+            .past_facades()
+            .without_handed_uses()
+            .excusing(templates)
+        )
 
     minor = {*untied, *templates.tolist()}
     return structure(modules_by_folder(files, folder, minor, lambda groups: structure(groups).uses_against))

@@ -16,6 +16,8 @@ CODE_ROLES: tuple[Role, ...] = ("source", "configuration", "generated")
 LAYERED = ("imports", "imports deferred", "uses", "route", "template", "query")
 # With these a framework keeps two sides apart, so they may run in any direction.
 LOOSE: tuple[Channel, ...] = ("request", "event", "hook", "config")
+_IMPORTS = ("imports", "imports deferred")
+_MOST_IMPORTS_OF_NO_FACADE = 2
 _FIRM = ("imports", "route", "template")
 
 
@@ -47,6 +49,15 @@ class Structure:
         renderers = distinct(renders.targets * count + self.module_of[renders.sources])
         is_handed = locate(renderers, ties.sources * count + self.module_of[ties.targets])[1]
         return replace(self, layered=ties.where(is_render | ~is_handed))
+
+    def past_facades(self) -> "Structure":
+        """A lone file that mostly passes names on is no dependency of its importers. Their uses lead past it."""
+        ties = self.layered
+        is_bare = ties.are_of_kinds(_IMPORTS) & ~ties.has_pair_in(ties.where(~ties.are_of_kinds(_IMPORTS)))
+        bare, other = (np.bincount(ties.sources[each], minlength=len(self.module_of)) for each in (is_bare, ~is_bare))
+        lone = [group.files[0].id for group in self.groups if group.kind == "file"]
+        facades = [file for file in lone if bare[file] > max(other[file], _MOST_IMPORTS_OF_NO_FACADE)]
+        return replace(self, layered=ties.where(~(is_bare & np.isin(ties.targets, facades))))
 
     def excusing(self, templates: Keys) -> "Structure":
         """One folder holds the templates of every layer. Where only they run against the layers, it is no fault."""
