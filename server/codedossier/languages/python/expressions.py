@@ -37,6 +37,8 @@ class ExpressionReader(AnnotationReader):
         self.is_for_types = False
         # What an `except` clause declares is only a stand-in.
         self.weakness = 0
+        # What is called is the assigned value alone: `app = wrap(app)` most likely made it something else.
+        self._reassigned: dict[tuple[int, str, int], int] = {}
         self._globals: set[tuple[int, str]] = set()
 
     def element(self, iterable: int) -> int:
@@ -74,6 +76,7 @@ class ExpressionReader(AnnotationReader):
         if not function or not written:
             return UNKNOWN
         callee = self.name_of(function)
+        callee = self._reassigned.get((self.scope.owner, self.text(function), callee), callee)
         nodes = [written] if written.type == "generator_expression" else children(written)
         if function.type not in ("identifier", "attribute"):
             return self.call(callee, *map(self.read, nodes))
@@ -391,7 +394,8 @@ class ExpressionReader(AnnotationReader):
         elif is_local or self.owner.form == "function":
             # What the parameter was declared as still holds after `url = normalize(url)`.
             before = UNKNOWN if is_local else self.without_value(self.scope.names.get(name, UNKNOWN))
-            self.assign(name, self.first(value, before), self.scope)
+            self.assign(name, term := self.first(value, before), self.scope)
+            self._reassigned[self.scope.owner, name, term] = value
         else:
             variable = self.define("variable", node, value=value, flags=flags)
             if self.owner.form == "class" and (key := reverse_key(self.terms, value, self.owner.name)):

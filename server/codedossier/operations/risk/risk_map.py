@@ -28,7 +28,7 @@ _LEAST_SILO_LINES = 100
 
 class MapParameters(Parameters):
     scope: Scope = None
-    limit: int = Field(10, ge=1, le=200, description="How many entries each list may have.")
+    limit: int = Field(10, ge=1, le=10_000, description="How many entries each list may have.")
 
 
 class Silo(Part):
@@ -94,17 +94,21 @@ def functions_in_scope(view: View, prefix: str) -> Rows:
     return np.flatnonzero(source_functions(view) & in_folder)
 
 
-def _spread(view: View, risky: Sequence[int], limit: int) -> tuple[list[int], list[int]]:
-    """The worst rows, a few from any one file; and then the worst of each folder that those do not cover."""
-    hotspots: list[int] = []
+def _spread(view: View, high: Sequence[int], medium: Sequence[int], limit: int) -> tuple[list[int], list[int]]:
+    """The worst rows; and then the worst of each folder that those do not cover.
+
+    Where not all of a level fit, a few from any one file go first. No medium one takes the place of a high one.
+    """
+    ranks: dict[int, tuple[bool, bool]] = {}
     by_folder: defaultdict[str, list[int]] = defaultdict(list)
     taken: Counter[int] = Counter()
-    for position in risky:
+    for number, position in enumerate([*high, *medium]):
         file = int(view.symbol_table.file_ids[position])
         by_folder[posixpath.dirname(view.symbol_table.files[file].path)].append(position)
         taken[file] += 1
-        if len(hotspots) < limit and taken[file] <= _HOTSPOTS_PER_FILE:
-            hotspots.append(position)
+        ranks[position] = number >= len(high), taken[file] > _HOTSPOTS_PER_FILE
+    chosen = set(sorted(ranks, key=ranks.__getitem__)[:limit])
+    hotspots = [position for position in ranks if position in chosen]
     return hotspots, [rows[0] for rows in by_folder.values() if rows[0] not in hotspots][:limit]
 
 
@@ -145,8 +149,9 @@ def risk_map(context: Context, asked: MapParameters) -> RiskMap:
     rows = functions_in_scope(view, prefix)
     rows = rows[np.argsort(-scores(view, rows), kind="stable")]
     levels = risk_levels(view, rows)
-    risky = [*rows[levels == "high"].tolist(), *rows[levels == "medium"].tolist()]
-    hotspots, elsewhere = _spread(view, risky, asked.limit)
+    high, medium = (rows[levels == level].tolist() for level in ("high", "medium"))
+    hotspots, elsewhere = _spread(view, high, medium, asked.limit)
+    unlisted = len(set(high) - {*hotspots, *elsewhere})
 
     def described(chosen: list[int]) -> list[AssessedSymbol]:
         return assess_symbols(context, symbols_at(context, np.array(chosen, np.intp)))
@@ -162,6 +167,7 @@ def risk_map(context: Context, asked: MapParameters) -> RiskMap:
         structural_debt=described(_structural_debt(view, rows, asked.limit)),
         knowledge_silos=_silos(view, rows, asked.limit),
         notes=[
+            *([f"Not listed: {unlisted:,} more of high risk. Raise `limit` for them."] if unlisted else []),
             *caveats(context.db).values(),
             *(["Files outside git have no history."] if is_unversioned else []),
             *coverage_notes(context.db),
