@@ -15,7 +15,7 @@ const bundled = { bundle: true, minify: true, outdir: "dist", target: "es2022" }
 await build({ ...bundled, entryPoints: ["extension/src/extension.ts"], platform: "node", external: ["vscode"] });
 await build({
   ...bundled,
-  entryPoints: ["extension/src/pictures/call-graph.ts", "extension/src/pictures/call-graph.css"],
+  entryPoints: ["extension/src/pictures/page.ts", "extension/src/pictures/page.css"],
 });
 
 if (!existsSync(`${scripts}/hatchling${isWindows ? ".exe" : ""}`)) {

@@ -1,6 +1,8 @@
 """A small repository with one of everything that an editor can show."""
 
-from datetime import timedelta
+from datetime import UTC, timedelta, timezone
+
+from project import split_files
 
 HOSTILE_SUBJECT = "Fix <img src=x> [click](command:dossier.showLog) $(zap)"
 HOSTILE_AUTHOR = "Eve **bold** [x](command:dossier.restartServer)"
@@ -52,6 +54,100 @@ _FILES = """
         assert with_tax(10, "GB") == 12
 """
 
+HOSTILE_URL = "/x/$(zap)/[a](b)"
+
+# A web application, whose modules have layers. `store` goes against them once.
+SITE = f"""
+    #- front/views.py
+    import os
+
+    from flask import Flask, render_template
+
+    from store.orders import find_order, place_order
+
+    app = Flask(__name__)
+
+
+    @app.get("/api/orders/<number>")
+    def show_order(number):
+        banner = os.environ["SHOP_BANNER"]
+        return render_template("order.html", order=find_order(number), banner=banner)
+
+
+    @app.post("/api/orders")
+    def add_order():
+        return place_order()
+
+
+    @app.delete("/api/orders/<number>")
+    def drop_order(number):
+        return find_order(number)
+
+
+    @app.get("{HOSTILE_URL}")
+    def odd():
+        return ""
+    #- front/templates/order.html
+    <h1>{{{{ banner }}}}</h1>
+    #- front/client.js
+    export function loadOrder(number) {{
+      return fetch(
+        `/api/orders/${{number}}`,
+      );
+    }}
+    #- store/orders.py
+    from sqlalchemy import Column, Integer, select
+    from sqlalchemy.orm import DeclarativeBase, Session
+
+
+    class Base(DeclarativeBase):
+        pass
+
+
+    class Order(Base):
+        __tablename__ = "orders"
+        number = Column(Integer)
+
+
+    def find_order(number):
+        return Session().scalar(select(Order))
+
+
+    def place_order():
+        Session().add(Order())
+    #- store/audit.py
+    from front.views import odd
+    #- .env.example
+    SHOP_NAME=shop
+    SHOP_BANNER=Welcome
+"""
+
+_COURIER = """class Courier:
+    def __call__(self):
+        return "on my way"
+
+    def pack(self):
+        return "a box"
+
+    def deliver(self, then: "Courier", wrap):
+        parcel = self.pack()
+        then = wrap(then, parcel)
+        return then()
+"""
+_FAKE = """
+    #- tests/test_courier.py
+    from store.courier import Courier
+
+
+    class Idle(Courier):
+        def pack(self):
+            return None
+
+
+    def test_a_parcel_leaves():
+        assert Courier().deliver(Courier(), lambda then, parcel: then)
+"""
+
 _RETRY = """def retry_with_backoff(send, attempts, delay, log):
     failures = []
     for attempt in range(attempts):
@@ -77,6 +173,19 @@ def _checkout(coupons):
         "def checkout(cart: Cart, customer):\n    price = cart.total(customer.country)\n"
         f"{rules}    web.notify_customer(customer)\n    return price\n"
     )
+
+
+def open_site(project):
+    """Its last commit moves `Courier` unchanged, late in the author's evening."""
+    project.commit("Open the site\n\nSee <a href='https://a.example'>this</a>.\nFixes #7", SITE)
+    project.git("remote", "add", "origin", "https://github.com/example/shop.git")
+    project.commit("Deliver", {"store/audit.py": "from front.views import odd\n\n\n" + _COURIER} | split_files(_FAKE))
+    project.clock = project.clock.astimezone(timezone(timedelta(hours=-8)))
+    project.commit(
+        "Give the courier a file", {"store/audit.py": "from front.views import odd\n", "store/courier.py": _COURIER}
+    )
+    project.clock = project.clock.astimezone(UTC)
+    return project
 
 
 def open_shop(project):

@@ -9,9 +9,18 @@ export function command<Arguments extends unknown[]>(
     try {
       await run(...given);
     } catch (error) {
-      void vscode.window.showErrorMessage(inert(`Dossier: ${(error as Error).message}`));
+      complain(error as Error);
     }
   });
+}
+
+export function complain(error: Error): void {
+  void vscode.window.showErrorMessage(inert(`Dossier: ${error.message}`));
+}
+
+/** An error's further lines list candidates, for a terminal. */
+export function firstLine(error: Error): string {
+  return error.message.replace(/(\. [^.\n]*:)?\n.*/s, "");
 }
 
 /** Notifications turn `[a](command:b)` into a link, and pickers turn `$(name)` into an icon. */

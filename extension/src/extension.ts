@@ -9,10 +9,12 @@ import { registerSearch } from "./search/palette";
 import { Server } from "./server/client";
 import { manageServer } from "./server/lifecycle";
 import { registerStatusBar } from "./status-bar";
+import { registerTesting } from "./testing";
 import { registerMcpServers, registerTools } from "./tools";
-import { registerChangesView } from "./views/changes";
+import { Bases, registerChangesView } from "./views/changes";
 import { registerIndexView } from "./views/index";
 import { registerRiskView } from "./views/risk";
+import { registerRoutesView } from "./views/routes";
 import { SearchView } from "./views/search";
 import { registerSymbolView } from "./views/symbol";
 
@@ -21,6 +23,7 @@ let server: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   server = new Server(context);
   const searchView = new SearchView(context, server);
+  const bases = new Bases(context.workspaceState);
   context.subscriptions.push(
     server,
     manageServer(context, server),
@@ -36,8 +39,10 @@ export function activate(context: vscode.ExtensionContext): void {
     registerSearchDocuments(server),
     searchView,
     registerSymbolView(server),
+    registerRoutesView(server),
     registerRiskView(server),
-    registerChangesView(context, server),
+    registerChangesView(server, bases),
+    registerTesting(server, bases),
     registerIndexView(server),
   );
 }

@@ -12,7 +12,7 @@ const SIDES = ["before", "after"] as const;
 type Revision = Subject & { sha: string };
 
 async function pickCommit(server: Server, subject: Subject, onlyFixes: boolean): Promise<void> {
-  const history = await server.ask("history", { ...subject, limit: 1000 });
+  const history = await server.ask("dated_history", { ...subject, limit: 1000 });
   const commits = history.commits.filter((commit) => !onlyFixes || (commit.isFix && commit.counted));
   if (!commits.length) {
     const nothing = `${shortName(subject)} has no ${onlyFixes ? "fixes" : "commits"}.`;
@@ -37,9 +37,9 @@ async function pickCommit(server: Server, subject: Subject, onlyFixes: boolean):
 
 export function registerHistory(server: Server): vscode.Disposable {
   // Both sides of a diff are read right after its command has asked, so the last answer is all there is to keep.
-  let last: { query: string; answer: Answer<"revision"> } | undefined;
-  async function revisionAt(query: string): Promise<Answer<"revision">> {
-    if (last?.query !== query) last = { query, answer: await server.ask("revision", JSON.parse(query)) };
+  let last: { query: string; answer: Answer<"commit_diff"> } | undefined;
+  async function revisionAt(query: string): Promise<Answer<"commit_diff">> {
+    if (last?.query !== query) last = { query, answer: await server.ask("commit_diff", JSON.parse(query)) };
     return last.answer;
   }
 
@@ -50,11 +50,11 @@ export function registerHistory(server: Server): vscode.Disposable {
       const { path } = revision[side] ?? revision.after;
       return vscode.Uri.from({ scheme: SCHEME, authority: side, path: `/${path}`, query });
     });
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      ...sides,
-      `${shortName({ symbol, root })} (${sha.slice(0, 8)})`,
-    );
+    const title = inert(`${shortName({ symbol, root })}: ${revision.title}`);
+    // Two equal panes would say less than the title does.
+    const isSame = revision.before?.text === revision.after.text;
+    if (isSame) await vscode.commands.executeCommand("vscode.open", sides[1], {}, title);
+    else await vscode.commands.executeCommand("vscode.diff", ...sides, title);
   }
 
   return vscode.Disposable.from(

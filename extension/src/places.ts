@@ -3,9 +3,14 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as vscode from "vscode";
 
+/** A line of the index, which unsaved text may have moved. Only `locations.ts` turns it into one of the editor. */
 export interface Place {
   path: string;
   line: number;
+  /** The symbol that is defined there. */
+  id?: string | null;
+  /** The id of a symbol that the line uses. */
+  uses?: string | null;
 }
 
 /** A symbol has its own root where several folders were asked. */
@@ -49,18 +54,6 @@ export function fileUri(root: string, path: string): vscode.Uri {
     folders = folders.filter((folder) => dirname(folder) !== folder).map(dirname);
   }
   return vscode.Uri.file(file);
-}
-
-export function locationOf(root: string, { path, line }: Place): vscode.Location {
-  return new vscode.Location(fileUri(root, path), new vscode.Position(Math.max(line - 1, 0), 0));
-}
-
-export async function openPlace(root: string, place: Place, options: vscode.TextDocumentShowOptions = {}) {
-  const { uri, range } = locationOf(root, place);
-  const document = await vscode.workspace.openTextDocument(uri);
-  const line = document.lineAt(document.validatePosition(range.start));
-  const start = new vscode.Position(line.lineNumber, line.firstNonWhitespaceCharacterIndex);
-  return vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start), ...options });
 }
 
 let lastInWorkspace: vscode.Uri | undefined;

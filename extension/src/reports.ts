@@ -4,7 +4,7 @@ import { command, inert } from "./commands";
 import { currentFolder } from "./places";
 import type { Server } from "./server/client";
 import type { OperationEntry } from "./server/protocol";
-import { aroundCursor, pickSymbol, shortName, subjectOf, symbolCommand } from "./subjects";
+import { aroundCursor, pickSymbol, selectedPlace, shortName, subjectOf, symbolCommand } from "./subjects";
 import { capitalised } from "./wording";
 
 export const REPORT_SCHEME = "dossier-report";
@@ -28,7 +28,8 @@ async function fillIn(server: Server, entry: OperationEntry): Promise<Question["
     if (["symbol", "source", "examples"].includes(name)) {
       const subject = await subjectOf(server);
       Object.assign(parameters, { [name]: subject?.symbol, root: subject?.root });
-    } else if (name === "target") parameters[name] = (await pickSymbol(server, description, parameters.root))?.symbol;
+    } else if (name === "place") Object.assign(parameters, await selectedPlace(server));
+    else if (name === "target") parameters[name] = (await pickSymbol(server, description, parameters.root))?.symbol;
     else if (name === "path") parameters[name] = (await aroundCursor(server))?.path ?? (await ask(description));
     else parameters[name] = await ask(description);
     if (!parameters[name]) return undefined;

@@ -27,6 +27,8 @@ const FACES: Record<ServerState, Face> = {
   },
 };
 
+const UPDATING: Face = { text: "$(sync~spin) Dossier", tooltip: "Updating the index." };
+
 function progressFace({ activity, done, total }: Progress): Face {
   const tooltip = `${activity}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
   return { text: `$(sync~spin) Dossier: ${activity.toLowerCase()} ${percent(Math.min(done / total, 1))}`, tooltip };
@@ -53,7 +55,8 @@ export function registerStatusBar(server: Server): vscode.Disposable {
 
   function draw(): void {
     const [job] = running.values();
-    const face = server.state === "running" ? (job ? progressFace(job) : atRest) : undefined;
+    const face =
+      server.state === "running" ? (job ? progressFace(job) : server.isUpdating ? UPDATING : atRest) : undefined;
     const { text, tooltip, command = "dossier.index.focus", isTrouble } = face ?? FACES[server.state];
     const backgroundColor = isTrouble ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     Object.assign(item, { text, tooltip, command, backgroundColor });
@@ -81,6 +84,11 @@ export function registerStatusBar(server: Server): vscode.Disposable {
       // A save is dealt with before anybody could read a notice of it.
       if (progress.hasEnded || progress.total < 2) running.delete(key);
       else running.set(key, progress);
+      draw();
+    }),
+    server.onDidChangeActivity(() => {
+      // What was true before the change says nothing now.
+      atRest = UPDATING;
       draw();
     }),
     server.onDidChange(askStatus),

@@ -2,7 +2,7 @@ import pytest
 
 from editors.programs import CHECKOUT, code_server_command
 from editors.vscode import package_extension
-from shop import open_shop
+from shop import open_shop, open_site
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +13,7 @@ def vsix():
 
 @pytest.fixture(scope="module")
 def shop(shared_project):
-    return open_shop(shared_project)
+    return open_shop(open_site(shared_project))
 
 
 @pytest.hookimpl(wrapper=True)

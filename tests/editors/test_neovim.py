@@ -1,7 +1,10 @@
 """The plugin in real Neovim."""
 
+import os
+import signal
 from contextlib import suppress
 
+import psutil
 import pynvim
 import pytest
 
@@ -32,6 +35,12 @@ for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, { ... - 1, 0 }, { ...
   end
 end
 return vim.trim(table.concat(texts))
+"""
+# In one request, since a window may close between two.
+WINDOW_TEXTS = """
+return vim.tbl_map(function(window)
+  return { window, table.concat(vim.api.nvim_buf_get_lines(vim.fn.winbufnr(window), 0, -1, false), "\\n") }
+end, vim.api.nvim_tabpage_list_wins(0))
 """
 # One that offers lenses, and notes what it is asked.
 OTHER_SERVER = """
@@ -71,6 +80,9 @@ def shared_nvim(shop, tmp_path_factory):
     shop.ask("index")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        (python := tmp_path_factory.mktemp("bin") / "python").write_text('#!/bin/sh\necho ran "$@"\n')
+        python.chmod(0o755)
+        patch.setenv("PATH", str(python.parent), prepend=os.pathsep)
         nvim = pynvim.attach("child", argv=[neovim_program(), "--clean", "-n", "--embed", "--headless"])
     nvim.chdir(str(shop.root))
     nvim.exec_lua(SET_UP, str(CHECKOUT / "extension/nvim"), DOSSIER)
@@ -100,10 +112,10 @@ def quickfix(nvim):
 
 def window_showing(nvim, text):
     def look():
-        return {window: "\n".join(window.buffer) for window in nvim.current.tabpage.windows}
+        return dict(nvim.exec_lua(WINDOW_TEXTS))
 
     shown = eventually(look, lambda shown: text in "\n".join(shown.values()))
-    return next(window for window in shown if text in shown[window])
+    return next(window for window in nvim.current.tabpage.windows if text in shown.get(window.handle, ""))
 
 
 def press_on(nvim, text, key):
@@ -125,11 +137,109 @@ def test_a_lens_shows_and_each_part_opens_what_it_counts(nvim):
     parts = ["3 commits", "33% fixes", "3 callers"]
     eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 5), lambda text: text == " | ".join(parts))
     nvim.exec_lua("picks = { 'callers' }; vim.lsp.codelens.run()")
-    assert quickfix(nvim) == [("tax.py", 5), ("cart.py", 8), ("invoice.py", 5), ("test_tax.py", 4)]
+    assert quickfix(nvim) == [("cart.py", 9), ("invoice.py", 6), ("test_tax.py", 5)]
     nvim.command("cclose")
     nvim.exec_lua("picks = { 'commits', 'Round prices' }; vim.lsp.codelens.run()")
     assert window_showing(nvim, "return amount * (1").options["diff"]
     assert window_showing(nvim, "return round(amount").buffer[0] == "def with_tax(amount, country):"
+    assert "Round prices · Grace · 2024-01-06" in nvim.current.window.options["winbar"]
+    nvim.command("tabclose")
+    edit(nvim, "store/courier.py", 9)
+    nvim.exec_lua("picks = { '2024-01-03  Give the courier' }; vim.cmd('Dossier commits')")
+    eventually(lambda: nvim.current.window.options["winbar"].startswith("Moved unchanged from store/audit.py"))
+    assert len(nvim.current.tabpage.windows) == 1
+
+
+def test_every_jump_follows_unsaved_text_and_new_code_reads_as_new(nvim):
+    edit(nvim, "shop/cart.py")
+    cart = nvim.current.buffer
+    cart[0:0] = [""] * 12
+    nvim.command("hide edit +6 shop/tax.py | Dossier sidebar")
+    press_on(nvim, "cart.py:8", "<CR>")
+    wait_for_cursor(nvim, "cart.py", 21)
+    assert nvim.funcs.expand("<cword>") == "with_tax"
+    nvim.command("Dossier callers with_tax")
+    assert ("cart.py", 20) in quickfix(nvim)
+    nvim.command("cclose")
+    nvim.exec_lua("picks = { '__init__' }; vim.cmd('1wincmd w | Dossier! search Cart.__init__')")
+    wait_for_cursor(nvim, "cart.py", 17)
+    cart[19:20] = ["    def fresh(self):", "        pass", "    # Was total(", "    def amount(self, country):"]
+    nvim.feedkeys("21G")
+    window_showing(nvim, "New code")
+    nvim.command("Dossier callers")
+    assert "this code is new" in take_notice(nvim)
+    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 17))
+    eventually(lambda: nvim.command("redraw") or not any(nvim.exec_lua(LENS_TEXT, line) for line in range(20, 24)))
+    nvim.command("edit!")
+
+
+def test_a_route_leads_to_its_clients_and_its_flow_keeps_a_trail(nvim):
+    edit(nvim, "front/client.js", 3)
+    nvim.command("normal! fo")
+    eventually(lambda: nvim.exec_lua("return #vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/definition' })"))
+    nvim.exec_lua("vim.lsp.buf.definition()")
+    wait_for_cursor(nvim, "views.py", 11)
+    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 11).startswith("GET /api/orders/{number}"))
+    nvim.exec_lua("picks = { '1 client' }; vim.lsp.codelens.run()")
+    assert quickfix(nvim) == [("client.js", 3)]
+    nvim.command("cclose")
+    nvim.exec_lua("picks = { 'GET' }; vim.lsp.codelens.run()")
+    press_on(nvim, "calls find_order", "o")
+    eventually(lambda: nvim.current.buffer[0].startswith("store/orders.py:14"))
+    press_on(nvim, "reads Order", "<BS>")
+    press_on(nvim, "renders order.html", "<CR>")
+    wait_for_cursor(nvim, "views.py", 13)
+    nvim.exec_lua("picks = { 'DELETE' }; vim.cmd('Dossier! routes https://shop.example/api/orders/42?full=1')")
+    wait_for_cursor(nvim, "views.py", 22)
+
+
+def test_the_architecture_opens_a_module_and_why_opens_a_ticket(nvim):
+    edit(nvim, "front/views.py", 12)
+    nvim.exec_lua("vim.ui.open = vim.notify; vim.cmd('Dossier why')")
+    press_on(nvim, "#7  https", "<CR>")
+    assert take_notice(nvim) == "https://github.com/example/shop/issues/7"
+    press_on(nvim, "a.example", "<CR>")
+    nvim.command("close | Dossier architecture")
+    press_on(nvim, "0  store/  ", "o")
+    press_on(nvim, "Tied to no other: audit.py", "<BS>")
+    press_on(nvim, "0  store/  ", "<CR>")
+    wait_for_cursor(nvim, "orders.py", 1)
+
+
+def test_tests_run_in_a_terminal_once_the_workspace_is_trusted(nvim):
+    edit(nvim, "shop/tax.py", 6)
+    nvim.exec_lua("picks = { 'Cancel' }; vim.cmd('Dossier run-tests')")
+    eventually(lambda: nvim.exec_lua("return #picks == 0"))
+    assert len(nvim.current.tabpage.windows) == 1
+    nvim.exec_lua("picks = { 'Run' }; vim.cmd('Dossier run-tests')")
+    window_showing(nvim, "ran -m pytest tests/test_tax.py")
+    nvim.command("Dossier test-change :/Deliver")
+    window_showing(nvim, "ran -m pytest tests/test_courier.py")
+
+
+def test_the_sidebar_follows_a_rename_and_a_branch_and_what_is_left_behind_is_a_diagnostic(nvim, shop):
+    def left_behind():
+        return nvim.exec_lua("return vim.tbl_map(function(each) return each.lnum + 1 end, vim.diagnostic.get())")
+
+    edit(nvim, "store/courier.py", 9)
+    nvim.command("Dossier sidebar")
+    assert "Courier.__call__" not in "\n".join(window_showing(nvim, "Overrides in tests  1").buffer)
+    edit(nvim, "shop/web.py", 9)
+    press_on(nvim, "notify_customer  web.py", "p")
+    try:
+        nvim.command("wincmd p | %s/notify_customer/tell_customer/ | 1 | write")
+        sidebar = window_showing(nvim, "tell_customer  web.py")
+        assert eventually(left_behind) == [87]
+        shop.git("checkout", "-qfb", "earlier", "HEAD~1")
+        eventually(lambda: "updating" in sidebar.options["winbar"])
+        eventually(lambda: "updating" not in sidebar.options["winbar"])
+        assert sidebar.buffer[0].strip().startswith("notify_customer")
+        eventually(left_behind, lambda lines: not lines)
+        assert nvim.funcs.getcompletion("Dossier review base=ma", "cmdline") == ["base=main"]
+    finally:
+        shop.git("checkout", "-qf", "main")
+        nvim.command("edit!")
+        shop.ask("index")
 
 
 def test_the_lenses_of_another_server_stay_off(nvim):
@@ -235,7 +345,8 @@ def test_a_search_lists_at_once_and_is_refined_around_what_is_selected(nvim):
     selected = nvim.funcs.getqflist({"idx": 0})["idx"]
     entry = nvim.funcs.getqflist()[selected - 1]
     nvim.exec_lua("coroutine.resume(held)")
-    assert len(first) > 5 and quickfix(nvim) == first[::-1]
+    assert len(first) > 5
+    eventually(lambda: quickfix(nvim), lambda places: places == first[::-1])
     now = nvim.funcs.getqflist({"idx": 0, "winid": 0, "nr": "$"})
     assert (nvim.funcs.getqflist()[now["idx"] - 1], now["nr"]) == (entry, 1)
     assert nvim.funcs.line(".", now["winid"]) == now["idx"] != selected
@@ -279,6 +390,16 @@ def test_checkhealth_reports_the_command_and_the_index(nvim):
     nvim.command("checkhealth dossier")
     report = "\n".join(window_showing(nvim, "history: done").buffer)
     assert "OK dossier 0." in report and "ERROR" not in report
+
+
+def test_a_server_that_dies_says_how_to_restart_it(nvim):
+    edit(nvim, "shop/tax.py")
+    (server,) = (each for each in psutil.Process(nvim.funcs.getpid()).children() if "lsp" in each.cmdline())
+    server.send_signal(signal.SIGKILL)
+    eventually(lambda: take_notice(nvim), lambda notice: ":Dossier restart" in notice)
+    nvim.command("Dossier restart")
+    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 5), lambda text: "3 callers" in text)
+    nvim.exec_lua("notices = {}")
 
 
 def test_the_help_tags_are_current(nvim, tmp_path):

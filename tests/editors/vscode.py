@@ -81,9 +81,25 @@ class Window:
     def open(self, path, line=1, column=0):
         self.probe("open", str(self.root / path), line, column)
 
-    def wait_for_cursor(self, path, line):
-        wanted = (str(self.root / path), line)
-        eventually(lambda: self.probe("editor"), lambda editor: (editor.get("path"), editor.get("line")) == wanted)
+    def edit(self, path, old, new):
+        """Without saving. With "" for `old`, at the top."""
+        self.open(path)
+        self.probe("replace", old, new)
+
+    def save(self):
+        self.probe("finishCommand", "workbench.action.files.save")
+
+    def wait_for_cursor(self, path, line, column=None):
+        wanted = {"path": str(self.root / path), "line": line} | ({} if column is None else {"column": column})
+        eventually(lambda: self.probe("editor"), lambda editor: wanted.items() <= editor.items())
+
+    def hover(self, path, line, column):
+        self.open(path, line, column)
+        self.probe("finishCommand", "editor.action.showHover")
+        return self.page.locator(".monaco-hover:visible", has_text="Dossier")
+
+    def wait_until_up_to_date(self):
+        expect(self.status.locator(".codicon-check")).to_be_visible()
 
     def palette(self, title):
         self.probe("finishCommand", "workbench.action.quickOpen", f">{title}")
@@ -120,10 +136,9 @@ class Window:
     def show_only(self, view):
         """A list draws only the rows that fit, so the view gets the whole sidebar."""
         self.run(f"{view.lower()}.focus")
-        for other in {"Search", "Symbol", "Risk", "Changes", "Index"} - {view}:
-            header = self.view(other).locator(".pane-header")
-            if header.get_attribute("aria-expanded") == "true":
-                header.locator("h3").click()
+        titles = self.page.locator(".sidebar .pane-header[aria-expanded=true] h3")
+        expect(titles.filter(has_text=view)).to_be_visible()
+        titles.filter(has_not_text=view).evaluate_all("titles => titles.forEach((title) => title.click())")
 
     def press(self, view, action):
         self.view(view).locator(".pane-header").hover()
@@ -154,8 +169,11 @@ class Window:
 
 
 def _install(command, environment, home, vsix, settings):
-    (home / "data/User").mkdir(parents=True)
-    (home / "data/User/settings.json").write_text(json.dumps(_QUIET_SETTINGS | settings))
+    # In a remote window, VS Code drops a machine's setting from the user's file as soon as it reads that again.
+    of_machine = {name: settings.pop(name) for name in ["dossier.serverCommand"] if name in settings}
+    for scope, values in (("User", _QUIET_SETTINGS | settings), ("Machine", of_machine)):
+        (home / "data" / scope).mkdir(parents=True)
+        (home / "data" / scope / "settings.json").write_text(json.dumps(values))
     # With no list of extensions yet, VS Code adopts the folders that it finds.
     shutil.copytree(Path(__file__).with_name("probe"), home / "extensions/tests.probe-1.0.0")
     subprocess.run([*command, "--install-extension", vsix], env=environment, check=True, capture_output=True)

@@ -26,6 +26,7 @@ class Editor:
         self.lens_refreshes = 0
         self.registered = {}
         self.progress = []
+        self.activity = []
         self._version = 0
         for message in (JsonRPCResponseMessage, JsonRPCNotification):
             # pygls would turn the results of our own requests into named tuples.
@@ -43,6 +44,10 @@ class Editor:
         def unregister(parameters):
             for each in parameters.unregisterations:
                 del self.registered[each.id]
+
+        @self.client.feature("dossier/activity")
+        def became(parameters):
+            self.activity.append(parameters["isUpdating"])
 
         @self.client.feature("dossier/progress")
         def progressed(parameters):

@@ -37,7 +37,7 @@ async def test_settings_apply_at_once_and_wrong_ones_are_named(start, shop):
     editor.configure(lens=[])
     assert (await editor.titles("shop/tax.py"))[1] == (5, "33% fixes")
     wrong_value, wrong_name = (each.message for each in editor.client.messages)
-    assert "lenses should be 'risk', 'commits'" in wrong_value
+    assert "lenses should be 'route', 'clients'" in wrong_value
     assert "did you mean lenses" in wrong_name
     editor.configure(lenses=[])
     assert await editor.titles("shop/tax.py") == []

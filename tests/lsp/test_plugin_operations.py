@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta, timezone
 
 import pytest
 
@@ -23,6 +24,7 @@ def test_a_revision_follows_a_function_through_a_rename_and_a_move(project):
     added = project.commit("Add", {"a.py": other + first})
     edited = project.commit("Edit", {"a.py": other + second})
     was_renamed = project.commit("Rename", {"a.py": other + renamed})
+    project.clock = project.clock.astimezone(timezone(timedelta(hours=-8)))
     moved = project.commit("Move", {"a.py": other, "b.py": renamed})
 
     def sides(sha, symbol="amount"):
@@ -34,6 +36,9 @@ def test_a_revision_follows_a_function_through_a_rename_and_a_move(project):
     assert sides(was_renamed) == [("a.py", second), ("a.py", renamed)]
     assert sides(moved) == [("a.py", renamed), ("b.py", renamed)]
     assert sides(moved, "a.py") == [("a.py", other + renamed), ("a.py", other)]
+    title = project.ask("commit_diff", symbol="amount", sha=moved)["title"]
+    assert title == f"Moved unchanged from a.py · Move · Ada · 2024-01-04 · {moved[:8]}"
+    assert project.ask("dated_history", symbol="amount")["commits"][0]["date"] == "2024-01-04T16:00:00-08:00"
     with pytest.raises(DossierError, match="not in its history"):
         sides(edited, "other")
     with pytest.raises(DossierError, match="sha"):
@@ -65,11 +70,11 @@ def test_the_symbol_around_a_line_follows_unsaved_text(shop, edit, line, expecte
 
 def test_a_picture_has_two_steps_each_way_and_marks_the_risky_ones(shop):
     picture = shop.ask("call_picture", symbol="Cart.total")
-    names = {box["id"]: box["sign"] + box["qualifiedName"] for box in picture["boxes"]}
-    assert {(names[arrow["caller"]], names[arrow["callee"]]) for arrow in picture["arrows"]} == {
+    names = {box["id"]: box["sign"] + box["label"] for box in picture["boxes"]}
+    assert {(names[arrow["source"]], names[arrow["target"]]) for arrow in picture["arrows"]} == {
         ("handle_order", "▲checkout"),
-        ("▲checkout", "Cart.total"),
-        ("Cart.total", "with_tax"),
+        ("▲checkout", "total"),
+        ("total", "with_tax"),
         ("with_tax", "rate"),
     }
 
@@ -80,10 +85,47 @@ def test_a_picture_of_no_path_says_what_might_bridge_the_gap(shop):
     assert "An ambiguous call at shop/invoice.py:10 may run Cart.total." in picture["notes"]
 
 
-def test_a_picture_says_how_many_callers_it_leaves_out(project):
+def test_a_picture_keeps_tests_apart_and_says_what_it_leaves_out(project):
+    project.write(
+        """
+        #- app.py
+        class App:
+            def __call__(self): ...
+            def step(self): ...
+            def run(self, then: "App", wrap):
+                self.step()
+                then = wrap(then)
+                then()
+        #- tests/test_app.py
+        from app import App
+        class Fake(App):
+            def step(self): ...
+        def test_run():
+            App().run()
+        """
+    )
+    picture = project.ask("call_picture", symbol="App.run")
+    assert {box["label"]: box["frame"] for box in picture["boxes"]} == {"run": None, "step": None, "test_run": "Tests"}
+    assert picture["notes"] == ["Not drawn: 1 override in tests at distance 1."]
+    assert set(picture["legend"]) == {"subject", "test"}
     project.write({"a.py": "def hub(): pass\n" + "".join(f"def f{number}(): hub()\n" for number in range(50))})
     picture = project.ask("call_picture", symbol="hub")
     assert (len(picture["boxes"]), picture["notes"]) == (13, ["Not drawn: 38 more callers at distance 1."])
+
+
+def test_every_high_risk_function_can_be_reached_though_one_file_has_them_all(project):
+    def tangled(value):
+        body = "".join(f"    if x == {line}:\n        x += {value}\n" for line in range(35))
+        return "".join(f"def big{number}(x):\n{body}\n\n" for number in range(5))
+
+    small = "".join(f"def small{number}():\n    return {number}\n" for number in range(150))
+    project.commit("Start", {"a.py": tangled(0), "b.py": small})
+    for value in range(1, 6):
+        project.commit("Fix the sums", {"a.py": tangled(value)})
+    assert [each["level"] for each in project.ask("risk_map", limit=5)["hotspots"]] == ["high"] * 5
+    assert "Not listed: 1 more of high risk" in project.ask("risk_map", limit=4)["notes"][0]
+    pages = [project.ask("risky_functions", level="high", offset=offset, limit=3) for offset in (0, 3)]
+    assert len({each["id"] for page in pages for each in page["functions"]}) == pages[0]["total"] == 5
 
 
 def test_a_treemaps_tiles_fill_their_parents_in_proportion_to_their_lines(shop):

@@ -1,12 +1,14 @@
 // `.dossier-search` documents: a query in the header, and under it the answer, which can be asked again.
 import * as vscode from "vscode";
 import { command } from "../commands";
-import { fileUri, locationOf } from "../places";
+import { locateOne } from "../locations";
+import type { Place } from "../places";
 import { DOCUMENT_BUDGET, type Question, REPORT_SCHEME } from "../reports";
 import type { Server } from "../server/client";
 
 const LANGUAGE = "dossier-search";
-const HITS = 30;
+// What stands between these two lines is the last answer. All else is the user's.
+const [BEGINNING, END] = ["--- Results, which each run replaces ---", "--- End of results ---"];
 const HEADER = /^(?:# .*(?:\r?\n|$))*/;
 // A place stands between gaps of two spaces, or after a rank or an arrow. Its path may hold single spaces.
 const PLACE = /(?<=^|^\d+\. |^\w+ {2,}|^ +|→ |may run )(?!\d+\. |→ |may run )(\S+(?: \S+)*?):(\d+)(?= {2}|$)/;
@@ -15,7 +17,7 @@ const CODE = /^ +(\d+) [│┆]/;
 
 function field(document: vscode.TextDocument, name: string): string | undefined {
   const header = HEADER.exec(document.getText())?.[0] ?? "";
-  return new RegExp(`^# ${name}:(.*)$`, "m").exec(header)?.[1]?.trim();
+  return new RegExp(`^# +${name}:(.*)$`, "mi").exec(header)?.[1]?.trim();
 }
 
 /** A document names its folder, never its path, so that it can be committed. An unsaved one searches them all. */
@@ -25,14 +27,30 @@ function folderOf(document: vscode.TextDocument): string | undefined {
   return (named ?? vscode.workspace.getWorkspaceFolder(document.uri))?.uri.fsPath;
 }
 
+/** Where the answer goes: in the place of the last one, else above one that has no marks, else at the end. */
+function answerRange(document: vscode.TextDocument): vscode.Range {
+  const lines = document.getText().split(/\r?\n/);
+  const end = lines.indexOf(END);
+  const start = lines.slice(0, Math.max(end, 0)).lastIndexOf(BEGINNING);
+  if (start >= 0) return new vscode.Range(start, 0, end + 1, 0);
+  const unmarked = lines.findIndex((text) => text === BEGINNING || (text.startsWith("1. ") && PLACE.test(text)));
+  const place = document.validatePosition(new vscode.Position(unmarked < 0 ? lines.length : unmarked, 0));
+  return new vscode.Range(place, place);
+}
+
 async function run(server: Server, document: vscode.TextDocument): Promise<void> {
-  const query = field(document, "Query");
-  if (query === undefined) throw new Error("A search document starts with a line such as “# Query: retry backoff”.");
-  const text = await server.text("search", { root: folderOf(document), query, limit: HITS }, DOCUMENT_BUDGET);
-  const header = HEADER.exec(document.getText())?.[0].trimEnd() ?? "";
-  const rest = new vscode.Range(document.positionAt(header.length), new vscode.Position(document.lineCount, 0));
+  const header = HEADER.exec(document.getText())?.[0].split(/\r?\n/) ?? [];
+  const asked = {
+    header,
+    root: vscode.workspace.getWorkspaceFolder(document.uri)?.uri.fsPath,
+    budget: DOCUMENT_BUDGET,
+  };
+  const { text } = await server.request<{ text: string }>("searchDocument", asked);
+  const range = answerRange(document);
+  const above = document.getText().slice(0, document.offsetAt(range.start)).replaceAll("\r", "");
+  const gap = !range.isEmpty || above.endsWith("\n\n") ? "" : above.endsWith("\n") ? "\n" : "\n\n";
   const edit = new vscode.WorkspaceEdit();
-  edit.replace(document.uri, rest, `\n\n${text}\n`);
+  edit.replace(document.uri, range, `${gap}${BEGINNING}\n${text}\n${END}\n`);
   await vscode.workspace.applyEdit(edit);
 }
 
@@ -44,7 +62,7 @@ export async function openSearchDocument(server: Server, query: string): Promise
 }
 
 function placeOn(text: string): RegExpExecArray | null {
-  return CODE.test(text) || text.startsWith("# ") ? null : (PLACE.exec(text) ?? FILE.exec(text));
+  return CODE.test(text) || /^# |^ +│/.test(text) ? null : (PLACE.exec(text) ?? FILE.exec(text));
 }
 
 function links(document: vscode.TextDocument, root: string): vscode.DocumentLink[] {
@@ -55,16 +73,19 @@ function links(document: vscode.TextDocument, root: string): vscode.DocumentLink
       const place = placeOn(text);
       if (!place?.[1]) return [];
       const range = new vscode.Range(row, place.index, row, place.index + place[0].length);
-      return new vscode.DocumentLink(range, fileUri(root, place[1]).with({ fragment: `L${place[2] ?? 1}` }));
+      // A link to a line of the file would miss it once there is unsaved text. VS Code decodes the link twice.
+      const query = JSON.stringify([root, { path: place[1], line: Number(place[2] ?? 1) }]).replaceAll("%", "\\u0025");
+      const target = vscode.Uri.from({ scheme: "command", path: "dossier.open", query });
+      return Object.assign(new vscode.DocumentLink(range, target), { tooltip: "Open" });
     });
 }
 
 /** A line of code belongs to the place above it. */
-function origin(document: vscode.TextDocument, row: number, root: string): vscode.Location | undefined {
+function origin(document: vscode.TextDocument, row: number): Place | undefined {
   const line = CODE.exec(document.lineAt(row).text)?.[1];
   for (let above = row; above >= 0; above--) {
     const place = placeOn(document.lineAt(above).text);
-    if (place?.[1]) return locationOf(root, { path: place[1], line: Number(line ?? place[2] ?? 1) });
+    if (place?.[1]) return { path: place[1], line: Number(line ?? place[2] ?? 1) };
   }
   return undefined;
 }
@@ -83,8 +104,10 @@ export function registerSearchDocuments(server: Server): vscode.Disposable {
       provideDocumentLinks: (document) => menusOf(document).then(({ root }) => links(document, root), quietly),
     }),
     vscode.languages.registerDefinitionProvider(LANGUAGE, {
-      provideDefinition: (document, { line }) =>
-        menusOf(document).then(({ root }) => origin(document, line, root), quietly),
+      provideDefinition(document, { line }) {
+        const place = origin(document, line);
+        return place && menusOf(document).then(({ root }) => locateOne(server, root, place), quietly);
+      },
     }),
     vscode.languages.registerCodeLensProvider(LANGUAGE, {
       provideCodeLenses(document) {

@@ -1,8 +1,9 @@
 // Search as you type.
 import * as vscode from "vscode";
 import { command, inert } from "../commands";
+import { openPlace } from "../locations";
 import { type Choice, pickLive, remark, symbolChoice } from "../picker";
-import { currentFolder, openPlace, rootOf } from "../places";
+import { currentFolder, rootOf } from "../places";
 import type { Server } from "../server/client";
 import { type Given, shortName, subjectOf } from "../subjects";
 import type { SearchView } from "../views/search";
@@ -34,7 +35,7 @@ export function registerSearch(server: Server, view: SearchView): vscode.Disposa
 
   async function search(value: string): Promise<void> {
     const again = (rewrite: Rewrite) => async (query: string) => search((await rewrite(server, query)) ?? query);
-    const picked = await pickLive({
+    const picked = await pickLive(server, {
       title: "Dossier: Search",
       placeholder: "Describe the code, or paste a ticket",
       value,
@@ -50,7 +51,7 @@ export function registerSearch(server: Server, view: SearchView): vscode.Disposa
     });
     if (!picked) return;
     await view.show(picked.text);
-    await openPlace(picked.target.root, picked.target);
+    await openPlace(server, picked.target.root, picked.target);
   }
 
   const refine = (rewrite: Rewrite) => async () => {

@@ -9,10 +9,29 @@ import type { Answer, Asked, OperationName, Progress } from "./protocol";
 export type ServerState = "starting" | "running" | "missing" | "failed";
 
 // A hover may link to these, and to no other command.
-const HOVER_COMMANDS = ["showCallers", "showHistory", "showRevision", "showCallGraph", "showImpact", "findSimilar"];
-const SERVER_SETTINGS = ["lenses", "hover", "callHierarchy", "workspaceSymbols", "riskDiagnostics"];
+const HOVER_COMMANDS = [
+  "showFlow",
+  "showClients",
+  "showCallers",
+  "showHistory",
+  "showRevision",
+  "showCallGraph",
+  "showImpact",
+  "findSimilar",
+];
+const SERVER_SETTINGS = [
+  "lenses",
+  "hover",
+  "callHierarchy",
+  "workspaceSymbols",
+  "definitions",
+  "riskDiagnostics",
+  "reviewDiagnostics",
+];
 // Stages end in quick succession after a save, and one redrawing serves them all.
 const SETTLING_MS = 200;
+const MAX_CRASHES = 5;
+const CRASHES_COUNT_FOR_MS = 180_000;
 
 function serverSettings(): object {
   const settings = vscode.workspace.getConfiguration("dossier");
@@ -26,16 +45,22 @@ export class Server implements vscode.Disposable {
   command: string[] = [];
   readonly log = vscode.window.createOutputChannel("Dossier", { log: true });
 
+  /** The folders in which a stage is running or still to run. */
+  private readonly updating = new Set<string>();
+
+  private readonly activityChanged = new vscode.EventEmitter<void>();
   private readonly stateChanged = new vscode.EventEmitter<void>();
   private readonly progressed = new vscode.EventEmitter<Progress>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeState = this.stateChanged.event;
+  readonly onDidChangeActivity = this.activityChanged.event;
   readonly onDidProgress = this.progressed.event;
   /** Answers may differ now: a stage has landed, or the server has come or gone. */
   readonly onDidChange = this.changed.event;
 
   private readonly announceChange = debounced(SETTLING_MS, () => this.changed.fire());
   private client: LanguageClient | undefined;
+  private crashes: number[] = [];
   private launching = Promise.resolve();
 
   constructor(private readonly context: vscode.ExtensionContext) {}
@@ -45,8 +70,14 @@ export class Server implements vscode.Disposable {
     return this.context.extensionUri;
   }
 
+  /** From the first stage that a change starts until the last has ended. */
+  get isUpdating(): boolean {
+    return this.updating.size > 0;
+  }
+
   /** Starts the server, in the place of any that is running. */
   start(): Promise<void> {
+    this.crashes = [];
     this.launching = this.launching.then(() => this.launch());
     return this.launching;
   }
@@ -64,7 +95,7 @@ export class Server implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.stateChanged, this.progressed, this.changed, this.log).dispose();
+    vscode.Disposable.from(this.activityChanged, this.stateChanged, this.progressed, this.changed, this.log).dispose();
   }
 
   ask<Name extends OperationName>(name: Name, parameters: Asked<Name>, token?: vscode.CancellationToken) {
@@ -94,6 +125,7 @@ export class Server implements vscode.Disposable {
 
   private enter(state: ServerState): void {
     this.state = state;
+    this.updating.clear();
     void vscode.commands.executeCommand("setContext", "dossier.server", state);
     this.stateChanged.fire();
     this.announceChange();
@@ -115,22 +147,46 @@ export class Server implements vscode.Disposable {
       this.progressed.fire(progress);
       if (progress.hasEnded) this.announceChange();
     });
-    // After a crash the client starts the server again by itself, up to five times in three minutes.
-    client.onDidChangeState(({ newState }) => {
-      if (client !== this.client) return;
-      this.enter(newState === State.Running ? "running" : newState === State.Starting ? "starting" : "failed");
+    client.onNotification("dossier/activity", ({ root, isUpdating }: { root: string; isUpdating: boolean }) => {
+      this.updating[isUpdating ? "add" : "delete"](root);
+      this.activityChanged.fire();
+      if (!isUpdating) this.announceChange();
     });
-    await client.start().catch(() => this.enter("failed"));
+    client.onDidChangeState(({ oldState, newState }) => {
+      if (client !== this.client) return;
+      if (newState === State.Running) this.enter("running");
+      else if (oldState === State.Running) this.recover();
+    });
+    await client.start().catch(() => this.client === client && this.state !== "failed" && this.enter("failed"));
+  }
+
+  /** After a crash it is started again, up to a point. */
+  private recover(): void {
+    const crashes = [...this.crashes.filter((time) => time > Date.now() - CRASHES_COUNT_FOR_MS), Date.now()];
+    if (crashes.length < MAX_CRASHES) void this.start();
+    else this.enter("failed");
+    this.crashes = crashes;
   }
 
   private async newClient(command: string, words: string[]): Promise<LanguageClient> {
-    const { LanguageClient, RevealOutputChannelOn } = await import("vscode-languageclient/node");
-    return new LanguageClient(
+    const { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } = await import("vscode-languageclient/node");
+    // Its own notices offer no way on, and come so thick that VS Code would hold ours back.
+    class QuietClient extends LanguageClient {
+      override error(message: string, data?: unknown): void {
+        super.error(message, data, false);
+      }
+    }
+    return new QuietClient(
       "dossier",
       "Dossier",
       { command, args: [...words, "lsp"], options: { cwd: this.folder.fsPath } },
       {
         documentSelector: [{ scheme: "file" }],
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
+        },
+        initializationFailedHandler: () => false,
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: () => ({ plugin: "vscode", ...serverSettings() }),

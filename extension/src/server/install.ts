@@ -78,22 +78,34 @@ export async function installServer(context: vscode.ExtensionContext, log: vscod
 }
 
 async function build(context: vscode.ExtensionContext, folder: string, run: Run): Promise<void> {
-  const packages = ["--constraint", "constraints.txt", wheel(context)];
+  const pinned = ["--constraint", "constraints.txt"];
   const python = program(folder, "python");
   const advise = (advice: string) => (error: Error) => Promise.reject(new Error(`${advice} (${error.message})`));
-  const adviseOnDownloads = advise("The packages could not be installed. Check your connection and pip's settings.");
+  const pip = (...words: string[]) =>
+    run(python, "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", ...pinned, ...words);
+  const hasUv = await succeeds(run("uv", "--version"));
   await rm(folder, { recursive: true, force: true });
-  if (await succeeds(run("uv", "--version"))) {
+  if (hasUv) {
     await run("uv", "venv", "--no-project", "--python", PYTHON_FOR_UV, folder).catch(advise("Install Python 3.13."));
     await run(python, CHECK);
-    await run("uv", "pip", "install", "--python", python, ...packages).catch(adviseOnDownloads);
   } else {
     const adviseOnVenv = advise("Python could not make an environment. On Debian and Ubuntu, install python3-venv.");
     await run(...(await findPython(run)), "-m", "venv", folder).catch(adviseOnVenv);
-    await run(python, "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", ...packages).catch(
-      adviseOnDownloads,
-    );
   }
+
+  async function installWithUv(): Promise<void> {
+    if (!hasUv) await pip("uv");
+    await run(hasUv ? "uv" : program(folder, "uv"), "pip", "install", "--python", python, ...pinned, wheel(context));
+  }
+
+  // It is several times slower, but uv does not read pip's settings, which may name a company's own index.
+  async function installWithPip(): Promise<void> {
+    if (hasUv) await run(python, "-m", "ensurepip");
+    await pip(wheel(context));
+  }
+
+  const adviseOnDownloads = advise("The packages could not be installed. Check your connection and pip's settings.");
+  await installWithUv().catch(installWithPip).catch(adviseOnDownloads);
   await run(program(folder, "dossier"), "--version");
   await writeFile(marker(context), "");
 }

@@ -37,8 +37,16 @@ export function manageServer(context: vscode.ExtensionContext, server: Server): 
     if (choice === "Use My Own") await openSettings("dossier.serverCommand");
   }
 
+  async function offerRestart(): Promise<void> {
+    const message = "Dossier's server could not start, or keeps crashing.";
+    const choice = await vscode.window.showErrorMessage(message, "Restart", "Show Log");
+    if (choice === "Restart") await server.start();
+    if (choice === "Show Log") server.log.show();
+  }
+
   void start();
   return vscode.Disposable.from(
+    server.onDidChangeState(() => server.state === "failed" && offerRestart()),
     command("installServer", install),
     command("restartServer", () => server.start()),
     command("showLog", () => server.log.show()),

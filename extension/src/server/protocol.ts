@@ -8,6 +8,7 @@ export type Answer<Name extends OperationName> = Operations[Name]["result"] & { 
 export type CodeSymbol = NonNullable<Answer<"history">["symbol"]>;
 export type Commit = Answer<"history">["commits"][number];
 
+export type Picture = Answer<"call_picture">;
 export type Hit = Answer<"search">["results"][number];
 
 /** The request `dossier/symbolAround`. `path` is null for a buffer that is not indexed. */
@@ -15,6 +16,8 @@ export interface Around {
   root: string;
   path: string | null;
   symbol: CodeSymbol | null;
+  /** The line is part of code that has not been saved. */
+  isNew: boolean | null;
 }
 
 /** An entry of the request `dossier/riskMarks`. */

@@ -1,7 +1,7 @@
 // The review of what has changed since a base.
 import * as vscode from "vscode";
-import { command } from "../commands";
-import { currentFolder, onDidChangeFolder } from "../places";
+import { command, inert } from "../commands";
+import { currentFolder, folderLabel, onDidChangeFolder } from "../places";
 import type { Server } from "../server/client";
 import type { Answer } from "../server/protocol";
 import { caveats, counted, dotted, percent } from "../wording";
@@ -9,7 +9,7 @@ import { fileNode, type Node, noteNode, RISK_LOOKS, section, symbolNode, Tree } 
 
 type Review = Answer<"review">;
 
-const BASE_KEY = "reviewBase";
+const BASES_KEY = "reviewBases";
 const LIMIT = 100;
 const SEVERITY_LOOKS = {
   error: { icon: "error", color: "problemsErrorIcon.foreground" },
@@ -63,23 +63,77 @@ function reviewNodes(review: Review): Node[] {
   return [...sections, ...nothing, ...caveats(review).map((note) => noteNode(note))];
 }
 
-export function registerChangesView(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
-  const base = () => context.workspaceState.get<string>(BASE_KEY);
-  const tree: Tree = new Tree("changes", server, async () => {
-    tree.view.description = base() ? `since ${base()}` : "uncommitted";
-    return currentFolder()
-      ? reviewNodes(await server.ask("review", { root: currentFolder(), base: base(), limit: LIMIT }))
-      : [];
-  });
+/** What each folder's changes are compared with. Without one, it is the last commit. */
+export class Bases {
+  constructor(private readonly state: vscode.Memento) {}
 
-  async function pickBase(): Promise<void> {
-    const prompt = "A branch or commit to compare with. Leave it empty for the uncommitted changes.";
-    const typed = await vscode.window.showInputBox({ prompt, placeHolder: "origin/main", value: base() });
-    if (typed === undefined) return;
-    await context.workspaceState.update(BASE_KEY, typed.trim() || undefined);
-    tree.refresh();
-    await vscode.commands.executeCommand("dossier.changes.focus");
+  get current(): string | undefined {
+    return this.all[currentFolder() ?? ""];
   }
 
-  return vscode.Disposable.from(tree, onDidChangeFolder(tree.refresh), command("reviewChanges", pickBase));
+  set(folder: string, base: string | undefined): Thenable<void> {
+    return this.state.update(BASES_KEY, { ...this.all, [folder]: base });
+  }
+
+  private get all(): Record<string, string | undefined> {
+    return this.state.get(BASES_KEY, {});
+  }
+}
+
+async function pickBase(server: Server, folder: string): Promise<{ base?: string } | undefined> {
+  const { root, branches } = await server.ask("branches", { root: folder });
+  const choice = (icon: string, label: string, description: string, base?: string) => ({
+    label: inert(label),
+    description: inert(description),
+    iconPath: new vscode.ThemeIcon(icon),
+    base,
+  });
+  const listed = [
+    choice("edit", "Uncommitted changes", "since the last commit"),
+    ...branches
+      .filter(({ isCurrent }) => !isCurrent)
+      .map(({ name, kind, subject }) => choice(kind === "local" ? "git-branch" : "cloud", name, subject, name)),
+  ];
+  const picker = vscode.window.createQuickPick<(typeof listed)[number]>();
+  const placeholder = "Pick a branch to compare with, or type a commit";
+  Object.assign(picker, {
+    title: inert(dotted("Review changes since", folderLabel(root))),
+    placeholder,
+    items: listed,
+  });
+  const typed = () => picker.value.trim();
+  const isLikeBranch = () => listed.some(({ base }) => base?.includes(typed()));
+  picker.onDidChangeValue(() => {
+    picker.items = !typed() || isLikeBranch() ? listed : [choice("git-commit", typed(), "a tag or a commit", typed())];
+  });
+  picker.show();
+  return new Promise((resolve) => {
+    picker.onDidAccept(() => {
+      resolve(typed() && !isLikeBranch() ? { base: typed() } : picker.activeItems[0]);
+      picker.hide();
+    });
+    picker.onDidHide(() => {
+      resolve(undefined);
+      picker.dispose();
+    });
+  });
+}
+
+export function registerChangesView(server: Server, bases: Bases): vscode.Disposable {
+  const tree: Tree = new Tree("changes", server, async () => {
+    const [root, base] = [currentFolder(), bases.current];
+    if (!root) return [];
+    tree.describe(root, base ? `since ${base}` : "uncommitted");
+    return reviewNodes(await server.ask("review", { root, base, limit: LIMIT }));
+  });
+
+  async function reviewChanges(): Promise<void> {
+    const folder = currentFolder();
+    const picked = folder && (await pickBase(server, folder));
+    if (!picked) return;
+    await bases.set(folder, picked.base);
+    await Promise.all([tree.refresh(), vscode.commands.executeCommand("dossier.changes.focus")]);
+  }
+
+  return vscode.Disposable.from(tree, onDidChangeFolder(tree.refresh), command("reviewChanges", reviewChanges));
 }

@@ -71,7 +71,7 @@ export function registerIndexView(server: Server): vscode.Disposable {
   const tree: Tree = new Tree("index", server, async () => {
     if (!currentFolder()) return [];
     const status = await server.ask("status", { root: currentFolder() });
-    tree.nameFolder(status.root);
+    tree.describe(status.root);
     return statusNodes(status);
   });
 

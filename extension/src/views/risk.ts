@@ -3,14 +3,35 @@ import * as vscode from "vscode";
 import { currentFolder, onDidChangeFolder } from "../places";
 import type { Server } from "../server/client";
 import type { Answer } from "../server/protocol";
-import { caveats, counted, dotted, percent } from "../wording";
+import { capitalised, caveats, counted, dotted, percent } from "../wording";
 import { fileNode, type Node, noteNode, RISK_LOOKS, section, symbolNode, Tree } from "./tree";
 
 const LIMIT = 15;
+const PAGE = 50;
 
 function riskNode(root: string, found: Answer<"risk_map">["hotspots"][number]): Node {
   const tooltip = [`${found.path}:${found.line}`, `Risk: ${found.level}`, ...found.reasons].join("\n");
   return { ...symbolNode(root, found), ...RISK_LOOKS[found.level], tooltip };
+}
+
+/** One page, and a node that expands to the next. */
+async function riskyNodes(server: Server, root: string, level: "high" | "medium", offset = 0): Promise<Node[]> {
+  const { functions, total } = await server.ask("risky_functions", { root, level, offset, limit: PAGE });
+  const nodes = functions.map((found) => riskNode(root, found));
+  const rest = total - offset - nodes.length;
+  const children = () => riskyNodes(server, root, level, offset + PAGE);
+  return rest > 0 ? [...nodes, { label: `${rest.toLocaleString("en")} more`, icon: "ellipsis", children }] : nodes;
+}
+
+function levelNode(server: Server, map: Answer<"risk_map">, level: "high" | "medium"): Node {
+  const count = map.levels[level] ?? 0;
+  return {
+    label: `${capitalised(level)} risk`,
+    description: count.toLocaleString("en"),
+    ...RISK_LOOKS[level],
+    children: count ? () => riskyNodes(server, map.root, level) : [],
+    isExpanded: level === "high" || !map.levels.high,
+  };
 }
 
 function orElse(nodes: Node[], whenEmpty: string): Node[] {
@@ -62,18 +83,16 @@ function mapNodes(server: Server, map: Answer<"risk_map">): Node[] {
     fileNode(root, path, `${owner} ${percent(ownerShare / 100)}`),
   );
   return [
-    {
-      label: "Hotspots",
-      description: dotted(`${map.levels.high} high`, `${map.levels.medium} medium`),
-      icon: "flame",
-      children: orElse(functions([...map.hotspots, ...map.elsewhere]), "Nothing stands out"),
-      isExpanded: true,
-    },
+    levelNode(server, map, "high"),
+    levelNode(server, map, "medium"),
     { ...section("Structural debt", "layers", functions(map.structuralDebt)), tooltip: "Far too big or tangled." },
     { ...section("Knowledge silos", "person", silos), tooltip: "Files that one person wrote nearly all of." },
     { label: "Cycles", icon: "sync", children: () => cycleNodes(server, root) },
     { label: "Duplicates", icon: "copy", children: () => duplicateNodes(server, root) },
-    ...caveats(map).map((note) => noteNode(note)),
+    // The levels above list all that the map leaves out.
+    ...caveats(map)
+      .filter((note) => !note.startsWith("Not listed"))
+      .map((note) => noteNode(note)),
   ];
 }
 
@@ -81,7 +100,7 @@ export function registerRiskView(server: Server): vscode.Disposable {
   const tree: Tree = new Tree("risk", server, async () => {
     if (!currentFolder()) return [];
     const map = await server.ask("risk_map", { root: currentFolder(), limit: LIMIT });
-    tree.nameFolder(map.root);
+    tree.describe(map.root);
     // Before the first history has landed, "nothing stands out" would be a guess.
     const isUnmeasured = map.pending.length && !map.levels.low;
     return isUnmeasured ? [noteNode("Waiting for the index…", "loading~spin")] : mapNodes(server, map);

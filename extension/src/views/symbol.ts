@@ -2,10 +2,11 @@
 import * as vscode from "vscode";
 import { command } from "../commands";
 import { debounced } from "../debounced";
-import { fileUri, openPlace, type Place } from "../places";
+import { locateOne, show } from "../locations";
+import type { Place } from "../places";
 import type { Server } from "../server/client";
 import type { Answer, Commit, Subject } from "../server/protocol";
-import { aroundCursor, symbolCommand } from "../subjects";
+import { aroundCursor, shortName, symbolCommand } from "../subjects";
 import { capitalised, commitFacts, commitIcon, dotted, percent, spelledOut, valueText } from "../wording";
 import { fileNode, type Node, noteNode, RISK_LOOKS, section, symbolNode, Tree } from "./tree";
 
@@ -15,30 +16,36 @@ type Neighbour = Answer<"callers">["callers"][number];
 const CURSOR_PAUSE_MS = 150;
 const LIMIT = 200;
 
-async function neighbours(server: Server, subject: Subject, direction: Direction) {
+async function neighbours(server: Server, subject: Subject, direction: Direction, isOfTest = false) {
   const found = await server.ask(direction, { ...subject, limit: LIMIT });
+  const placeOf = ({ path, line, id, sites: [site] }: Neighbour): Place =>
+    direction === "callers" && site ? { path: site.path, line: site.line, uses: found.symbol.id } : { path, line, id };
   const node = (neighbour: Neighbour): Node => ({
     ...symbolNode(found.root, neighbour),
     tooltip: [neighbour.path, ...neighbour.sites.map(({ line, text }) => `${line}: ${text}`)].join("\n"),
     // The view would follow the cursor away from the tree that is being explored.
-    command: ["visit", found.root, (direction === "callers" && neighbour.sites[0]) || neighbour],
+    command: ["visit", found.root, placeOf(neighbour)],
     async children() {
-      const further = await neighbours(server, { symbol: neighbour.id, root: found.root }, direction);
-      const nodes = [...(further.certain.children as Node[]), ...further.possible];
+      const further = await neighbours(server, { symbol: neighbour.id, root: found.root }, direction, neighbour.isTest);
+      const nodes = [...(further.certain.children as Node[]), ...further.apart];
       return nodes.length ? nodes : [noteNode(`No resolved ${direction}`, "dash")];
     },
   });
-  const listed = "callers" in found ? found.callers : found.callees;
+  const all = "callers" in found ? found.callers : found.callees;
+  // Source reaches test code only where that overrides what it calls.
+  const overrides = all.filter(({ isTest }) => isTest && direction === "callees" && !isOfTest);
+  const listed = all.filter((each) => !overrides.includes(each));
   const icon = direction === "callers" ? "call-incoming" : "call-outgoing";
   const possible = section(`Possible ${direction}`, "question", found.possible.map(node), found.possibleTotal);
   return {
     certain: {
-      ...section(capitalised(direction), icon, listed.map(node), found.total),
+      ...section(capitalised(direction), icon, listed.map(node), found.total - overrides.length),
       tooltip: found.notes.join("\n"),
     },
-    possible: found.possibleTotal
-      ? [{ ...possible, tooltip: "Tied to it only by calls that fit several definitions." }]
-      : [],
+    apart: [
+      { ...possible, tooltip: "Tied to it only by calls that fit several definitions." },
+      section("Overrides in tests", "beaker", overrides.map(node)),
+    ].filter(({ children }) => children?.length),
   };
 }
 
@@ -89,28 +96,28 @@ function historyNodes(subject: Subject, history: Answer<"history">): Node[] {
   ];
 }
 
-async function graphNodes(server: Server, subject: Subject): Promise<Node[]> {
+async function graphNodes(server: Server, subject: Subject, isTest: boolean): Promise<Node[]> {
   const [callers, callees, impact] = await Promise.all([
     neighbours(server, subject, "callers"),
-    neighbours(server, subject, "callees"),
+    neighbours(server, subject, "callees", isTest),
     server.ask("impact", { ...subject, limit: LIMIT }),
   ]);
   const tests = impact.tests.map((test) => symbolNode(impact.root, test));
   return [
     { ...callers.certain, isExpanded: true },
-    ...callers.possible,
+    ...callers.apart,
     callees.certain,
-    ...callees.possible,
+    ...callees.apart,
     section("Tests", "beaker", tests, impact.testsTotal),
   ];
 }
 
-async function dossierNodes(server: Server, subject: Subject): Promise<Node[]> {
+async function dossierNodes(server: Server, subject: Subject, isTest: boolean): Promise<Node[]> {
   const dossier = await server.ask("symbol", subject);
   const isLinked = dossier.symbol && dossier.symbol.kind !== "section";
   const [graph, history] = await Promise.all([
-    isLinked ? graphNodes(server, subject) : [],
-    server.ask("history", { ...subject, limit: LIMIT }),
+    isLinked ? graphNodes(server, subject, isTest) : [],
+    server.ask("dated_history", { ...subject, limit: LIMIT }),
   ]);
   const pending = dossier.pending.filter((stage) => stage !== "signals");
   return [
@@ -123,22 +130,34 @@ async function dossierNodes(server: Server, subject: Subject): Promise<Node[]> {
 }
 
 export function registerSymbolView(server: Server): vscode.Disposable {
-  let subject: Subject | undefined;
+  let subject: Subject | "new" | undefined;
+  // The definitions around the subject, by which the server knows it again under a new name.
+  let neighbours: string[] = [];
   let isPinned = false;
   // Where the view itself last put the cursor.
   let visited: string | undefined;
-  const tree = new Tree("symbol", server, async () => (subject ? dossierNodes(server, subject) : []));
+
+  const tree = new Tree("symbol", server, async () => {
+    const asked = subject;
+    if (!asked) return [];
+    if (asked === "new") return [{ label: "New code", description: "Save the file, and it is indexed.", icon: "add" }];
+    const now = await server.ask("follow", { ...asked, neighbours });
+    if (!now.symbol) return [{ label: shortName(asked), description: "is gone", icon: "circle-slash" }];
+    const followed = { symbol: now.symbol, root: asked.root };
+    if (subject === asked) [subject, neighbours] = [followed, now.neighbours];
+    return dossierNodes(server, followed, now.isTest);
+  });
 
   function cursor(): string {
     const editor = vscode.window.activeTextEditor;
     return `${editor?.document.uri} ${editor?.selection.active.line}`;
   }
 
-  function show(wanted: Subject): void {
-    if (wanted.symbol === subject?.symbol && wanted.root === subject.root) return;
-    subject = wanted;
-    tree.nameFolder(wanted.root);
-    tree.refresh();
+  function present(wanted: Subject | "new"): void {
+    if (JSON.stringify(wanted) === JSON.stringify(subject)) return;
+    [subject, neighbours] = [wanted, []];
+    if (wanted !== "new") tree.describe(wanted.root);
+    void tree.refresh();
   }
 
   const follow = debounced(CURSOR_PAUSE_MS, async () => {
@@ -146,7 +165,8 @@ export function registerSymbolView(server: Server): vscode.Disposable {
     if (isPinned || !tree.view.visible || server.state !== "running" || asked === visited) return;
     visited = undefined;
     const around = await aroundCursor(server).catch(() => undefined);
-    if (around?.path && asked === cursor()) show({ symbol: around.symbol?.id ?? around.path, root: around.root });
+    if (!around?.path || isPinned || asked !== cursor()) return;
+    present(around.isNew ? "new" : { symbol: around.symbol?.id ?? around.path, root: around.root });
   });
 
   function pin(pinned: boolean): void {
@@ -164,12 +184,13 @@ export function registerSymbolView(server: Server): vscode.Disposable {
     command("pinSymbol", () => pin(true)),
     command("unpinSymbol", () => pin(false)),
     command("visit", async (root: string, place: Place) => {
-      visited = `${fileUri(root, place.path)} ${place.line - 1}`;
-      await openPlace(root, place, { preserveFocus: true });
+      const location = await locateOne(server, root, place);
+      visited = `${location.uri} ${location.range.start.line}`;
+      await show(location, { preserveFocus: true });
     }),
     symbolCommand(server, "showSymbol", (wanted) => {
       visited = cursor();
-      show(wanted);
+      present(wanted);
       return vscode.commands.executeCommand("dossier.symbol.focus");
     }),
   );

@@ -36,6 +36,8 @@ class Event(Struct, tag=True):
     total: int
     has_ended: bool
     generation: int
+    # Whether no stage has more to do, vectors aside: they may take hours, and no answer is wrong without them.
+    is_settled: bool = False
 
 
 Listener = Callable[[Event], None]

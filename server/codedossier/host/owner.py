@@ -181,6 +181,8 @@ class Owner:
         if stage == "symbols" and not progress.is_running:
             with suppress(Damaged, sqlite3.Error), self._builds.answering.stores.database.read() as db:
                 self._generation = generation(db)
-        event = Event(stage, progress.done, progress.total, not progress.is_running, self._generation)
+        stages = self._builds.answering.pipeline.stages
+        is_settled = not any(each.is_behind for name, each in stages.items() if name != "vectors")
+        event = Event(stage, progress.done, progress.total, not progress.is_running, self._generation, is_settled)
         self._listener(event)
         self._relay.broadcast(event)

@@ -41,13 +41,22 @@ _PUBLIC = {
 # Requests that only an editor's plugin has a use for.
 _FOR_PLUGINS = {
     "menus": "editor.menus",
-    "revision": "risk.revision",
+    "dated_history": "editor.commits",
+    "dated_why": "editor.commits",
+    "commit_diff": "editor.commits",
+    "branches": "editor.commits",
+    "clients": "editor.clients",
+    "risky_functions": "editor.risky",
+    "follow": "editor.following",
     "call_picture": "editor.call_picture",
-    "symbols_like": "editor.navigation",
+    "flow_picture": "editor.flow_picture",
+    "architecture_picture": "editor.architecture_picture",
+    "symbols_like": "editor.names",
 }
 # For the frontends alone.
 _PRIVATE = {
     **_FOR_PLUGINS,
+    "revision": "risk.revision",
     "treemap": "risk.treemap",
     "lenses": "editor.lenses",
     "risk_marks": "editor.lenses",
@@ -55,7 +64,10 @@ _PRIVATE = {
     "named_at": "editor.cursor",
     "symbol_around": "editor.cursor",
     "card": "editor.cursor",
-    "call_hierarchy": "editor.navigation",
+    "saved_lines": "editor.cursor",
+    "links_at": "editor.cursor",
+    "places": "editor.places",
+    "problems": "editor.findings",
     "glossary": "admin.glossary",
     "prepare_export": "admin.export",
     "save_snapshot": "admin.upkeep",

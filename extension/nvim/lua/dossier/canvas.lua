@@ -50,12 +50,4 @@ function M.draw(buffer, rows)
   end
 end
 
---- Opens a place in the current window, and leaves the way back in the jump list.
-function M.jump(root, place)
-  local position = { line = (place.line or 1) - 1, character = 0 }
-  local uri = vim.uri_from_fname(vim.fs.joinpath(place.root or root, place.path))
-  vim.lsp.util.show_document({ uri = uri, range = { start = position, ["end"] = position } }, "utf-8")
-  vim.cmd("normal! ^")
-end
-
 return M

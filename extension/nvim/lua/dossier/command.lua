@@ -10,7 +10,9 @@ local COMPLETION_TIMEOUT_MS = 15000
 ---@return dossier.Subject
 local function subject_at_cursor()
   local around = server.around_cursor()
-  if not around.symbol then
+  if around.isNew then
+    error("this code is new. Save the file, and it is indexed", 0)
+  elseif not around.symbol then
     error("the cursor is not in an indexed symbol", 0)
   end
   return { symbol = around.symbol.id, root = around.root }
@@ -22,6 +24,17 @@ local OWN = {
   end,
   commits = function()
     require("dossier.history").pick(subject_at_cursor())
+  end,
+  ["run-tests"] = function(symbols)
+    local subject = #symbols == 0 and subject_at_cursor() or {}
+    require("dossier.testing").run({ root = subject.root, symbols = subject.symbol and { subject.symbol } or symbols })
+  end,
+  ["test-change"] = function(words)
+    require("dossier.testing").run({ base = words[1] and words[1]:gsub("^base=", "") })
+  end,
+  restart = server.restart,
+  log = function()
+    vim.cmd("tabedit + " .. vim.fn.fnameescape(vim.lsp.log.get_filename()))
   end,
   sidebar = function()
     require("dossier.sidebar").toggle()
@@ -101,7 +114,7 @@ function M.run(given)
   local selection = given.range > 0 and table.concat(vim.fn.getline(given.line1, given.line2), "\n")
   server.run(function()
     if OWN[name] then
-      return OWN[name]()
+      return OWN[name](vim.list_slice(given.fargs, 2))
     end
     local operations = server.ask(server.client(), "operations").operations
     local operation = find(operations, "command", name)
@@ -109,7 +122,12 @@ function M.run(given)
       error(("unknown command %q; choose from %s"):format(name, table.concat(commands(operations), ", ")), 0)
     end
     local arguments, words = read_words(operation, vim.list_slice(given.fargs, 2))
-    table.insert(words, selection or nil)
+    if name == "why" and #words == 0 then
+      local lines = { uri = vim.uri_from_bufnr(0), line = given.line1, endLine = given.line2 }
+      arguments = vim.tbl_extend("keep", arguments, server.ask(server.client(), "savedPlace", lines))
+    else
+      table.insert(words, selection or nil)
+    end
     -- A list has a line for each hit, and the code is a key away.
     if name == "search" or name == "similar" then
       arguments.detail = arguments.detail or "locations"
@@ -136,6 +154,11 @@ local function option_words(operation)
 end
 
 local function candidates(word, name)
+  if word:find("^base=") or name == "test-change" then
+    return vim.tbl_map(function(branch)
+      return (word:match("^base=") or "") .. branch.name
+    end, ask_now("branches").branches)
+  end
   local operations = ask_now("operations").operations
   local operation = find(operations, "command", name)
   if not operation then

@@ -9,20 +9,24 @@ local function show_side(title, side, path)
   canvas.fill(buffer, vim.split(side and side.text or "", "\n", { trimempty = true }))
   vim.api.nvim_win_set_buf(0, buffer)
   -- A path could hold items of the status line's own language.
-  vim.wo[0][0].winbar = canvas.one_line(title .. "  " .. (side and side.path or "")):gsub("%%", "%%%%")
+  vim.wo[0][0].winbar = canvas.one_line(title):gsub("%%", "%%%%") .. "%<"
   vim.keymap.set("n", "q", "<Cmd>tabclose<CR>", { buffer = buffer })
-  vim.cmd.diffthis()
 end
 
 --- Opens the symbol before and after a commit, side by side in a tab page of their own.
 ---@param subject dossier.Subject
 function M.diff(subject, sha)
   server.run(function()
-    local revision = server.ask(server.client(subject.root), "revision", vim.tbl_extend("keep", subject, { sha = sha }))
+    local revision = server.ask(server.client(subject.root), "commitDiff", vim.tbl_extend("keep", subject, { sha = sha }))
     vim.cmd("tab sbuffer " .. canvas.new_buffer(""))
-    show_side("Before " .. sha:sub(1, 8), revision.before, revision.after.path)
-    vim.cmd("rightbelow vsplit")
-    show_side("After " .. sha:sub(1, 8), revision.after, revision.after.path)
+    local before, after = revision.before, revision.after
+    show_side(revision.title, after, after.path)
+    -- Two equal panes would say less than the title does.
+    if not before or before.text ~= after.text then
+      vim.cmd("diffthis | leftabove vsplit")
+      show_side(before and "Before, in " .. before.path or "Before", before, after.path)
+      vim.cmd("diffthis | wincmd p")
+    end
   end)
 end
 
@@ -31,7 +35,7 @@ end
 function M.pick(subject, only_fixes)
   server.run(function()
     local asked = vim.tbl_extend("keep", subject, { limit = 1000 })
-    local history = server.ask(server.client(subject.root), "history", asked)
+    local history = server.ask(server.client(subject.root), "datedHistory", asked)
     local commits = vim.tbl_filter(function(commit)
       return not only_fixes or (commit.isFix and commit.counted)
     end, history.commits)

@@ -24,9 +24,9 @@ local function default_command()
 end
 
 local function lens_commands()
-  local function run(operation)
+  local function list(what)
     return function(command)
-      require("dossier.results").show(operation, command.arguments[1])
+      require("dossier.results").list(what, command.arguments[1])
     end
   end
   local function pick_commit(only_fixes)
@@ -35,9 +35,11 @@ local function lens_commands()
     end
   end
   return {
-    ["dossier.showCallers"] = run("callers"),
-    ["dossier.showTests"] = function(command)
-      require("dossier.results").tests(command.arguments[1])
+    ["dossier.showCallers"] = list("callers"),
+    ["dossier.showClients"] = list("clients"),
+    ["dossier.showTests"] = list("tests"),
+    ["dossier.showFlow"] = function(command)
+      require("dossier.results").show("flow", command.arguments[1])
     end,
     ["dossier.showHistory"] = pick_commit(false),
     ["dossier.showFixes"] = pick_commit(true),
@@ -65,6 +67,19 @@ local function on_progress(_, progress, context)
   require("dossier.sidebar").reload()
 end
 
+local function on_activity(_, activity)
+  require("dossier.sidebar").set_updating(activity.root, activity.isUpdating)
+end
+
+local function on_exit(status, signal)
+  -- Neovim itself ends a server with SIGTERM.
+  if status ~= 0 or (signal ~= 0 and signal ~= vim.uv.constants.SIGTERM) then
+    vim.schedule(function()
+      require("dossier.server").complain(require("dossier.server").STOPPED)
+    end)
+  end
+end
+
 ---@param options? dossier.Options
 function M.setup(options)
   options = options or {}
@@ -88,8 +103,9 @@ function M.setup(options)
     init_options = vim.tbl_extend("error", { plugin = "neovim" }, settings),
     settings = settings,
     commands = lens_commands(),
-    handlers = { ["dossier/progress"] = on_progress },
+    handlers = { ["dossier/progress"] = on_progress, ["dossier/activity"] = on_activity },
     on_attach = on_attach,
+    on_exit = on_exit,
   })
   vim.lsp.enable("dossier")
   require("dossier.signs").setup(options.signs ~= false)

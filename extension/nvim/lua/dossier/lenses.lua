@@ -1,23 +1,34 @@
 --- Dossier's lenses alone. Neovim's own switches would turn on those of every server in the buffer.
 local M = {}
 
---- Neovim 0.11 asks for lenses only when it is told to. Later ones follow the text and the server.
+local function providers()
+  return vim.tbl_get(vim.lsp._capability or {}, "all", "codelens")
+end
+
+--- Neovim 0.11 asks for lenses only when it is told to. 0.12 stops heeding the server once the buffer has been edited,
+--- and draws a row again only when its text has changed.
 ---@param client vim.lsp.Client
 function M.refresh(client, buffer)
   if not vim.lsp.codelens.enable then
     local parameters = { textDocument = vim.lsp.util.make_text_document_params(buffer) }
     client:request("textDocument/codeLens", parameters, vim.lsp.codelens.on_codelens, buffer)
   end
+  local provider = providers() and providers().active[buffer]
+  if provider and provider.client_state[client.id] then
+    provider:request(client.id, function()
+      provider.row_version = {}
+    end)
+  end
 end
 
 --- In 0.12 a client's switch holds only where the buffer's is on too, so the client is attached by hand.
 local function attach(client, buffer, group)
-  local providers = vim.tbl_get(vim.lsp._capability or {}, "all", "codelens")
-  if not providers then
+  if not providers() then
     return vim.lsp.codelens.enable(true, { client_id = client.id })
   end
-  local provider = providers.active[buffer] or providers:new(buffer)
+  local provider = providers().active[buffer] or providers():new(buffer)
   provider:on_attach(client.id)
+  M.refresh(client, buffer)
   vim.api.nvim_create_autocmd("LspDetach", {
     group = group,
     buffer = buffer,

@@ -8,7 +8,7 @@ local RISK_STYLES = { high = "danger", medium = "warning", low = "good" }
 
 ---@class dossier.Node
 ---@field spans string[][]
----@field place? { path: string, line: integer }
+---@field place? dossier.Place
 ---@field sha? string
 ---@field children? dossier.Node[]
 ---@field load? async fun(): dossier.Node[] Gives the children when they are first wanted.
@@ -35,22 +35,32 @@ local function section(title, total, children, is_open)
   return { spans = { { title, "heading" }, { "  " .. total, "faint" } }, children = children, is_open = is_open }
 end
 
---- The certain ones, and the possible ones where there are any.
+--- The certain ones, and after them those that stand apart.
 ---@async
-local function call_sections(subject, direction)
+local function call_sections(subject, direction, is_of_test)
   local found = ask(subject, direction, LIMIT)
   local function node(neighbour)
     local listed = symbol_node(neighbour)
-    listed.place = direction == "callers" and neighbour.sites[1] or neighbour
+    local site = direction == "callers" and neighbour.sites[1]
+    listed.place = site and { path = site.path, line = site.line, uses = found.symbol.id } or neighbour
     function listed.load()
-      local certain, possible = unpack(call_sections({ symbol = neighbour.id, root = subject.root }, direction))
-      local further = vim.list_extend(certain.children, { possible })
+      local sections = call_sections({ symbol = neighbour.id, root = subject.root }, direction, neighbour.isTest)
+      local further = vim.list_extend(sections[1].children, sections, 2)
       return #further > 0 and further or { note("no resolved " .. direction) }
     end
     return listed
   end
   local title = direction:gsub("^.", string.upper)
-  local sections = { section(title, found.total, vim.tbl_map(node, found[direction]), true) }
+  -- Source reaches test code only where that overrides what it calls.
+  local listed, overrides = {}, {}
+  for _, neighbour in ipairs(found[direction]) do
+    local is_override = direction == "callees" and neighbour.isTest and not is_of_test
+    table.insert(is_override and overrides or listed, node(neighbour))
+  end
+  local sections = { section(title, found.total - #overrides, listed, true) }
+  if #overrides > 0 then
+    table.insert(sections, section("Overrides in tests", #overrides, overrides))
+  end
   if found.possibleTotal > 0 then
     table.insert(sections, section("Possible " .. direction, found.possibleTotal, vim.tbl_map(node, found.possible)))
   end
@@ -75,7 +85,7 @@ end
 ---@async
 ---@param subject dossier.Subject
 ---@return dossier.Node[]
-function M.of(subject)
+function M.of(subject, is_test)
   local dossier = ask(subject, "symbol")
   local nodes = { dossier.symbol and symbol_node(dossier.symbol) or { spans = { { dossier.path, "place" } } } }
   local risk = dossier.risk
@@ -85,11 +95,11 @@ function M.of(subject)
   end
   if dossier.symbol and dossier.symbol.kind ~= "section" then
     vim.list_extend(nodes, call_sections(subject, "callers"))
-    vim.list_extend(nodes, call_sections(subject, "callees"))
+    vim.list_extend(nodes, call_sections(subject, "callees", is_test))
     local impact = ask(subject, "impact", LIMIT)
     table.insert(nodes, section("Tests", impact.testsTotal, vim.tbl_map(symbol_node, impact.tests)))
   end
-  local history = ask(subject, "history", LIMIT)
+  local history = ask(subject, "datedHistory", LIMIT)
   vim.list_extend(nodes, history.isKnown and history_sections(history) or {})
   if #dossier.pending > 0 then
     table.insert(nodes, note("Still being indexed: " .. table.concat(dossier.pending, ", ")))

@@ -1,39 +1,22 @@
 --- Shows an operation's answer: in the quickfix list, a picker or a float.
 local canvas = require("dossier.canvas")
+local float = require("dossier.float")
+local places = require("dossier.places")
 local server = require("dossier.server")
 
 local M = {}
 
 -- These are read, not stepped through.
-local IN_A_FLOAT = { status = true, index = true, history = true, symbol = true, overview = true }
-
-local function float(title, root, rows)
-  local buffer = canvas.new_buffer("dossier")
-  canvas.draw(buffer, rows)
-  local widths = vim.tbl_map(vim.fn.strdisplaywidth, vim.api.nvim_buf_get_lines(buffer, 0, -1, false))
-  local width = math.min(math.max(30, vim.fn.max(widths)), vim.o.columns - 6)
-  local height = math.max(math.min(#rows, vim.o.lines - 8), 1)
-  local window = vim.api.nvim_open_win(buffer, true, {
-    relative = "editor",
-    row = (vim.o.lines - height) / 2 - 2,
-    col = (vim.o.columns - width) / 2,
-    width = width,
-    height = height,
-    style = "minimal",
-    border = "rounded",
-    title = " " .. title .. " ",
-  })
-  vim.wo[window].wrap = false
-  vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buffer })
-  vim.keymap.set("n", "<Esc>", "<Cmd>close<CR>", { buffer = buffer })
-  vim.keymap.set("n", "<CR>", function()
-    local row = rows[vim.fn.line(".")]
-    if row.path then
-      vim.cmd.close()
-      canvas.jump(root, row)
-    end
-  end, { buffer = buffer })
-end
+local IN_A_FLOAT = { "status", "index", "history", "symbol", "overview", "flow", "architecture", "why" }
+-- The arguments for the same operation on one of its rows.
+local ONWARD = {
+  architecture = function(row)
+    return row.scope and { scope = row.scope }
+  end,
+  flow = function(row)
+    return row.path and { symbol = ("%s:%d"):format(row.path, row.line) }
+  end,
+}
 
 --- The list has a column of its own for the place.
 local function without_place(row)
@@ -42,13 +25,19 @@ local function without_place(row)
   end, row.spans)
 end
 
+local function with_places(rows)
+  return vim.tbl_filter(function(row)
+    return row.path ~= nil
+  end, rows)
+end
+
+---@async
 local function quickfix_items(root, rows)
-  local items = {}
+  local items, located = {}, vim.iter(places.items(root, with_places(rows)))
   for _, row in ipairs(rows) do
     local text = canvas.text(without_place(row))
     if row.path then
-      local filename = vim.fs.joinpath(row.root or root, row.path)
-      table.insert(items, { filename = filename, lnum = row.line, text = vim.trim((text:gsub("  +", "  "))) })
+      table.insert(items, vim.tbl_extend("error", located:next(), { text = vim.trim((text:gsub("  +", "  "))) }))
     elseif text ~= "" then
       table.insert(items, { text = text })
     end
@@ -56,6 +45,7 @@ local function quickfix_items(root, rows)
   return items
 end
 
+---@async
 local function quickfix(title, root, rows)
   vim.fn.setqflist({}, " ", { title = title, items = quickfix_items(root, rows) })
   vim.cmd("botright copen")
@@ -97,13 +87,27 @@ local function ask_rows(operation, arguments)
   return server.ask(server.client(arguments.root), "rows", { operation = operation, arguments = arguments })
 end
 
-local function select(title, root, places)
+local function select(title, root, rows)
   local function format_item(row)
     return vim.trim(canvas.text(row.spans))
   end
-  vim.ui.select(places, { prompt = title, format_item = format_item }, function(row)
-    return row and canvas.jump(root, row)
+  vim.ui.select(rows, { prompt = title, format_item = format_item }, function(row)
+    return row and places.jump(root, row)
   end)
+end
+
+local function read(operation, title, answer, trail)
+  local function onward(row, so_far)
+    local arguments = ONWARD[operation](row)
+    if arguments then
+      server.run(function()
+        local name = row.name or arguments.scope or arguments.symbol
+        read(operation, name, ask_rows(operation, vim.tbl_extend("keep", arguments, { root = answer.root })), so_far)
+      end)
+    end
+  end
+  local page = { title = title, root = answer.root, rows = answer.rows, onward = ONWARD[operation] and onward }
+  float.show(vim.list_extend(vim.list_slice(trail), { page }))
 end
 
 ---@async
@@ -113,13 +117,11 @@ function M.present(operation, arguments, wants_picker)
   local is_refined = operation == "search" and arguments.refine == nil and not wants_picker
   local answer = ask_rows(operation, is_refined and vim.tbl_extend("force", arguments, { refine = false }) or arguments)
   local title = "Dossier " .. operation:gsub("_", "-")
-  local places = vim.tbl_filter(function(row)
-    return row.path ~= nil
-  end, answer.rows)
-  if wants_picker and #places > 0 then
-    select(title, answer.root, places)
-  elseif IN_A_FLOAT[operation] or #places == 0 then
-    float(title, answer.root, answer.rows)
+  local placed = with_places(answer.rows)
+  if wants_picker and #placed > 0 then
+    select(title, answer.root, placed)
+  elseif vim.list_contains(IN_A_FLOAT, operation) or #placed == 0 then
+    read(operation, title, answer, {})
   else
     quickfix(title, answer.root, answer.rows)
     if is_refined then
@@ -135,17 +137,38 @@ function M.show(operation, arguments)
   end)
 end
 
+--- What a lens counts: the request that lists them, and the rows for each symbol in its answer.
+local COUNTED = {
+  callers = function(found, caller)
+    return vim.tbl_map(function(site)
+      return { path = site.path, line = site.line, uses = found.symbol.id, text = site.text }
+    end, caller.sites)
+  end,
+  clients = function(_, client)
+    return client.requests
+  end,
+  tests = function(_, test)
+    return { test }
+  end,
+}
+
+---@param what "callers" | "clients" | "tests"
 ---@param subject dossier.Subject
-function M.tests(subject)
+function M.list(what, subject)
   server.run(function()
-    local impact = server.ask(server.client(subject.root), "impact", vim.tbl_extend("keep", subject, { limit = 1000 }))
-    local rows = vim.tbl_map(function(test)
-      return { path = test.path, line = test.line, spans = { { test.qualifiedName } } }
-    end, impact.tests)
-    if #rows == 0 then
-      return vim.notify("No test reaches it through resolved calls.")
+    local asked = { symbol = subject.symbol, limit = what ~= "clients" and 1000 or nil }
+    local found, rows = server.ask(server.client(subject.root), what == "tests" and "impact" or what, asked), {}
+    for _, symbol in ipairs(found[what]) do
+      local own = COUNTED[what](found, symbol)
+      for _, place in ipairs(#own > 0 and own or { symbol }) do
+        local spans = { { symbol.qualifiedName }, { "  " .. (place.text or "") } }
+        table.insert(rows, vim.tbl_extend("force", place, { spans = spans }))
+      end
     end
-    quickfix("Dossier tests", impact.root, rows)
+    if #rows == 0 then
+      return vim.notify(table.concat({ ("No %s are known."):format(what), unpack(found.notes) }, " "))
+    end
+    quickfix("Dossier " .. what, found.root, rows)
   end)
 end
 

@@ -3,6 +3,8 @@ local M = {}
 
 local START_TIMEOUT_MS = 30000
 
+M.STOPPED = "the server has stopped. :Dossier restart starts it again, and :Dossier log says why"
+
 ---@class dossier.Subject
 ---@field symbol string
 ---@field root string
@@ -47,6 +49,23 @@ function M.client(root)
   return client
 end
 
+--- Ends the servers, and starts one for each open file again.
+function M.restart()
+  local clients = vim.lsp.get_clients({ name = "dossier" })
+  for _, client in ipairs(clients) do
+    client:stop()
+  end
+  vim.wait(START_TIMEOUT_MS, function()
+    return #vim.lsp.get_clients({ name = "dossier" }) == 0
+  end)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    local root = vim.api.nvim_buf_is_loaded(buffer) and M.root_of(vim.api.nvim_buf_get_name(buffer))
+    if root and vim.bo[buffer].buftype == "" then
+      vim.lsp.buf_attach_client(buffer, M.client(root).id)
+    end
+  end
+end
+
 --- Runs `work` as a coroutine, in which `ask` can wait without blocking the editor. A failure becomes a message.
 ---@param work async fun()
 ---@param on_error? fun(message: string)
@@ -84,7 +103,7 @@ function M.ask(client, name, parameters)
     coroutine.resume(waiting, problem, result)
   end)
   if not is_sent then
-    error("the server has stopped. See :checkhealth dossier", 0)
+    error(M.STOPPED, 0)
   end
   local problem, result = coroutine.yield()
   if problem then
@@ -95,7 +114,7 @@ end
 
 --- The file and the symbol at the cursor. Each is nil where there is none.
 ---@async
----@return { root: string?, path: string?, symbol: table? }
+---@return { root: string?, path: string?, symbol: table?, isNew: boolean? }
 function M.around_cursor()
   local cursor = { uri = vim.uri_from_bufnr(0), line = vim.fn.line(".") }
   return M.ask(M.client(), "symbolAround", cursor)

@@ -1,6 +1,7 @@
 --- A window that follows the cursor with the dossier of the symbol around it.
 local canvas = require("dossier.canvas")
 local outline = require("dossier.outline")
+local places = require("dossier.places")
 local server = require("dossier.server")
 
 local M = {}
@@ -11,6 +12,10 @@ local CURSOR_PAUSE_MS = 150
 local timer = assert(vim.uv.new_timer())
 local buffer ---@type integer?
 local subject ---@type dossier.Subject?
+--- The definitions around the subject, by which the server knows it again under a new name.
+local neighbours = {} ---@type string[]
+local is_pinned = false
+local updating = {} ---@type table<string, boolean>
 local nodes = {} ---@type dossier.Node[]
 local node_by_line = {} ---@type dossier.Node[]
 --- What the user has opened or closed, by a node's key. It outlives the nodes, which every reload replaces.
@@ -18,6 +23,13 @@ local toggled = {} ---@type table<string, boolean>
 
 local function window()
   return buffer and vim.api.nvim_buf_is_valid(buffer) and vim.fn.win_findbuf(buffer)[1]
+end
+
+local function show_state()
+  if window() then
+    local is_updating = subject and updating[subject.root]
+    vim.wo[window()][0].winbar = " Dossier" .. (is_pinned and " · pinned" or "") .. (is_updating and " · updating…" or "")
+  end
 end
 
 local function draw()
@@ -39,7 +51,7 @@ local function draw()
 end
 
 local function say(text)
-  nodes = { { spans = { { text, "faint" } } } }
+  nodes = { { spans = { { text:match("[^\n]*"), "faint" } } } }
   draw()
 end
 
@@ -63,24 +75,36 @@ function M.reload()
     return
   end
   server.run(function()
-    local found = outline.of(wanted)
+    local now = server.ask(server.client(wanted.root), "follow", { symbol = wanted.symbol, neighbours = neighbours })
+    if subject ~= wanted then
+      return
+    elseif not now.symbol then
+      show_state()
+      return say(wanted.symbol:gsub("^.-::", "") .. " is gone.")
+    end
+    wanted.symbol, neighbours = now.symbol, now.neighbours
+    local found = outline.of(wanted, now.isTest)
     if subject == wanted then
       nodes = found
       expand(nodes, "")
       draw()
+      show_state()
     end
   end, say)
 end
 
 local function look_at_cursor()
-  if not (window() and server.attached(0)) then
+  if is_pinned or not (window() and server.attached(0)) then
     return
   end
   server.run(function()
     local around = server.around_cursor()
     local wanted = around.path and { symbol = around.symbol and around.symbol.id or around.path, root = around.root }
-    if wanted and not vim.deep_equal(wanted, subject) then
-      subject, toggled = wanted, {}
+    if around.isNew then
+      subject = nil
+      say("New code. Save the file, and it is indexed.")
+    elseif wanted and not vim.deep_equal(wanted, subject) then
+      subject, neighbours, toggled = wanted, {}, {}
       M.reload()
     end
   end, say)
@@ -88,6 +112,22 @@ end
 
 function M.follow()
   timer:start(CURSOR_PAUSE_MS, 0, vim.schedule_wrap(look_at_cursor))
+end
+
+--- It reads as updating until it has been drawn again.
+function M.set_updating(root, is_updating)
+  updating[root] = is_updating
+  if is_updating then
+    show_state()
+  else
+    M.reload()
+    M.follow()
+  end
+end
+
+local function toggle_pin()
+  is_pinned = not is_pinned
+  show_state()
 end
 
 local function toggle_node()
@@ -109,7 +149,7 @@ local function open_node()
     if vim.api.nvim_get_current_buf() == buffer then
       vim.cmd("leftabove vnew")
     end
-    canvas.jump(subject.root, node.place)
+    places.jump(subject.root, node.place)
   else
     toggle_node()
   end
@@ -119,17 +159,19 @@ function M.toggle()
   if window() then
     return vim.api.nvim_buf_delete(buffer, {})
   end
-  buffer, subject = canvas.new_buffer("dossier"), nil
+  buffer, subject, is_pinned = canvas.new_buffer("dossier"), nil, false
   local opened = vim.api.nvim_open_win(buffer, false, { split = "right", win = -1, width = WIDTH, style = "minimal" })
-  local options = { wrap = false, winfixwidth = true, winfixbuf = true, cursorline = true, statusline = " Dossier" }
+  local options = { wrap = false, winfixwidth = true, winfixbuf = true, cursorline = true, statusline = " " }
   for name, value in pairs(options) do
     vim.wo[opened][0][name] = value
   end
   vim.keymap.set("n", "<CR>", open_node, { buffer = buffer, desc = "Open the code or the commit" })
   vim.keymap.set("n", "<Tab>", toggle_node, { buffer = buffer, desc = "Expand or collapse" })
+  vim.keymap.set("n", "p", toggle_pin, { buffer = buffer, desc = "Stop following the cursor, or go on" })
   vim.keymap.set("n", "q", M.toggle, { buffer = buffer, desc = "Close the sidebar" })
   local group = vim.api.nvim_create_augroup("dossier.sidebar", {})
   vim.api.nvim_create_autocmd({ "CursorMoved", "BufEnter" }, { group = group, callback = M.follow })
+  show_state()
   say("Put the cursor in a function.")
   look_at_cursor()
 end

@@ -1,4 +1,4 @@
-"""Lenses and risk hints, kept up to date as the text, the index and the settings change."""
+"""Lenses and diagnostics, kept up to date as the text, the index and the settings change."""
 
 import asyncio
 import time
@@ -9,12 +9,14 @@ from lsprotocol import types
 
 from codedossier.frontends.lsp.buffers import ask_about, to_range
 from codedossier.frontends.lsp.connection import DossierServer
+from codedossier.frontends.lsp.diagnostics import Diagnostics
 from codedossier.host.messages import Event
-from codedossier.operations.answers.text import printable
-from codedossier.operations.editor.lenses import Lens, Lenses, LensPart, RiskMarks
+from codedossier.operations.editor.lenses import Lens, Lenses, LensPart
 
 # The client runs these, each with one argument: `{symbol, root}`.
 COMMANDS: dict[LensPart, str] = {
+    "route": "dossier.showFlow",
+    "clients": "dossier.showClients",
     "risk": "dossier.showSymbol",
     "commits": "dossier.showHistory",
     "fixes": "dossier.showFixes",
@@ -39,11 +41,9 @@ def _code_lenses(server: DossierServer, root: str, lens: Lens) -> Iterator[types
 
 
 class _Redrawing:
-    def __init__(self, server: DossierServer) -> None:
-        self._server = server
+    def __init__(self, server: DossierServer, diagnostics: Diagnostics) -> None:
+        self._server, self._diagnostics = server, diagnostics
         self._lens_timer: asyncio.TimerHandle | None = None
-        self._hint_tasks: dict[str, asyncio.Task[None]] = {}
-        self._hinted: set[str] = set()
         self._drawn_at = 0.0
 
     def after_event(self, _: Path, event: Event) -> None:
@@ -61,47 +61,15 @@ class _Redrawing:
             refresh = self._server.workspace_code_lens_refresh
             self._lens_timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, refresh, None)
         for document in self._server.workspace.text_documents.values():
-            self.hints(document.uri)
-
-    def hints(self, uri: str) -> None:
-        if self._server.settings.risk_diagnostics:
-            self._cancel(uri)
-            self._hint_tasks[uri] = asyncio.create_task(self._publish_hints(uri))
-        else:
-            self.clear_hints(uri)
-
-    def clear_hints(self, uri: str) -> None:
-        self._cancel(uri)
-        self._publish(uri, [])
-
-    def _cancel(self, uri: str) -> None:
-        if task := self._hint_tasks.pop(uri, None):
-            task.cancel()
-
-    async def _publish_hints(self, uri: str) -> None:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        marks = RiskMarks.model_validate((await ask_about(self._server, "risk_marks", uri)).result).marks
-        hints = [
-            types.Diagnostic(
-                range=to_range(self._server, mark.range),
-                message=printable(" ".join([f"{mark.level.capitalize()} risk.", *mark.reasons])),
-                severity=types.DiagnosticSeverity.Hint,
-                source="dossier",
-            )
-            for mark in marks
-        ]
-        self._publish(uri, hints)
-
-    def _publish(self, uri: str, hints: list[types.Diagnostic]) -> None:
-        if hints or uri in self._hinted:
-            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri=uri, diagnostics=hints))
-        self._hinted = self._hinted | {uri} if hints else self._hinted - {uri}
+            self._diagnostics.hints(document.uri)
 
 
 def register_annotations(server: DossierServer) -> None:
-    redrawing = _Redrawing(server)
-    server.event_listeners.append(redrawing.after_event)
-    server.settings_listeners.append(redrawing.everything)
+    diagnostics = Diagnostics(server)
+    redrawing = _Redrawing(server, diagnostics)
+    server.event_listeners += [redrawing.after_event, diagnostics.after_event]
+    server.settings_listeners += [redrawing.everything, diagnostics.review_all]
+    server.folder_listeners.append(diagnostics.review_all)
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def code_lens(parameters: types.CodeLensParams) -> list[types.CodeLens]:
@@ -110,14 +78,5 @@ def register_annotations(server: DossierServer) -> None:
         root, result = await ask_about(server, "lenses", parameters.text_document.uri, parts=server.settings.lenses)
         return [each for lens in Lenses.model_validate(result).lenses for each in _code_lenses(server, root, lens)]
 
-    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
-    def opened(parameters: types.DidOpenTextDocumentParams) -> None:
-        redrawing.hints(parameters.text_document.uri)
-
-    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-    def changed(parameters: types.DidChangeTextDocumentParams) -> None:
-        redrawing.hints(parameters.text_document.uri)
-
-    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
-    def closed(parameters: types.DidCloseTextDocumentParams) -> None:
-        redrawing.clear_hints(parameters.text_document.uri)
+    for change in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
+        server.feature(change)(lambda parameters: diagnostics.after_edit(parameters.text_document.uri))

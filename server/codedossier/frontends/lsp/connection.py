@@ -63,6 +63,7 @@ class DossierServer(LanguageServer):
         # Called on the event loop.
         self.event_listeners: list[Callable[[Path, Event], None]] = []
         self.settings_listeners: list[Callable[[], None]] = []
+        self.folder_listeners: list[Callable[[], None]] = []
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """The client has the error in its response. pygls would also pop it up."""
@@ -86,6 +87,10 @@ class DossierServer(LanguageServer):
 
     def uri_of(self, file: Path) -> str:
         return self.spelled(file).as_uri()
+
+    def own_spelling(self, uri: str) -> str:
+        """Editors escape a URI each in their own way."""
+        return self.uri_of(file.resolve()) if (file := local_path(uri)) else uri
 
     async def open_root(self, root: Path) -> None:
         if root in self.roots:

@@ -15,11 +15,13 @@ Plugin = Literal["vscode", "neovim"]
 
 
 class EditorSettings(Table):
-    lenses: tuple[LensPart, ...] = ("commits", "fixes", "callers")
+    lenses: tuple[LensPart, ...] = ("route", "clients", "commits", "fixes", "callers")
     hover: bool = True
     call_hierarchy: bool = True
     workspace_symbols: bool = True
+    definitions: bool = True
     risk_diagnostics: bool = True
+    review_diagnostics: bool = True
 
 
 def read_plugin(options: object) -> Plugin | None:

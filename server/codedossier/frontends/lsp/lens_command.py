@@ -1,24 +1,24 @@
 """What a lens does in an editor that has no plugin: it lists the callers, and goes to the one that is picked."""
 
-from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 
 from codedossier.frontends.lsp.connection import DossierServer, as_response_error
+from codedossier.frontends.lsp.places import locations, place_of
 from codedossier.frontends.lsp.requests import answer_operation
 from codedossier.model import DossierError
 from codedossier.operations.answers.text import printable
+from codedossier.operations.editor.places import Place
 from codedossier.wording import counted
 
 # An editor may draw each as a button.
 _CALLERS_OFFERED = 20
 
 
-async def _go_to(server: DossierServer, file: Path, line: int) -> None:
-    start = types.Position(line=line - 1, character=0)
-    place = types.ShowDocumentParams(server.uri_of(file), take_focus=True, selection=types.Range(start, start))
-    await server.window_show_document_async(place)
+async def _go_to(server: DossierServer, root: str, place: Place) -> None:
+    (found,) = await locations(server, root, [place])
+    await server.window_show_document_async(types.ShowDocumentParams(found.uri, take_focus=True, selection=found.range))
 
 
 async def _show_callers(server: DossierServer, subject: dict[str, Any]) -> None:
@@ -37,7 +37,7 @@ async def _show_callers(server: DossierServer, subject: dict[str, Any]) -> None:
         types.MessageType.Info, heading, list(map(types.MessageActionItem, calls))
     )
     if (picked := await server.window_show_message_request_async(question)) and (site := calls.get(picked.title)):
-        await _go_to(server, Path(found["root"], site["path"]), site["line"])
+        await _go_to(server, found["root"], place_of(site | {"uses": found["symbol"]["id"]}))
 
 
 def register_lens_command(server: DossierServer, name: str) -> None:

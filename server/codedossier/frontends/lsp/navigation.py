@@ -1,19 +1,22 @@
-"""The standard call hierarchy and workspace symbols. A language's own server may have them, so each has a setting."""
+"""The standard call hierarchy, workspace symbols and definitions. A language's own server has them too, often."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsprotocol import types
 
-from codedossier.frontends.lsp.buffers import ask_about, locate_document, to_range
+from codedossier.frontends.lsp.buffers import ask_about, locate_document
 from codedossier.frontends.lsp.connection import DossierServer, as_response_error
+from codedossier.frontends.lsp.folders import Json
+from codedossier.frontends.lsp.links import definition
+from codedossier.frontends.lsp.places import locations, place_of
 from codedossier.frontends.lsp.requests import answer_operation
 from codedossier.graph.walk import Direction
 from codedossier.model import DossierError, Kind
-from codedossier.operations.editor.cursor import Named
-from codedossier.operations.editor.navigation import Calls, Located
+from codedossier.operations.editor.places import Place
 
+_MAX_CALLS = 1000
 _KINDS: dict[Kind, types.SymbolKind] = {
     "method": types.SymbolKind.Method,
     "class": types.SymbolKind.Class,
@@ -23,18 +26,24 @@ _KINDS: dict[Kind, types.SymbolKind] = {
 }
 
 
-def _item(server: DossierServer, root: Path, symbol: Located) -> types.CallHierarchyItem:
-    name = to_range(server, symbol.range)
-    start, end = (types.Position(line=line, character=0) for line in (symbol.start_line - 1, symbol.end_line))
-    return types.CallHierarchyItem(
-        name=symbol.qualified_name,
-        kind=_KINDS.get(symbol.kind, types.SymbolKind.Function),
-        detail=symbol.path,
-        uri=server.uri_of(root / symbol.path),
-        range=types.Range(start=start, end=end),
-        selection_range=name,
-        data=symbol.id,
-    )
+async def _items(server: DossierServer, root: str, symbols: Sequence[Json]) -> list[types.CallHierarchyItem]:
+    """A symbol has a root of its own where several folders are open."""
+    places = [place_of(each | {"path": str(Path(each.get("root", root), each["path"]))}) for each in symbols]
+    items = []
+    for symbol, found in zip(symbols, await locations(server, root, places), strict=True):
+        line = found.range.start.line - symbol["line"]
+        first, end = (types.Position(max(line + each, 0), 0) for each in (symbol["startLine"], symbol["endLine"] + 1))
+        item = types.CallHierarchyItem(
+            name=symbol["qualifiedName"],
+            kind=_KINDS.get(symbol["kind"], types.SymbolKind.Function),
+            detail=symbol["path"],
+            uri=found.uri,
+            range=types.Range(first, end),
+            selection_range=found.range,
+            data=symbol["id"],
+        )
+        items.append(item)
+    return items
 
 
 async def _prepare(
@@ -43,8 +52,7 @@ async def _prepare(
     if not server.settings.call_hierarchy:
         return None
     root, result = await ask_about(server, "named_at", parameters.text_document.uri, parameters.position)
-    symbol = Named.model_validate(result).symbol
-    return [_item(server, Path(root), symbol)] if symbol else None
+    return await _items(server, root, [result["symbol"]]) if result.get("symbol") else None
 
 
 async def _calls(
@@ -53,15 +61,21 @@ async def _calls(
     if not (found := locate_document(server, item.uri)):
         return []
     workspace, path = found
-    symbol = item.data or f"{path}:{item.selection_range.start.line + 1}"
+    root, symbol = str(workspace.root), item.data or f"{path}:{item.selection_range.start.line + 1}"
     try:
-        result = await server.ask(workspace, "call_hierarchy", {"symbol": symbol, "direction": direction})
+        result = await server.ask(workspace, direction, {"symbol": symbol, "limit": _MAX_CALLS})
+        neighbours = result[direction]
+        places = [
+            Place(
+                path=site["path"], line=site["line"], uses=(result["symbol"] if direction == "callers" else each)["id"]
+            )
+            for each in neighbours
+            for site in each["sites"]
+        ]
+        sites, items = iter(await locations(server, root, places)), await _items(server, root, neighbours)
     except DossierError as error:
         raise as_response_error(error) from None
-    return [
-        (_item(server, workspace.root, call.neighbour), [to_range(server, site) for site in call.sites])
-        for call in Calls.model_validate(result).calls
-    ]
+    return [(item, [next(sites).range for _ in each["sites"]]) for item, each in zip(items, neighbours, strict=True)]
 
 
 async def _incoming(
@@ -83,13 +97,10 @@ async def _symbols(server: DossierServer, parameters: types.WorkspaceSymbolParam
         return []
     try:
         found = await answer_operation(server, "symbols_like", {"name": parameters.query})
+        items = await _items(server, found["root"], found["symbols"])
     except DossierError:
         # The editor asks at every key, and would show the error each time.
         return []
-    roots = (Path(symbol.get("root", found["root"])) for symbol in found["symbols"])
-    items = (
-        _item(server, root, Located.model_validate(each)) for root, each in zip(roots, found["symbols"], strict=True)
-    )
     return [
         types.SymbolInformation(
             name=item.name, kind=item.kind, location=types.Location(uri=item.uri, range=item.selection_range)
@@ -145,7 +156,14 @@ class Navigation:
         client, settings = self._server.client_capabilities, self._server.settings
         hierarchy = client.text_document.call_hierarchy if client.text_document else None
         symbols = client.workspace.symbol if client.workspace else None
+        definitions = client.text_document.definition if client.text_document else None
         return [
+            _Feature(
+                {types.TEXT_DOCUMENT_DEFINITION: definition},
+                {"documentSelector": [{"scheme": "file"}]},
+                settings.definitions,
+                bool(definitions and definitions.dynamic_registration),
+            ),
             _Feature(
                 {
                     types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: _prepare,

@@ -1,8 +1,6 @@
 """Requests for the editors' plugins that are more than one operation's result."""
 
-import re
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -10,21 +8,21 @@ from lsprotocol import types
 from codedossier.frontends.lsp.buffers import ask_about, locate_document
 from codedossier.frontends.lsp.connection import DossierServer
 from codedossier.frontends.lsp.hover import card_markdown
+from codedossier.frontends.lsp.places import locations
 from codedossier.frontends.lsp.requests import (
-    Question,
-    answer_for_reading,
     answer_operation,
     parse_parameters,
     register_request,
 )
+from codedossier.frontends.lsp.rows import rows
+from codedossier.frontends.lsp.search_documents import search_document
 from codedossier.frontends.parameters import command_name, is_positional, parameter_schemas
 from codedossier.frontends.treemap import treemap_page
-from codedossier.operations.answers.text import Code, Row, Span, plain_lines
-from codedossier.operations.catalog import find_operation, public_operations
+from codedossier.model import DossierError
+from codedossier.operations.catalog import public_operations
 from codedossier.operations.editor.cursor import Card
+from codedossier.operations.editor.places import Place
 from codedossier.settings import Table
-
-_PLACE = re.compile(r"(.+):(\d+)")
 
 
 class _Document(Table):
@@ -36,13 +34,39 @@ class _Cursor(_Document):
     line: int
 
 
+class _Selection(_Cursor):
+    end_line: int
+
+
+class _Places(Table):
+    root: str
+    places: list[Place]
+
+
 async def _symbol_around(server: DossierServer, parameters: object) -> dict[str, Any]:
     """`path` is null for a buffer that is not indexed."""
     cursor = parse_parameters(_Cursor, parameters)
     position = types.Position(line=max(cursor.line - 1, 0), character=0)
     root, result = await ask_about(server, "symbol_around", cursor.uri, position)
     found = locate_document(server, cursor.uri) if result.get("isIndexed") else None
-    return {"root": root, "path": found[1] if found else None, "symbol": result.get("symbol")}
+    around = {name: result.get(name) for name in ("symbol", "isNew")}
+    return {"root": root, "path": found[1] if found else None, **around}
+
+
+async def _saved_place(server: DossierServer, parameters: object) -> dict[str, Any]:
+    """Lines of a buffer as the `path:first-last` that operations take."""
+    asked = parse_parameters(_Selection, parameters)
+    root, result = await ask_about(server, "saved_lines", asked.uri, first=asked.line, last=asked.end_line)
+    if not result.get("isIndexed") or not (found := locate_document(server, asked.uri)):
+        raise DossierError("this file is not indexed")
+    if not (lines := result["lines"]):
+        raise DossierError("this is new code, which no commit has written yet")
+    return {"root": root, "place": f"{found[1]}:{lines[0]}-{lines[1]}"}
+
+
+async def _locations(server: DossierServer, parameters: object) -> dict[str, Any]:
+    asked = parse_parameters(_Places, parameters)
+    return {"locations": await locations(server, asked.root, asked.places)}
 
 
 async def _risk_marks(server: DossierServer, parameters: object) -> dict[str, Any]:
@@ -52,37 +76,12 @@ async def _risk_marks(server: DossierServer, parameters: object) -> dict[str, An
 
 async def _card(server: DossierServer, parameters: object) -> dict[str, Any]:
     result = await answer_operation(server, "card", parameters)
-    return {"markdown": card_markdown(Card.model_validate(result), result["root"], server)}
+    return {"markdown": await card_markdown(Card.model_validate(result), result["root"], server)}
 
 
 async def _treemap_page(server: DossierServer, parameters: object) -> dict[str, Any]:
     result = await answer_operation(server, "treemap", parameters)
     return {"root": result.pop("root"), "html": treemap_page(result)}
-
-
-def _as_rows(server: DossierServer, block: Row | Code) -> list[dict[str, Any]]:
-    if isinstance(block, Code):
-        return [{"spans": [Span(line)]} for line in plain_lines([block])]
-    places = (_PLACE.fullmatch(span.text) for span in block.spans if span.style == "place")
-    if not (place := next(filter(None, places), None)):
-        return [{"spans": block.spans}]
-    if not (found := Path(place[1]).is_absolute() and server.locate(Path(place[1]))):
-        return [{"spans": block.spans, "path": place[1], "line": int(place[2])}]
-    root, path = found[0].root, found[1]
-    shortened = Span(f"{root.name}/{path}:{place[2]}", "place")
-    spans = [shortened if span.text == place[0] else span for span in block.spans]
-    return [{"spans": spans, "root": str(root), "path": path, "line": int(place[2])}]
-
-
-async def _rows(server: DossierServer, parameters: object) -> dict[str, Any]:
-    """Any operation's text, as rows of `[text, style]` spans.
-
-    A row that names a place has its `path` and `line`, and its own `root` where several folders were asked.
-    """
-    asked = parse_parameters(Question, parameters)
-    result = await answer_for_reading(server, asked)
-    rows = [row for block in find_operation(asked.operation).text(result) for row in _as_rows(server, block)]
-    return {"root": result["root"], "rows": rows}
 
 
 async def _operations(server: DossierServer, parameters: object) -> dict[str, Any]:
@@ -103,5 +102,15 @@ async def _operations(server: DossierServer, parameters: object) -> dict[str, An
 
 
 def register_plugin_requests(server: DossierServer) -> None:
-    for answer in (_symbol_around, _risk_marks, _card, _treemap_page, _rows, _operations):
+    for answer in (
+        _symbol_around,
+        _locations,
+        search_document,
+        _risk_marks,
+        _card,
+        _treemap_page,
+        rows,
+        _saved_place,
+        _operations,
+    ):
         register_request(server, answer.__name__.removeprefix("_"), partial(answer, server))

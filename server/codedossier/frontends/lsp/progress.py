@@ -31,9 +31,12 @@ class ProgressReporter:
         self._jobs: dict[tuple[Path, StageName], _Job] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._told_at = 0.0
+        self._updating: set[Path] = set()
+        self._generations: dict[Path, int] = {}
 
     def update(self, root: Path, event: Event) -> None:
         if self._server.plugin:
+            self._tell_activity(root, event)
             self._tell_plugin(root, event)
         window = self._server.client_capabilities.window
         # VS Code's extension has a status bar item of its own.
@@ -48,6 +51,17 @@ class ProgressReporter:
             task.add_done_callback(self._tasks.discard)
         if event.has_ended:
             self._jobs.pop((root, event.stage), None)
+
+    def _tell_activity(self, root: Path, event: Event) -> None:
+        """An update lasts through the pauses between its stages. A look that finds no change is none."""
+        has_work = (event.total and event.stage != "vectors") or self._generations.get(root) != event.generation
+        self._generations[root] = event.generation
+        # One stage's ending may be heard after that of the stage which followed it, so no ending of theirs starts one.
+        starts = has_work and (not event.has_ended or event.stage == "symbols")
+        is_updating = not event.is_settled and bool(starts or root in self._updating)
+        if is_updating != (root in self._updating):
+            self._updating ^= {root}
+            self._server.protocol.notify("dossier/activity", {"root": str(root), "isUpdating": is_updating})
 
     def _tell_plugin(self, root: Path, event: Event) -> None:
         if event.has_ended or (event.total and time.monotonic() - self._told_at > _SECONDS_BETWEEN_REPORTS):

@@ -62,9 +62,10 @@ def _public_operation(name: str) -> Operation:
     return find_operation(name)
 
 
-async def answer_for_reading(server: DossierServer, asked: Question) -> Json:
+async def answer_for_reading(server: DossierServer, asked: Question, stand_in: str | None = None) -> Json:
     """The result, made ready for its text, which has no place for a Symbol's `root`."""
-    result = await answer_operation(server, _public_operation(asked.operation).name, asked.arguments, asked.active_root)
+    operation = stand_in or _public_operation(asked.operation).name
+    result = await answer_operation(server, operation, asked.arguments, asked.active_root)
     if len(server.roots) > 1 and asked.arguments.get("root") is None:
         if asked.operation in _MERGED:
             return with_whole_paths(result)

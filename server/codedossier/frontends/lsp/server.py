@@ -53,6 +53,8 @@ def _register_lifecycle(server: DossierServer) -> None:
         wanted = _wanted_roots(server)
         closing = [server.roots.pop(root) for root in list(server.roots) if root not in wanted]
         await asyncio.gather(*map(server.open_root, wanted), *(asyncio.to_thread(old.close) for old in closing))
+        for listener in server.folder_listeners:
+            listener()
 
     @server.feature(types.INITIALIZE)
     def initialize(parameters: types.InitializeParams) -> None:

@@ -5,15 +5,13 @@ from itertools import pairwise
 from pydantic import Field
 
 from codedossier.graph.walk import Direction, Reach, with_members
-from codedossier.model import CALLABLE_KINDS, text_key
-from codedossier.operations.answers.assessment import assess_symbols
-from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.model import text_key
+from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import most_central
-from codedossier.operations.answers.parts import Symbol, SymbolReference
+from codedossier.operations.answers.parts import SymbolReference
 from codedossier.operations.calls.trace_path import Trace, TraceParameters, trace_path
-from codedossier.operations.editor.lenses import RISK_SIGNS
-from codedossier.ranking.risk import RiskLevel
+from codedossier.operations.editor.picture import Arrow, Picture, legend_of, symbol_boxes
 from codedossier.store.graph import CALLING, USING
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.wording import counted
@@ -26,26 +24,6 @@ _MAX_TESTS = 3
 class PictureParameters(Parameters):
     symbol: SymbolReference
     target: SymbolReference | None = Field(None, description="Draw the paths to this, not the neighbourhood.")
-
-
-class Box(Symbol):
-    # What the picture was asked about.
-    is_subject: bool
-    is_test: bool
-    level: RiskLevel = "unknown"
-    sign: str = ""
-    reasons: list[str] = []
-
-
-class Arrow(Part):
-    caller: str
-    callee: str
-
-
-class CallPicture(Answer):
-    title: str
-    boxes: list[Box]
-    arrows: list[Arrow]
 
 
 Calls = set[tuple[int, int]]
@@ -62,6 +40,9 @@ def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: l
     reach, drawn, calls = Reach.starting_at(context.db, own, direction), {symbol.key}, Calls()
     for room in _ROOM:
         steps = reach.advance(USING if direction == "callers" else CALLING)
+        if direction == "callees" and not symbol.is_test and (overrides := _tests_among(context, reach.frontier)):
+            reach.frontier -= overrides
+            notes.append(f"Not drawn: {counted(len(overrides), 'override')} in tests at distance {reach.depth}.")
         found = len(reach.frontier)
         reach.frontier = _most_telling(context, reach.frontier, room, symbol.is_test or reach.depth == 1)
         drawn |= reach.frontier
@@ -73,19 +54,26 @@ def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: l
     return calls
 
 
-def _picture(context: Context, title: str, subjects: set[int], calls: Calls, notes: list[str]) -> CallPicture:
+def _tests_among(context: Context, keys: set[int]) -> set[int]:
+    table = context.index.symbol_table
+    rows = table.find(keys)
+    return set(table.keys[rows[table.is_test[rows]]].tolist())
+
+
+def _picture(context: Context, title: str, name: str, subjects: set[int], calls: Calls, notes: list[str]) -> Picture:
     symbols = symbols_by_key(context.db, subjects.union(*calls))
-    boxes = {key: Box.of(each, is_subject=key in subjects, is_test=each.is_test) for key, each in symbols.items()}
-    for risk in assess_symbols(context, [each for each in symbols.values() if each.kind in CALLABLE_KINDS]):
-        box = boxes[text_key(risk.id)]
-        box.level, box.sign, box.reasons = risk.level, RISK_SIGNS.get(risk.level, ""), risk.reasons
+    boxes = symbol_boxes(context, list(symbols.values()))
+    is_of_tests = any(symbols[key].is_test for key in subjects & symbols.keys())
+    for key, symbol in symbols.items():
+        boxes[symbol.id].marks += ["subject"] if key in subjects else []
+        boxes[symbol.id].frame = "Tests" if symbol.is_test and not is_of_tests else None
     # The graph may lag the symbols by an edit.
-    pairs = sorted((boxes[caller].id, boxes[callee].id) for caller, callee in calls if {caller, callee} <= boxes.keys())
-    arrows = [Arrow(caller=caller, callee=callee) for caller, callee in pairs]
-    return CallPicture(title=title, boxes=list(boxes.values()), arrows=arrows, notes=notes)
+    pairs = sorted((symbols[one].id, symbols[other].id) for one, other in calls if {one, other} <= symbols.keys())
+    arrows, legend = [Arrow(source=one, target=other) for one, other in pairs], legend_of(boxes.values(), [])
+    return Picture(title=title, name=name, boxes=list(boxes.values()), arrows=arrows, legend=legend, notes=notes)
 
 
-def _paths(context: Context, source: str, target: str) -> CallPicture:
+def _paths(context: Context, source: str, target: str) -> Picture:
     trace = trace_path.run(context, TraceParameters.model_validate({"source": source, "target": target}))
     assert isinstance(trace, Trace)
     calls = {pair for path in trace.paths for pair in pairwise(text_key(step.id) for step in path.steps)}
@@ -97,11 +85,11 @@ def _paths(context: Context, source: str, target: str) -> CallPicture:
     title = f"{count} from {trace.source.qualified_name} to {trace.target.qualified_name}"
     ends = {text_key(end.id) for path in trace.paths for end in (path.steps[0], path.steps[-1])}
     ends = ends or {text_key(trace.source.id), text_key(trace.target.id)}
-    return _picture(context, title, ends, calls, [*trace.notes, *bridges])
+    return _picture(context, title, f"{trace.source.name} → {trace.target.name}", ends, calls, [*trace.notes, *bridges])
 
 
 @operation(needs=["graph"], uses=["history", "signals"], render=None, is_tool=False)
-def call_picture(context: Context, asked: PictureParameters) -> CallPicture:
+def call_picture(context: Context, asked: PictureParameters) -> Picture:
     """The calls around a symbol, two steps each way, or the paths from it to another."""
     if asked.target:
         return _paths(context, asked.symbol, asked.target)
@@ -109,4 +97,4 @@ def call_picture(context: Context, asked: PictureParameters) -> CallPicture:
     calls = _side(context, symbol, "callers", notes) | _side(context, symbol, "callees", notes)
     if not calls:
         notes.append("No resolved call leads to it or from it.")
-    return _picture(context, f"Calls around {symbol.qualified_name}", {symbol.key}, calls, notes)
+    return _picture(context, f"Calls around {symbol.qualified_name}", symbol.name, {symbol.key}, calls, notes)

@@ -10,13 +10,14 @@ from codedossier.operations.answers.declaration import Answer, Context, Paramete
 from codedossier.operations.answers.lookup import find_symbol
 from codedossier.operations.answers.measures import symbols_at
 from codedossier.operations.answers.parts import Symbol, SymbolReference
-from codedossier.operations.editor.navigation import Located, locate
+from codedossier.operations.editor.commits import date_as_authors_did
+from codedossier.operations.editor.link_ends import WrittenLink, links_written_at
 from codedossier.operations.editor.unsaved import Buffer, BufferParameters, NameRange, open_buffer
 from codedossier.operations.find.symbol import Dossier, symbol_dossier
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, SECONDS_PER_DAY
 from codedossier.store.graph import USING, sites_in_file
 from codedossier.store.history.reading import symbol_histories
-from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_by_key
+from codedossier.store.symbols import StoredSymbol, symbols_by_key
 from codedossier.syntax.source import whole_words
 
 _ACTIVITY_SPANS = 16
@@ -51,15 +52,34 @@ class Card(Answer):
 class Hover(Answer):
     range: NameRange | None = None
     card: Card | None = None
+    # In the place of a card.
+    links: list[WrittenLink] = []
+
+
+class LinksAt(Answer):
+    links: list[WrittenLink] = []
 
 
 class Named(Answer):
-    symbol: Located | None = None
+    symbol: Symbol | None = None
 
 
 class Around(Answer):
     is_indexed: bool = False
     symbol: Symbol | None = None
+    # The line is part of code that has not been saved.
+    is_new: bool = False
+
+
+class SelectionParameters(BufferParameters):
+    first: int
+    last: int
+
+
+class SavedLines(Answer):
+    is_indexed: bool = False
+    # The first and the last. None if all were typed.
+    lines: tuple[int, int] | None = None
 
 
 def _names_on_line(context: Context, buffer: Buffer, line: int) -> list[tuple[NameRange, StoredSymbol]]:
@@ -83,10 +103,9 @@ def _names_on_line(context: Context, buffer: Buffer, line: int) -> list[tuple[Na
     return named
 
 
-def _name_at(context: Context, asked: CursorParameters) -> tuple[NameRange, StoredSymbol] | None:
-    buffer = open_buffer(context, asked)
+def _name_at(context: Context, buffer: Buffer | None, asked: CursorParameters) -> tuple[NameRange, StoredSymbol] | None:
     named = _names_on_line(context, buffer, asked.line) if buffer else []
-    return next((each for each in named if each[0].start_column <= asked.column <= each[0].end_column), None)
+    return next((each for each in named if each[0].holds(asked.column)), None)
 
 
 def _activity(context: Context, symbol: StoredSymbol) -> Activity | None:
@@ -111,8 +130,10 @@ def _nearest_tests(context: Context, symbol: StoredSymbol) -> list[Symbol]:
 
 
 def _card(context: Context, symbol: StoredSymbol) -> Card:
+    dossier = symbol_dossier(context, symbol)
+    date_as_authors_did(context, symbol.path, dossier.commits)
     return Card(
-        dossier=symbol_dossier(context, symbol),
+        dossier=dossier,
         activity=_activity(context, symbol),
         nearest_tests=[] if symbol.is_test else _nearest_tests(context, symbol),
     )
@@ -120,9 +141,19 @@ def _card(context: Context, symbol: StoredSymbol) -> Card:
 
 @operation(needs=["symbols"], uses=["graph", "history", "signals"], render=None, is_tool=False)
 def hover(context: Context, asked: CursorParameters) -> Hover:
-    """The card of the definition or the resolved call whose name is at a position."""
-    found = _name_at(context, asked)
-    return Hover(range=found[0], card=_card(context, found[1])) if found else Hover()
+    """The card of the definition or the resolved call whose name is at a position, or else the link that is there."""
+    buffer = open_buffer(context, asked)
+    if found := _name_at(context, buffer, asked):
+        return Hover(range=found[0], card=_card(context, found[1]))
+    links = links_written_at(context, buffer, asked.line, asked.column) if buffer else []
+    return Hover(range=links[0].range, links=links) if links else Hover()
+
+
+@operation(needs=["symbols"], uses=["graph"], render=None, is_tool=False)
+def links_at(context: Context, asked: CursorParameters) -> LinksAt:
+    """The links that are written at a position."""
+    buffer = open_buffer(context, asked)
+    return LinksAt(links=links_written_at(context, buffer, asked.line, asked.column) if buffer else [])
 
 
 @operation(needs=["symbols"], uses=["graph", "history", "signals"], render=None, is_tool=False)
@@ -134,8 +165,8 @@ def card(context: Context, asked: CardParameters) -> Card:
 @operation(needs=["symbols"], uses=["graph"], render=None, is_tool=False)
 def named_at(context: Context, asked: CursorParameters) -> Named:
     """The definition that the name at a position stands for."""
-    found = _name_at(context, asked)
-    return Named(symbol=locate(context, found[1]) if found else None)
+    found = _name_at(context, open_buffer(context, asked), asked)
+    return Named(symbol=Symbol.of(found[1]) if found else None)
 
 
 @operation(needs=["symbols"], render=None, is_tool=False)
@@ -143,6 +174,14 @@ def symbol_around(context: Context, asked: CursorParameters) -> Around:
     """The innermost symbol that holds a line of the buffer. Loose statements are none."""
     if not (buffer := open_buffer(context, asked)):
         return Around()
-    symbols = [symbol for symbol in buffer.symbols if symbol.kind != "block"]
-    found = symbol_at(symbols, buffer.map.nearest_indexed_line(asked.line))
-    return Around(is_indexed=True, symbol=Symbol.of(found) if found else None)
+    found, is_new = buffer.symbol_around(asked.line), buffer.is_new(asked.line)
+    return Around(is_indexed=True, symbol=Symbol.of(found) if found else None, is_new=is_new)
+
+
+@operation(needs=["symbols"], render=None, is_tool=False)
+def saved_lines(context: Context, asked: SelectionParameters) -> SavedLines:
+    """The lines of the index that some of the buffer's are."""
+    if not (buffer := open_buffer(context, asked)):
+        return SavedLines()
+    saved = [old for old, new in buffer.map.moved.items() if asked.first <= new <= asked.last]
+    return SavedLines(is_indexed=True, lines=(saved[0], saved[-1]) if saved else None)

@@ -1,5 +1,6 @@
 """What an editor draws beside each function: its lens, and the mark of its risk."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
@@ -8,19 +9,23 @@ from codedossier.operations.answers.assessment import assess_symbols
 from codedossier.operations.answers.declaration import Answer, Context, Part, operation
 from codedossier.operations.answers.measures import plain_values, view_of
 from codedossier.operations.answers.text import printable
+from codedossier.operations.editor.clients import client_keys
 from codedossier.operations.editor.unsaved import BufferParameters, NameRange, open_buffer
 from codedossier.ranking.risk import RiskLevel, risk_levels
 from codedossier.signals import all_signals
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Value
+from codedossier.store.links import routes_of
 from codedossier.store.symbols import StoredSymbol
 from codedossier.wording import counted, span_of_days
 
-LensPart = Literal["risk", "commits", "fixes", "age", "owner", "callers", "tests"]
+LensPart = Literal["route", "clients", "risk", "commits", "fixes", "age", "owner", "callers", "tests"]
 
 # A shape for each level, since not everybody can tell their colours apart.
 RISK_SIGNS: dict[RiskLevel, str] = {"high": "▲", "medium": "◆"}
 _COUNTS = ("commitCount", "fixCount")
 _SIGNALS: dict[LensPart, tuple[str, ...]] = {
+    "route": (),
+    "clients": (),
     "risk": (),
     "commits": _COUNTS,
     "fixes": _COUNTS,
@@ -87,6 +92,10 @@ def _titles(symbol: StoredSymbol, values: Mapping[str, Value], parts: Sequence[L
         titles["callers"] = counted(callers, "user" if symbol.kind == "class" else "caller")
     if isinstance(tests, int) and not symbol.is_test:
         titles["tests"] = "about " * all_signals()["testCount"].is_estimate(tests) + counted(tests, "test")
+    if isinstance(route := values.get("route"), str):
+        titles["route"] = printable(route)
+    if isinstance(clients := values.get("clients"), int):
+        titles["clients"] = counted(clients, "client")
     if level in ("high", "medium"):
         titles["risk"] = f"{RISK_SIGNS['high' if level == 'high' else 'medium']} {level} risk"
     return {part: titles[part] for part in parts if part in titles}
@@ -103,6 +112,12 @@ def _values(context: Context, symbols: Sequence[StoredSymbol], parts: set[LensPa
     if "risk" in parts:
         for key, level in _levels(context, symbols).items():
             values[key]["risk"] = level
+    handlers = {symbol.key: symbol.route for symbol in symbols if symbol.route and parts & {"route", "clients"}}
+    if handlers:
+        routes = Counter(handler for handler, _ in {(r.handler, r.title) for r in routes_of(context.db, handlers)})
+        for key, clients in client_keys(context, handlers).items():
+            others = f" +{routes[key] - 1}" if routes[key] > 1 else ""
+            values[key] |= {"route": handlers[key] + others, "clients": len(clients)}
     return values
 
 

@@ -1,0 +1,58 @@
+"""A review's findings on the uncommitted change, each on the lines where something is left to do."""
+
+from collections.abc import Iterator
+
+from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.review.operation import ReviewParameters, review
+from codedossier.operations.review.report import RULES, Finding, Location, Review, Rule, Severity
+from codedossier.store.files import generation, repository_heads
+
+
+class FindingsParameters(Parameters):
+    # The `state` of the answer that the editor has.
+    known_state: str | None = None
+
+
+class Problem(Part):
+    rule: Rule
+    severity: Severity
+    message: str
+    path: str
+    line: int
+    related: list[Location]
+
+
+class Problems(Answer):
+    # It differs whenever the files or the last commit do.
+    state: str
+    # None if the state is the known one.
+    problems: list[Problem] | None
+
+
+def _problems(finding: Finding) -> Iterator[Problem]:
+    """What is left behind is shown at each use, and leads to its cause. Anything else leads to what it names."""
+    is_at_uses = finding.rule == "leftBehind"
+    cause = [finding.cause.model_copy(update={"text": "The change is here"})] if finding.cause else []
+    for place in finding.related if is_at_uses and finding.related else [finding]:
+        yield Problem(
+            rule=finding.rule,
+            severity=finding.severity,
+            message=f"{finding.message} {RULES[finding.rule][1]}" if not is_at_uses else finding.message,
+            path=place.path,
+            line=place.line,
+            related=cause if is_at_uses else finding.related,
+        )
+
+
+@operation(needs=["graph"], uses=["history"], render=None, is_tool=False)
+def problems(context: Context, asked: FindingsParameters) -> Problems:
+    """The findings of `review`, unless the editor has them."""
+    head = repository_heads(context.db).get("")
+    if (state := f"{generation(context.db)} {head}") == asked.known_state:
+        return Problems(state=state, problems=None)
+    # Before the first commit everything is new, and outside git nothing is.
+    if not head:
+        return Problems(state=state, problems=[])
+    found = review.run(context, ReviewParameters.model_validate({}))
+    assert isinstance(found, Review)
+    return Problems(state=state, problems=[each for finding in found.findings for each in _problems(finding)])
