@@ -169,7 +169,9 @@ export class Server implements vscode.Disposable {
   }
 
   private async newClient(command: string, words: string[]): Promise<LanguageClient> {
-    const { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } = await import("vscode-languageclient/node");
+    const { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } = await import(
+      "vscode-languageclient/node"
+    );
     // Its own notices offer no way on, and come so thick that VS Code would hold ours back.
     class QuietClient extends LanguageClient {
       override error(message: string, data?: unknown): void {

@@ -44,8 +44,8 @@ def _modules(result: Json) -> dict[str, Json]:
     names, leads = Names(found.modules), dict[str, Json]()
     for module in found.modules:
         opened = [module.path] if module.kind == "file" else module.most_used
-        leads[names[module.path]] = {"scope": module.path} if module.kind == "folder" else {}
-        leads[names[module.path]] |= {"path": opened[0], "line": 1} if opened else {}
+        leads[names[module.path].text] = {"scope": module.path} if module.kind == "folder" else {}
+        leads[names[module.path].text] |= {"path": opened[0], "line": 1} if opened else {}
     return {path: {"path": path, "line": 1} for pair in found.silent_coupling for path in pair.paths} | leads
 
 

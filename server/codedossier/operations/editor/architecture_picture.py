@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from codedossier.operations.answers.declaration import Context, Parameters, operation
 from codedossier.operations.answers.parts import Scope
 from codedossier.operations.architecture.operation import ArchitectureParameters, architecture
-from codedossier.operations.architecture.report import Architecture, Module
+from codedossier.operations.architecture.report import Architecture, Edge, Module
 from codedossier.operations.architecture.text import Names
 from codedossier.operations.editor.picture import Arrow, Box, Picture, legend_of
 from codedossier.operations.editor.places import Place
@@ -51,14 +51,18 @@ def _box(context: Context, module: Module, name: str, modules: Collection[Module
     )
 
 
+def _title(names: Names, edge: Edge) -> str:
+    return "".join(span.text for span in names.edge(edge))
+
+
 def _dependencies(found: Architecture, names: Names) -> Iterator[Arrow]:
     for each in found.dependencies:
         if not each.is_violation and not each.is_implied:
             yield Arrow(
-                source=each.source, target=each.target, tooltip=f"{names.edge(each)}: {counted(each.uses, 'use')}"
+                source=each.source, target=each.target, tooltip=f"{_title(names, each)}: {counted(each.uses, 'use')}"
             )
     for against in found.violations[:_MAX_MARKED]:
-        counts = f"{names.edge(against)}: {counted(against.uses, 'use')}, and {against.uses_back:,} the other way"
+        counts = f"{_title(names, against)}: {counted(against.uses, 'use')}, and {against.uses_back:,} the other way"
         yield Arrow(
             source=against.source,
             target=against.target,
@@ -94,9 +98,9 @@ def architecture_picture(context: Context, asked: ArchitecturePictureParameters)
     telling = (each for each in found.modules if each.path in tied or each.lines >= least)
     ranked = sorted(telling, key=lambda each: -each.lines)
     drawn = {each.path for each in ranked[:_MAX_MODULES]}
-    boxes = [_box(context, each, names[each.path], found.modules) for each in found.modules if each.path in drawn]
+    boxes = [_box(context, each, names[each.path].text, found.modules) for each in found.modules if each.path in drawn]
     arrows = [arrow for arrow in arrows if {arrow.source, arrow.target} <= drawn]
-    if others := [names[each.path] for each in found.modules if each.path not in drawn]:
+    if others := [names[each.path].text for each in found.modules if each.path not in drawn]:
         notes.append(f"Not drawn: {counted(len(others), 'small module')} ({first_few(others, _NAMED)}).")
     if found.violations[_MAX_MARKED:]:
         notes.append(f"Of {len(found.violations):,} violations, the {_MAX_MARKED} cheapest to remove are marked.")
