@@ -50,6 +50,8 @@ def test_codex_is_told_to_pass_on_every_variable_of_dossiers(project):
     install(project, "codex")
     entry = read(project, ".codex/config.toml")["mcp_servers"]["dossier"]
     public = set(re.findall(r"DOSSIER_\w+", (Path(__file__).parents[1] / "public_names.txt").read_text("utf-8")))
+    # Only a server over HTTP reads it.
+    public.discard("DOSSIER_MCP_TOKEN")
     assert entry["command"] == "git" and {*public, "HTTPS_PROXY", "XDG_CACHE_HOME"} <= set(entry["env_vars"])
     assert "DOSSIER_HOME" in public
 

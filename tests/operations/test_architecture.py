@@ -103,7 +103,9 @@ def test_without_history_there_is_the_structure_and_names_stay_text(project):
     found = project.ask("architecture")
     assert pairs(found["dependencies"]) == [(name, "lib")]
     assert "structure alone" in found["notes"][0]
-    label = project.text("architecture", format="mermaid").splitlines()[1].removeprefix('  n0["').removesuffix('"]')
+    _, node, *_, note = project.text("architecture", format="mermaid").splitlines()
+    assert note.startswith("  %% This is the structure alone")
+    label = node.removeprefix('  n0["').removesuffix('"]')
     assert label.startswith("x#96;") and not set(label) & set('`]"()$& ')
 
 
@@ -182,7 +184,7 @@ def test_stated_layers_hold_and_review_reports_only_new_violations(project):
     """)
     findings = [each for each in project.ask("review")["findings"] if each["rule"] == "layers"]
     assert [(each["path"], each["line"]) for each in findings] == [("base/audit.rb", 2), ("base/money.py", 1)]
-    assert findings[1]["message"] == "It now depends on web/forms.py, though base is a layer below web."
+    assert findings[1]["message"] == "base now depends on web/forms.py though web is a higher layer."
 
 
 def test_namespaces_and_guesses_make_no_dependency(project):

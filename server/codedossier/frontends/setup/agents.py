@@ -8,7 +8,7 @@ Json = dict[str, Any]
 
 # All that decides which index and model a server uses, and how it reaches them.
 VARIABLES = (
-    *("DOSSIER_HOME", "DOSSIER_POLL_SECONDS", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
+    *("DOSSIER_HOME", "DOSSIER_POLL_SECONDS", "DOSSIER_RERANK_MODEL", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
     *(f"DOSSIER_EMBEDDING_{name}" for name in ("PROVIDER", "MODEL", "BASE_URL", "API_KEY")),
     *(f"DOSSIER_CHROMA_{name}" for name in ("URL", "TOKEN", "TENANT", "DATABASE", "COLLECTION")),
     *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN", "SSL_CERT_FILE", "SSL_CERT_DIR"),

@@ -71,7 +71,7 @@ def find_layer_violations(comparison: Comparison) -> Iterator[Finding]:
             yield Finding(
                 rule="layers",
                 severity="error",
-                message=f"It now depends on {uses[0].target}, though {lower} is a layer below {upper}.",
+                message=f"{lower} now depends on {uses[0].target} though {upper} is a higher layer.",
                 path=file.path,
                 line=uses[0].line,
                 related=[comparison.location(file.path, use.line) for use in uses],

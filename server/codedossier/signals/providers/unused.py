@@ -57,7 +57,9 @@ _RENDERED_UNASKED = re.compile(
     r"|(?:templates|views)/(?:admin|registration|account|rest_framework|devise|kaminari)/"
 )
 # Browsers, crawlers, monitors and the framework's own error handling ask for these.
-_REQUESTED_UNASKED = re.compile(r"[45]\d\d|robots|sitemap\w*|favicon|manifest|health\w*|ready\w*|live\w*|up|ping|metrics")
+_REQUESTED_UNASKED = re.compile(
+    r"[45]\d\d|robots|sitemap\w*|favicon|manifest|health\w*|ready\w*|live\w*|up|ping|metrics"
+)
 
 
 class _Words:
