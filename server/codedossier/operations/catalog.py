@@ -67,6 +67,7 @@ _PRIVATE = {
     "saved_lines": "editor.cursor",
     "links_at": "editor.cursor",
     "places": "editor.places",
+    "first_problems": "editor.findings",
     "problems": "editor.findings",
     "glossary": "admin.glossary",
     "prepare_export": "admin.export",

@@ -3,6 +3,8 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +20,8 @@ from codedossier.operations.editor.findings import Problem, Problems
 from codedossier.operations.editor.lenses import RiskMarks
 from codedossier.operations.editor.places import Place
 
-# Keys come in quick succession, as do the stages after a save, and one run serves them all.
+# Keys come in quick succession, and one run serves them all.
 _TYPING_PAUSE_SECONDS = 0.2
-_STAGE_PAUSE_SECONDS = 0.05
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -30,28 +31,53 @@ _SEVERITIES = {
 ByUri = dict[str, list[types.Diagnostic]]
 
 
+@dataclass
+class _Review:
+    """Of one root."""
+
+    problems: list[Problem] = field(default_factory=list)
+    # Those of them that `first_problems` found.
+    first_keys: set[tuple[object, ...]] = field(default_factory=set)
+    # What each of the two operations last answered for.
+    states: dict[str, str] = field(default_factory=dict)
+    generation: int | None = None
+    is_due: bool = False
+
+    def take_first(self, first: list[Problem]) -> None:
+        """The others stay until they have been looked for again."""
+        earlier, self.first_keys = self.first_keys, set(map(_key, first))
+        known = earlier | self.first_keys
+        self.problems = [*first, *(each for each in self.problems if _key(each) not in known)]
+
+
+def _key(problem: Problem) -> tuple[object, ...]:
+    """Not its message, whose count of uses may take in links."""
+    return problem.rule, problem.path, problem.line
+
+
 class Diagnostics:
     def __init__(self, server: DossierServer) -> None:
         self._server = server
         self._tasks: dict[tuple[str, object], asyncio.Task[None]] = {}
         # By what they come from, which is a file's risk or a root's review.
         self._shown: dict[object, ByUri] = {}
-        self._reviews: dict[Path, Problems] = {}
-        self._is_due: set[Path] = set()
+        self._reviews = defaultdict[Path, _Review](_Review)
 
     def after_event(self, root: Path, event: Event) -> None:
         if event.has_ended and event.stage in ("graph", "history"):
-            self._review(root)
+            review = self._reviews[root]
+            is_new, review.generation = review.generation != event.generation, event.generation
+            self._review(root, starts_over=is_new)
 
     def review_all(self) -> None:
         for root in {*self._server.roots, *self._reviews}:
-            self._review(root)
+            self._review(root, starts_over=True)
 
     def after_edit(self, uri: str) -> None:
         self.hints(uri)
         if not (found := locate_document(self._server, uri)) or not (review := self._reviews.get(found[0].root)):
             return
-        if any(place.path == found[1] for place in _places(review.problems or [])):
+        if any(place.path == found[1] for place in _places(review.problems)):
             self._start(("place", found[0].root), self._place_problems(found[0].root, _TYPING_PAUSE_SECONDS))
 
     def hints(self, uri: str) -> None:
@@ -81,38 +107,37 @@ class Diagnostics:
         ]
         self._show(uri, {self._server.own_spelling(uri): hints} if hints else {})
 
-    def _review(self, root: Path) -> None:
-        """One that is under way goes on. Stages also end when nothing has changed, and would keep it from finishing."""
-        self._is_due.add(root)
-        if not (running := self._tasks.get(("review", root))) or running.done():
-            self._start(("review", root), self._review_while_due(root))
+    def _review(self, root: Path, starts_over: bool) -> None:
+        """Stages also end when nothing has changed, and would keep a review that started over from finishing."""
+        self._reviews[root].is_due = True
+        if starts_over or not (running := self._tasks.get(("review", root))) or running.done():
+            self._start(("review", root), self._review_while_due(root, self._reviews[root]))
 
-    async def _review_while_due(self, root: Path) -> None:
-        while root in self._is_due:
-            await asyncio.sleep(_STAGE_PAUSE_SECONDS)
-            self._is_due.discard(root)
-            review = await self._ask_for_review(root)
-            if review is None or review.problems is not None:
-                self._reviews[root] = review or Problems(state="", problems=[])
+    async def _review_while_due(self, root: Path, review: _Review) -> None:
+        while review.is_due:
+            review.is_due = False
+            if (first := await self._ask(root, "first_problems", review.states)) is not None:
+                review.take_first(first)
+                self._start(("place", root), self._place_problems(root))
+            if (every := await self._ask(root, "problems", review.states)) is not None:
+                review.problems = every
                 self._start(("place", root), self._place_problems(root))
 
-    async def _ask_for_review(self, root: Path) -> Problems | None:
-        """Nobody asked for it, so a failure shows nothing. The Changes view and `review` name it."""
-        if not self._server.settings.review_diagnostics or root not in self._server.roots:
-            return None
-        known = self._reviews.get(root)
-        try:
-            result = await self._server.ask(self._server.roots[root], "problems", {"knownState": known and known.state})
-        except DossierError:
-            return None
-        review = Problems.model_validate(result)
-        # Half a graph would have uses look lost. Without history some findings are lacking, so it is asked for again.
-        problems = None if "graph" in review.pending else review.problems
-        return Problems(state="" if review.pending else review.state, problems=problems)
+    async def _ask(self, root: Path, operation: str, states: dict[str, str]) -> list[Problem] | None:
+        """None if there is nothing new. Nobody asked, so a failure shows nothing: `review` itself will name it."""
+        workspace, answer = self._server.roots.get(root), Problems(state="", problems=[])
+        if workspace and self._server.settings.review_diagnostics:
+            with suppress(DossierError):
+                answer = Problems.model_validate(
+                    await self._server.ask(workspace, operation, {"knownState": states.get(operation)})
+                )
+        states[operation] = "" if answer.pending else answer.state
+        # With half a graph, uses would look lost.
+        return None if "graph" in answer.pending else answer.problems
 
     async def _place_problems(self, root: Path, pause_seconds: float = 0) -> None:
         await asyncio.sleep(pause_seconds)
-        problems, found = self._reviews[root].problems or [], defaultdict(list)
+        problems, found = self._reviews[root].problems, defaultdict(list)
         try:
             located = iter(await locations(self._server, root, _places(problems)))
         except DossierError:

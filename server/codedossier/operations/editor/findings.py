@@ -1,8 +1,12 @@
 """A review's findings on the uncommitted change, each on the lines where something is left to do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
+from codedossier.operations.review.comparison import compared
+from codedossier.operations.review.contracts.leftovers import by_breach, finding_of
+from codedossier.operations.review.contracts.lost_uses import lost_uses
+from codedossier.operations.review.contracts.signatures import misfits
 from codedossier.operations.review.operation import ReviewParameters, review
 from codedossier.operations.review.report import RULES, Finding, Location, Review, Rule, Severity
 from codedossier.store.files import generation, repository_heads
@@ -44,15 +48,37 @@ def _problems(finding: Finding) -> Iterator[Problem]:
         )
 
 
-@operation(needs=["graph"], uses=["history"], render=None, is_tool=False)
-def problems(context: Context, asked: FindingsParameters) -> Problems:
-    """The findings of `review`, unless the editor has them."""
+def _answer(context: Context, asked: FindingsParameters, find: Callable[[Context], list[Finding]]) -> Problems:
     head = repository_heads(context.db).get("")
     if (state := f"{generation(context.db)} {head}") == asked.known_state:
         return Problems(state=state, problems=None)
     # Before the first commit everything is new, and outside git nothing is.
-    if not head:
-        return Problems(state=state, problems=[])
+    findings = find(context) if head else []
+    return Problems(state=state, problems=[each for finding in findings for each in _problems(finding)])
+
+
+def _broken_calls(context: Context) -> list[Finding]:
+    with compared(context) as comparison:
+        leftovers = (*lost_uses(comparison, []), *misfits(comparison)) if comparison.files else ()
+        return [
+            finding_of(breach, own, comparison.changed_line(breach.path, breach.line, breach.is_in_base))
+            for breach, own in by_breach(leftovers).items()
+        ]
+
+
+def _all_findings(context: Context) -> list[Finding]:
     found = review.run(context, ReviewParameters.model_validate({}))
     assert isinstance(found, Review)
-    return Problems(state=state, problems=[each for finding in found.findings for each in _problems(finding)])
+    return found.findings
+
+
+@operation(needs=["graph"], render=None, is_tool=False)
+def first_problems(context: Context, asked: FindingsParameters) -> Problems:
+    """The uses and calls that are left behind. They need neither history nor every link joined twice."""
+    return _answer(context, asked, _broken_calls)
+
+
+@operation(needs=["graph"], uses=["history"], render=None, is_tool=False)
+def problems(context: Context, asked: FindingsParameters) -> Problems:
+    """All findings of `review`."""
+    return _answer(context, asked, _all_findings)
