@@ -509,6 +509,7 @@ def test_the_pictures_return_after_a_reload(window):
     window.load(window.root)
     expect(page.locator("h1")).to_have_text("Modules of shop")
     page.get_by_role("button", name="Back").click()
+    expect(page.locator(".box", has_text="store/")).to_be_visible()
     page.locator(".arrow.violation").press("Enter")
     window.wait_for_cursor("store/audit.py", 1)
     window.page.locator(".tab", has_text="Treemap").click()
