@@ -81,6 +81,20 @@ def test_an_index_of_an_earlier_release_is_rebuilt_unasked_with_its_vectors(proj
     assert vector_blocks(project) == vectors
 
 
+def test_during_an_upgrade_a_command_takes_the_new_stages_or_says_that_they_are_old(project, monkeypatch):
+    project.commit("Start", SHOP)
+    database = project.ask("index") and project.database_file
+    project.close()
+    with closing(sqlite3.connect(database)) as db:
+        db.executescript("UPDATE meta SET value = 'earlier' WHERE key LIKE '%.rules'")
+    monkeypatch.setattr("codedossier.host.wait_policy.COMMAND_WAIT_SECONDS", 0)
+    with project.held_at("history") as has_arrived:
+        assert "other rules" in project.ask("history", symbol="rate")["notes"][-1]
+        assert has_arrived.wait(60)
+        eventually(lambda: project.ask("callers", symbol="rate")["notes"] == [])
+        assert len(builds(project)) == 2
+
+
 def test_a_rebuild_that_is_killed_leaves_the_old_build_answering_and_is_finished_later(new_project):
     project = new_project()
     project.commit("Start", SHOP)

@@ -174,6 +174,8 @@ class Owner:
     def _setting_notes(self, ask: Ask, build: Build) -> Iterator[str]:
         if build.inputs.settings_problem:
             yield build.inputs.settings_problem
+        if build.is_outdated and (ask.is_command or ask.operation in PUBLIC_NAMES):
+            yield "This is from the index as other rules or settings made it. `dossier index` finishes its rebuild."
         if choose_embedder(choice := self._builds.embeddings.choice, ask.embedding_settings) != choice:
             yield f"Another process has this index open with the embedder {choice.name}. Close it to change that."
 

@@ -37,7 +37,10 @@ def wait_as_command(
         # With no server and no `dossier index`, nothing else would ever finish a rebuild.
         newest.pipeline.wait(STAGE_NAMES, newest.request(STAGE_NAMES), until, cancelled)
         builds.settle()
-    changes, build = builds.changes, builds.answering
+    changes, build, newest = builds.changes, builds.answering, builds.newest
+    if build.is_outdated and all(newest.pipeline.stages[stage].answered for stage in drawn_on):
+        # It has all that this command draws on, and by today's rules.
+        build = newest
     request = build.request(drawn_on)
     build.pipeline.wait(needs - {"vectors"}, request, math.inf, cancelled)
     build.pipeline.wait(drawn_on, request, time.monotonic() + COMMAND_WAIT_SECONDS, cancelled)
