@@ -51,3 +51,15 @@ def test_an_old_sqlite_is_named_at_the_start_and_by_the_doctor(project, own_home
     checks = json.loads(project.run("doctor", "--json", env=env).stdout)["checks"]
     assert [each["subject"] for each in checks if each["verdict"] == "failed"] == ["sqlite"]
     assert not list(own_home.iterdir())
+
+
+def test_an_install_falls_back_once_and_is_not_repeated(tmp_path):
+    def writing(word, status=0):
+        return [sys.executable, "-c", f"open({str(tmp_path / 'log')!r}, 'a').write('{word} '); exit({status})"]
+
+    with pytest.raises(SystemExit, match="failed with status 4"):
+        environment.install_once(tmp_path / "stamp", ["constraints.txt"], writing("a", 3), fallback=[writing("b", 4)])
+    for _ in range(2):
+        commands = writing("c", 3), writing("never")
+        environment.install_once(tmp_path / "stamp", ["constraints.txt"], *commands, fallback=[writing("d")])
+    assert (tmp_path / "log").read_text() == "a b c d "
