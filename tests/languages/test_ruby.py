@@ -314,3 +314,27 @@ def test_a_spec_sees_its_lets_and_its_helpers(shared_project):
     )
     set_up = shared_project.ask("symbol", symbol="spec/cart_spec.rb:13")["setUp"]
     assert {each["qualifiedName"] for each in set_up} == {"Cart > before", "Cart > payer", "Cart > by bank > payer"}
+
+
+def test_a_script_and_a_task_do_not_redefine_what_the_application_uses(shared_project):
+    check_calls(
+        shared_project,
+        """
+        #- app/models/version.rb
+        class Version; def self.latest; end; end
+        #- extra/sync.rb
+        Version = "1.5"
+        #- lib/tasks/import.rake
+        task :import do
+          class ::Time; def self.now; end; end
+        end
+        #- app/models/release.rb
+        class Release
+          def open
+            Version.latest  # calls: Version.latest
+            Time.now  # external: now
+          end
+        end
+        """,
+    )
+    assert shared_project.ask("callers", symbol="extra/sync.rb:1")["callers"] == []

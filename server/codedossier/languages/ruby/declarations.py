@@ -10,6 +10,7 @@ from tree_sitter import Node
 from codedossier.ir.links import MODULE, UNKNOWN, Flag, Op, Parameter
 from codedossier.languages.ruby.names import (
     CLASS_SIDE,
+    CORE_CLASSES,
     INCLUDER_SIDE,
     INSTANCE_SIDE,
     TOP,
@@ -118,6 +119,9 @@ class DeclarationReader(NamespaceReader):
 
     def _holder_of(self, parts: list[str]) -> int:
         """In `class A::B`, `A` may be anywhere around. Zeitwerk has the file's path say where."""
+        if self.path.endswith(".rake") and parts[0] == "" and parts[-1] in CORE_CLASSES:
+            # It is patched only while that task runs.
+            return self.reopen(self.path)
         lexical = [self.scope.owner]
         while lexical[-1] != MODULE:
             lexical.append(self.declarations[lexical[-1]].parent)

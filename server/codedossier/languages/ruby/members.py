@@ -16,12 +16,19 @@ from codedossier.ir.values import (
     concrete,
     union,
 )
-from codedossier.languages.language import words
 from codedossier.languages.ruby.ancestry import Ancestor, Ancestry, Chain, after, namespace_of
-from codedossier.languages.ruby.names import CLASS_SIDE, INSTANCE, INSTANCE_SIDE, LOOSE, MODEL, RELATION, TOP
+from codedossier.languages.ruby.names import (
+    CLASS_SIDE,
+    CORE_CLASSES,
+    INSTANCE,
+    INSTANCE_SIDE,
+    LOOSE,
+    MODEL,
+    RELATION,
+    TOP,
+)
 
 _MAILER = "ActionMailer::Base"
-_CORE_CLASSES = words("Object Array Hash String Symbol Numeric Range Regexp Time")
 _MAX_SUBCLASSES = 16
 # A library's method, which may return something of the workspace's.
 _LIBRARY: Values = (External("", True),)
@@ -58,7 +65,7 @@ class Members(Ancestry):
 
     def constant_in(self, namespace: str, name: str) -> Values:
         # A workspace adds methods to Ruby's own classes, but they are not its own for that.
-        if not (namespace == TOP and name in _CORE_CLASSES) and (found := self.own(namespace, name)):
+        if not (namespace == TOP and name in CORE_CLASSES) and (found := self.own(namespace, name)):
             return found
         if namespace != TOP and (found := self.declared(self.chain(namespace, INSTANCE_SIDE), name)):
             return found

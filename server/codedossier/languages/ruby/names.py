@@ -8,6 +8,7 @@ import inflection
 _WORDS_REMEMBERED = 20_000
 
 # The namespace of what is defined outside any class.
+CORE_CLASSES = frozenset({"Object", "Array", "Hash", "String", "Symbol", "Numeric", "Range", "Regexp", "Time"})
 TOP = "Object"
 MODEL = "ActiveRecord::Base"
 RELATION = "ActiveRecord::Relation"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from codedossier.ir.links import Flag, Term
+from codedossier.ir.links import Flag, Op, Term
 from codedossier.ir.rules import Flow, Linker, Rules, entities
 from codedossier.ir.values import Entity, Instance, Reference, Tuple, Unit, Value, Values, concrete, union
 from codedossier.languages.ruby import guessing, implicit_uses
@@ -47,7 +47,11 @@ class RubyRules(Rules):
     def lookup(self, linker: Linker, scope: Entity, name: str) -> Values:
         while scope.declaration.form == "function":
             scope = scope.parent
-        return linker.remember((scope, "constant", name), lambda: Members(linker, self).lexical_constant(scope, name))
+
+        def find() -> Values:
+            return _loaded_with(scope.unit, Members(linker, self).lexical_constant(scope, name))
+
+        return linker.remember((scope, "constant", name), find)
 
     def member(self, linker: Linker, receiver: Value, name: str) -> Values:
         return linker.remember((self, receiver, name), lambda: Members(linker, self).member(receiver, name))
@@ -83,6 +87,15 @@ class RubyRules(Rules):
             return flow.referents(term.parts[0]) if _uses_gem(members, name) else ()
         values = flow.value(term.parts[0])
         return union(_derived(members, kind, name, term.at, value) for value in concrete(values))
+
+
+def _loaded_with(user: Unit, constants: Values) -> Values:
+    """A name cannot be both a class and a string in one program, so the string is that of a script of its own."""
+    texts = [each for each in entities(constants) if each.unit.links.terms[each.declaration.value].op == Op.TEXT]
+    if not texts or not any(each.declaration.form == "class" for each in entities(constants)):
+        return constants
+    own = [each for each in texts if each.unit is user]
+    return tuple(map(Reference, own or [each for each in entities(constants) if each not in texts]))
 
 
 def _derived(members: Members, kind: str, name: str, position: int, value: Value) -> Values:
