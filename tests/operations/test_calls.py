@@ -223,3 +223,7 @@ def test_what_signals_read(shop):
 def test_a_depth_past_the_limit_is_refused(shop):
     with pytest.raises(DossierError, match="depth"):
         shop.ask("callers", symbol="flush", depth=99)
+
+
+def test_a_note_does_not_break_a_mermaid_diagram(shop):
+    assert shop.text("graph", symbol="cart.py", limit=1, format="mermaid").split("\n")[-1].startswith("  %% Left out")

@@ -1,6 +1,7 @@
 """How an operation is declared. Requests, commands, tools and the reference are all derived from this."""
 
 import inspect
+import re
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -53,6 +54,10 @@ class Answer(Part):
         """Whether it found nothing, so that it has to say what was not looked at."""
         return False
 
+    def is_mermaid(self) -> bool:
+        """Whether its text is a diagram, which a plain line after it would keep from being drawn."""
+        return False
+
     def note_failure(self, sentence: str) -> None:
         """For a stage that it draws on."""
         self.notes.append(sentence)
@@ -62,7 +67,10 @@ def _render_notes(answer: Answer) -> Text:
     notes = list(answer.notes)
     if answer.pending:
         notes.append(f"Still being indexed: {', '.join(answer.pending)}. The answer may be incomplete.")
-    if notes:
+    if answer.is_mermaid():
+        # A second `%%` would open a directive.
+        notes = [f"  %% {re.sub('%+', '%', note)}" for note in notes]
+    elif notes:
         yield row()
     for note in notes:
         yield row(Span(note, "warning"))

@@ -102,5 +102,8 @@ class Architecture(Answer):
     # How many entries of each list the text shows.
     limit: int = 10
 
+    def is_mermaid(self) -> bool:
+        return self.format == "mermaid"
+
     def is_empty(self) -> bool:
         return not self.dependencies

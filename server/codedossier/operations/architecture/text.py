@@ -1,7 +1,6 @@
 """The architecture as text and as a Mermaid diagram."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -126,10 +125,6 @@ def _mermaid(answer: Architecture) -> Text:
     yield from (row(f"  {nodes[edge.source]} {arrow} {nodes[edge.target]}") for edge, arrow in (*arrows, *against))
     if against:
         yield row(f"  linkStyle {','.join(str(len(arrows) + at) for at in range(len(against)))} stroke:#d33")
-    # As plain lines after the diagram, they would keep it from being drawn.
-    unfinished = [f"Still being indexed: {', '.join(answer.pending)}."] if answer.pending else []
-    yield from (row("  %% ", re.sub(r"%+", "%", note)) for note in (*answer.notes, *unfinished))
-    answer.notes, answer.pending = [], []
 
 
 def render(answer: Architecture) -> Text:

@@ -79,6 +79,9 @@ class Graph(Answer):
     edges: list[Edge]
     format: Literal["tree", "mermaid"]
 
+    def is_mermaid(self) -> bool:
+        return self.format == "mermaid"
+
     def is_empty(self) -> bool:
         return not self.edges
 
