@@ -24,13 +24,14 @@ from typing import Any
 
 from clients import DOSSIER, Editor, Refused, git
 from codedossier.host.projects import folder_size
-from codedossier.languages import all_languages
 from codedossier.model import STAGE_NAMES
 from codedossier.syntax.source import decode, size_refusal, text_refusal
 from workload import Meter, Symbol, clone, copy_function, long_functions, recent_subjects
 
 SAMPLES, SAVES, PULLED_COMMITS = 100, 10, 100
 BARE_LOG = "log --topo-order --full-history -c --combined-all-paths --raw -p -U0 --full-index -M --"
+# Fixed, since each further pattern makes git slower.
+BARE_LOG_PATTERNS = ("*.py", "*.rb", "*.java", "*.ts", "*.js")
 
 
 def say(label: str, figures: str) -> None:
@@ -238,10 +239,9 @@ def measure(source: Path, scratch: Path, others: Sequence[str], has_bare_log: bo
         with timed(command):
             run(copy, *shlex.split(command))
     if has_bare_log:
-        globs = [f"*{ending}" for language in all_languages() for ending in language.files]
         with timed("git log with patches"):
             for repository in repositories:
-                run(repository, "git", *BARE_LOG.split(), *globs)
+                run(repository, "git", *BARE_LOG.split(), *BARE_LOG_PATTERNS)
     index_cold(root, home, subjects)
     start_cold(root, subjects[0], serve(root, subjects, pulled))
     if is_one:
