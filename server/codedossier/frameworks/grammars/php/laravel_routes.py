@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from inflection import singularize
+
 from codedossier.frameworks.grammars.php.classes import (
     Step,
     chains,
@@ -73,7 +75,7 @@ def _file_router(path: str) -> str:
 
 
 def _singular(name: str) -> str:
-    return re.sub(r"(?<=[^s])s$|(?<=ss)es$", "", re.sub("ies$", "y", name)).replace("-", "_")
+    return singularize(name).replace("-", "_")
 
 
 class _RouteFile:
