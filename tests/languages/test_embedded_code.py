@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from calls import sites_by_line
 from project import split_files
 
@@ -90,3 +92,12 @@ def test_a_notebook_of_pictures_is_read_as_its_cells_on_their_own_lines(project)
     assert "tidy  function in cell 2" in project.text("search", query="tidy")
     assert not project.ask("search", query="leaked_output", mode="keyword")["results"]
     assert project.ask("status")["skipped"] == [{"path": "broken.ipynb", "reason": "damaged: its cells cannot be read"}]
+
+
+@pytest.mark.parametrize(("version", "ending"), [(2, ""), (3, "\n")])
+def test_a_notebook_from_before_version_4_is_read(shared_project, version, ending):
+    cells = [{"cell_type": "code", "input": [f"def tidy{version}(rows):{ending}", "    return rows"], "outputs": []}]
+    text = json.dumps({"nbformat": version, "worksheets": [{"cells": cells}]}, indent=1)
+    found = shared_project.write({f"old{version}.ipynb": text}).ask("symbol", symbol=f"tidy{version}")
+    assert found["code"].endswith("(rows):\n    return rows")
+    assert f"def tidy{version}" in text.split("\n")[found["symbol"]["line"] - 1]

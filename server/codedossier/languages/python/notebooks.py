@@ -17,7 +17,9 @@ def as_python(text: str) -> str:
     """Empty for what is no notebook."""
     try:
         notebook = json.loads(text)
-        cells = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in notebook["cells"]]
+        # Before version 4 they stood in worksheets, and code was a cell's `input`.
+        sheets = notebook.get("worksheets") or [notebook]
+        cells = [(cell["cell_type"], _source(cell, notebook)) for sheet in sheets for cell in sheet["cells"]]
         is_python = _kernel_language(notebook).startswith("python")
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return ""
@@ -30,6 +32,12 @@ def as_python(text: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _source(cell: dict[str, Any], notebook: dict[str, Any]) -> str:
+    """In version 2, the lines of a list have no endings."""
+    source = cell.get("source", cell.get("input", ""))
+    return source if isinstance(source, str) else ("\n" if notebook.get("nbformat") == 2 else "").join(source)
+
+
 def _kernel_language(notebook: dict[str, Any]) -> str:
     metadata = notebook.get("metadata", {})
     name = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language")
@@ -40,7 +48,7 @@ def _source_lines(text: str) -> Iterator[int]:
     """How many lines come before each cell's `source`. An output may have that key too, further in."""
     if first := _CELL_TYPE.search(text):
         line, counted_to = 0, 0
-        for found in re.finditer(f'\n{first[1]}"source":', text):
+        for found in re.finditer(f'\n{first[1]}"(?:source|input)":', text):
             line, counted_to = line + text.count("\n", counted_to, found.end()), found.end()
             yield line
 
