@@ -28,7 +28,9 @@ class LibraryReader(TypeReader):
             component = self.member(self.term(Op.IMPORT, lazy[1]), "default")
             self.site("call", self.call(component, self.term(Op.SPREAD)), nodes[0], "default")
             return call
-        if name == "defineComponent" or (_WRAPS_COMPONENT.fullmatch(name) and self._is_component(arguments[0])):
+        # MobX's is `inject(…)(Component)`. Angular's `inject(Service)` gives an instance.
+        is_wrapper = _WRAPS_COMPONENT.fullmatch(name) and (name != "inject" or self.terms[callee].op == Op.CALL)
+        if name == "defineComponent" or (is_wrapper and self._is_component(arguments[0])):
             return self.term(Op.HOLDS, "", (self.type_of(arguments[0]), call))
         typed = self._store(self._imported(root), callee, arguments)
         return self.term(Op.HOLDS, "", (typed, call)) if typed else call
