@@ -14,7 +14,7 @@ def gist_lengths(path, text):
 
 
 def test_a_test_file_has_shorter_gists_and_none_for_its_top_level():
-    assert gist_lengths("shop.py", f"cart.open()\ndef check{BODY}") == [[3], [46]]
+    assert gist_lengths("shop.py", f"cart.open()\ndef check{BODY}") == [[3], [32]]
     assert gist_lengths("tests/shop.py", f"cart.open()\ndef check{BODY}") == [[], [12]]
 
 

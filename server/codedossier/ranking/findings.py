@@ -9,7 +9,7 @@ from codedossier.ranking.confidence import Measures, measure_query
 from codedossier.ranking.evidence import Evidence, Mode, Sources, gather
 from codedossier.ranking.exact_matches import POINTED_AT, by_name
 from codedossier.ranking.features import Features, features, latin_share
-from codedossier.ranking.lexical import Lexicon
+from codedossier.ranking.lexical import Lexicon, counted_terms
 from codedossier.ranking.report import Report, read_report
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import Points, Rows, View
@@ -28,7 +28,7 @@ class Findings:
     # The candidates, and a number for each by each feature.
     rows: Rows
     features: Features
-    # It is about as near in meaning as the best, however the others stand out.
+    # It has every word of the query, or is about as near in meaning as the best, however the others stand out.
     is_near: Mask
     # What the query points at outright, by the part of the score.
     pointed: dict[str, Points]
@@ -56,6 +56,13 @@ def _decisive_clues(evidence: Evidence) -> dict[str, Points]:
     return pointed
 
 
+def _has_every_word(evidence: Evidence) -> Mask:
+    report, nowhere = evidence.report, np.zeros(len(evidence.rows), bool)
+    if not report.is_one_line or not (terms := counted_terms(report.title)):
+        return nowhere
+    return np.all([evidence.by_term.get(term, nowhere) > 0 for term in terms], axis=0)
+
+
 def find(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode) -> Findings:
     named = by_name(view, sources.code, query) if mode != "semantic" else {}
     named_rows = np.flatnonzero(allowed & view.symbol_table.with_keys(named))
@@ -70,7 +77,7 @@ def find(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode) ->
         report=report,
         rows=evidence.rows,
         features=features(view, evidence, trust),
-        is_near=cosines > _NEAR_SHARE * cosines.max(initial=0),
+        is_near=_has_every_word(evidence) | (cosines > _NEAR_SHARE * cosines.max(initial=0)),
         pointed={"name": named} | _decisive_clues(evidence),
         matches=evidence.matches,
         measures=measures,
