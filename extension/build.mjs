@@ -12,7 +12,18 @@ const run = (program, ...words) => execFileSync(program, words, { stdio: "inheri
 
 rmSync("dist", { recursive: true, force: true });
 const bundled = { bundle: true, minify: true, outdir: "dist", target: "es2022" };
-await build({ ...bundled, entryPoints: ["extension/src/extension.ts"], platform: "node", external: ["vscode"] });
+await build({
+  ...bundled,
+  entryPoints: [
+    "extension/src/extension.ts",
+    { in: "extension/src/server/language-client.ts", out: "language-client" },
+  ],
+  outbase: "extension/src",
+  platform: "node",
+  external: ["vscode", "./language-client.js"],
+  // VS Code gives its API to what is loaded with `require`.
+  supported: { "dynamic-import": false },
+});
 await build({
   ...bundled,
   entryPoints: ["extension/src/pictures/page.ts", "extension/src/pictures/page.css"],

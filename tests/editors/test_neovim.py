@@ -179,7 +179,8 @@ def test_a_route_leads_to_its_clients_and_its_flow_keeps_a_trail(nvim):
     eventually(lambda: nvim.exec_lua("return #vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/definition' })"))
     nvim.exec_lua("vim.lsp.buf.definition()")
     wait_for_cursor(nvim, "views.py", 11)
-    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 11).startswith("GET /api/orders/{number}"))
+    lens = "GET /api/orders/{number} | 1 client | 1 commit | 1 caller"
+    eventually(lambda: nvim.command("redraw") or nvim.exec_lua(LENS_TEXT, 11), lambda text: text == lens)
     nvim.exec_lua("picks = { '1 client' }; vim.lsp.codelens.run()")
     assert quickfix(nvim) == [("client.js", 3)]
     nvim.command("cclose")
@@ -394,7 +395,8 @@ def test_checkhealth_reports_the_command_and_the_index(nvim):
 
 def test_a_server_that_dies_says_how_to_restart_it(nvim):
     edit(nvim, "shop/tax.py")
-    (server,) = (each for each in psutil.Process(nvim.funcs.getpid()).children() if "lsp" in each.cmdline())
+    own, processes = nvim.funcs.getpid(), psutil.process_iter(["ppid", "cmdline"])
+    (server,) = (each for each in processes if each.info["ppid"] == own and "lsp" in (each.info["cmdline"] or ()))
     server.send_signal(signal.SIGKILL)
     eventually(lambda: take_notice(nvim), lambda notice: ":Dossier restart" in notice)
     nvim.command("Dossier restart")

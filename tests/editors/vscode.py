@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect, sync_playwright
 
 from editors.programs import CHECKOUT, chromium_program, code_server_command, require
@@ -95,8 +96,17 @@ class Window:
 
     def hover(self, path, line, column):
         self.open(path, line, column)
-        self.probe("finishCommand", "editor.action.showHover")
-        return self.page.locator(".monaco-hover:visible", has_text="Dossier")
+        hover = self.page.locator(".monaco-hover:visible", has_text="Dossier")
+
+        def show():
+            self.probe("finishCommand", "editor.action.showHover")
+            # Lenses that arrive meanwhile may scroll the text, which hides it.
+            with suppress(TimedOut):
+                hover.wait_for(timeout=3000)
+            return hover.count()
+
+        eventually(show)
+        return hover
 
     def wait_until_up_to_date(self):
         expect(self.status.locator(".codicon-check")).to_be_visible()

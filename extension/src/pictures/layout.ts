@@ -16,7 +16,6 @@ export interface Layout {
   extent: Area;
 }
 
-const MARGIN = 16;
 const GAP = 14;
 const TITLE_HEIGHT = 16;
 const BOXES_IN_A_ROW = 6;
@@ -32,6 +31,10 @@ function around(areas: Area[]): Area {
   const top = Math.min(...areas.map(({ y, height }) => y - height / 2)) - GAP / 2 - TITLE_HEIGHT;
   const bottom = Math.max(...areas.map(({ y, height }) => y + height / 2)) + GAP / 2;
   return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
+}
+
+function bendsOf(routes: Map<Arrow, Point[]>): Area[] {
+  return [...routes.values()].flat().map((point) => ({ ...point, width: 0, height: 0 }));
 }
 
 /** dagre aims an arrow at the middle of a box, across its neighbours. Leaving and entering by the sides is clearer. */
@@ -57,8 +60,6 @@ export function leftToRight(picture: Picture, sizes: Map<string, Area>): Layout 
     nodesep: GAP,
     edgesep: 4,
     ranksep: 44,
-    marginx: MARGIN,
-    marginy: MARGIN,
   });
   const [stacks, boxes] = [framesOf(picture), new Map<string, Area>()];
   const nodeOf = new Map(picture.boxes.map(({ id, frame }) => [id, frame ? `frame ${frame}` : id]));
@@ -85,9 +86,8 @@ export function leftToRight(picture: Picture, sizes: Map<string, Area>): Layout 
   }
   const route = (arrow: Arrow) =>
     bySides(boxes.get(arrow.source) as Area, boxes.get(arrow.target) as Area, graph.edge(...ends(arrow)).points ?? []);
-  const { width = 1, height = 1 } = graph.graph();
   const routes = new Map(picture.arrows.map((arrow) => [arrow, route(arrow)]));
-  return { boxes, frames, routes, extent: { x: width / 2, y: height / 2, width, height } };
+  return { boxes, frames, routes, extent: around([...boxes.values(), ...frames.values(), ...bendsOf(routes)]) };
 }
 
 /** Each layer's boxes, a few to a row. */
@@ -106,7 +106,6 @@ export function inLayers(picture: Picture, sizes: Map<string, Area>): Layout {
     nodesep: 2 * GAP,
     edgesep: GAP,
     ranksep: 30,
-    marginy: MARGIN,
   });
   const rowOf = new Map(rowsOf(picture).flatMap((boxes, row) => boxes.map(({ id }) => [id, row] as const)));
   for (const { id } of picture.boxes) graph.setNode(id, { ...(sizes.get(id) as Area) });
@@ -130,7 +129,7 @@ export function inLayers(picture: Picture, sizes: Map<string, Area>): Layout {
     return descent(arrow) < 0 ? points.toReversed() : points;
   }
   const routes = new Map(picture.arrows.map((arrow) => [arrow, route(arrow)]));
-  const bends = [...routes.values()].flat().map((point) => ({ ...point, width: 0, height: 0 }));
+  const bends = bendsOf(routes);
   const whole = around([...boxes.values(), ...bends]);
   const label = Math.max(...picture.layers.map((title) => sizes.get(title)?.width ?? 0));
   const frames = new Map<string, Area>();

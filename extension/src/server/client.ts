@@ -134,13 +134,13 @@ export class Server implements vscode.Disposable {
   private async launch(): Promise<void> {
     await this.stop();
     this.enter("starting");
-    // Activation ends here, before the wheel is hashed and the client's library, most of the bundle, is run.
+    // Activation ends here, before the wheel is hashed and the client's library is read.
     await setImmediate();
     this.command = await findServer(this.context, this.log);
     const [command, ...words] = this.command;
     if (!command) return this.enter("missing");
     this.log.info(`Starting ${[command, ...words].join(" ")}`);
-    const { State } = await import("vscode-languageclient/node");
+    const { State } = await import("./language-client.js");
     const client = await this.newClient(command, words);
     this.client = client;
     client.onNotification("dossier/progress", (progress: Progress) => {
@@ -169,15 +169,7 @@ export class Server implements vscode.Disposable {
   }
 
   private async newClient(command: string, words: string[]): Promise<LanguageClient> {
-    const { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } = await import(
-      "vscode-languageclient/node"
-    );
-    // Its own notices offer no way on, and come so thick that VS Code would hold ours back.
-    class QuietClient extends LanguageClient {
-      override error(message: string, data?: unknown): void {
-        super.error(message, data, false);
-      }
-    }
+    const { CloseAction, ErrorAction, QuietClient, RevealOutputChannelOn } = await import("./language-client.js");
     return new QuietClient(
       "dossier",
       "Dossier",

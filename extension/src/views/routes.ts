@@ -19,8 +19,10 @@ const LEAST_IN_FOLDER = 3;
 function routeNode(root: string, route: Route, prefix: string): Node {
   const { verb, url, handler } = route;
   const nodes = (symbols: Route["hooks"]) => symbols.map((symbol) => symbolNode(root, symbol));
+  // A class stands for its methods.
+  const hooks = route.hooks.filter(({ id }) => !route.hooks.some((other) => id.startsWith(`${other.id}.`)));
   const sections = [
-    section("Hooks", "shield", nodes(route.hooks)),
+    section("Hooks", "shield", nodes(hooks)),
     section("Clients", "call-incoming", nodes(route.clients), route.clientsTotal),
     section("Tests", "beaker", nodes(route.tests), route.testsTotal),
   ];
@@ -37,7 +39,7 @@ function routeNode(root: string, route: Route, prefix: string): Node {
 }
 
 /** The routes below a prefix, with a folder for each next part that several of them share. */
-function routeNodes(root: string, routes: Route[], prefix: string, shown = prefix): Node[] {
+function routeNodes(root: string, routes: Route[], prefix: string): Node[] {
   const groups = new Map<string, Route[]>();
   for (const route of routes) {
     const part = /^\/?[^/]+/.exec(route.url.slice(prefix.length))?.[0] ?? "";
@@ -46,7 +48,7 @@ function routeNodes(root: string, routes: Route[], prefix: string, shown = prefi
   const folders: Node[] = [];
   const leaves: Node[] = [];
   for (const [part, own] of groups) {
-    if (!part || own.length < LEAST_IN_FOLDER) leaves.push(...own.map((route) => routeNode(root, route, shown)));
+    if (!part || own.length < LEAST_IN_FOLDER) leaves.push(...own.map((route) => routeNode(root, route, prefix)));
     else folders.push(folderNode(root, own, prefix, part));
   }
   return prefix ? [...leaves, ...folders] : [...folders, ...leaves];
@@ -83,7 +85,8 @@ export function registerRoutesView(server: Server): vscode.Disposable {
     const found = await server.ask("routes", { root: currentFolder(), limit: LIMIT });
     tree.describe(found.root, found.total > 0 && `${found.total}`);
     const nothing = found.total || found.pending.length ? [] : [noteNode("No routes were found.")];
-    return [...routeNodes(found.root, found.routes, ""), ...nothing, ...caveats(found).map((note) => noteNode(note))];
+    const nodes = routeNodes(found.root, found.routes, "").map((node, _, all) => ({ ...node, isExpanded: !all[1] }));
+    return [...nodes, ...nothing, ...caveats(found).map((note) => noteNode(note))];
   });
 
   async function goToRoute(): Promise<void> {

@@ -33,8 +33,14 @@ _SECONDS_BETWEEN_DRAWINGS = 10
 def _code_lenses(server: DossierServer, root: str, lens: Lens) -> Iterator[types.CodeLens]:
     """A plugin gets a lens for each part, to open what it counts. Any other client could open nothing, and gets one."""
     parts = [(title, COMMANDS[part]) for part, title in lens.titles.items()]
-    place, arguments = to_range(server, lens.range), [{"symbol": lens.id, "root": root}]
-    for title, command in parts if server.plugin else [(" · ".join(lens.titles.values()), COMMANDS["callers"])]:
+    place = name = to_range(server, lens.range)
+    arguments = [{"symbol": lens.id, "root": root}]
+    parts = parts if server.plugin else [(" · ".join(lens.titles.values()), COMMANDS["callers"])]
+    for number, (title, command) in enumerate(parts):
+        if server.plugin == "neovim":
+            # It sorts a line's lenses by column, and shuffles those that tie.
+            start = types.Position(name.start.line, name.start.character + number)
+            place = types.Range(start, start)
         # VS Code would draw `$(zap)` in an author's name as an icon.
         inert = title.replace("$(", "$\u200b(")
         yield types.CodeLens(range=place, command=types.Command(title=inert, command=command, arguments=arguments))
