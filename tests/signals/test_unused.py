@@ -93,9 +93,15 @@ def test_strings_settings_and_libraries_use_code_and_routes_and_templates_die_to
         def help_page(): ...
         @app.get("/robots.txt")
         def robots(): ...
+        @library.user_loader
+        def load_user(): ...
         class Config:
             POOL_SIZE = 5
         app.config.from_object(Config())
+        #- static/dialog.js
+        class Dialog { constructor() {} }
+        library.wrap(Dialog);
+        new Dialog.Part();
         #- static/locale.js
         $.fn.table.locales["de"] = { formatSearch: function () {} };
         #- static/ajax/libs/chart/pie.js

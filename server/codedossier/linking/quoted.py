@@ -15,7 +15,7 @@ from codedossier.store.unused import QuotedRow, files_to_quote
 COMPUTED = "*"
 
 _STRING = re.compile(r""""([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`|(?<![:\w]):(\w+)|%[iw][\[(]([^\])]*)""")
-_WORD = re.compile(r"/?[A-Za-z_][\w-]*")
+_WORD = re.compile(r"(?:/\w|[A-Za-z_])[\w-]*")
 # In a sentence, only these are likely to be names.
 _CODE_WORD = re.compile(r"\b(?:[A-Za-z]\w*?(?:_|[a-z][A-Z])\w+|\w+(?=\())")
 _AFFIX = re.compile(r"\b([a-z]\w*_)(?=[{%]|[#$]\{|$)|(?:^|(?<=\})|(?<=%s))(_[a-z]\w*)")

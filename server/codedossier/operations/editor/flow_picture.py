@@ -75,7 +75,9 @@ def _chosen_functions(paths: Sequence[tuple[Step, list[Step]]]) -> set[str]:
     calls = [
         step
         for step, above in paths
-        if step.action in _FUNCTIONS and 0 < len(above) <= _MAX_DEPTH and all(each.action in ("handler", "calls") for each in above)
+        if step.action in _FUNCTIONS
+        and 0 < len(above) <= _MAX_DEPTH
+        and all(each.action in ("handler", "calls") for each in above)
     ]
     weights = {step.targets[0].id: leads_to[step.targets[0].id] or step.action == "hook" for step in calls}
     calls.sort(key=lambda step: (not weights[step.targets[0].id], step.depth, -weights[step.targets[0].id]))

@@ -10,7 +10,8 @@ from sqlite3 import Connection
 import numpy as np
 
 from codedossier.frameworks.joining.urls import segments
-from codedossier.languages import is_stub
+from codedossier.ir.wiring import HOLE
+from codedossier.languages import is_stub, language_of
 from codedossier.linking.quoted import COMPUTED, word_key
 from codedossier.model import text_key
 from codedossier.settings import Level
@@ -56,9 +57,10 @@ _RENDERED_UNASKED = re.compile(
     r"(?:^|/)(?:[45]\w\d\w*|error|layouts/application|\w+_(?:list|detail|form|confirm_delete))\.[^/]*$"
     r"|(?:templates|views)/(?:admin|registration|account|rest_framework|devise|kaminari)/"
 )
-# Browsers, crawlers, monitors and the framework's own error handling ask for these.
+# Browsers, crawlers, monitors, other services and the framework's own error handling ask for these.
 _REQUESTED_UNASKED = re.compile(
     r"[45]\d\d|robots|sitemap\w*|favicon|manifest|health\w*|ready\w*|live\w*|up|ping|metrics"
+    r"|[\w-]*(?:callback|webhook)s?"
 )
 
 
@@ -98,12 +100,20 @@ def _of_code(db: Connection, words: _Words) -> Iterator[tuple[int, int]]:
                 yield symbol.key, level
 
 
+def _is_constructor(symbol: Candidate) -> bool:
+    language = language_of(symbol.path)
+    return bool(language and language.rules and symbol.name == language.rules.constructor)
+
+
 def _confidence(symbol: Candidate, words: _Words) -> int:
     name = symbol.name.rstrip("?!=")
     accessor = _ACCESSOR.match(name)
     if is_stub(symbol.path) or words.spells(name) or (accessor and words.has(name[accessor.end() :])):
         return 0
-    # Serializers read fields and accessors by reflection, a decorator may register what it is on, and classes are
+    # A decorated function is mostly registered by its decorator. A constructor lives and dies with its class.
+    if (symbol.kind == "function" and symbol.is_decorated) or _is_constructor(symbol):
+        return 0
+    # Serializers read fields and accessors by reflection, a decorator may register a method too, and classes are
     # loaded by their names.
     if symbol.kind in ("field", "class") or accessor or symbol.is_decorated:
         return _POSSIBLE
@@ -137,7 +147,9 @@ def _of_routes(db: Connection, words: _Words) -> Iterator[tuple[int, int]]:
         routes[route.handler].append(route)
     for handler in routes.keys() - requested if 2 * len(requested & routes.keys()) > len(routes) else ():
         endings = [(_last_literal(route.url), route.file) for route in routes[handler]]
-        if any(_REQUESTED_UNASKED.fullmatch(ending) for ending, _ in endings):
+        # Without its whole URL, no request could have been matched to it.
+        is_partial = any(HOLE in route.url for route in routes[handler])
+        if is_partial or any(_REQUESTED_UNASKED.fullmatch(ending) for ending, _ in endings):
             continue
         if all(ending and not words.has(f"/{ending}", [file]) for ending, file in endings):
             yield handler, _POSSIBLE
