@@ -60,7 +60,8 @@ def _has_every_word(evidence: Evidence) -> Mask:
     report, nowhere = evidence.report, np.zeros(len(evidence.rows), bool)
     if not report.is_one_line or not (terms := counted_terms(report.title)):
         return nowhere
-    return np.all([evidence.by_term.get(term, nowhere) > 0 for term in terms], axis=0)
+    has_all: Mask = np.all([evidence.by_term.get(term, nowhere) > 0 for term in terms], axis=0)
+    return has_all
 
 
 def find(view: View, sources: Sources, query: str, allowed: Mask, mode: Mode) -> Findings:
