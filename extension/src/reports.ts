@@ -45,7 +45,7 @@ export function registerReports(server: Server): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>();
   const answered = new Map<string, string>();
   const answer = ({ operation, parameters }: Question, token: vscode.CancellationToken) =>
-    server.text(operation, parameters, DOCUMENT_BUDGET, token);
+    server.text(operation, parameters, { budget: DOCUMENT_BUDGET, wholePaths: true }, token);
 
   async function report(title: string, operation: string, parameters: Question["parameters"]): Promise<void> {
     const query = JSON.stringify({ operation, parameters } satisfies Question);

@@ -16,7 +16,7 @@ export function registerTools(context: vscode.ExtensionContext, server: Server):
         prepareInvocation: () => ({ invocationMessage: displayName }),
         async invoke({ input: { budget, ...parameters } }, token) {
           const operation = name.replace("dossier_", "");
-          const text = await server.text(operation, parameters, budget, token);
+          const text = await server.text(operation, parameters, { budget }, token);
           return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
         },
       }),

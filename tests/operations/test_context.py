@@ -3,6 +3,7 @@
 import pytest
 
 from codedossier.model import DossierError
+from codedossier.operations.catalog import find_operation
 from project import word
 
 TASK = "A refund for a cancelled order is paid twice"
@@ -157,6 +158,8 @@ def test_long_folders_are_spelt_once_and_taken_back_as_shown(project):
     text = project.text("callers", symbol="Till.ring")
     assert text.startswith("… stands for java/org/example/bookshop\n") and text.count("bookshop") == 1
     assert "src/main/…/Sale.java:2" in text
+    whole = find_operation("callers").text_within(project.ask("callers", symbol="Till.ring"), 1000, whole_paths=True)
+    assert f"{main}/Sale.java:2" in whole
     for written in ("src/main/…/Sale.java:2", "src/main/.../Sale.java:2", "…/Sale.java:2"):
         assert project.ask("symbol", symbol=written)["path"] == f"{main}/Sale.java"
 

@@ -30,6 +30,9 @@ const SERVER_SETTINGS = [
 ];
 // Stages end in quick succession after a save, and one redrawing serves them all.
 const SETTLING_MS = 200;
+/** A document makes links of the paths, so it needs them whole. */
+type TextForm = { budget?: number | undefined; wholePaths?: boolean };
+
 const MAX_CRASHES = 5;
 const CRASHES_COUNT_FOR_MS = 180_000;
 
@@ -104,8 +107,8 @@ export class Server implements vscode.Disposable {
   }
 
   /** Any operation's answer as the command line prints it. */
-  async text(operation: string, parameters: object, budget?: number, token?: vscode.CancellationToken) {
-    const question = { operation, arguments: parameters, budget, activeRoot: currentFolder() };
+  async text(operation: string, parameters: object, form: TextForm, token?: vscode.CancellationToken) {
+    const question = { operation, arguments: parameters, ...form, activeRoot: currentFolder() };
     return (await this.request<{ text: string }>("text", question, token)).text;
   }
 

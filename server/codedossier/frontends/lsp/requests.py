@@ -30,10 +30,11 @@ class Question(Table):
 
 
 class _TextQuestion(Question):
-    """A model may have written these two."""
+    """A model may have written the first two."""
 
     arguments: Any = None
     budget: Any = None
+    whole_paths: bool = False
 
 
 def parse_parameters(model: type[Model], parameters: object) -> Model:
@@ -82,7 +83,7 @@ async def _answer_as_text(server: DossierServer, parameters: Any) -> Json:
     for workspace in server.roots.values():
         workspace.refresh_soon()
     result = await answer_for_reading(server, asked)
-    return {"text": operation.text_within(result, budget)}
+    return {"text": operation.text_within(result, budget, whole_paths=asked.whole_paths)}
 
 
 def register_request(server: DossierServer, name: str, answer: Callable[[Any], Awaitable[Json]]) -> None:

@@ -61,7 +61,8 @@ async def rows(server: DossierServer, parameters: Any) -> Json:
     """
     asked = parse_parameters(Question, parameters)
     result = await answer_for_reading(server, asked, _DATED.get(asked.operation))
-    found = [row for block in find_operation(asked.operation).text(result) for row in _as_rows(server, block)]
+    text = find_operation(asked.operation).text(result, whole_paths=True)
+    found = [row for block in text for row in _as_rows(server, block)]
     leads = _LEADS[asked.operation](result) if asked.operation in _LEADS else {}
     for row in found if leads else ():
         texts = (span.text for span in row["spans"] if span.style in ("place", "faint"))

@@ -65,4 +65,4 @@ async def search_document(server: DossierServer, parameters: object) -> dict[str
     arguments = {"root": document.root, "limit": _HITS} | _read_header(server, document.header, notes)
     result = await answer_for_reading(server, Question(operation="search", arguments=arguments))
     result["notes"] += notes
-    return {"text": find_operation("search").text_within(result, document.budget)}
+    return {"text": find_operation("search").text_within(result, document.budget, whole_paths=True)}

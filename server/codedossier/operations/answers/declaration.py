@@ -132,16 +132,19 @@ class Operation:
         """Most operations are cut to a tool's budget. One that shares it out itself has it as a parameter."""
         return arguments | {"budget": tokens} if "budget" in self.parameters.model_fields else arguments
 
-    def text(self, result: dict[str, Any]) -> Text:
-        assert self.render
+    def text(self, result: dict[str, Any], *, whole_paths: bool = False) -> Text:
+        """An editor that makes links of the paths needs them whole."""
         answer = self.result.model_validate(result)
-        yield from with_short_paths(self.render(answer))
+        yield from self._body(answer, whole_paths)
         yield from _render_notes(answer)
 
-    def text_within(self, result: dict[str, Any], tokens: int) -> str:
-        assert self.render
+    def text_within(self, result: dict[str, Any], tokens: int, *, whole_paths: bool = False) -> str:
         answer = self.result.model_validate(result)
-        return within_budget(with_short_paths(self.render(answer)), tokens, _render_notes(answer))
+        return within_budget(self._body(answer, whole_paths), tokens, _render_notes(answer))
+
+    def _body(self, answer: Answer, whole_paths: bool) -> Text:
+        assert self.render
+        return self.render(answer) if whole_paths else with_short_paths(self.render(answer))
 
     def _describe(self, error: ErrorDetails) -> str:
         name = ".".join(key for key in error["loc"] if isinstance(key, str))

@@ -40,7 +40,11 @@ def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: l
     reach, drawn, calls = Reach.starting_at(context.db, own, direction), {symbol.key}, Calls()
     for room in _ROOM:
         steps = reach.advance(USING if direction == "callers" else CALLING)
-        if direction == "callees" and not symbol.is_test and (overrides := _tests_among(context, reach.frontier)):
+        if (
+            direction == "callees"
+            and not symbol.is_test
+            and (overrides := context.index.symbol_table.tests_among(reach.frontier))
+        ):
             reach.frontier -= overrides
             notes.append(f"Not drawn: {counted(len(overrides), 'override')} in tests at distance {reach.depth}.")
         found = len(reach.frontier)
@@ -52,12 +56,6 @@ def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: l
         if left_out := found - len(reach.frontier):
             notes.append(f"Not drawn: {counted(left_out, f'more {direction[:-1]}')} at distance {reach.depth}.")
     return calls
-
-
-def _tests_among(context: Context, keys: set[int]) -> set[int]:
-    table = context.index.symbol_table
-    rows = table.find(keys)
-    return set(table.keys[rows[table.is_test[rows]]].tolist())
 
 
 def _picture(context: Context, title: str, name: str, subjects: set[int], calls: Calls, notes: list[str]) -> Picture:
