@@ -232,6 +232,10 @@ def test_the_tests_of_a_function_and_of_a_change_run_as_tasks(window, programs, 
     window.edit("store/courier.py", "a box", "a bag")
     window.run("runTestsForChange")
     assert eventually(lambda: window.probe("endedTasks")) == [["python -m pytest tests/test_courier.py", 0]]
+    (window.root / "tests/test_${env:HOME}.py").write_text("def test_odd():\n    pass\n")
+    window.run("reindex")
+    window.run("runTests", {"symbol": "test_odd", "root": str(window.root)})
+    assert "were not run" in window.notification("for a variable")
     window.probe("finishCommand", "workbench.action.closePanel")
     (programs / "python").unlink()
 

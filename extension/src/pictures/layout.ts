@@ -1,5 +1,5 @@
 // Runs in the webview: gives each box, frame and arrow of a picture its place.
-import { Graph, graphlib, layout } from "@dagrejs/dagre";
+import { Graph, layout } from "@dagrejs/dagre";
 import type { Picture } from "../server/protocol";
 
 export type Box = Picture["boxes"][number];
@@ -16,16 +16,15 @@ export interface Layout {
   extent: Area;
 }
 
-const GAP = 14;
-const TITLE_HEIGHT = 16;
-const BOXES_IN_A_ROW = 6;
+export const GAP = 14;
+export const TITLE_HEIGHT = 16;
 
-function framesOf({ boxes }: Picture): Map<string, Box[]> {
+export function framesOf({ boxes }: Picture): Map<string, Box[]> {
   const titles = new Set(boxes.flatMap(({ frame }) => frame ?? []));
   return new Map([...titles].map((title) => [title, boxes.filter(({ frame }) => frame === title)]));
 }
 
-function around(areas: Area[]): Area {
+export function around(areas: Area[]): Area {
   const left = Math.min(...areas.map(({ x, width }) => x - width / 2)) - GAP / 2;
   const right = Math.max(...areas.map(({ x, width }) => x + width / 2)) + GAP / 2;
   const top = Math.min(...areas.map(({ y, height }) => y - height / 2)) - GAP / 2 - TITLE_HEIGHT;
@@ -33,7 +32,7 @@ function around(areas: Area[]): Area {
   return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
 }
 
-function bendsOf(routes: Map<Arrow, Point[]>): Area[] {
+export function bendsOf(routes: Map<Arrow, Point[]>): Area[] {
   return [...routes.values()].flat().map((point) => ({ ...point, width: 0, height: 0 }));
 }
 
@@ -88,77 +87,4 @@ export function leftToRight(picture: Picture, sizes: Map<string, Area>): Layout 
     bySides(boxes.get(arrow.source) as Area, boxes.get(arrow.target) as Area, graph.edge(...ends(arrow)).points ?? []);
   const routes = new Map(picture.arrows.map((arrow) => [arrow, route(arrow)]));
   return { boxes, frames, routes, extent: around([...boxes.values(), ...frames.values(), ...bendsOf(routes)]) };
-}
-
-/** Each layer's boxes, a few to a row. */
-function rowsOf(picture: Picture): Box[][] {
-  const members = framesOf(picture);
-  return picture.layers.flatMap((title) => {
-    const boxes = members.get(title) ?? [];
-    const length = Math.ceil(boxes.length / BOXES_IN_A_ROW);
-    return Array.from({ length }, (_, row) => boxes.filter((_, at) => at % length === row));
-  });
-}
-
-/** From the top down. dagre takes no ranks, but it makes each edge as short as it is allowed to be. */
-export function inLayers(picture: Picture, sizes: Map<string, Area>): Layout {
-  const graph = new Graph({ multigraph: true }).setGraph({
-    nodesep: 2 * GAP,
-    edgesep: GAP,
-    ranksep: 30,
-  });
-  const rowOf = new Map(rowsOf(picture).flatMap((boxes, row) => boxes.map(({ id }) => [id, row] as const)));
-  for (const { id } of picture.boxes) graph.setNode(id, { ...(sizes.get(id) as Area) });
-  const descent = ({ source, target }: Arrow) => (rowOf.get(target) ?? 0) - (rowOf.get(source) ?? 0);
-  const downwards = (arrow: Arrow) => {
-    const [v, w] = descent(arrow) < 0 ? [arrow.target, arrow.source] : [arrow.source, arrow.target];
-    return { v, w, name: `${arrow.mark} ${arrow.source}` };
-  };
-  for (const arrow of picture.arrows.filter(descent))
-    graph.setEdge(downwards(arrow), { minlen: Math.abs(descent(arrow)) });
-  // Each part hangs from one unseen node, which no module's path can be taken for.
-  const tops = graphlib.alg.components(graph).map((ids) => [...rowOf].find(([id]) => ids.includes(id)));
-  graph.setNode("/", { width: 0, height: 0 });
-  for (const [id, row] of tops.filter((top) => top !== undefined)) graph.setEdge("/", id, { minlen: row + 1 });
-  layout(graph);
-
-  const boxes = new Map(picture.boxes.map(({ id }) => [id, graph.node(id) as Area]));
-  function route(arrow: Arrow): Point[] {
-    if (!descent(arrow)) return inOneRow(boxes.get(arrow.source) as Area, boxes.get(arrow.target) as Area);
-    const points: Point[] = graph.edge(downwards(arrow)).points ?? [];
-    return descent(arrow) < 0 ? points.toReversed() : points;
-  }
-  const routes = new Map(picture.arrows.map((arrow) => [arrow, route(arrow)]));
-  const bends = bendsOf(routes);
-  const whole = around([...boxes.values(), ...bends]);
-  const label = Math.max(...picture.layers.map((title) => sizes.get(title)?.width ?? 0));
-  const frames = new Map<string, Area>();
-  for (const [title, members] of framesOf(picture)) {
-    const { y, height } = around(members.map(({ id }) => boxes.get(id) as Area));
-    frames.set(title, {
-      x: whole.x - label / 2,
-      y: y + TITLE_HEIGHT / 2,
-      width: whole.width + label,
-      height: height - TITLE_HEIGHT,
-    });
-  }
-  return { boxes, frames, routes, extent: around([...frames.values(), ...bends]) };
-}
-
-/** An arc below two boxes, or a loop at the side of one. */
-function inOneRow(from: Area, to: Area): Point[] {
-  const [right, bottom] = [from.x + from.width / 2, from.y + from.height / 2];
-  if (from === to)
-    return [
-      [0, -8],
-      [22, -14],
-      [22, 14],
-      [0, 8],
-    ].map(([x = 0, y = 0]) => ({ x: right + x, y: from.y + y }));
-  return [
-    { x: from.x, y: bottom },
-    { x: from.x, y: bottom + 22 },
-    { x: to.x, y: bottom + 22 },
-    { x: to.x, y: bottom },
-  ];
 }

@@ -3,7 +3,8 @@ import { type BaseType, type Selection, select } from "d3-selection";
 import { curveBasis, line } from "d3-shape";
 import { zoom, zoomIdentity } from "d3-zoom";
 import { caveats } from "../wording";
-import { type Area, type Arrow, type Box, inLayers, type Layout, leftToRight, type Point } from "./layout";
+import { inLayers } from "./layers";
+import { type Area, type Arrow, type Box, type Layout, leftToRight, type Point } from "./layout";
 import type { Drawing, PageMessage } from "./panels";
 
 declare function acquireVsCodeApi(): { postMessage(message: PageMessage): void };

@@ -98,11 +98,10 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     this.isStale = !this.view.visible;
     if (this.isStale) return;
     const [turn, wasUpdating] = [++this.latest, this.server.isUpdating];
-    for (const [parent, before] of this.shown.size ? [...this.shown] : [[undefined, undefined] as const]) {
+    for (const parent of new Set([undefined, ...this.shown.keys()])) {
       const nodes = await this.ask(parent);
       if (turn !== this.latest) return;
-      // Two folders' nodes may look alike, and ask each their own folder for their children.
-      if (this.shown.has(parent) && JSON.stringify(nodes) === JSON.stringify(before)) continue;
+      if (JSON.stringify(nodes) === JSON.stringify(this.shown.get(parent))) continue;
       if (!parent) this.shown.clear();
       this.shown.set(parent, nodes);
       this.changed.fire(parent);
@@ -113,6 +112,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
 
   /** Says beside the title which folder this is, where there are several, and whatever else is given. */
   describe(root: string, remark?: string | false): void {
+    // Two folders' nodes may look alike, yet each asks its own folder for its children.
     if (root !== this.root) this.shown.clear();
     this.root = root;
     this.about = dotted(folderLabel(root), remark);

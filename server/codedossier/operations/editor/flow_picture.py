@@ -34,6 +34,12 @@ class FlowPictureParameters(Parameters):
     route: ShortText | None = None
 
 
+def _as_drawn(step: Step) -> Step:
+    """Where a template is code, to render it is a call."""
+    is_rendering = step.action == "calls" and step.targets[0].kind == "template"
+    return step.model_copy(update={"action": "renders", "name": step.targets[0].path}) if is_rendering else step
+
+
 def _with_ancestors(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Step]]]:
     above: list[Step] = []
     for step in steps:
@@ -165,7 +171,7 @@ def flow_picture(context: Context, asked: FlowPictureParameters) -> Picture:
     routes = sorted(routes_of(context.db, [handler.key]), key=lambda route: route.title != asked.route)
     if routes:
         drawing.add_route(routes[0], routes[1:])
-    drawing.add_steps(found.steps)
+    drawing.add_steps(list(map(_as_drawn, found.steps)))
     boxes, arrows = list(drawing.boxes.values()), list(drawing.arrows.values())
     name = routes[0].title if routes else handler.qualified_name
     return Picture(
