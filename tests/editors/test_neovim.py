@@ -202,7 +202,7 @@ def test_the_architecture_opens_a_module_and_why_opens_a_ticket(nvim):
     press_on(nvim, "a.example", "<CR>")
     nvim.command("close | Dossier architecture")
     press_on(nvim, "0  store/  ", "o")
-    press_on(nvim, "Tied to no other: audit.py", "<BS>")
+    press_on(nvim, "courier.py, audit.py", "<BS>")
     press_on(nvim, "0  store/  ", "<CR>")
     wait_for_cursor(nvim, "orders.py", 1)
 
@@ -224,7 +224,7 @@ def test_the_sidebar_follows_a_rename_and_a_branch_and_what_is_left_behind_is_a_
 
     edit(nvim, "store/courier.py", 9)
     nvim.command("Dossier sidebar")
-    assert "Courier.__call__" not in "\n".join(window_showing(nvim, "Overrides in tests  1").buffer)
+    assert "▾ Callees  1" in window_showing(nvim, "Courier.pack").buffer
     edit(nvim, "shop/web.py", 9)
     press_on(nvim, "notify_customer  web.py", "p")
     try:

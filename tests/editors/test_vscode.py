@@ -510,7 +510,7 @@ def test_the_pictures_return_after_a_reload(window):
     expect(page.locator(".arrow.violation")).to_have_count(1)
     page.locator(".box", has_text="shop/").click(modifiers=["Shift"])
     expect(page.locator("h1")).to_have_text("Modules of shop")
-    window.load(window.root)
+    window.reload()
     expect(page.locator("h1")).to_have_text("Modules of shop")
     page.get_by_role("button", name="Back").click()
     expect(page.locator(".box", has_text="store/")).to_be_visible()

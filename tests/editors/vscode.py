@@ -33,6 +33,8 @@ _QUIET_SETTINGS = {
     "files.hotExit": "off",
     "workbench.reduceMotion": "on",
     "git.enabled": False,
+    # Keeps TypeScript's own server from starting.
+    "files.associations": {"*.js": "plaintext"},
     "editor.minimap.enabled": False,
 }
 _SERVER_FLAGS = """--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy
@@ -67,6 +69,13 @@ class Window:
 
         # VS Code sometimes opens a workspace file that it has not seen before without its folders.
         eventually(count_folders_after_loading, seconds=_LOADING_SECONDS)
+
+    def reload(self):
+        """As a user does. VS Code then first writes down which tabs it has."""
+        self.probe("finishCommand", "workbench.action.quickOpen", ">Developer: Reload Window")
+        self._probe_socket.unlink()
+        self.pick("Developer: Reload Window")
+        eventually(self._probe_socket.exists, seconds=_LOADING_SECONDS)
 
     def probe(self, action, *arguments):
         """Calls one of the actions in probe/probe.js."""
@@ -140,8 +149,8 @@ class Window:
 
     def expand(self, view, text):
         item = self.item(view, text)
-        if item.get_attribute("aria-expanded") == "false":
-            item.locator(".monaco-tl-twistie").click()
+        # A row that is drawn anew while it opens stays shut.
+        eventually(lambda: item.get_attribute("aria-expanded") != "false" or item.locator(".monaco-tl-twistie").click())
 
     def show_only(self, view):
         """A list draws only the rows that fit, so the view gets the whole sidebar."""

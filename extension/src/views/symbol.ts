@@ -16,7 +16,7 @@ type Neighbour = Answer<"callers">["callers"][number];
 const CURSOR_PAUSE_MS = 150;
 const LIMIT = 200;
 
-async function neighbours(server: Server, subject: Subject, direction: Direction, isOfTest = false) {
+async function neighbours(server: Server, subject: Subject, direction: Direction) {
   const found = await server.ask(direction, { ...subject, limit: LIMIT });
   const placeOf = ({ path, line, id, sites: [site] }: Neighbour): Place =>
     direction === "callers" && site ? { path: site.path, line: site.line, uses: found.symbol.id } : { path, line, id };
@@ -26,26 +26,22 @@ async function neighbours(server: Server, subject: Subject, direction: Direction
     // The view would follow the cursor away from the tree that is being explored.
     command: ["visit", found.root, placeOf(neighbour)],
     async children() {
-      const further = await neighbours(server, { symbol: neighbour.id, root: found.root }, direction, neighbour.isTest);
-      const nodes = [...(further.certain.children as Node[]), ...further.apart];
+      const further = await neighbours(server, { symbol: neighbour.id, root: found.root }, direction);
+      const nodes = [...(further.certain.children as Node[]), ...further.possible];
       return nodes.length ? nodes : [noteNode(`No resolved ${direction}`, "dash")];
     },
   });
-  const all = "callers" in found ? found.callers : found.callees;
-  // Source reaches test code only where that overrides what it calls.
-  const overrides = all.filter(({ isTest }) => isTest && direction === "callees" && !isOfTest);
-  const listed = all.filter((each) => !overrides.includes(each));
+  const listed = "callers" in found ? found.callers : found.callees;
   const icon = direction === "callers" ? "call-incoming" : "call-outgoing";
   const possible = section(`Possible ${direction}`, "question", found.possible.map(node), found.possibleTotal);
   return {
     certain: {
-      ...section(capitalised(direction), icon, listed.map(node), found.total - overrides.length),
+      ...section(capitalised(direction), icon, listed.map(node), found.total),
       tooltip: found.notes.join("\n"),
     },
-    apart: [
-      { ...possible, tooltip: "Tied to it only by calls that fit several definitions." },
-      section("Overrides in tests", "beaker", overrides.map(node)),
-    ].filter(({ children }) => children?.length),
+    possible: found.possibleTotal
+      ? [{ ...possible, tooltip: "Tied to it only by calls that fit several definitions." }]
+      : [],
   };
 }
 
@@ -96,27 +92,27 @@ function historyNodes(subject: Subject, history: Answer<"history">): Node[] {
   ];
 }
 
-async function graphNodes(server: Server, subject: Subject, isTest: boolean): Promise<Node[]> {
+async function graphNodes(server: Server, subject: Subject): Promise<Node[]> {
   const [callers, callees, impact] = await Promise.all([
     neighbours(server, subject, "callers"),
-    neighbours(server, subject, "callees", isTest),
+    neighbours(server, subject, "callees"),
     server.ask("impact", { ...subject, limit: LIMIT }),
   ]);
   const tests = impact.tests.map((test) => symbolNode(impact.root, test));
   return [
     { ...callers.certain, isExpanded: true },
-    ...callers.apart,
+    ...callers.possible,
     callees.certain,
-    ...callees.apart,
+    ...callees.possible,
     section("Tests", "beaker", tests, impact.testsTotal),
   ];
 }
 
-async function dossierNodes(server: Server, subject: Subject, isTest: boolean): Promise<Node[]> {
+async function dossierNodes(server: Server, subject: Subject): Promise<Node[]> {
   const dossier = await server.ask("symbol", subject);
   const isLinked = dossier.symbol && dossier.symbol.kind !== "section";
   const [graph, history] = await Promise.all([
-    isLinked ? graphNodes(server, subject, isTest) : [],
+    isLinked ? graphNodes(server, subject) : [],
     server.ask("dated_history", { ...subject, limit: LIMIT }),
   ]);
   const pending = dossier.pending.filter((stage) => stage !== "signals");
@@ -145,7 +141,7 @@ export function registerSymbolView(server: Server): vscode.Disposable {
     if (!now.symbol) return [{ label: shortName(asked), description: "is gone", icon: "circle-slash" }];
     const followed = { symbol: now.symbol, root: asked.root };
     if (subject === asked) [subject, neighbours] = [followed, now.neighbours];
-    return dossierNodes(server, followed, now.isTest);
+    return dossierNodes(server, followed);
   });
 
   function cursor(): string {

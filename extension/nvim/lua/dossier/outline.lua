@@ -35,32 +35,23 @@ local function section(title, total, children, is_open)
   return { spans = { { title, "heading" }, { "  " .. total, "faint" } }, children = children, is_open = is_open }
 end
 
---- The certain ones, and after them those that stand apart.
+--- The certain ones, and the possible ones where there are any.
 ---@async
-local function call_sections(subject, direction, is_of_test)
+local function call_sections(subject, direction)
   local found = ask(subject, direction, LIMIT)
   local function node(neighbour)
     local listed = symbol_node(neighbour)
     local site = direction == "callers" and neighbour.sites[1]
     listed.place = site and { path = site.path, line = site.line, uses = found.symbol.id } or neighbour
     function listed.load()
-      local sections = call_sections({ symbol = neighbour.id, root = subject.root }, direction, neighbour.isTest)
-      local further = vim.list_extend(sections[1].children, sections, 2)
+      local certain, possible = unpack(call_sections({ symbol = neighbour.id, root = subject.root }, direction))
+      local further = vim.list_extend(certain.children, { possible })
       return #further > 0 and further or { note("no resolved " .. direction) }
     end
     return listed
   end
   local title = direction:gsub("^.", string.upper)
-  -- Source reaches test code only where that overrides what it calls.
-  local listed, overrides = {}, {}
-  for _, neighbour in ipairs(found[direction]) do
-    local is_override = direction == "callees" and neighbour.isTest and not is_of_test
-    table.insert(is_override and overrides or listed, node(neighbour))
-  end
-  local sections = { section(title, found.total - #overrides, listed, true) }
-  if #overrides > 0 then
-    table.insert(sections, section("Overrides in tests", #overrides, overrides))
-  end
+  local sections = { section(title, found.total, vim.tbl_map(node, found[direction]), true) }
   if found.possibleTotal > 0 then
     table.insert(sections, section("Possible " .. direction, found.possibleTotal, vim.tbl_map(node, found.possible)))
   end
@@ -85,7 +76,7 @@ end
 ---@async
 ---@param subject dossier.Subject
 ---@return dossier.Node[]
-function M.of(subject, is_test)
+function M.of(subject)
   local dossier = ask(subject, "symbol")
   local nodes = { dossier.symbol and symbol_node(dossier.symbol) or { spans = { { dossier.path, "place" } } } }
   local risk = dossier.risk
@@ -95,7 +86,7 @@ function M.of(subject, is_test)
   end
   if dossier.symbol and dossier.symbol.kind ~= "section" then
     vim.list_extend(nodes, call_sections(subject, "callers"))
-    vim.list_extend(nodes, call_sections(subject, "callees", is_test))
+    vim.list_extend(nodes, call_sections(subject, "callees"))
     local impact = ask(subject, "impact", LIMIT)
     table.insert(nodes, section("Tests", impact.testsTotal, vim.tbl_map(symbol_node, impact.tests)))
   end

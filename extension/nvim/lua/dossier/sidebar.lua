@@ -83,7 +83,7 @@ function M.reload()
       return say(wanted.symbol:gsub("^.-::", "") .. " is gone.")
     end
     wanted.symbol, neighbours = now.symbol, now.neighbours
-    local found = outline.of(wanted, now.isTest)
+    local found = outline.of(wanted)
     if subject == wanted then
       nodes = found
       expand(nodes, "")

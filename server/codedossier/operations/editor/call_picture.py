@@ -40,11 +40,8 @@ def _side(context: Context, symbol: StoredSymbol, direction: Direction, notes: l
     reach, drawn, calls = Reach.starting_at(context.db, own, direction), {symbol.key}, Calls()
     for room in _ROOM:
         steps = reach.advance(USING if direction == "callers" else CALLING)
-        if (
-            direction == "callees"
-            and not symbol.is_test
-            and (overrides := context.index.symbol_table.tests_among(reach.frontier))
-        ):
+        is_source_calling = direction == "callees" and not symbol.is_test
+        if is_source_calling and (overrides := context.index.symbol_table.tests_among(reach.frontier)):
             reach.frontier -= overrides
             notes.append(f"Not drawn: {counted(len(overrides), 'override')} in tests at distance {reach.depth}.")
         found = len(reach.frontier)

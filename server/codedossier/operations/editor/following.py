@@ -22,7 +22,6 @@ class Followed(Answer):
     symbol: str | None
     # The ids of its file's definitions, in order.
     neighbours: list[str] = []
-    is_test: bool = False
 
 
 @operation(needs=["symbols"], render=None, is_tool=False)
@@ -33,11 +32,10 @@ def follow(context: Context, asked: FollowParameters) -> Followed:
         return Followed(symbol=None)
     symbols = symbols_in_file(context.db, file.id)
     now = [each.id for each in symbols if each.kind != "block"]
-    is_test = {each.id: each.is_test for each in symbols}
-    if not name or asked.symbol in is_test:
-        return Followed(symbol=asked.symbol, neighbours=now, is_test=is_test.get(asked.symbol, False))
+    if not name or any(each.id == asked.symbol for each in symbols):
+        return Followed(symbol=asked.symbol, neighbours=now)
     for _, start, end, new_start, new_end in SequenceMatcher(None, asked.neighbours, now, autojunk=False).get_opcodes():
         renames = dict(zip(asked.neighbours[start:end], now[new_start:new_end], strict=False))
         if end - start == new_end - new_start and renames.get(asked.symbol) not in (None, *asked.neighbours):
-            return Followed(symbol=renames[asked.symbol], neighbours=now, is_test=is_test[renames[asked.symbol]])
+            return Followed(symbol=renames[asked.symbol], neighbours=now)
     return Followed(symbol=None, neighbours=asked.neighbours)
