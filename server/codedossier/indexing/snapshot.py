@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class Sandbox:
-    """A process of one request's own, for parsing and linking what is not in the index."""
+    """A process that one request has to itself, for parsing and linking what is not in the index."""
 
     def __init__(self, child: Child, encoding: str) -> None:
         self._child, self._encoding = child, encoding
@@ -85,7 +85,7 @@ class IndexSnapshot:
 
     @contextmanager
     def sandbox(self) -> Iterator[Sandbox]:
-        with closing(Child()) as child:
+        with self._stores.spare.borrow() as child:
             yield Sandbox(child, self.settings.encoding)
 
 

@@ -10,6 +10,7 @@ from codedossier.signals.state import edition
 from codedossier.store.database import DATABASE_FILE, Database, index_schema, set_meta_once
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.symbol_table import SymbolTable
+from codedossier.workers.spare import Spare
 
 KEYWORD_FOLDERS = _CODE_FOLDER, _MESSAGES_FOLDER = "keywords", "messages"
 _MANY_FILES = 1000
@@ -24,6 +25,7 @@ class Stores:
             set_meta_once(db, "identity", uuid.uuid4().hex)
         self._symbol_table, self._signal_table = SymbolTable(), SignalTable()
         self._reading_symbols = threading.Lock()
+        self.spare = Spare()
 
     @property
     def is_large(self) -> bool:
@@ -45,6 +47,7 @@ class Stores:
         return {_CODE_FOLDER: self.keywords.check(), _MESSAGES_FOLDER: self.messages.check()}
 
     def close(self) -> None:
+        self.spare.close()
         self.database.close()
         # tantivy has no way to close, and Windows removes no folder whose files are still mapped.
         del self.keywords, self.messages

@@ -7,8 +7,8 @@ from codedossier.operations.review.comparison import compared
 from codedossier.operations.review.contracts.leftovers import by_breach, finding_of
 from codedossier.operations.review.contracts.lost_uses import lost_uses
 from codedossier.operations.review.contracts.signatures import misfits
-from codedossier.operations.review.operation import ReviewParameters, review
-from codedossier.operations.review.report import RULES, Finding, Location, Review, Rule, Severity
+from codedossier.operations.review.operation import find_all
+from codedossier.operations.review.report import RULES, Finding, Location, Rule, Severity
 from codedossier.store.files import generation, repository_heads
 
 
@@ -67,9 +67,8 @@ def _broken_calls(context: Context) -> list[Finding]:
 
 
 def _all_findings(context: Context) -> list[Finding]:
-    found = review.run(context, ReviewParameters.model_validate({}))
-    assert isinstance(found, Review)
-    return found.findings
+    with compared(context) as comparison:
+        return find_all(comparison, [], []) if comparison.files else []
 
 
 @operation(needs=["graph"], render=None, is_tool=False)

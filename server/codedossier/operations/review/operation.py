@@ -16,7 +16,7 @@ from codedossier.operations.review.cycles import find_cycles
 from codedossier.operations.review.layers import find_layer_violations
 from codedossier.operations.review.reach import add_tests
 from codedossier.operations.review.reading import reading_order
-from codedossier.operations.review.report import SEVERITIES, ChangedFile, Review, render
+from codedossier.operations.review.report import SEVERITIES, ChangedFile, Finding, Review, render
 from codedossier.operations.review.reviewers import find_reviewers
 from codedossier.operations.review.undone import find_undone
 from codedossier.operations.review.unseen import find_unseen
@@ -46,10 +46,10 @@ def _named_files(comparison: Comparison) -> list[ChangedFile]:
     ]
 
 
-def _examine(comparison: Comparison, answer: Review) -> None:
-    notes = answer.notes
+def find_all(comparison: Comparison, notes: list[str], unseen: list[str]) -> list[Finding]:
+    """The most severe first."""
     findings = [
-        *find_left_behind(comparison, answer.unseen),
+        *find_left_behind(comparison, unseen),
         *find_unguarded(comparison),
         *find_undone(comparison, notes),
         *find_copies(comparison, notes),
@@ -59,8 +59,13 @@ def _examine(comparison: Comparison, answer: Review) -> None:
     ]
     for finding in findings:
         finding.cause = finding.cause or comparison.changed_line(finding.path, finding.line)
+    return sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
+
+
+def _examine(comparison: Comparison, answer: Review) -> None:
+    notes = answer.notes
+    answer.findings = find_all(comparison, notes, answer.unseen)
     answer.changes = reading_order(comparison)
-    answer.findings = sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
     distances = distances_from_change(comparison)
     answer.routes, answer.jobs = affected_routes(comparison, distances), affected_jobs(comparison, distances)
     add_tests(comparison, answer, notes)
