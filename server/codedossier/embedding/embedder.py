@@ -24,24 +24,28 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> NDArray[np.float32]: ...
 
 
-def _load(choice: EmbedderChoice, may_download: bool, passage_tokens: int | None) -> Embedder:
+def _load(choice: EmbedderChoice, may_download: bool, passage_tokens: int | None, threads: int | None) -> Embedder:
     # onnxruntime and httpx are both slow to import, and nobody needs the two.
     if choice.provider == "onnx":
         from codedossier.embedding.onnx import OnnxEmbedder
 
         # A long passage fills a run by itself, and its vector then depends on no other.
         tuned = replace(tuning(), batch_size=1) if passage_tokens else tuning()
-        return OnnxEmbedder(choice.model, may_download, tuned, passage_tokens)
+        return OnnxEmbedder(
+            choice.model, may_download, replace(tuned, threads=threads or tuned.threads), passage_tokens
+        )
     from codedossier.embedding.remote import RemoteEmbedder
 
     return RemoteEmbedder(choice)
 
 
 @cache
-def load_embedder(choice: EmbedderChoice, may_download: bool, passage_tokens: int | None = None) -> Embedder:
+def load_embedder(
+    choice: EmbedderChoice, may_download: bool, passage_tokens: int | None = None, threads: int | None = None
+) -> Embedder:
     """`passage_tokens` has a local model read more of a passage than its recipe says."""
     try:
-        return _load(choice, may_download, passage_tokens)
+        return _load(choice, may_download, passage_tokens, threads)
     except DossierError:
         raise
     except Exception as error:

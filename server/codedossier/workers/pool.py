@@ -4,7 +4,10 @@ import logging
 import queue
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
+
+import psutil
 
 from codedossier.file_types import in_force
 from codedossier.model import Interrupted
@@ -19,15 +22,28 @@ log = logging.getLogger(__name__)
 _RETRIES = 4
 
 
+def _is_on_battery() -> bool:
+    # A container may have no folder of power supplies.
+    with suppress(OSError):
+        battery = psutil.sensors_battery()
+        return battery is not None and battery.power_plugged is False
+    return False
+
+
 class WorkerPool:
     def __init__(self, name: str = "worker", niceness: Callable[[], int] = lambda: 0) -> None:
         self._name, self._niceness = name, niceness
         self.main = Child(name, niceness)
 
     @property
+    def spares_battery(self) -> bool:
+        """Work that nobody waits for then keeps to one core."""
+        return self._niceness() > 0 and _is_on_battery()
+
+    @property
     def size(self) -> int:
         """How many processes it may keep busy."""
-        return tuning().workers
+        return 1 if self.spares_battery else tuning().workers
 
     def map(self, job: Callable[[Child, T], R], batches: Sequence[T], most: int | None = None) -> Iterator[R]:
         """In the order of the batches. It uses `most` processes, or else one for every two batches."""

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -71,6 +71,19 @@ class Ancestry:
         earlier, size = made[commit.id], len(blob.id)
         ids = [earlier[start : start + size] for start in range(0, len(earlier), size)]
         return Origin(commit, [blob_id if any(blob_id) else None for blob_id in ids])
+
+    def count_versions(self, blob: Blob, is_known: Callable[[int], bool]) -> int:
+        """This one and the earlier ones at its path, back to those that a known commit made."""
+        waiting, seen, size = [blob.id], {blob.id, bytes(len(blob.id))}, len(blob.id)
+        count = 0
+        while waiting:
+            made = earlier_blobs(self._db, version_key(self._repository, blob._replace(id=waiting.pop())))
+            if not any(map(is_known, made)):
+                count += 1
+                earlier = {ids[at : at + size] for ids in made.values() for at in range(0, len(ids), size)}
+                waiting += earlier - seen
+                seen |= earlier
+        return count
 
     def makers(self, blobs: Iterable[Blob]) -> dict[Blob, dict[int, str]]:
         """The id and name of every commit that made each of these versions."""

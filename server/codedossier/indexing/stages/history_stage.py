@@ -1,9 +1,11 @@
 """The history stage: each repository's commits and their classification, then every file's and symbol's history."""
 
 import shutil
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
@@ -11,8 +13,9 @@ from msgspec.structs import replace
 from codedossier.history.commits.classification import classify_stored
 from codedossier.history.commits.clocks import redate_stored
 from codedossier.history.commits.log import read_log
-from codedossier.history.planning import Task, make_plan
+from codedossier.history.planning import Plan, Task, make_plan
 from codedossier.history.repository import Repository, RepositoryInfo, read_repository_info
+from codedossier.history.scheduling import Batch, in_order_of_need, within_memory
 from codedossier.history.tracing import trace_committed, trace_uncommitted
 from codedossier.indexing.stages import keyword_sync
 from codedossier.indexing.stages.parser_guard import call_with_parser, stream_with_parser
@@ -25,12 +28,12 @@ from codedossier.store.history.commits import has_boundary_commit
 from codedossier.store.history.reading import BURST_KEY, caveats
 from codedossier.store.history.rows import Redating, Traced
 from codedossier.store.history.traced import files_by_repository, repository_states
-from codedossier.workers.batching import even_batches, open_first
+from codedossier.workers.batching import open_first
 from codedossier.workers.child import Child
 
-# Bounds the memory of a walk, and the work that a crash loses.
-_MAX_LINES_PER_BATCH = 320_000
-# In a larger run, open files go first.
+# Of the progress that is reported.
+_STEPS = 1000
+# A larger run is put in the order of need.
 _LONG_RUN_LINES = 10_000
 # Each may hold 250 MB, and its git processes as much again.
 _MAX_WORKERS = 4
@@ -60,6 +63,14 @@ class _State(Struct, frozen=True):
         return any(_changed_at(folder / path) != time for path, time in self.watched.items())
 
 
+class _Job(NamedTuple):
+    repository: Repository
+    info: RepositoryInfo
+    plan: Plan
+    # To be stored once the plan has been carried out.
+    state: _State
+
+
 def trace_histories(run: StageRun) -> str | None:
     with run.database.read() as db:
         inputs = _inputs(db, run)
@@ -73,8 +84,15 @@ def trace_histories(run: StageRun) -> str | None:
         for path in inputs
         if path not in states or states[path].inputs != inputs[path] or states[path].has_fetched(run.root / path)
     ]
-    for path in chain(*open_first(stale, open_repositories.__contains__)):
-        _update_repository(run, path, inputs[path], states.get(path, _State()))
+    jobs = [
+        _trace_open_files(run, job)
+        for path in chain(*open_first(stale, open_repositories.__contains__))
+        if (job := _prepare(run, path, inputs[path], states.get(path, _State())))
+    ]
+    _trace_committed(run, [(job.repository, job.plan.committed) for job in jobs])
+    for job in jobs:
+        _trace_uncommitted(run, job, job.plan.uncommitted)
+        _finish(run, job)
     if stale or has_new_bursts or has_leftovers or states.keys() - inputs.keys():
         with run.database.write() as db:
             for path in states.keys() - inputs.keys():
@@ -116,25 +134,31 @@ def _save_state(db: Connection, path: str, state: _State, caveat: str | None) ->
     writing.save_state(db, path, msgpack.encode(state), caveat)
 
 
-def _update_repository(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> None:
+def _prepare(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> _Job | None:
+    """Reads the commits, and finds out which files are to be traced."""
     if not inputs.head:
         with run.database.write() as db:
             writing.drop_all(db, path)
             _save_state(db, path, _State(inputs), "History is missing: the branch has no commits yet.")
             writing.save_dates(db, path, Redating(None, []))
-        return
+        return None
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
     info = run.workers.main.call(read_repository_info, repository)
     repository = repository._replace(prefix=info.prefix)
     watched = {each: _changed_at(repository.folder / each) for each in (info.shallow_file, *info.fetch_marks)}
     state = _update_commits(run, repository, info, inputs, stored)
-    _update_histories(run, repository)
+    plan = run.workers.main.call(make_plan, repository)
+    return _Job(repository, info, plan, replace(state, inputs=inputs, watched=watched))
+
+
+def _finish(run: StageRun, job: _Job) -> None:
+    path, info, state = job.repository.path, job.info, job.state
     with run.database.write() as db:
+        writing.drop_file_histories_at(db, path, job.plan.obsolete_paths)
         is_whole = state.has_all_commits and not writing.has_partial_file_histories(db, path)
         if is_whole:
-            watched = {info.shallow_file: watched[info.shallow_file]}
-        caveat = _caveat(db, path, info, is_whole)
-        _save_state(db, path, replace(state, inputs=inputs, watched=watched), caveat)
+            state = replace(state, watched={info.shallow_file: state.watched[info.shallow_file]})
+        _save_state(db, path, state, _caveat(db, path, info, is_whole))
 
 
 def _caveat(db: Connection, path: str, info: RepositoryInfo, is_whole: bool) -> str | None:
@@ -183,45 +207,58 @@ def _update_commits(
     return state
 
 
-def _update_histories(run: StageRun, repository: Repository) -> None:
-    plan = run.workers.main.call(make_plan, repository)
-    total = len(plan.committed)
-    # How many files' worth of work each batch has done, by its first file.
-    done: dict[int, float] = {}
-
-    def save(traced: Traced) -> None:
-        with run.database.write() as db:
-            writing.save_traced(db, repository.path, traced)
-
-    def trace(worker: Child, batch: list[Task]) -> None:
-        for news in stream_with_parser(worker, trace_committed, repository, batch):
-            if isinstance(news, Traced):
-                save(news)
-            else:
-                done[batch[0].file] = news * len(batch)
-                run.report(total + int(4 * sum(done.copy().values())), 5 * total)
+def _trace_open_files(run: StageRun, job: _Job) -> _Job:
+    """Returns what is left of the job."""
 
     def is_open(task: Task) -> bool:
-        return repository.workspace_path(task.blob.path) in run.open_files
+        return job.repository.workspace_path(task.blob.path) in run.open_files
 
-    is_long = sum(task.lines for task in plan.committed) > _LONG_RUN_LINES
-    rounds = zip(
-        open_first(plan.committed, is_open, is_long), open_first(plan.uncommitted, is_open, is_long), strict=True
-    )
-    for committed, uncommitted in rounds:
-        run.workers.run_all(trace, _batches(committed), _MAX_WORKERS)
-        for batch in _batches(uncommitted):
-            save(
-                call_with_parser(
-                    run.workers.main, trace_uncommitted, repository, batch, plan.changes, plan.changed_files
-                )
-            )
+    is_long = _is_long(job.plan.committed)
+    committed, later_committed = open_first(job.plan.committed, is_open, is_long)
+    uncommitted, later_uncommitted = open_first(job.plan.uncommitted, is_open, is_long)
+    _trace_committed(run, [(job.repository, committed)])
+    _trace_uncommitted(run, job, uncommitted)
+    return job._replace(plan=job.plan._replace(committed=later_committed, uncommitted=later_uncommitted))
+
+
+def _is_long(tasks: Iterable[Task]) -> bool:
+    return sum(task.lines for task in tasks) > _LONG_RUN_LINES
+
+
+def _trace_committed(run: StageRun, work: list[tuple[Repository, list[Task]]]) -> None:
+    is_long = _is_long(task for _, tasks in work for task in tasks)
+    if is_long:
+        batches = run.workers.main.call(in_order_of_need, work, min(run.workers.size, _MAX_WORKERS))
+    else:
+        batches = [Batch(repository, tasks, len(tasks)) for repository, tasks in work if tasks]
+    total = sum(batch.cost for batch in batches)
+    # How much of its cost each batch has behind it, by its first file.
+    done: dict[int, float] = {}
+
+    def trace(worker: Child, batch: Batch) -> None:
+        for news in stream_with_parser(worker, trace_committed, batch.repository, batch.tasks):
+            if isinstance(news, Traced):
+                _save(run, batch.repository, news)
+                done[batch.tasks[0].file] = batch.cost
+            else:
+                done[batch.tasks[0].file] = news * batch.cost
+                run.report(_STEPS // 5 + int(_STEPS * 4 / 5 * sum(done.copy().values()) / total), _STEPS)
+
+    run.workers.run_all(trace, batches, _MAX_WORKERS if is_long else 1)
+
+
+def _trace_uncommitted(run: StageRun, job: _Job, tasks: list[Task]) -> None:
+    repository, plan = job.repository, job.plan
+    for batch in within_memory(tasks):
+        traced = call_with_parser(
+            run.workers.main, trace_uncommitted, repository, batch, plan.changes, plan.changed_files
+        )
+        _save(run, repository, traced)
+
+
+def _save(run: StageRun, repository: Repository, traced: Traced) -> None:
     with run.database.write() as db:
-        writing.drop_file_histories_at(db, repository.path, plan.obsolete_paths)
-
-
-def _batches(tasks: list[Task]) -> list[list[Task]]:
-    return even_batches(tasks, _MAX_LINES_PER_BATCH, lambda task: task.lines)
+        writing.save_traced(db, repository.path, traced)
 
 
 def _update(run: StageRun) -> str | None:
@@ -244,7 +281,7 @@ STAGE = Stage(
         *("/languages/shared/conditionals.py", "/git/**", "/history/**", "/store/history/**", "/store/packing.py"),
         *("/store/schema/history.sql", "/store/keywords.py", "/indexing/stages/keyword_sync.py"),
         *("/indexing/stages/history_stage.py", "/indexing/stages/parser_guard.py"),
-        *("!/history/lines/**", "!/git/forges.py"),
+        *("!/history/lines/**", "!/history/scheduling.py", "!/git/forges.py"),
     ),
     libraries=("tree-sitter-language-pack",),
     niceness=5,

@@ -47,9 +47,9 @@ def _embed(embedder: Embedder, database: Path, passages: Passages, words: list[s
 
 
 def _embed_in_child(
-    choice: EmbedderChoice, database: Path, passages: Passages, words: list[str]
+    choice: EmbedderChoice, threads: int | None, database: Path, passages: Passages, words: list[str]
 ) -> Iterator[tuple[Keys, Packed]]:
-    return _embed(load_embedder(choice, True), database, passages, words)
+    return _embed(load_embedder(choice, True, threads=threads), database, passages, words)
 
 
 def _made(run: StageRun, vectors: VectorIndex, passages: Passages, words: list[str]) -> Iterator[tuple[Keys, Packed]]:
@@ -58,7 +58,8 @@ def _made(run: StageRun, vectors: VectorIndex, passages: Passages, words: list[s
             return _embed(vectors.embedder(), run.database.path, passages, words)
         except DossierError:
             pass  # The model has yet to be downloaded, which can be slow and so is left to the child.
-    return run.workers.main.stream(_embed_in_child, vectors.choice, run.database.path, passages, words)
+    threads = 1 if run.workers.spares_battery else None
+    return run.workers.main.stream(_embed_in_child, vectors.choice, threads, run.database.path, passages, words)
 
 
 def _lacking(store: VectorStore, vector_keys: Keys) -> Keys:

@@ -23,6 +23,12 @@ def traced_files(db: Connection, repository: str) -> Iterator[tuple[int, int, in
     return db.execute(query, [repository])
 
 
+def source_files(db: Connection, repository: str) -> set[int]:
+    return {
+        file for (file,) in db.execute("SELECT id FROM files WHERE repository = ? AND role = 'source'", [repository])
+    }
+
+
 def stored_file_histories(db: Connection, repository: str) -> set[tuple[str, int]]:
     """The path and origin of each."""
     return set(db.execute("SELECT path, origin FROM file_histories WHERE repository = ?", [repository]))
