@@ -81,7 +81,7 @@ class Latencies:
             (editor.root / symbol["path"]).read_bytes().split(b"\n")[symbol["line"] - 1].find(symbol["name"].encode())
         )
         position = {"line": symbol["line"] - 1, "character": max(column, 0)}
-        self.time("search", editor.ask, "search", query=subject)
+        self.time("a search's first list", editor.ask, "search", query=subject, refine=False)
         self.time("callers", editor.ask, "callers", symbol=symbol["id"])
         self.time("lenses", editor.request, "textDocument/codeLens", document)
         self.time("hover", editor.request, "textDocument/hover", {**document, "position": position})
@@ -101,7 +101,8 @@ def _ask_while_indexing(
     started_at = time.monotonic()
     with closing(started(root)) as editor:
         while not done.wait(max(2, (time.monotonic() - started_at) / 40)):
-            hits = editor.ask("search", query=chance.choice(subjects), kinds=["function", "method"])["results"]
+            query = chance.choice(subjects)
+            hits = editor.ask("search", query=query, kinds=["function", "method"], refine=False)["results"]
             with suppress(IndexError, Refused):
                 latencies.time_the_quick_four(editor, chance.choice(subjects), hits[0])
     return latencies
@@ -135,7 +136,7 @@ def index_cold(root: Path, home: Path, subjects: Sequence[str]) -> None:
     latencies.report(", while indexing")
     sizes: Counter[str] = Counter()
     for file in (file for file in home.glob("*/**/*") if file.is_file()):
-        if store := re.search(r"index\.db|vectors\.db|keywords|subjects|chroma", str(file.relative_to(home))):
+        if store := re.search(r"index\.db|vectors\.db|keywords|messages|chroma|models", str(file.relative_to(home))):
             sizes[store[0]] += file.stat().st_size
     parts = ", ".join(f"{store} {size / 1e6:,.0f}" for store, size in sizes.most_common())
     say("disk", f"{folder_size(home) / 1e6:,.0f} MB: {parts}")
@@ -149,6 +150,7 @@ def _time_requests(editor: Editor, subjects: Sequence[str], functions: Sequence[
         # A random pair has no path, and one across two repositories would show that at once.
         target = chance.choice([each for each in functions if each["language"] == symbol["language"]])
         preset = chance.choice(["hotspots", "dangerous", "proven"])
+        latencies.time("a new search, with the second look", editor.ask, "search", query=chance.choice(subjects))
         latencies.time("ranking with no query", editor.ask, "search", preset=preset)
         latencies.time("trace_path", editor.ask, "tracePath", source=symbol["id"], target=target["id"])
         latencies.time("impact", editor.ask, "impact", symbol=symbol["id"])
@@ -162,7 +164,9 @@ def _time_saves(editor: Editor, functions: Sequence[Symbol]) -> None:
     def until_it_is_everywhere(symbol: Symbol, name: str) -> None:
         document = editor.document(symbol["path"])
         editor.notify("textDocument/didSave", document)
-        (added,) = (hit["id"] for hit in editor.ask("search", query=name)["results"] if name in hit["name"])
+        (added,) = (
+            hit["id"] for hit in editor.ask("search", query=name, refine=False)["results"] if name in hit["name"]
+        )
         while "graph" in editor.ask("callees", symbol=added)["pending"]:
             pass
         assert any(
@@ -211,7 +215,7 @@ def start_cold(root: Path, subject: str, symbol: Symbol) -> None:
     for words in (
         ["index"],
         ["callers", symbol["id"]],
-        ["search", "--", subject],
+        ["search", "--no-refine", "--", subject],
         *[["review"]] * (root / ".git").exists(),
     ):
         with timed(f"`dossier {words[0]}`, with no server"):
