@@ -39,7 +39,7 @@ _QUIET_SETTINGS = {
 }
 _SERVER_FLAGS = """--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy
     --disable-getting-started-override"""
-_BROWSER_FLAGS = [
+BROWSER_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--disable-background-networking"),
     *("--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 ]
@@ -231,7 +231,7 @@ def running_vscode(home, vsix, settings, variables=None, **page_options):
         flags = [*_SERVER_FLAGS.split(), "--session-socket", Path(short) / "session"]
         with (
             _serving([*command, *flags], environment, home / "code-server.log") as url,
-            playwright.chromium.launch(executable_path=browser_program, args=_BROWSER_FLAGS) as browser,
+            playwright.chromium.launch(executable_path=browser_program, args=BROWSER_FLAGS) as browser,
         ):
             page = browser.new_page(**{"viewport": {"width": 1400, "height": 900}} | page_options)
             page.set_default_timeout(PATIENCE_SECONDS * 1000)

@@ -6,11 +6,14 @@ from itertools import permutations
 import networkx
 import numpy as np
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from codedossier.frontends.architecture_page import architecture_page
 from codedossier.graph.layering import layers, tangles
 from codedossier.model import DossierError
 from codedossier.settings import BadSetting, parse_settings
+from editors.programs import chromium_program
+from editors.vscode import BROWSER_FLAGS
 
 APP = """
     #- app/web/views.py
@@ -251,3 +254,19 @@ def test_the_page_holds_names_as_data(app):
     page = architecture_page(found)
     assert "<img" not in page and not re.search(r"(src|href)=\"", page)
     assert json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1]) == found
+
+
+def test_the_page_draws_the_layers_and_a_click_shows_a_modules_ties(app):
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium_program(), args=BROWSER_FLAGS) as browser,
+    ):
+        page = browser.new_page()
+        page.set_content(architecture_page(app.ask("architecture")))
+        expect(page.locator(".layer")).to_have_count(3)
+        expect(page.locator("path.against")).to_have_count(2)
+        expect(page.locator("#findings")).to_contain_text("app/orders/cart.py:6")
+        page.get_by_role("button", name="app/base").click()
+        expect(page.locator("#findings")).to_contain_text("These depend on it")
+        expect(page.locator("path.against")).to_have_count(1)
+        expect(page.locator("button.unrelated")).to_contain_text("app/labels")
