@@ -327,6 +327,14 @@ def test_a_script_and_a_task_do_not_redefine_what_the_application_uses(shared_pr
         #- lib/tasks/import.rake
         task :import do
           class ::Time; def self.now; end; end
+          launch  # calls: launch
+        end
+        def launch; end
+        #- lib/generators/install.rb
+        class Install < Thor
+          def start
+            launch  # external: launch
+          end
         end
         #- app/models/release.rb
         class Release

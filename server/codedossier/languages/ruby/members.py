@@ -122,8 +122,8 @@ class Members(Ancestry):
         if isinstance(receiver, Reference) and (found := self._passed_on(receiver, chain, name)):
             return found
         everything = self.chain(TOP, CLASS_SIDE) * isinstance(receiver, Reference) + self.chain(TOP, INSTANCE_SIDE)
-        found = self.known(chain, name) or self.known(everything, name) or self.declared(everything, name)
-        return self._bound(found, receiver)
+        found = self.known(chain, name) or self.known(everything, name)
+        return self._bound(found or _within_reach(self.declared(everything, name), receiver), receiver)
 
     def _passed_on(self, receiver: Reference, chain: Chain, name: str) -> Values:
         """A class answers `new`, a mailer its instances' methods, and a model its relation's."""
@@ -210,6 +210,14 @@ class Members(Ancestry):
             else each
             for each in found
         )
+
+
+def _within_reach(methods: Values, receiver: Reference | Instance) -> Values:
+    """Nothing requires a Rakefile or a command, so a program's classes do not have the methods of its top level."""
+    home = receiver.entity.unit.path
+    if namespace_of(receiver) == TOP or not home.endswith(".rb"):
+        return methods
+    return tuple(each for each in methods if not isinstance(each, Reference) or each.entity.unit.path.endswith(".rb"))
 
 
 def _instances(values: Values) -> list[Instance]:

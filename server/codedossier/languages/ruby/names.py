@@ -7,8 +7,8 @@ import inflection
 
 _WORDS_REMEMBERED = 20_000
 
-# The namespace of what is defined outside any class.
 CORE_CLASSES = frozenset({"Object", "Array", "Hash", "String", "Symbol", "Numeric", "Range", "Regexp", "Time"})
+# The namespace of what is defined outside any class.
 TOP = "Object"
 MODEL = "ActiveRecord::Base"
 RELATION = "ActiveRecord::Relation"
