@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from codedossier.store.vectors import VectorStore, open_vector_database, pack
+from codedossier.store.best_vectors import BestVectors
+from codedossier.store.vectors import open_vector_database, pack
 from codedossier.vectors import embedded_chroma
 from codedossier.vectors.embedded_chroma import CHROMA_FOLDER, EmbeddedChroma
 
@@ -14,8 +15,8 @@ def store(tmp_path, monkeypatch):
     monkeypatch.setattr(embedded_chroma, "_MANY_VECTORS", 1000)
     chance, database = np.random.default_rng(0), open_vector_database(tmp_path)
     vectors = chance.normal(size=(len(GISTS), 20)) @ chance.normal(size=(20, 96)) + chance.normal(size=(len(GISTS), 96))
-    store = VectorStore(database, "model")
-    store.save(GISTS, pack(vectors.astype(np.float32)))
+    store = BestVectors(database, "model")
+    store.exact.save(GISTS, pack(vectors.astype(np.float32)))
     yield store
     database.close()
 

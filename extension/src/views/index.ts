@@ -21,7 +21,8 @@ function stageNodes(status: Status): Node[] {
   return Object.entries(status.stages).map(([name, { state, done, total, note }]) => {
     const progress =
       state === "running" && total ? `${done.toLocaleString("en")} of ${total.toLocaleString("en")}` : state;
-    const description = dotted(progress, note ?? (name === "vectors" && status.embedder));
+    const estimates = status.pendingVectors > 0 && `${counted(status.pendingVectors, "estimate")} until idle`;
+    const description = dotted(progress, note ?? (name === "vectors" && dotted(status.embedder, estimates)));
     return { label: capitalised(name), description, tooltip: description, ...STATE_LOOKS[state] };
   });
 }

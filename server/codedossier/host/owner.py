@@ -32,6 +32,7 @@ from codedossier.store.files import generation
 from codedossier.workers.memory import limit_heaps
 
 if TYPE_CHECKING:
+    from codedossier.host.idle import IdleWork
     from codedossier.host.watcher import Watcher
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,7 @@ class Owner:
         self._generation = 0
         self._opened_at = time.monotonic()
         self._watcher: Watcher | None = None
+        self._idle_work: IdleWork | None = None
         self._closing = threading.Lock()
         self._lock_file = folder / LOCK_FILE
         self._lock_inode = self._lock_file.stat().st_ino
@@ -73,6 +75,8 @@ class Owner:
     def handle(self, request: Request, cancelled: threading.Event) -> dict[str, Any]:
         if self.is_gone():
             raise OwnerGone
+        if self._idle_work:
+            self._idle_work.note_request()
         if isinstance(request, Refresh):
             self._serve(request.changed)
             return {}
@@ -104,6 +108,8 @@ class Owner:
             self._relay.close()
             if self._watcher:
                 self._watcher.close()
+            if self._idle_work:
+                self._idle_work.close()
         self._builds.close()
 
     def _holds_lock(self) -> bool:
@@ -114,13 +120,15 @@ class Owner:
 
     def _serve(self, changed: list[str] | None) -> None:
         """From the first server on, every stage is kept up to date."""
-        from codedossier.host.watcher import Watcher  # A command alone has no use for it.
+        # A command alone has no use for these.
+        from codedossier.host.idle import IdleWork
+        from codedossier.host.watcher import Watcher
 
         self._builds.serve()
         self._builds.refresh(changed)
         with self._closing:
             if not self._watcher and not self._is_closing:
-                self._watcher = Watcher(self._builds)
+                self._watcher, self._idle_work = Watcher(self._builds), IdleWork(self._builds)
 
     def _answer_from_a_sound_build(self, ask: Ask, cancelled: threading.Event) -> Answer:
         builds, damaged, steps_taken = self._builds, None, dict[str, Any]()

@@ -14,6 +14,7 @@ import numpy as np
 
 from codedossier.model import text_key
 from codedossier.store.arrays import Keys, as_keys
+from codedossier.store.best_vectors import BestVectors
 from codedossier.store.database import (
     DATABASE_FILE,
     Damaged,
@@ -25,7 +26,7 @@ from codedossier.store.database import (
     snapshot,
 )
 from codedossier.store.files import all_vector_keys
-from codedossier.store.vectors import VectorStore, all_listed_words, drop_listed_words
+from codedossier.store.vectors import all_listed_words, drop_listed_words
 from codedossier.syntax.secrets import MASKING_EDITION
 from codedossier.vectors.embeddings import Embeddings
 
@@ -83,7 +84,7 @@ def scrub(builds: list[Path], embeddings: Embeddings) -> list[Path]:
     return unmasked
 
 
-def drop_doubtful_vectors(vectors: Database, store: VectorStore, in_use: Callable[[], Keys]) -> None:
+def drop_doubtful_vectors(vectors: Database, store: BestVectors, in_use: Callable[[], Keys]) -> None:
     """For when every file has been read with the present masking."""
     with vectors.read() as db:
         doubtful = _doubtful(db)

@@ -78,7 +78,7 @@ def save_snapshot(index: IndexSnapshot, file: Path) -> None:
             archive.writestr(_PATHS, "\0".join(each.path for each in all_files(db)))
             archive.write(database, DATABASE_FILE)
             if vectors:
-                vector_keys, packed = vectors.store.fetch(
+                vector_keys, packed = vectors.store.exact.fetch(
                     distinct(np.concatenate([symbol_table.vector_keys, vectors.word_keys()]))
                 )
                 # Source first, as an index has them, so that a scan of the tests reads adjacent blocks.
@@ -159,7 +159,7 @@ def load_snapshot(file: Path, builds: Builds) -> list[str]:
 
         def take_vectors() -> None:
             if chosen and has_our_vectors:
-                _load_vectors(archive, chosen.store)
+                _load_vectors(archive, chosen.store.exact)
 
         def seed(folder: Path) -> None:
             _unpack_database(archive, folder / DATABASE_FILE)

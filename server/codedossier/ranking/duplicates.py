@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import networkx
@@ -38,6 +39,17 @@ _OPPOSITES = {
 class Candidate(NamedTuple):
     symbol: StoredSymbol
     fingerprint: Fingerprint
+
+
+class Meaning(NamedTuple):
+    # A unit vector, or zeros, for each candidate. Estimates lie nearer to each other than the model's own vectors do,
+    # so these only tell which pairs to look at.
+    vectors: Vectors
+    # The model's own, by the candidate's position.
+    exact: Callable[[int], Vectors]
+
+    def cosine(self, left: int, right: int) -> float:
+        return float(self.exact(left) @ self.exact(right))
 
 
 class Group(NamedTuple):
@@ -101,28 +113,28 @@ def _without_nested(groups: list[Group]) -> list[Group]:
     ]
 
 
-def kinship(left: Fingerprint, right: Fingerprint, cosine: float) -> tuple[Kinship, float] | None:
+def kinship(left: Fingerprint, right: Fingerprint, cosine: Callable[[], float] | None) -> tuple[Kinship, float] | None:
+    """`cosine` may have to run the model, so it is asked only where it decides."""
     sequence, deeds = sequence_likeness(left, right), deed_likeness(left, right)
     if sequence == 1:
         return "copied", 1
     if sequence >= 0.85 and deeds >= 0.6:
         return "edited", sequence
     is_telling = len(left.deeds.keys() & right.deeds.keys()) >= 4
-    if cosine >= _NEAR_IN_MEANING and sequence >= 0.55 and deeds >= 0.7 and is_telling:
+    if sequence >= 0.55 and deeds >= 0.7 and is_telling and cosine and cosine() >= _NEAR_IN_MEANING:
         return "rewritten", sequence
     return None
 
 
 def find_groups(
-    candidates: Sequence[Candidate], vectors: Vectors | None, may_pair: Callable[[StoredSymbol, StoredSymbol], bool]
+    candidates: Sequence[Candidate], meaning: Meaning | None, may_pair: Callable[[StoredSymbol, StoredSymbol], bool]
 ) -> list[Group]:
-    """`vectors` has a unit vector, or zeros, for each candidate."""
     pairs = set(_sharing_runs(candidates))
-    if vectors is not None:
-        pairs.update(_near_in_meaning(vectors))
+    if meaning:
+        pairs.update(_near_in_meaning(meaning.vectors))
     links: networkx.Graph[int] = networkx.Graph()
     for left, right in sorted(pairs):
-        cosine = 0 if vectors is None else float(vectors[left] @ vectors[right])
+        cosine = partial(meaning.cosine, left, right) if meaning else None
         first, second = candidates[left], candidates[right]
         found = may_pair(first.symbol, second.symbol) and kinship(first.fingerprint, second.fingerprint, cosine)
         if found and (found[0] == "copied" or not are_opposites(first.symbol.name, second.symbol.name)):

@@ -8,8 +8,9 @@ import numpy as np
 from codedossier.ranking.view import Rows, View
 from codedossier.signals.signal_table import Numbers
 from codedossier.store.arrays import Keys, Mask, as_keys, spans
+from codedossier.store.best_vectors import BestVectors
 from codedossier.store.symbol_table import SymbolTable
-from codedossier.store.vectors import Vectors, VectorStore
+from codedossier.store.vectors import Vectors
 
 VectorSource = Literal["chroma", "scan"]
 
@@ -22,7 +23,7 @@ _PASSAGES_PER_ROW = 4
 
 
 class VectorSearch(Protocol):
-    store: VectorStore
+    store: BestVectors
     # Embedding costs neither money nor a round trip.
     is_local: bool
     # Its cosines are those that confidence was calibrated on.

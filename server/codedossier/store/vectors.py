@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codedossier.model import DossierError, text_key
-from codedossier.store.arrays import Keys, as_keys, locate
+from codedossier.store.arrays import Keys, Mask, as_keys, locate
 from codedossier.store.database import Database, get_meta, set_meta
 
 Vectors = NDArray[np.float32]
@@ -204,6 +204,9 @@ class VectorStore:
         """In order."""
         return self._table().vector_keys
 
+    def has(self, vector_keys: Keys) -> Mask:
+        return locate(self.vector_keys(), vector_keys)[1]
+
     def check_width(self, dimensions: int) -> None:
         """A service can put another model behind the same name. Its vectors must not mix with the old ones."""
         if (stored := self._table().packed.shape[1]) and stored != dimensions:
@@ -217,7 +220,7 @@ class VectorStore:
         with self._changing:
             self.check_width(packed.shape[1])
             vector_keys, firsts = np.unique(vector_keys, return_index=True)
-            is_new = ~locate(self.vector_keys(), vector_keys)[1]
+            is_new = ~self.has(vector_keys)
             if is_new.any():
                 vector_keys, packed = vector_keys[is_new], packed[firsts[is_new]]
                 with self._database.write() as db:
@@ -229,6 +232,12 @@ class VectorStore:
         with self._changing, self._database.write() as db:
             for (model,) in db.execute("SELECT DISTINCT model FROM blocks").fetchall():
                 _prune(db, model, used, spare)
+            self._loaded = None
+
+    def keep_only(self, wanted: Keys) -> None:
+        """Of this model's vectors, those of some ordered keys."""
+        with self._changing, self._database.write() as db:
+            _prune(db, self._key, wanted, 0)
             self._loaded = None
 
     def remove(self, unwanted: Keys) -> None:

@@ -16,7 +16,8 @@ from msgspec import Struct
 from codedossier.model import DossierError
 from codedossier.store import chroma
 from codedossier.store.arrays import Keys, locate
-from codedossier.store.vectors import Packed, Vectors, VectorStore
+from codedossier.store.best_vectors import BestVectors
+from codedossier.store.vectors import Packed, Vectors
 from codedossier.workers.child import Child
 from codedossier.workers.watchdog import wait_limit
 
@@ -51,7 +52,7 @@ def _principal_axes(sample: Vectors) -> Vectors:
 class EmbeddedChroma:
     trouble: str | None = None
 
-    def __init__(self, index_folder: Path, store: VectorStore) -> None:
+    def __init__(self, index_folder: Path, store: BestVectors) -> None:
         self._folder = index_folder / CHROMA_FOLDER
         self._stamp_file = self._folder / "stamp"
         self._store = store

@@ -12,7 +12,7 @@ from codedossier.embedding.embedder import Embedder, load_embedder
 from codedossier.embedding.identity import identify
 from codedossier.embedding.model_files import model_on_disk
 from codedossier.model import DossierError, text_key
-from codedossier.store.arrays import as_keys, locate
+from codedossier.store.arrays import as_keys
 from codedossier.store.database import Database
 from codedossier.store.vectors import Vectors, VectorStore, pack
 from codedossier.syntax.secrets import mask_pasted
@@ -48,7 +48,7 @@ class Reranker:
         keys = as_keys(map(text_key, texts))
         with self._running:
             store, vector, step = self._opened_store(), self._embed_query(query), 2 * tuning().threads
-            missing = np.flatnonzero(~locate(store.vector_keys(), keys)[1])
+            missing = np.flatnonzero(~store.has(keys))
             while len(missing) and not should_stop():
                 batch, missing = missing[:step], missing[step:]
                 made = pack(self._embedder().embed_passages([texts[at] for at in batch]))

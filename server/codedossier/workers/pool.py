@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _RETRIES = 4
 
 
-def _is_on_battery() -> bool:
+def is_on_battery() -> bool:
     # A container may have no folder of power supplies.
     with suppress(OSError):
         battery = psutil.sensors_battery()
@@ -38,7 +38,7 @@ class WorkerPool:
     @property
     def spares_battery(self) -> bool:
         """Work that nobody waits for then keeps to one core."""
-        return self._niceness() > 0 and _is_on_battery()
+        return self._niceness() > 0 and is_on_battery()
 
     @property
     def size(self) -> int:

@@ -29,6 +29,9 @@ local function check_index(client)
     local report = ({ done = vim.health.ok, failed = vim.health.warn })[stage.state] or vim.health.info
     report(("%s: %s%s"):format(name, stage.state, type(stage.note) == "string" and ". " .. stage.note or ""))
   end
+  if status.pendingVectors > 0 then
+    vim.health.info(("%d vectors are estimates until the machine is idle"):format(status.pendingVectors))
+  end
   for _, note in ipairs(status.notes) do
     vim.health.warn(note)
   end

@@ -1,25 +1,30 @@
 """Finds or makes a vector for each embedding text that has none, and brings Chroma in line."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from codedossier.embedding.choice import EmbedderChoice
-from codedossier.embedding.embedder import Embedder, load_embedder
 from codedossier.indexing.scrubbing import drop_doubtful_vectors
+from codedossier.indexing.stages.embedding_jobs import (
+    TEXTS_WORTH_ESTIMATING,
+    Job,
+    Made,
+    Passages,
+    embed,
+    embed_in_child,
+    estimate_in_child,
+    estimated_source,
+    in_order_of_need,
+)
 from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.model import DossierError, text_key
-from codedossier.store.arrays import Keys, as_keys, distinct, locate
-from codedossier.store.database import get_meta, set_meta, snapshot
-from codedossier.store.files import generation, read_embedding_texts
+from codedossier.store.arrays import Keys, as_keys, distinct
+from codedossier.store.database import get_meta, set_meta
+from codedossier.store.files import generation
 from codedossier.store.symbol_table import SymbolTable
-from codedossier.store.vectors import Packed, VectorStore, pack
+from codedossier.store.vectors import Packed, VectorStore
 from codedossier.vectors.embeddings import Embeddings
 from codedossier.vectors.vector_index import VectorIndex
-
-Passages = NDArray[np.void]
 
 _STATE_KEY = "vectors.state"
 _LISTED_KEY = "vectors.words_listed_at"
@@ -32,38 +37,15 @@ _TEXTS_WORTH_A_PROCESS = 64
 _LEAST_SPARE_VECTORS = 10_000
 
 
-def _batches(database: Path, passages: Passages, words: list[str], size: int) -> Iterator[dict[int, str]]:
-    for start in range(0, len(passages), size):
-        with snapshot(database) as db:
-            texts = read_embedding_texts(db, passages[start : start + size][["file", "key", "vector_key"]].tolist())
-        yield texts
-    for start in range(0, len(words), size):
-        yield {text_key(word): word for word in words[start : start + size]}
-
-
-def _embed(embedder: Embedder, database: Path, passages: Passages, words: list[str]) -> Iterator[tuple[Keys, Packed]]:
-    for batch in filter(None, _batches(database, passages, words, embedder.batch_size)):
-        yield as_keys(batch), pack(embedder.embed_passages(list(batch.values())))
-
-
-def _embed_in_child(
-    choice: EmbedderChoice, threads: int | None, database: Path, passages: Passages, words: list[str]
-) -> Iterator[tuple[Keys, Packed]]:
-    return _embed(load_embedder(choice, True, threads=threads), database, passages, words)
-
-
-def _made(run: StageRun, vectors: VectorIndex, passages: Passages, words: list[str]) -> Iterator[tuple[Keys, Packed]]:
-    if vectors.is_local and len(passages) + len(words) < _TEXTS_WORTH_A_PROCESS:
+def _made(run: StageRun, vectors: VectorIndex, job: Job) -> Iterator[Made]:
+    if vectors.is_local and len(job.passages) + len(job.words) < _TEXTS_WORTH_A_PROCESS:
         try:
-            return _embed(vectors.embedder(), run.database.path, passages, words)
+            return embed(vectors.embedder(), job)
         except DossierError:
             pass  # The model has yet to be downloaded, which can be slow and so is left to the child.
+    estimates = vectors.may_estimate and len(job.passages) > TEXTS_WORTH_ESTIMATING
     threads = 1 if run.workers.spares_battery else None
-    return run.workers.main.stream(_embed_in_child, vectors.choice, threads, run.database.path, passages, words)
-
-
-def _lacking(store: VectorStore, vector_keys: Keys) -> Keys:
-    return vector_keys[~locate(store.vector_keys(), vector_keys)[1]]
+    return run.workers.main.stream(estimate_in_child if estimates else embed_in_child, vectors.choice, threads, job)
 
 
 def _save_all(store: VectorStore, found: Iterable[tuple[Keys, Packed]]) -> None:
@@ -71,8 +53,9 @@ def _save_all(store: VectorStore, found: Iterable[tuple[Keys, Packed]]) -> None:
         store.save(vector_keys, packed)
 
 
-def _without_vectors(store: VectorStore, passages: Passages) -> Passages:
-    return passages[~locate(store.vector_keys(), passages["vector_key"])[1]]
+def _without_vectors(vectors: VectorIndex, passages: Passages) -> Passages:
+    store = vectors.store if vectors.may_estimate else vectors.store.exact
+    return passages[~store.has(passages["vector_key"])]
 
 
 def _source_and_tests(passages: Passages) -> tuple[Keys, Keys]:
@@ -80,33 +63,31 @@ def _source_and_tests(passages: Passages) -> tuple[Keys, Keys]:
     return distinct(vector_keys[~is_test]), distinct(vector_keys[is_test])
 
 
-def _in_order_of_need(passages: Passages, open_files: list[int]) -> Passages:
-    """One for each key. Source comes before tests: most searches are after it, and tests can be half of the work."""
-    passages = passages[np.lexsort((passages["file"], passages["is_test"], ~np.isin(passages["file"], open_files)))]
-    return passages[np.sort(np.unique(passages["vector_key"], return_index=True)[1])]
-
-
 def _fill(
     run: StageRun, embeddings: Embeddings, vectors: VectorIndex, symbol_table: SymbolTable, words: dict[int, str]
 ) -> None:
-    store = vectors.store
-    passages, word_keys = _without_vectors(store, symbol_table.passages), _lacking(store, as_keys(words))
+    exact, estimated = vectors.store.exact, vectors.store.estimated
+    passages, word_keys = _without_vectors(vectors, symbol_table.passages), as_keys(words)
+    word_keys = word_keys[~exact.has(word_keys)]
     if not len(passages) + len(word_keys):
         return
     for key in vectors.identity.keys:
-        _save_all(store, embeddings.borrow(key, np.union1d(passages["vector_key"], word_keys)))
-    _save_all(store, vectors.chroma.lend(*_source_and_tests(_without_vectors(store, passages)), run.report))
+        _save_all(exact, embeddings.borrow(key, np.union1d(passages["vector_key"], word_keys)))
+    if vectors.may_estimate:
+        lacking = distinct(_without_vectors(vectors, passages)["vector_key"])
+        _save_all(estimated, embeddings.borrow(estimated.model, lacking))
+    _save_all(exact, vectors.chroma.lend(*_source_and_tests(_without_vectors(vectors, passages)), run.report))
 
     open_files = [file.id for file in symbol_table.files.values() if file.path in run.open_files]
-    passages = _in_order_of_need(_without_vectors(store, passages), open_files)
+    word_keys, passages = word_keys[~exact.has(word_keys)], _without_vectors(vectors, passages)
     # A short function's embedding text may be a single word.
-    new_words = [words[key] for key in np.setdiff1d(_lacking(store, word_keys), passages["vector_key"]).tolist()]
-    if not (total := len(passages) + len(new_words)):
+    passages = in_order_of_need(passages[~np.isin(passages["vector_key"], word_keys)], open_files)
+    if not (total := len(passages) + len(word_keys)):
         return
     run.report(done := 0, total)
-    for made, packed in _made(run, vectors, passages, new_words):
-        store.save(made, packed)
-        run.report(done := done + len(made), total)
+    for made in _made(run, vectors, Job(run.database.path, passages, [words[key] for key in word_keys.tolist()])):
+        (estimated if made.are_estimates else exact).save(made.vector_keys, made.packed)
+        run.report(done := done + len(made.vector_keys), total)
 
 
 def _in_use(vectors: VectorIndex, symbol_table: SymbolTable) -> Keys:
@@ -116,7 +97,7 @@ def _in_use(vectors: VectorIndex, symbol_table: SymbolTable) -> Keys:
 def _prune(vectors: VectorIndex, symbol_table: SymbolTable) -> None:
     spare = max(_LEAST_SPARE_VECTORS, len(symbol_table.passages) // 4)
     # Pruning reads the whole store, so it waits until there is as much to remove as to keep spare.
-    if len(vectors.store.vector_keys()) > len(symbol_table.passages) + _VOCABULARY_SIZE + 2 * spare:
+    if vectors.store.count() > len(symbol_table.passages) + _VOCABULARY_SIZE + 2 * spare:
         vectors.store.prune(_in_use(vectors, symbol_table), spare)
 
 
@@ -139,6 +120,7 @@ def _catch_up(run: StageRun, embeddings: Embeddings, vectors: VectorIndex, symbo
         _fill(run, embeddings, vectors, symbol_table, {})
     drop_doubtful_vectors(embeddings.database, vectors.store, lambda: _in_use(vectors, symbol_table))
     _prune(vectors, symbol_table)
+    vectors.set_pending(len(estimated_source(vectors.store, symbol_table.passages)))
 
 
 def _symbol_table(run: StageRun) -> SymbolTable:
@@ -151,7 +133,8 @@ def _embed_missing(run: StageRun, embeddings: Embeddings) -> str | None:
         return "the embedding provider is set to none, so search goes by keywords alone"
     store, chroma = vectors.store, vectors.chroma
     with run.database.read() as db:
-        basis, state = f"{get_meta(db, 'identity')} {generation(db)} {store.model}", get_meta(db, _STATE_KEY)
+        basis = f"{get_meta(db, 'identity')} {generation(db)} {store.model} {vectors.may_estimate}"
+        state = get_meta(db, _STATE_KEY)
     is_first_run = state is None
     if state != f"{basis} {store.state()}":
         _catch_up(run, embeddings, vectors, _symbol_table(run))
@@ -165,7 +148,7 @@ def _embed_missing(run: StageRun, embeddings: Embeddings) -> str | None:
         vectors.related_words(["warm"])
     if embeddings.keeps_chroma and (not chroma.reflects(state) or (run.is_serving and not chroma.is_loaded())):
         parts = _source_and_tests(_symbol_table(run).passages)
-        source, tests = (vector_keys[locate(store.vector_keys(), vector_keys)[1]] for vector_keys in parts)
+        source, tests = (vector_keys[store.has(vector_keys)] for vector_keys in parts)
         chroma.sync(source, tests, state, run.report)
     return chroma.trouble
 
@@ -183,8 +166,8 @@ STAGE = Stage(
     needs=("symbols",),
     yields_to=("graph",),
     update=_update,
-    # It can use every core, so it takes what history leaves.
-    niceness=10,
+    # It is much shorter than history, so it goes first.
+    niceness=3,
     long_run_seconds=0.7,
     remembers_failure=True,
 )

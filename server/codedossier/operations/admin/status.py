@@ -57,6 +57,8 @@ class Status(Answer):
     generation: int
     embedder: str
     stages: dict[StageName, StageStatus]
+    # Texts of source that have an estimate, until a server is idle and the model embeds them.
+    pending_vectors: int
     files: int
     lines: int
     symbols: int
@@ -82,6 +84,9 @@ def render_status(status: Status) -> Text:
         progress = f" {stage.done:,} of {stage.total:,}" if stage.state == "running" and stage.total else ""
         note = f"  {stage.note}" if stage.note else ""
         yield row(f"  {name:<8} ", Span(stage.state + progress, _STATE_STYLES[stage.state]), faint(note))
+    if status.pending_vectors:
+        estimates = f"{counted(status.pending_vectors, 'text')} of source, which search knows by estimates"
+        yield row("  model    ", Span("pending", "warning"), faint(f"  {estimates} until a server is idle"))
     for title, counts in (("Calls", status.calls), ("Links", status.links)):
         yield from (row(), heading(title), *_render_shares(counts)) if counts else ()
     if status.skipped:
@@ -156,6 +161,7 @@ def _status(context: AdminContext, awaited: int | None = None) -> Status:
         generation=generation(db),
         embedder=builds.embeddings.choice.name,
         stages=stages,
+        pending_vectors=builds.embeddings.chosen.pending() if builds.embeddings.chosen else 0,
         files=count_files(db),
         lines=count_lines(db),
         symbols=count_symbols(db),

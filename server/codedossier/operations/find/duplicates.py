@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from pydantic import Field
@@ -14,13 +15,16 @@ from codedossier.operations.answers.lookup import in_scope, scope_prefix
 from codedossier.operations.answers.measures import Signals, symbol_signals, view_of
 from codedossier.operations.answers.parts import Scope, Symbol
 from codedossier.operations.answers.text import Span, Text, faint, row
-from codedossier.ranking.duplicates import MAX_COMPARED_BY_MEANING, Candidate, Group, Kinship, find_groups
+from codedossier.ranking.duplicates import MAX_COMPARED_BY_MEANING, Candidate, Group, Kinship, Meaning, find_groups
 from codedossier.ranking.fingerprints import Fingerprint
 from codedossier.ranking.view import View
 from codedossier.settings import Inclusion
+from codedossier.store.files import read_embedding_texts
 from codedossier.store.graph import CALLING, edges_from
 from codedossier.store.graph_arrays import overrides_in_file
 from codedossier.store.symbols import StoredSymbol, symbols_in_file
+from codedossier.store.vectors import Vectors
+from codedossier.vectors.vector_index import VectorIndex
 from codedossier.wording import counted
 
 # About ten seconds' work.
@@ -102,6 +106,23 @@ def _files_in_scope(view: View, prefix: str, tests: Inclusion) -> list[int]:
     return files
 
 
+def _meaning(view: View, index: VectorIndex, symbols: Sequence[StoredSymbol], notes: list[str]) -> Meaning:
+    keys = view.symbol_table.first_vector_keys(view.rows_of(symbol.key for symbol in symbols))
+    vectors, is_estimated = index.store.unit_vectors(keys), index.store.has_only_estimate(keys)
+
+    @cache
+    def exact(at: int) -> Vectors:
+        if is_estimated[at] and not notes:
+            (text,) = read_embedding_texts(view.db, [(symbols[at].file, symbols[at].key, int(keys[at]))]).values()
+            try:
+                return index.embed_passage(text)
+            except DossierError as error:
+                notes.append(f"Rewritten code was judged by estimated vectors: {error}.")
+        return vectors[at, :]
+
+    return Meaning(vectors, exact)
+
+
 def _groups(context: Context, prefix: str, tests: Inclusion) -> tuple[list[Group], list[str]]:
     db, view = context.db, view_of(context)
     functions: list[Candidate] = []
@@ -120,14 +141,13 @@ def _groups(context: Context, prefix: str, tests: Inclusion) -> tuple[list[Group
         are_related = (left.key, right.key) in uses or (right.key, left.key) in uses
         return not (are_related or are_overloads(left, right) or overlap(left, right))
 
-    vectors, notes = None, []
+    meaning, notes = None, list[str]()
     if context.index.vectors and len(functions) <= MAX_COMPARED_BY_MEANING:
-        rows = view.rows_of(candidate.symbol.key for candidate in functions)
-        vectors = context.index.vectors.store.unit_vectors(view.symbol_table.first_vector_keys(rows))
+        meaning = _meaning(view, context.index.vectors, [candidate.symbol for candidate in functions], notes)
     else:
         cause = f"a scope of at most {MAX_COMPARED_BY_MEANING:,} functions" if context.index.vectors else "an embedder"
         notes.append(f"Only copies were looked for. Finding rewritten code needs {cause}.")
-    return find_groups(functions, vectors, may_pair) + find_groups(types, None, may_pair), notes
+    return find_groups(functions, meaning, may_pair) + find_groups(types, None, may_pair), notes
 
 
 def _describe(group: Group, signals: dict[int, Signals]) -> DuplicateGroup:

@@ -1,6 +1,7 @@
 """New functions that do what an existing one does."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from codedossier.model import CALLABLE_KINDS, DossierError
 from codedossier.operations.answers.candidates import function_candidates
@@ -34,15 +35,11 @@ def _text(context: Context, symbol: StoredSymbol) -> str:
 def _kinship(
     context: Context, vectors: VectorIndex | None, new: Candidate, other: StoredSymbol
 ) -> tuple[Kinship, float] | None:
-    """Loading the model takes a second, so meaning is compared only where it decides."""
-    theirs = fingerprint_of(context, other)
-    found = kinship(new.fingerprint, theirs, cosine=1)
-    if not found or found[0] != "rewritten":
-        return found
-    if not vectors:
-        return None
-    left, right = (vectors.embed_passage(embedding_text_of(_text(context, each))) for each in (new.symbol, other))
-    return kinship(new.fingerprint, theirs, float(left @ right))
+    def cosine(model: VectorIndex) -> float:
+        left, right = (model.embed_passage(embedding_text_of(_text(context, each))) for each in (new.symbol, other))
+        return float(left @ right)
+
+    return kinship(new.fingerprint, fingerprint_of(context, other), partial(cosine, vectors) if vectors else None)
 
 
 def _look_alikes(context: Context, symbol: StoredSymbol, added: set[int]) -> Iterator[StoredSymbol]:
