@@ -22,13 +22,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from clients import DOSSIER, Editor, Refused, git
+from clients import DOSSIER, Agent, Editor, Refused, git
 from codedossier.host.projects import folder_size
 from codedossier.model import STAGE_NAMES
 from codedossier.syntax.source import decode, size_refusal, text_refusal
 from workload import Meter, Symbol, clone, copy_function, long_functions, recent_subjects
 
 SAMPLES, SAVES, PULLED_COMMITS = 100, 10, 100
+FIRST_LENS = "a true lens in the first file opened"
 BARE_LOG = "log --topo-order --full-history -c --combined-all-paths --raw -p -U0 --full-index -M --"
 # Fixed, since each further pattern makes git slower.
 BARE_LOG_PATTERNS = ("*.py", "*.rb", "*.java", "*.ts", "*.js")
@@ -38,14 +39,16 @@ def say(label: str, figures: str) -> None:
     print(f"  {label:<44}{figures}", flush=True)
 
 
+def _cpu_of_ended_processes() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 @contextmanager
 def timed(label: str) -> Iterator[None]:
-    """The CPU time is that of the processes which end meanwhile."""
-    before = os.times()
+    started_at, before = time.perf_counter(), _cpu_of_ended_processes()
     yield
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    say(label, f"{after.elapsed - before.elapsed:.2f} s" + f", {cpu:.1f} CPU s" * (cpu > 0.1))
+    cpu = _cpu_of_ended_processes() - before
+    say(label, f"{time.perf_counter() - started_at:.2f} s" + f", {cpu:.2f} CPU s" * (cpu > 0.1))
 
 
 @contextmanager
@@ -92,14 +95,33 @@ class Latencies:
             say(label + when, f"median {statistics.median(times):,.0f} ms, p95 {p95:,.0f} ms, of {len(times)}")
 
 
+def _file_to_open(root: Path, repository: Path) -> str:
+    """The source file of some size that was changed last."""
+    for path in git(repository, "log", "-500", "--format=", "--name-only", "--", *BARE_LOG_PATTERNS).splitlines():
+        file = repository / path
+        if file.is_file() and file.stat().st_size > 5000 and not re.search("test|spec", path, re.IGNORECASE):
+            return file.relative_to(root).as_posix()
+    raise SystemExit(f"{repository} has no source file to open")
+
+
+def _has_true_lens(editor: Editor, path: str) -> bool:
+    """With a function's commits and its callers. A lens leaves out what is not known yet."""
+    titles = " ".join(
+        lens["command"]["title"] for lens in editor.request("textDocument/codeLens", editor.document(path))
+    )
+    return bool(re.search(r"\d commit", titles) and re.search(r"\d caller", titles))
+
+
 def _ask_while_indexing(
-    root: Path, subjects: Sequence[str], has_graph: threading.Event, done: threading.Event
+    root: Path, opened: str, subjects: Sequence[str], note_end: Callable[[str], None], done: threading.Event
 ) -> Latencies:
     """Through a second server, about one hit of each search, and ever more seldom, to leave the index its cores."""
     latencies, chance = Latencies(), random.Random(0)
-    has_graph.wait()
-    started_at = time.monotonic()
     with closing(started(root)) as editor:
+        while not _has_true_lens(editor, opened) and not done.wait(1):
+            pass
+        note_end(FIRST_LENS)
+        started_at = time.monotonic()
         while not done.wait(max(2, (time.monotonic() - started_at) / 40)):
             query = chance.choice(subjects)
             hits = editor.ask("search", query=query, kinds=["function", "method"], refine=False)["results"]
@@ -108,31 +130,38 @@ def _ask_while_indexing(
     return latencies
 
 
-def index_cold(root: Path, home: Path, subjects: Sequence[str]) -> None:
-    started_at, ended_at, has_graph, done = time.perf_counter(), {}, threading.Event(), threading.Event()
+def index_cold(root: Path, home: Path, opened: str, subjects: Sequence[str], unit: float | None) -> None:
+    started_at, ended_at, done = time.perf_counter(), dict[str, float](), threading.Event()
+
+    def note_end(name: str) -> None:
+        ended_at.setdefault(name, time.perf_counter() - started_at)
 
     def hear(method: str, parameters: Any) -> None:
         if method == "dossier/progress" and parameters["hasEnded"]:
-            ended_at.setdefault(parameters["stage"], time.perf_counter() - started_at)
-            if parameters["stage"] == "graph":
-                has_graph.set()
+            note_end(parameters["stage"])
+
+    def end_of(name: str) -> str:
+        return f"{ended_at[name]:,.1f} s" + (f" ({ended_at[name] / unit:.2f} units)" if unit else "")
 
     with ThreadPoolExecutor() as pool, closing(Editor(root, hear)) as editor:
         meter = Meter(editor.process.pid)
         editor.initialize()
-        asking = pool.submit(_ask_while_indexing, root, subjects, has_graph, done)
+        # It must own the index before the second server starts.
+        _has_true_lens(editor, opened)
+        asking = pool.submit(_ask_while_indexing, root, opened, subjects, note_end, done)
         try:
             status = editor.ask("index")
         finally:
-            has_graph.set()
             done.set()
-        ended_at["all"], latencies = time.perf_counter() - started_at, asking.result()
+        note_end("all")
+        latencies = asking.result()
         meter.stop()
     say("size", f"{status['files']:,} files, {status['lines']:,} lines, {status['symbols']:,} symbols")
-    for name in (*STAGE_NAMES, "chroma", "owner", "all"):
-        end = f"ends at {ended_at[name]:,.1f} s, " if name in ended_at else ""
+    for name in (*STAGE_NAMES, "download", "chroma", "owner", "all"):
+        end = f"ends at {end_of(name)}, " if name in ended_at else ""
         trouble = f"; {note}" if (note := status["stages"].get(name, {}).get("note")) else ""
         say(name, f"{end}{meter.cpu_seconds[name]:,.1f} CPU s, {meter.peak_bytes[name] / 1e6:,.0f} MB{trouble}")
+    say(FIRST_LENS, f"{end_of(FIRST_LENS)}, in {opened}")
     latencies.report(", while indexing")
     sizes: Counter[str] = Counter()
     for file in (file for file in home.glob("*/**/*") if file.is_file()):
@@ -212,6 +241,9 @@ def start_cold(root: Path, subject: str, symbol: Symbol) -> None:
     with closing(started(root)) as editor:
         assert editor.request("textDocument/codeLens", editor.document(symbol["path"]))
         say("reopening, until the first lens", f"{time.perf_counter() - started_at:.2f} s")
+    with timed("`dossier mcp`, until its tool list"), closing(Agent(root)) as agent:
+        agent.initialize()
+        agent.request("tools/list", {})
     for words in (
         ["index"],
         ["callers", symbol["id"]],
@@ -232,6 +264,15 @@ def _before_a_pull(repository: Path) -> str | None:
     return None
 
 
+def _time_bare_log(repositories: Sequence[Path]) -> float:
+    """Its CPU seconds are the unit in which machines can be compared."""
+    before = _cpu_of_ended_processes()
+    with timed("git log with patches, which is a unit"):
+        for repository in repositories:
+            run(repository, "git", *BARE_LOG.split(), *BARE_LOG_PATTERNS)
+    return _cpu_of_ended_processes() - before
+
+
 def measure(source: Path, scratch: Path, others: Sequence[str], has_bare_log: bool) -> None:
     root, home = scratch / source.name, scratch / "home"
     repositories, os.environ["DOSSIER_HOME"] = clone(source, root), str(home)
@@ -242,11 +283,8 @@ def measure(source: Path, scratch: Path, others: Sequence[str], has_bare_log: bo
         clone(root, copy := scratch / f"other-{number}")
         with timed(command):
             run(copy, *shlex.split(command))
-    if has_bare_log:
-        with timed("git log with patches"):
-            for repository in repositories:
-                run(repository, "git", *BARE_LOG.split(), *BARE_LOG_PATTERNS)
-    index_cold(root, home, subjects)
+    unit = _time_bare_log(repositories) if has_bare_log else None
+    index_cold(root, home, _file_to_open(root, repositories[0]), subjects, unit)
     start_cold(root, subjects[0], serve(root, subjects, pulled))
     if is_one:
         git(root, "worktree", "add", "--quiet", "--detach", str(scratch / "second"))

@@ -30,7 +30,7 @@ def test_pruning_keeps_what_is_used_and_the_newest_of_the_rest(tmp_path):
 def test_vectors_and_chroma_stop_growing_and_a_recent_branch_is_not_embedded_again(
     project, embedding, own_home, monkeypatch
 ):
-    monkeypatch.setattr(vectors_stage, "_LEAST_SPARE_VECTORS", 200)
+    monkeypatch.setattr(vectors_stage, "_LEAST_SPARE_ESTIMATES", 200)
     monkeypatch.setattr(vectors_stage, "_VOCABULARY_SIZE", 1)
     monkeypatch.setattr(embedded_chroma, "_DELETIONS_WORTH_A_REBUILD", 300)
 

@@ -35,6 +35,8 @@ _VOCABULARY_DRIFT = 0.01
 _TEXTS_WORTH_A_PROCESS = 64
 # Vectors that nothing uses are kept for a return to another branch: this many, or a quarter as many as are in use.
 _LEAST_SPARE_VECTORS = 10_000
+# The same where they can be estimated again in a second.
+_LEAST_SPARE_ESTIMATES = 1000
 
 
 def _made(run: StageRun, vectors: VectorIndex, job: Job) -> Iterator[Made]:
@@ -95,9 +97,10 @@ def _in_use(vectors: VectorIndex, symbol_table: SymbolTable) -> Keys:
 
 
 def _prune(vectors: VectorIndex, symbol_table: SymbolTable) -> None:
-    spare = max(_LEAST_SPARE_VECTORS, len(symbol_table.passages) // 4)
+    least = _LEAST_SPARE_ESTIMATES if vectors.may_estimate else _LEAST_SPARE_VECTORS
+    spare = max(least, len(symbol_table.passages) // 4)
     # Pruning reads the whole store, so it waits until there is as much to remove as to keep spare.
-    if vectors.store.count() > len(symbol_table.passages) + _VOCABULARY_SIZE + 2 * spare:
+    if vectors.store.count() > len(symbol_table.passages) + len(vectors.words()) + 2 * spare:
         vectors.store.prune(_in_use(vectors, symbol_table), spare)
 
 
