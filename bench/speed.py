@@ -275,14 +275,17 @@ def _time_bare_log(repositories: Sequence[Path]) -> float:
 
 def measure(source: Path, scratch: Path, others: Sequence[str], has_bare_log: bool) -> None:
     root, home = scratch / source.name, scratch / "home"
-    repositories, os.environ["DOSSIER_HOME"] = clone(source, root), str(home)
+    repositories = clone(source, root)
     subjects, is_one = recent_subjects(repositories, SAMPLES), repositories == [root]
     pulled = _before_a_pull(root) if is_one else None
     print(source.name)
     for number, command in enumerate(others):
         clone(root, copy := scratch / f"other-{number}")
+        # It may be one of Dossier's own, and must lend the index below nothing.
+        os.environ["DOSSIER_HOME"] = str(scratch / f"other-{number}-home")
         with timed(command):
             run(copy, *shlex.split(command))
+    os.environ["DOSSIER_HOME"] = str(home)
     unit = _time_bare_log(repositories) if has_bare_log else None
     index_cold(root, home, _file_to_open(root, repositories[0]), subjects, unit)
     start_cold(root, subjects[0], serve(root, subjects, pulled))

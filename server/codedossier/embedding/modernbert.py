@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 import ml_dtypes  # noqa: F401  It teaches numpy the bfloat16 that the weights are stored in.
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
+from onnx import GraphProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
 
 from codedossier.embedding.model_files import CONFIG_FILE
 
@@ -24,22 +25,20 @@ _BLOCK = 64
 class _Graph:
     """Its methods take and return the names of tensors."""
 
-    def __init__(self, weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self.weights, self.config = weights, config
+    def __init__(self, proto: GraphProto, weights: Callable[[str], NDArray[Any]], config: dict[str, Any]) -> None:
+        self.proto, self.weights, self.config = proto, weights, config
         self._names = map("t{}".format, count())
 
     def constant(self, values: Any, dtype: Any = np.float32) -> str:
-        self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), name := next(self._names)))
+        self.proto.initializer.append(numpy_helper.from_array(np.asarray(values, dtype), name := next(self._names)))
         return name
 
     def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        self.nodes.append(helper.make_node(operator, inputs, [output := next(self._names)], **attributes))
+        self.proto.node.append(helper.make_node(operator, inputs, [output := next(self._names)], **attributes))
         return output
 
     def norm(self, states: str, name: str) -> str:
-        scale = self.constant(self.weights[f"{name}.weight"])
+        scale = self.constant(self.weights(f"{name}.weight"))
         return self.add("LayerNormalization", states, scale, epsilon=self.config["norm_eps"])
 
     def linear(self, states: str, matrix: NDArray[Any]) -> str:
@@ -80,17 +79,17 @@ def _rotations(graph: _Graph, theta: float) -> tuple[str, str]:
 
 
 def _attend(graph: _Graph, states: str, layer: str, bias: str, rotations: tuple[str, str]) -> str:
-    query, key, value = (graph.linear(states, part) for part in np.split(graph.weights[f"{layer}.attn.Wqkv.weight"], 3))
+    query, key, value = (graph.linear(states, part) for part in np.split(graph.weights(f"{layer}.attn.Wqkv.weight"), 3))
     query, key = (
         graph.add("RotaryEmbedding", each, "position_ids", *rotations, domain=_FUSED) for each in (query, key)
     )
     heads = graph.config["num_attention_heads"]
     attended = graph.add("MultiHeadAttention", query, key, value, "", "", bias, domain=_FUSED, num_heads=heads)
-    return graph.linear(attended, graph.weights[f"{layer}.attn.Wo.weight"])
+    return graph.linear(attended, graph.weights(f"{layer}.attn.Wo.weight"))
 
 
 def _feed_forward(graph: _Graph, states: str, layer: str) -> str:
-    inner, gate = (graph.linear(states, part) for part in np.split(graph.weights[f"{layer}.mlp.Wi.weight"], 2))
+    inner, gate = (graph.linear(states, part) for part in np.split(graph.weights(f"{layer}.mlp.Wi.weight"), 2))
     match graph.config["hidden_activation"]:
         case "gelu":
             activated = graph.add("Gelu", inner, domain=_FUSED)
@@ -98,11 +97,11 @@ def _feed_forward(graph: _Graph, states: str, layer: str) -> str:
             activated = graph.add("QuickGelu", inner, domain=_FUSED, alpha=1.0)
         case other:
             raise ValueError(f"its activation is {other}, and only gelu and silu are supported")
-    return graph.linear_in_blocks(graph.add("Mul", activated, gate), graph.weights[f"{layer}.mlp.Wo.weight"])
+    return graph.linear_in_blocks(graph.add("Mul", activated, gate), graph.weights(f"{layer}.mlp.Wo.weight"))
 
 
 def _encode(graph: _Graph) -> str:
-    config, table = graph.config, graph.weights["embeddings.tok_embeddings.weight"]
+    config, table = graph.config, graph.weights("embeddings.tok_embeddings.weight")
     embedded = graph.add("Gather", graph.constant(table, table.dtype), "input_ids")
     states = graph.norm(graph.add("Cast", embedded, to=TensorProto.FLOAT), "embeddings.norm")
     biases = _attention_biases(graph)
@@ -119,15 +118,17 @@ def save_as_onnx(weights_file: Path, target: Path) -> None:
     config = json.loads(weights_file.with_name(CONFIG_FILE).read_bytes())
     if any(config.get(f"{part}_bias") for part in ("attention", "mlp", "norm")):
         raise ValueError("its layers have biases, which are not supported")
-    graph = _Graph(load_file(weights_file), config)
-    output = helper.make_tensor_value_info(_encode(graph), TensorProto.FLOAT, ["texts", "tokens", "width"])
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "tokens"])
         for name in ("input_ids", "attention_mask", "position_ids")
     ]
-    whole = helper.make_graph(graph.nodes, "modernbert", inputs, [output], graph.constants)
     operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+    # It is filled in place, from one tensor at a time, since each copy of the whole is large.
+    model = helper.make_model(helper.make_graph([], "modernbert", inputs, []), opset_imports=operators, ir_version=8)
+    with safe_open(weights_file, "numpy") as weights:
+        states = _encode(_Graph(model.graph, weights.get_tensor, config))
+    model.graph.output.append(helper.make_tensor_value_info(states, TensorProto.FLOAT, ["texts", "tokens", "width"]))
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_suffix(f".{uuid.uuid4().hex}")
-    draft.write_bytes(helper.make_model(whole, opset_imports=operators, ir_version=8).SerializeToString())
+    draft.write_bytes(model.SerializeToString())
     draft.replace(target)

@@ -144,6 +144,9 @@ def _embed_missing(run: StageRun, embeddings: Embeddings) -> str | None:
         with run.database.write() as db:
             set_meta(db, _STATE_KEY, state := f"{basis} {store.state()}")
     embeddings.switch_to_chosen()
+    if is_first_run:
+        # What follows needs its memory.
+        run.workers.main.stop()
     # A machine that cannot reach the hub is spared a try at each single query.
     if is_first_run or embeddings.keeps_chroma:
         embeddings.prepare_reranker()
