@@ -57,3 +57,20 @@ def test_a_generation_that_comes_again_with_other_content_is_not_believed(projec
         earlier.backup(db)
     project.write({"a.py": "def a():\n    return cherries\n"})
     assert (found("cherries"), found("banana")) == (["a"], [])
+
+
+def test_an_index_made_again_from_the_stored_text_equals_the_one_that_extraction_fed(project):
+    def contents():
+        index = KeywordIndex(folder / "keywords")
+        clauses = [best_term({"cart": 1}), best_term({"total": 1}), phrase(["tax", "rate"])]
+        return index.size(), sorted(index.vocabulary(100)), sorted(index.search(clauses, 100))
+
+    cart = 'class Cart:\n    """Holds items."""\n    def addTotal(self):\n' + "        total += tax_rate\n" * 120
+    folder = project.write({"shop/cart.py": cart, "notes.md": "# Tax rate\nOf a cart.\n"}).database_file.parent
+    project.close()
+    fed = contents()
+    shutil.rmtree(folder / "keywords")
+    project.found("cart")
+    assert contents() == fed
+    assert {"add", "total", "shop"} <= set(fed[1])
+    assert len(fed[2]) > 3

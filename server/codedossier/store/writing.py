@@ -41,6 +41,8 @@ class Extracted(NamedTuple):
     packed_links: bytes
     packed_text: bytes
     packed_embedding_texts: bytes
+    # For BM25. SQLite does not keep them, since they can be made again from the text.
+    packed_entries: bytes
 
 
 class Version(NamedTuple):
@@ -67,7 +69,8 @@ def stored_skips(db: Connection) -> dict[str, tuple[str, str]]:
     return {path: (stamp, reason) for path, stamp, reason in db.execute("SELECT path, stamp, reason FROM skipped")}
 
 
-def save_file(db: Connection, path: str, version: Version, generation: int, file: Extracted) -> None:
+def save_file(db: Connection, path: str, version: Version, generation: int, file: Extracted) -> int:
+    """Returns its id."""
     columns = "repository, stamp, blob, generation, language, role, lines, garbled, masked"
     (file_id,) = db.execute(
         f"INSERT INTO files (path, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
@@ -86,6 +89,7 @@ def save_file(db: Connection, path: str, version: Version, generation: int, file
     db.executemany(
         "INSERT OR REPLACE INTO gists VALUES (?, ?, ?, ?)", [(file_id, *vector_key) for vector_key in file.vector_keys]
     )
+    return int(file_id)
 
 
 def restamp_file(db: Connection, path: str, stamp: str) -> None:

@@ -11,7 +11,7 @@ from codedossier.languages import all_languages, language_named
 from codedossier.languages.language import Language
 from codedossier.model import CALLABLE_KINDS, Definition, FileFacts
 from codedossier.store.symbols import StoredSymbol
-from codedossier.syntax.words import first_telling_words, split_words, telling_words
+from codedossier.syntax.words import first_telling_words, telling_words
 
 S = TypeVar("S", Definition, StoredSymbol)
 
@@ -127,14 +127,12 @@ def embedding_text_of(text: str) -> str:
     return _embedding_text([], _Text((), text.split("\n")), _common_keywords())
 
 
-def searchable_words(
-    path: str, symbols: Sequence[StoredSymbol], lines: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
-    """Each symbol's key with its words, and again with those of each later part."""
-    children, path_words = _children(symbols), split_words(str(PurePosixPath(path).with_suffix("")))
+def searchable_texts(path: str, symbols: Sequence[StoredSymbol], lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Each symbol's key with its text, and again with that of each later part."""
+    children, place = _children(symbols), str(PurePosixPath(path).with_suffix(""))
     for symbol in symbols:
-        name, scope = split_words(symbol.name), split_words(symbol.qualified_name.removesuffix(symbol.name))
-        title = path_words + (scope if symbol.name.startswith("(") else scope + name * _NAME_WEIGHT)
+        names = [] if symbol.name.startswith("(") else [symbol.name] * _NAME_WEIGHT
+        title = [place, symbol.qualified_name.removesuffix(symbol.name), *names]
         text = _text(symbol, symbol.docstring, children.get(symbol.key, []), lines)
         for part in ([*text.comment, *text.body], *text.later_parts(symbol)):
-            yield symbol.key, title + split_words("\n".join(part))
+            yield symbol.key, "\n".join([*title, *part])

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Set
 from itertools import chain, filterfalse, islice
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # `parseHTTPHeader2` gives parse, HTTP, Header and 2.
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
@@ -19,48 +22,55 @@ def _spaced(chinese: re.Match[str]) -> str:
     return f" {' '.join(rjieba.cut_for_search(chinese[0]))} "
 
 
-class _ByToken(dict[bytes, tuple[str, ...]]):
+def tokens(text: str) -> list[bytes]:
+    """The stretches of it that hold words."""
+    return text.encode(errors="replace").translate(_SEPARATE).split()
+
+
+class ByToken(dict[bytes, T]):
     """Code repeats its identifiers, and looking one up is several times quicker than splitting it."""
 
-    def __init__(self, split: Callable[[str], Iterable[str]]) -> None:
-        self._split = split
+    def __init__(self, make: Callable[[str], T]) -> None:
+        self._make = make
 
-    def __missing__(self, token: bytes) -> tuple[str, ...]:
+    def __missing__(self, token: bytes) -> T:
         if len(self) > _MAX_TOKENS_KEPT:
             self.clear()
-        words = self[token] = tuple(self._split(token.decode()))
-        return words
-
-    def words(self, text: str) -> Iterable[str]:
-        return chain.from_iterable(map(self.__getitem__, text.encode(errors="replace").translate(_SEPARATE).split()))
+        made = self[token] = self._make(token.decode())
+        return made
 
 
-def _split(token: str) -> list[str]:
-    return _WORD.findall(token if token.isascii() else _CHINESE.sub(_spaced, token))
+def split_token(token: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(token if token.isascii() else _CHINESE.sub(_spaced, token)))
 
 
-def _split_telling(token: str) -> Iterable[str]:
-    lowered = map(str.lower, _split(token))
-    return [word for word in lowered if not word.isdigit() and (len(word) > 1 or not word.isascii())]
+def _split_telling(token: str) -> tuple[str, ...]:
+    lowered = map(str.lower, split_token(token))
+    return tuple([word for word in lowered if not word.isdigit() and (len(word) > 1 or not word.isascii())])
 
 
-_ALL, _TELLING = _ByToken(_split), _ByToken(_split_telling)
+_ALL, _TELLING = ByToken(split_token), ByToken(_split_telling)
+
+
+def _words(text: str, by_token: ByToken[tuple[str, ...]]) -> Iterable[str]:
+    return chain.from_iterable(map(by_token.__getitem__, tokens(text)))
 
 
 def split_words(text: str) -> list[str]:
-    return list(_ALL.words(text))
+    return list(_words(text, _ALL))
 
 
 def telling_words(text: str) -> Iterable[str]:
     """Each once and in lower case, less numbers and single letters."""
-    return dict.fromkeys(_TELLING.words(text))
+    return dict.fromkeys(_words(text, _TELLING))
 
 
 def first_telling_words(text: str, count: int, left_out: Set[str], keywords: Set[str]) -> list[str]:
     """The rest of the text is not split."""
     found: list[str] = []
     seen = set(left_out)
-    for word in islice(filterfalse(seen.__contains__, filterfalse(keywords.__contains__, _TELLING.words(text))), count):
+    telling = filterfalse(keywords.__contains__, _words(text, _TELLING))
+    for word in islice(filterfalse(seen.__contains__, telling), count):
         seen.add(word)
         found.append(word)
     return found

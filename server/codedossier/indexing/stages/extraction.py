@@ -7,6 +7,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from codedossier.file_types import in_force, using
+from codedossier.indexing.stages.keyword_entries import pack_entries
 from codedossier.languages import language_of, script_language
 from codedossier.model import FileFacts, symbol_key, text_key
 from codedossier.store.packing import compress
@@ -104,6 +105,7 @@ def _extract_text(path: str, data: bytes, decoded: str, script: str) -> Extracte
         packed_embedding_texts=compress(
             msgpack.encode({key: embedded for (_, _, key), embedded in texts_by_key.items()})
         ),
+        packed_entries=pack_entries(path, facts.role, symbols, lines),
     )
 
 

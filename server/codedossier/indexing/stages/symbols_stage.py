@@ -1,6 +1,6 @@
 """The first stage: files and their symbols. A file is written whole or not at all, and an ordinary change at once."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from codedossier.file_types import globs
 from codedossier.indexing.files.discovery import Entry, Tree, unreadable
-from codedossier.indexing.stages import keyword_sync
-from codedossier.indexing.stages.extraction import extract_all
+from codedossier.indexing.stages import extraction, keyword_sync
 from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.settings import SETTINGS_FILE
 from codedossier.store import writing
@@ -52,7 +51,7 @@ def _read_batch(
             reads.append(_Read(entry.path, version, None))
         else:
             changed.append((entry.path, version, data))
-    outcomes = extract_all(worker, [(path, data) for path, _, data in changed], encoding)
+    outcomes = extraction.extract_all(worker, [(path, data) for path, _, data in changed], encoding)
     return reads + [_Read(path, version, found) for (path, version, _), found in zip(changed, outcomes, strict=True)]
 
 
@@ -80,18 +79,20 @@ def _changes_files(reads: Sequence[_Read], gone: Collection[str]) -> bool:
     return bool(gone) or any(isinstance(read.outcome, Extracted) for read in reads)
 
 
-def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> None:
-    next_generation = generation(db) + 1
+def _save(db: Connection, reads: Sequence[_Read], gone: Collection[str]) -> dict[int, bytes]:
+    """Returns the packed entries of the files that it wrote, by their ids."""
+    next_generation, entries = generation(db) + 1, {}
     writing.remove_files(db, gone)
     for path, version, outcome in reads:
         if isinstance(outcome, Extracted):
-            writing.save_file(db, path, version, next_generation, outcome)
+            entries[writing.save_file(db, path, version, next_generation, outcome)] = outcome.packed_entries
         elif outcome is None:
             writing.restamp_file(db, path, version.stamp)
     if _changes_files(reads, gone):
         scripts = {path: outcome.script for path, _, outcome in reads if isinstance(outcome, Extracted)}
         save_scripts(db, dict.fromkeys(gone, "") | scripts)
         set_meta(db, "generation", next_generation)
+    return entries
 
 
 def _excluded_part(exclude: tuple[str, ...], path: str) -> str:
@@ -102,8 +103,12 @@ def _excluded_part(exclude: tuple[str, ...], path: str) -> str:
     return next((each.rstrip("/") for each in folders if globs(exclude).match_file(each)), path)
 
 
-def update_files(run: StageRun, changed: Collection[str] | None = None) -> bool:
-    """Returns whether a file or a head has changed."""
+def update_files(
+    run: StageRun,
+    changed: Collection[str] | None = None,
+    on_written: Callable[[Mapping[int, bytes]], None] = lambda entries: None,
+) -> bool:
+    """Returns whether a file or a head has changed. `on_written` gets the packed entries of each transaction."""
     listing = run.inputs.tree.scan(changed)
     with run.database.read() as db:
         stored, stored_skips, heads = writing.stored_stamps(db), writing.stored_skips(db), repository_heads(db)
@@ -129,7 +134,8 @@ def update_files(run: StageRun, changed: Collection[str] | None = None) -> bool:
         if reads or gone:
             changes_files = _changes_files(reads, gone)
             with run.inputs.files_lock if changes_files else nullcontext(), run.database.write() as db:
-                _save(db, reads, gone)
+                entries = _save(db, reads, gone)
+            on_written(entries)
             has_changed |= changes_files
             gone.clear()
     if (skips, listing.heads, listing.gaps) != (stored_skips, heads, gaps):
@@ -144,7 +150,7 @@ def _update(run: StageRun) -> None:
     run = replace(run, settings=run.inputs.reload_settings(run.database))
     changed, told_at = run.inputs.take_changed()
     with file_types_of(run.database):
-        if update_files(run, changed):
+        if update_files(run, changed, partial(keyword_sync.add_written, run)):
             run.inputs.changed_at = told_at
     keyword_sync.sync_code(run)
 
@@ -164,9 +170,9 @@ STAGE = Stage(
         ),
         *("/syntax/**", "!/syntax/behaviour.py", "!/languages/*/types.scm"),
         *("/store/schema/files.sql", "/store/packing.py", "/store/writing.py", "/store/keywords.py"),
-        *("/indexing/stages/symbols_stage.py", "/indexing/stages/extraction.py", "/indexing/stages/keyword_sync.py"),
+        *("/indexing/stages/symbols_stage.py", "/indexing/stages/extraction.py", "/indexing/stages/keyword_*.py"),
     ),
     libraries=("tree-sitter-language-pack", "inflection"),
     niceness=3,
-    warm_up=keyword_sync.__name__,
+    warm_up=extraction.__name__,
 )
