@@ -279,7 +279,7 @@ STAGE = Stage(
         *("!/languages/**/*rules.py", "!/languages/**/*reader.py", "!/languages/*/expressions.py"),
         *("!/languages/*/prelude.*", "!/languages/*/calls.scm", "!/languages/*/*.toml", "!/languages/shared/**"),
         *("/languages/shared/conditionals.py", "/git/**", "/history/**", "/store/history/**", "/store/packing.py"),
-        *("/store/schema/history.sql", "/store/keywords.py", "/indexing/stages/keyword_sync.py"),
+        *("/store/schema/history.sql", "/store/keywords.py", "/indexing/stages/keyword_*.py"),
         *("/indexing/stages/history_stage.py", "/indexing/stages/parser_guard.py"),
         *("!/history/lines/**", "!/history/scheduling.py", "!/git/forges.py"),
     ),
