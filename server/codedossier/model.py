@@ -9,6 +9,8 @@ Kind = Literal["function", "method", "class", "field", "template", "block", "tes
 Role = Literal["source", "test", "documentation", "configuration", "migration", "generated", "vendored"]
 # How a framework ties one piece of code to another.
 Channel = Literal["route", "request", "template", "hook", "event", "query", "config"]
+# What a signal is measured for.
+Level = Literal["symbol", "file"]
 StageName = Literal["symbols", "graph", "history", "vectors", "signals"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)

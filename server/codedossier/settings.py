@@ -27,13 +27,11 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from codedossier.file_types import globs
-from codedossier.model import DossierError, Kind, Role, UsageError
+from codedossier.model import DossierError, Kind, Level, Role, UsageError
 
 SETTINGS_FILE = ".dossier.toml"
 # That an architecture is divided into.
 MAX_MODULES = 200
-
-Level = Literal["symbol", "file"]
 
 
 class Table(BaseModel):

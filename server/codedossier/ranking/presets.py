@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from codedossier.model import UsageError
-from codedossier.settings import BadSetting, Filter, Level, NamedFilter, Preset, Settings, parse_settings
+from codedossier.model import Level, UsageError
+from codedossier.settings import BadSetting, Filter, NamedFilter, Preset, Settings, parse_settings
 from codedossier.signals import find_numeric_signal, find_signal
 from codedossier.signals.labels import label_names
 from codedossier.wording import unknown_name

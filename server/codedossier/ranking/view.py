@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.settings import Level
+from codedossier.model import Level
 from codedossier.signals import find_numeric_signal
 from codedossier.signals.labels import band_numbers, labels_by_number, strengths
 from codedossier.signals.signal_table import EVERYONE, GROUPS, Numbers, SignalTable

@@ -4,8 +4,7 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 
-from codedossier.model import UsageError
-from codedossier.settings import Level
+from codedossier.model import Level, UsageError
 from codedossier.signals import providers
 from codedossier.signals.signal import Provider, Signal
 from codedossier.wording import unknown_name

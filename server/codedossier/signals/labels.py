@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.settings import Level
+from codedossier.model import Level
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, TOO_FEW_COMMITS, Signal, today
 from codedossier.signals.signal_table import Numbers
 

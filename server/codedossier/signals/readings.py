@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.settings import Level
+from codedossier.model import Level
 from codedossier.signals import all_providers, all_signals
 from codedossier.signals.labels import as_shown, band_numbers, labels_by_number
 from codedossier.signals.signal import Signal, Value, named

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -9,18 +10,22 @@ import numpy as np
 from msgspec import msgpack
 from numpy.typing import NDArray
 
-from codedossier.model import CALLABLE_KINDS, KINDS
-from codedossier.settings import Level
+from codedossier.model import CALLABLE_KINDS, KINDS, Level
 from codedossier.signals import all_providers
 from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Provider, Signal, named
 from codedossier.signals.signal_table import EVERYONE, GROUPS, KEYS, Numbers, peer_group
+from codedossier.signals.state import providers_state
 from codedossier.store.arrays import Keys, Mask, as_keys, locate
+from codedossier.store.database import snapshot
 from codedossier.store.packing import compress
 from codedossier.store.signals import Rewrites, Scale, read_pages, read_scale
-from codedossier.store.symbol_table import SymbolTable
+from codedossier.store.symbol_table import SavedSymbolTable, SymbolTable, saved_symbol_table
+from codedossier.workers.memory import give_back_freed_memory
 
 # A key that divides by this starts a page.
 _MEAN_PAGE_ROWS = 1024
+# The saved symbol table is large, so it is written again only when this share of the files has changed.
+_SYMBOL_TABLE_DRIFT = 0.01
 
 
 class Subjects(NamedTuple):
@@ -166,3 +171,21 @@ def refresh(db: Connection, subjects: tuple[Subjects, Subjects]) -> Rewrites:
             symbols.update(provider, stale_files)
             files.update(provider, stale_files)
     return rewrites
+
+
+def _read_subjects(db: Connection) -> tuple[tuple[Subjects, Subjects], SavedSymbolTable | None]:
+    """With the symbol table, if it is worth saving again."""
+    saved = saved_symbol_table(db)
+    symbol_table = saved.at(db)
+    drift = sum(file.generation > saved.generation for file in symbol_table.files.values())
+    drift += len(saved.files.keys() - symbol_table.files.keys())
+    return subjects_of(symbol_table), symbol_table.to_save() if drift > _SYMBOL_TABLE_DRIFT * len(
+        symbol_table.files
+    ) else None
+
+
+def measure_stale(database: Path) -> tuple[str, Rewrites, SavedSymbolTable | None]:
+    with snapshot(database) as db:
+        subjects, symbol_table = _read_subjects(db)
+        give_back_freed_memory()
+        return providers_state(db), refresh(db, subjects), symbol_table

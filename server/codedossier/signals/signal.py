@@ -9,8 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.model import StageName
-from codedossier.settings import Level
+from codedossier.model import Level, StageName
 from codedossier.store.arrays import Keys
 
 T = TypeVar("T", float, NDArray[Any])

@@ -5,8 +5,7 @@ from sqlite3 import Connection
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.model import Kind
-from codedossier.settings import Level
+from codedossier.model import Kind, Level
 from codedossier.store.arrays import Keys, as_keys, locate
 from codedossier.store.signals import Scale, page_holding, read_pages, read_scale
 from codedossier.store.symbol_table import SymbolTable

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codedossier.model import Role
-from codedossier.settings import Level
+from codedossier.model import Level, Role
 from codedossier.store.arrays import Keys, Mask, as_keys, read_integers
 from codedossier.store.database import among
 

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 from msgspec import Struct, msgpack
 
-from codedossier.settings import Level
+from codedossier.model import Level
 from codedossier.store.packing import decompress
 
 

@@ -1,39 +1,14 @@
 """The last stage: every signal over the whole workspace."""
 
-from pathlib import Path
-from sqlite3 import Connection
-
 from codedossier.indexing.files.commit_tree import CommitTree
 from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.signals.coverage.reports import coverage_notes, read_reports, report_stamp
-from codedossier.signals.refresh import Subjects, refresh, subjects_of
-from codedossier.signals.state import is_behind, providers_state, save_state
+from codedossier.signals.refresh import measure_stale
+from codedossier.signals.state import is_behind, save_state
 from codedossier.store.coverage import replace_reports, report_stamps
-from codedossier.store.database import snapshot
 from codedossier.store.signals import Rewrites
-from codedossier.store.symbol_table import SavedSymbolTable, save_symbol_table, saved_symbol_table
+from codedossier.store.symbol_table import save_symbol_table
 from codedossier.workers.memory import give_back_freed_memory
-
-# The saved symbol table is large, so it is written again only when this share of the files has changed.
-_SYMBOL_TABLE_DRIFT = 0.01
-
-
-def _read_subjects(db: Connection) -> tuple[tuple[Subjects, Subjects], SavedSymbolTable | None]:
-    """With the symbol table, if it is worth saving again."""
-    saved = saved_symbol_table(db)
-    symbol_table = saved.at(db)
-    drift = sum(file.generation > saved.generation for file in symbol_table.files.values())
-    drift += len(saved.files.keys() - symbol_table.files.keys())
-    return subjects_of(symbol_table), symbol_table.to_save() if drift > _SYMBOL_TABLE_DRIFT * len(
-        symbol_table.files
-    ) else None
-
-
-def _measure(database: Path) -> tuple[str, Rewrites, SavedSymbolTable | None]:
-    with snapshot(database) as db:
-        subjects, symbol_table = _read_subjects(db)
-        give_back_freed_memory()
-        return providers_state(db), refresh(db, subjects), symbol_table
 
 
 def _update(run: StageRun) -> str | None:
@@ -63,7 +38,7 @@ def _refresh(run: StageRun) -> None:
     run.report(0, 1)
     # Memory peaks during this stage, and the earlier ones have just freed some.
     give_back_freed_memory()
-    state, rewrites, symbol_table = run.workers.main.call(_measure, run.database.path)
+    state, rewrites, symbol_table = run.workers.main.call(measure_stale, run.database.path)
     with run.database.write() as db:
         rewrites.save(db)
         if symbol_table:

@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 from pydantic import Field
 
+from codedossier.model import Level
 from codedossier.operations.answers.declaration import Context, Part
 from codedossier.operations.answers.text import Span, Style, faint
 from codedossier.ranking.view import Rows, View
-from codedossier.settings import Level
 from codedossier.signals import FILE_PREFIX, all_signals, find_signal, readings
 from codedossier.signals.signal import TOO_FEW_COMMITS, Value
 from codedossier.signals.signal_table import peer_group

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
 
-from codedossier.model import NotFound, StageName, UsageError
+from codedossier.model import Level, NotFound, StageName, UsageError
 from codedossier.operations.answers.declaration import Answer, Context, Parameters, Part, operation
 from codedossier.operations.answers.hits import Detail, Explain, Hit, make_page, render_hits
 from codedossier.operations.answers.lookup import find_symbol
@@ -28,7 +28,7 @@ from codedossier.ranking.rerank import Reranking
 from codedossier.ranking.search import rank_by_query, rank_by_signals
 from codedossier.ranking.semantic import VectorSource
 from codedossier.ranking.view import View
-from codedossier.settings import Filter, Level, NamedFilter, Preset, describe_problem
+from codedossier.settings import Filter, NamedFilter, Preset, describe_problem
 from codedossier.store.arrays import Mask
 from codedossier.wording import counted
 

@@ -7,8 +7,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from codedossier.model import text_key
-from codedossier.settings import Level
+from codedossier.model import Level, text_key
 from codedossier.signals.signal import BOTH, Band, Measures, Provider, Signal
 from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.coverage import Lines, function_extents, line_coverage, report_stamps

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codedossier.graph.walk import caller_counts
-from codedossier.model import text_key
-from codedossier.settings import Level
+from codedossier.model import Level, text_key
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
 from codedossier.store.arrays import Keys, as_keys
 from codedossier.store.files import count_files

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from codedossier.settings import Level
+from codedossier.model import Level
 from codedossier.signals.signal import (
     BOTH,
     SECONDS_PER_DAY,

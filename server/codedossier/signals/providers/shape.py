@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from codedossier.settings import Level
+from codedossier.model import Level
 from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
 from codedossier.store.arrays import as_keys
 from codedossier.store.files import generation

@@ -13,8 +13,7 @@ from codedossier.frameworks.joining.urls import segments
 from codedossier.ir.wiring import HOLE
 from codedossier.languages import is_stub, language_of
 from codedossier.linking.quoted import COMPUTED, word_key
-from codedossier.model import text_key
-from codedossier.settings import Level
+from codedossier.model import Level, text_key
 from codedossier.signals.signal import SYMBOLS, Band, Measures, Provider, Signal
 from codedossier.store.arrays import Keys
 from codedossier.store.files import count_files, read_text
