@@ -3,8 +3,10 @@
 import shutil
 import sqlite3
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -109,6 +111,54 @@ def test_a_rebuild_that_is_killed_leaves_the_old_build_answering_and_is_finished
     eventually(lambda: builds(server) == ["build-2"])
     server.close()
     assert everything(project) == before
+
+
+def on_a_small_disk(project, *words):
+    """A cap on the size of files makes writes fail as a full disk does. An empty index fits, and LARGE does not."""
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    return subprocess.run([*DOSSIER, *words], cwd=project.root, capture_output=True, text=True, preexec_fn=limit)
+
+
+LARGE = SHOP | {"many.py": "".join(f"def {word(number)}():\n    pass\n" for number in range(5000))}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_rebuild_that_fills_the_disk_is_removed_and_the_old_build_answers(project):
+    project.write(LARGE).ask("index")
+    folder = project.workspace.folder
+    project.close()
+    forced = on_a_small_disk(project, "index", "--force")
+    assert forced.returncode == 1 and "A rebuild ran out of disk" in forced.stderr
+    assert [each.name for each in folder.iterdir() if each.is_dir() and each.name != "chroma"] == ["build-1"]
+    assert callers(project) == ["total"]
+    assert "A rebuild ran out of disk" in project.ask("status")["notes"][0]
+    assert project.ask("index", force=True)["notes"] == []
+    assert builds(project) == ["build-2"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("way_out", ["index", "room"])
+def test_an_upgrade_that_fills_the_disk_is_not_started_again_unasked(project, monkeypatch, way_out):
+    database = project.write(LARGE).ask("index") and project.database_file
+    project.close()
+    with closing(sqlite3.connect(database)) as db:
+        db.executescript("UPDATE meta SET value = 'earlier' WHERE key LIKE '%.rules'")
+    asked = on_a_small_disk(project, "callers", "rate")
+    assert asked.returncode == 0 and "total" in asked.stdout
+    free = int((database.parent.parent / "no-room").read_text().split()[0])
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=free))
+    assert (callers(project), builds(project)) == (["total"], ["build-1"])
+    assert "A rebuild ran out of disk" in project.ask("status")["notes"][0]
+    if way_out == "index":
+        project.ask("index")
+    else:
+        free += 10**9
+    eventually(lambda: project.ask("status")["notes"] == [])
+    assert (callers(project), builds(project)) == (["total"], ["build-2"])
 
 
 def test_the_old_model_answers_until_the_new_one_has_every_vector(new_project, embedding, monkeypatch, tmp_path):

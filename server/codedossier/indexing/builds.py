@@ -7,6 +7,7 @@ are all the state there is, so after a crash the next owner goes on where this o
 import logging
 import math
 import shutil
+import sqlite3
 import threading
 import uuid
 from collections.abc import Callable, Collection, Iterator
@@ -18,10 +19,11 @@ from codedossier.indexing.build import Build, Duties
 from codedossier.indexing.files.discovery import WorkTree
 from codedossier.indexing.inputs import Inputs
 from codedossier.indexing.pipeline import Closed, OnChange, StageProgress
+from codedossier.indexing.room import Shortage, is_lack_of_room
 from codedossier.indexing.scrubbing import scrub
 from codedossier.indexing.seeds import copy_build, has_other_rules
 from codedossier.indexing.workspace_settings import Check
-from codedossier.model import STAGE_NAMES, StageName
+from codedossier.model import STAGE_NAMES, DossierError, StageName
 from codedossier.vectors.embeddings import Embeddings
 
 log = logging.getLogger(__name__)
@@ -59,6 +61,7 @@ class Builds:
         self.embeddings = Embeddings(folder)
         # Why changes are noticed late, if they are.
         self.watching_note: str | None = None
+        self.shortage = Shortage(folder)
         # Rises when a build is started or dropped, or the vectors are. A request that sees it rise starts over.
         self.changes = 0
         self._check_settings = check_settings
@@ -75,10 +78,10 @@ class Builds:
                 with self._scrap_folder() as scrap:
                     unmasked.rename(scrap)
             # Before it is opened, which would empty one whose tables are no longer this release's.
-            if (folders := build_folders(folder)) and has_other_rules(folders[-1]):
-                with self._seeded(partial(copy_build, folders[-1])) as draft:
+            if (folders := build_folders(folder)) and has_other_rules(folders[-1]) and not self.shortage.note:
+                with self._giving_up_without_room(), self._seeded(partial(copy_build, folders[-1])) as draft:
                     draft.rename(self._next_folder())
-            self._open.extend(map(self._open_build, build_folders(folder)))
+            self._open_all(build_folders(folder))
             if not self._open:
                 self.start(first_seed)
             self.settle()
@@ -122,19 +125,20 @@ class Builds:
         # The seed may take long, and requests go on meanwhile.
         with self._seeded(seed) as draft, self._changing:
             self._check_open()
-            folder = draft.rename(self._next_folder())
-            try:
-                new = self._open_build(folder)
-            except BaseException:
-                folder.rename(draft)
-                raise
+            new = self._open_or_remove(draft.rename(self._next_folder()))
             self._keep([*self._open[:1], new])
+            self.shortage.forget()
             if self._is_serving:
                 new.request(STAGE_NAMES)
 
     def finish(self, cancelled: threading.Event) -> tuple[Build, int]:
         """Brings every stage up to date. Returns the build that then answers, and the request that was waited for."""
         self.embeddings.keeps_chroma = True
+        with self._changing:
+            is_rebuild = self.newest.is_outdated or len(self._open) > 1
+            # Somebody has asked, so one that lacked room is tried again.
+            if self.newest.is_outdated:
+                self._start_successor()
         while True:
             changes, build = self.changes, self.newest
             request = build.request(STAGE_NAMES)
@@ -142,6 +146,8 @@ class Builds:
             with suppress(Closed):
                 build.pipeline.wait(STAGE_NAMES, request, math.inf, cancelled)
             self.settle()
+            if is_rebuild and (shortage := self.shortage.note):
+                raise DossierError(shortage)
             if changes == self.changes:
                 return self.answering, request
 
@@ -151,10 +157,13 @@ class Builds:
             self._check_open()
             for file in {damaged, *(build.damaged for build in self._open)}:
                 self._repair(file)
-            if self.newest.is_outdated:
-                self.start()
+            if self.newest.is_outdated and not self.shortage.note:
+                self._start_successor()
             if self._is_complete(self.newest) or not self.answering.has_symbols:
                 self._keep([self.newest])
+            elif len(self._open) > 1 and (failure := self._lack_of_room(self.newest)):
+                self._keep([self.answering])
+                self.shortage.remember(failure)
             elif len(self._open) > 1:
                 self._keep([self.answering, self.newest])
 
@@ -182,6 +191,44 @@ class Builds:
             if seed:
                 seed(draft)
             yield draft
+
+    @contextmanager
+    def _giving_up_without_room(self) -> Iterator[None]:
+        """For a step of a rebuild that nobody asked for. The index that answers must not fail with it."""
+        try:
+            yield
+        except (OSError, ValueError, sqlite3.Error) as error:
+            if not is_lack_of_room(str(error)):
+                raise
+            self.shortage.remember(str(error))
+
+    def _lack_of_room(self, build: Build) -> str | None:
+        failures = (stage.note or "" for stage in build.pipeline.stages.values() if stage.has_failed)
+        return next(filter(is_lack_of_room, failures), None)
+
+    def _open_all(self, folders: list[Path]) -> None:
+        self._open.extend(map(self._open_build, folders[:1]))
+        for folder in folders[1:]:
+            with self._giving_up_without_room():
+                self._open.append(self._open_or_remove(folder))
+
+    def _open_or_remove(self, folder: Path) -> Build:
+        try:
+            return self._open_build(folder)
+        except Exception:
+            self._remove(folder)
+            raise
+
+    def _remove(self, folder: Path) -> None:
+        # Windows refuses while a request still reads it. The next owner then finds it outdone again.
+        with suppress(OSError), self._scrap_folder() as scrap:
+            folder.rename(scrap)
+
+    def _start_successor(self) -> None:
+        """Of an outdated build. Where only rules have changed, the other stages' work still holds."""
+        outdated = self.newest
+        with self._giving_up_without_room():
+            self.start(None if outdated.inputs.was_read_otherwise else partial(copy_build, outdated.folder))
 
     def _next_folder(self) -> Path:
         return self.folder / f"{_PREFIX}{max(map(_number, build_folders(self.folder)), default=0) + 1}"
@@ -215,9 +262,7 @@ class Builds:
         dropped, self._open = [build for build in self._open if build not in kept], kept
         for build in dropped:
             build.close()
-            # Windows refuses while a request still reads it. The next owner then finds it outdone again.
-            with suppress(OSError), self._scrap_folder() as scrap:
-                build.folder.rename(scrap)
+            self._remove(build.folder)
         if dropped and self._is_serving:
             # Its stages' ending has editors ask again.
             self.answering.request(STAGE_NAMES, ())
