@@ -124,6 +124,8 @@ def _notes(builds: Builds) -> Iterator[str]:
     trouble = builds.embeddings.chosen and builds.embeddings.chosen.chroma.trouble
     if trouble and trouble != builds.newest.pipeline.stages["vectors"].note:
         yield trouble
+    if shortage := builds.shortage.note:
+        yield shortage
     if builds.watching_note:
         yield builds.watching_note
 
