@@ -93,10 +93,10 @@ def by_place_or_keyword(written: list[Expression]) -> dict[str, Expression]:
     return {each.term.name if each.term.op == Op.KEYWORD else str(place): each for place, each in enumerate(written)}
 
 
-def given_to(function: Entity, call: Expression) -> dict[int, Expression]:
+def given_to(linker: Linker, function: Entity, call: Expression) -> dict[int, Expression]:
     """The arguments, by the terms that stand for them inside the function."""
     written, given = arguments(call), {}
-    for place, parameter in enumerate(function.declaration.parameters):
+    for place, parameter in enumerate(linker.parameters(function)):
         if keyword := written.get(parameter.name):
             given[parameter.term] = keyword.parts[0]
         elif parameter.takes == "one" and (positional := written.get(str(place))):
@@ -174,14 +174,13 @@ def _of_entities(linker: Linker, found: Iterable[Entity]) -> Origins:
 
 
 def _of_entity(linker: Linker, entity: Entity) -> Origins:
-    declaration = linker.as_written(entity)
-    if declaration.form == "class":
-        terms = declaration.bases
-    elif declaration.form == "function":
+    if entity.declaration.form == "function":
         # A decorator puts its result in the function's place, as `click.group` does.
-        terms = declaration.decorators[:1]
+        terms = linker.decorators(entity)[:1]
+    elif entity.declaration.form == "class":
+        terms = linker.as_written(entity).bases
     else:
-        terms = (declaration.value,)
+        terms = (linker.as_written(entity).value,)
     return tuple(origin for term in terms for origin in origins(linker, Expression(entity.unit, term)))
 
 
@@ -260,7 +259,7 @@ def _of_call(linker: Linker, call: Expression) -> Iterable[Origin]:
 def _result(linker: Linker, function: Entity, call: Expression) -> Expression:
     """With the texts that it is given, since a function may build a URL from them."""
     returned = linker.as_written(function).value
-    given = given_to(function, call) if returned != UNKNOWN and call.depth < MAX_DEPTH else {}
+    given = given_to(linker, function, call) if returned != UNKNOWN and call.depth < MAX_DEPTH else {}
     given = {term: each for term, each in given.items() if _is_text(linker, each)}
     return given.get(returned) or Expression(function.unit, returned, tuple(given.items()))
 

@@ -49,7 +49,7 @@ def passed_facts(call: Match, function: Entity, rules: WiringRules) -> Iterator[
 
 def _given(linker: Linker, function: Entity, call: Expression, only: Container[int] | None) -> dict[int, Expression]:
     """An unknown argument leaves its parameter's type in force."""
-    wanted = {term: each for term, each in given_to(function, call).items() if only is None or term in only}
+    wanted = {term: each for term, each in given_to(linker, function, call).items() if only is None or term in only}
     return {term: each for term, each in wanted.items() if origins(linker, each) or declarations(linker, each)}
 
 

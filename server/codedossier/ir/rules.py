@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar, cast
 
-from codedossier.ir.links import Declaration, Flag, Form, Op, Term
+from codedossier.ir.links import Declaration, Flag, Form, Op, Parameter, Term
 from codedossier.ir.values import Bindings, Entity, External, Instance, Reference, Unit, Value, Values
 
 T = TypeVar("T")
@@ -44,6 +44,11 @@ class Linker(Protocol):
 
     def as_written(self, entity: Entity) -> Declaration:
         """For reading more than types from it: its decorators, and the texts and calls in its value."""
+
+    def parameters(self, function: Entity) -> tuple[Parameter, ...]: ...
+
+    def decorators(self, function: Entity) -> tuple[int, ...]:
+        """Far fewer edits change these than all that is written."""
 
     def forwarded(self, function: Entity) -> Sequence[int]:
         """Those of its `forwarded` calls that are spelt like one in a framework's table."""
@@ -142,6 +147,9 @@ class Rules:
     calls_variables: ClassVar[bool] = False
     # A call on a receiver of unknown type binds to the only method that fits, if there is just one.
     binds_by_name: ClassVar[bool] = False
+    # A function is found by its name alone, so most callers need not be linked again when its parameters change. The
+    # hooks and the family's grammars must then read those of another file's function through `Linker.parameters`.
+    binds_without_parameters: ClassVar[bool] = False
     # What has a library's type is the library's. Without them, that takes `is_library`.
     has_static_types: ClassVar[bool] = True
     # What a library returns once it has been given something of the workspace's. Unknown can still bind by name.
@@ -212,7 +220,9 @@ class Rules:
         """Which of a receiver's functions of one name a call runs. Several make it ambiguous, and none external."""
         if len(candidates) == 1:
             return candidates
-        return [each for each in candidates if accepts(flow.unit, each.entity, arguments)] or candidates
+        return [
+            each for each in candidates if accepts(flow.unit, flow.linker.parameters(each.entity), arguments)
+        ] or candidates
 
     def guess(self, flow: Flow, call: Term, candidates: Sequence[Entity] | None) -> list[Reference]:
         """Narrows what a call on a receiver of unknown type may run. A single result becomes an edge."""
@@ -220,7 +230,7 @@ class Rules:
         return [
             Reference(entity, doubt="name" if len(candidates or ()) == 1 else "arity")
             for entity in candidates or ()
-            if entity.declaration.form != "function" or accepts(flow.unit, entity, arguments)
+            if entity.declaration.form != "function" or accepts(flow.unit, flow.linker.parameters(entity), arguments)
             if entity.unit is flow.unit or not entity.has(Flag.PRIVATE)
             if flow.unit.is_test or not entity.unit.is_test
         ]
@@ -299,7 +309,7 @@ def closest(path: str, others: Sequence[str]) -> list[str]:
     return list(others)
 
 
-def accepts(caller: Unit, function: Entity, arguments: tuple[int, ...]) -> bool:
+def accepts(caller: Unit, parameters: Sequence[Parameter], arguments: tuple[int, ...]) -> bool:
     """Whether the number of arguments and their keywords fit."""
     terms = [caller.links.terms[argument] for argument in arguments]
     if any(term.op == Op.SPREAD for term in terms):
@@ -307,7 +317,7 @@ def accepts(caller: Unit, function: Entity, arguments: tuple[int, ...]) -> bool:
     keywords = {term.name for term in terms if term.op == Op.KEYWORD}
     count = len(terms) - len(keywords)
     takes_any_keyword = False
-    for parameter in function.declaration.parameters:
+    for parameter in parameters:
         if parameter.takes == "rest":
             count = 0
         elif parameter.takes == "keywords":

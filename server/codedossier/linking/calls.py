@@ -194,7 +194,7 @@ def _constructed(flow: Flow, callee: Reference, arguments: tuple[int, ...]) -> I
 
 def _pairs(flow: Flow, function: Entity, arguments: tuple[int, ...]) -> Iterator[tuple[int, Parameter]]:
     """The position of each argument, with the parameter that takes it."""
-    parameters = function.declaration.parameters
+    parameters = flow.linker.parameters(function)
     positional = [each for each in parameters if each.takes in ("one", "rest")]
     for position, argument in enumerate(arguments):
         term = flow.terms[argument]
@@ -284,5 +284,5 @@ def parameter_type(flow: Flow, term: Term) -> Values:
     return union(
         _declared_type(flow, signature, signature.entity.declaration.parameters[term.at])
         for signature in _signatures(flow, flow.value(term.parts[0]))
-        if term.at < len(signature.entity.declaration.parameters)
+        if term.at < len(flow.linker.parameters(signature.entity))
     )

@@ -15,6 +15,7 @@ from zlib import crc32
 from codedossier.frameworks.loading import is_router_type, is_ruled_call
 from codedossier.ir.links import FIRST_DETAILED, MODULE, NO_SYMBOL, Declaration, Links, Op
 from codedossier.ir.rules import Rules
+from codedossier.languages import language_of
 
 # With a namespace after it, the name under which the index lists the files that give it bases.
 BASES = "<bases>"
@@ -47,7 +48,7 @@ text_dependency = _kind_of_dependency("text")
 # Of a file's name: which paths end in it.
 file_name_dependency = _kind_of_dependency("named")
 
-# Of a path: something was read in that file. The next seven say what, though not in which of the files.
+# Of a path: something was read in that file. The next nine say what, though not in which of the files.
 file_dependency = _kind_of_dependency("in")
 # Of a name: the members that it names in a module, class or function that is no part of a namespace.
 name_dependency = _kind_of_dependency("name")
@@ -58,8 +59,12 @@ any_member_dependency = _kind_of_dependency("any")
 # Of a class's name: its bases, and the list of its members' names.
 bases_dependency = _kind_of_dependency("bases")
 member_names_dependency = _kind_of_dependency("members")
-# Of a declaration's name: what frameworks read from it beside types, such as decorators and the text of strings.
+# Of a declaration's form and name: what frameworks read from it beside types, such as the text of strings.
 written_dependency = _kind_of_dependency("written")
+# Of a function's name: its decorators.
+decorators_dependency = _kind_of_dependency("decorators")
+# Of a function's name: its parameters, where `Rules.binds_without_parameters`.
+parameters_dependency = _kind_of_dependency("parameters")
 # Of a function's name: the calls of frameworks that its parameters go into.
 forwarded_dependency = _kind_of_dependency("forwarded")
 
@@ -121,13 +126,13 @@ def _router_terms(links: Links, function: Declaration) -> Iterator[int]:
     return (each.term for each in function.parameters if each.term and is_router_type(links, each.type))
 
 
-def _changed_dependencies(before: Links | None, after: Links | None) -> set[Dependency]:
+def _changed_dependencies(before: Links | None, after: Links | None, parameters_apart: bool) -> set[Dependency]:
     """What another file can have learnt from this one that no longer holds.
 
     What lies inside something that came or went is left out, such as the imports in a new function. No file reads
     that without finding the thing itself first.
     """
-    old, new = _Fingerprints(before), _Fingerprints(after)
+    old, new = _Fingerprints(before, parameters_apart), _Fingerprints(after, parameters_apart)
     lasting = old.owners & new.owners
     differing = (key for key in old.digests.keys() | new.digests.keys() if old.digests[key] != new.digests[key])
     return {dependency for owner, dependency in differing if owner in lasting}
@@ -136,15 +141,21 @@ def _changed_dependencies(before: Links | None, after: Links | None) -> set[Depe
 class _Fingerprints:
     """Hashes of all that another file can learn from this one. No line number enters them."""
 
-    def __init__(self, links: Links | None) -> None:
+    def __init__(self, links: Links | None, parameters_apart: bool) -> None:
         # An owner is what must be found before a dependency can be read. The empty one stands for the file itself.
         self.owners: set[Hashable] = {()}
         self.digests: defaultdict[tuple[Hashable, Dependency], list[int]] = defaultdict(list)
         if links:
-            digests, in_full = _Digests(links), _Digests(links, in_full=True)
+            digests, in_full = _Digests(links, parameters_apart=parameters_apart), _Digests(links, in_full=True)
             for position, declaration in enumerate(links.declarations):
                 self._describe(links, position, digests)
-                self._add((), written_dependency(declaration.name), in_full.of_declaration(position))
+                self._add((), written_dependency(declaration.form, declaration.name), in_full.of_declaration(position))
+                if declaration.form == "function":
+                    decorators = map(in_full.of_term, declaration.decorators)
+                    self._add((), decorators_dependency(declaration.name), digests.place(position), *decorators)
+                if digests.has_parameters_apart(declaration):
+                    parameters = map(hash, digests.of_parameters(declaration))
+                    self._add((), parameters_dependency(declaration.name), digests.place(position), *parameters)
                 terms = *ruled_calls(links, declaration), *_router_terms(links, declaration)
                 if terms:
                     self._add((), forwarded_dependency(declaration.name), *map(in_full.of_term, terms))
@@ -173,8 +184,9 @@ class _Fingerprints:
 class _Digests:
     """Hashes that do not change when an edit elsewhere in the file renumbers terms and declarations."""
 
-    def __init__(self, links: Links, in_full: bool = False) -> None:
+    def __init__(self, links: Links, in_full: bool = False, parameters_apart: bool = False) -> None:
         self._links = links
+        self._parameters_apart = parameters_apart
         # Otherwise only types count, so that to edit a string links no caller again.
         self._in_full = in_full
         self._terms: dict[int, int] = {}
@@ -196,10 +208,17 @@ class _Digests:
             self._declarations[position] = hash(tuple(self._describe(position, self._links.declarations[position])))
         return self._declarations[position]
 
-    def _describe(self, position: int, declaration: Declaration) -> Iterator[tuple[int, ...]]:
-        yield _hash(declaration.form), declaration.flags, self.place(position)
+    def has_parameters_apart(self, declaration: Declaration) -> bool:
+        """Not a lambda, which nothing else would tell from its neighbours. Whether it has any is always read."""
+        return self._parameters_apart and declaration.symbol != NO_SYMBOL and bool(declaration.parameters)
+
+    def of_parameters(self, declaration: Declaration) -> Iterator[tuple[int, ...]]:
         for each in declaration.parameters:
             yield _hash(each.name), each.optional, _hash(each.takes), self.of_term(each.type)
+
+    def _describe(self, position: int, declaration: Declaration) -> Iterator[tuple[int, ...]]:
+        yield _hash(declaration.form), declaration.flags, self.place(position)
+        yield from [()] if self.has_parameters_apart(declaration) else self.of_parameters(declaration)
         for terms in ((declaration.value,), declaration.type_parameters, declaration.bases):
             yield tuple(map(self.of_term, terms))
         if self._in_full:
@@ -257,8 +276,9 @@ class Changes:
         self.add(file_name_dependency(path.rpartition("/")[2]))
 
     def add_declarations(self, path: str, before: Links | None, after: Links | None) -> None:
+        rules = language.rules if (language := language_of(path)) else None
         try:
-            if dependencies := _changed_dependencies(before, after):
+            if dependencies := _changed_dependencies(before, after, bool(rules and rules.binds_without_parameters)):
                 self.paired[file_dependency(path)] |= dependencies
         except RecursionError:
             self.add(file_dependency(path))

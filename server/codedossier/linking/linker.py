@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from codedossier.ir.links import SELF, UNKNOWN, Declaration, Flag
+from codedossier.ir.links import SELF, UNKNOWN, Declaration, Flag, Parameter
 from codedossier.ir.rules import Mro, Rules, entities, rules_of, type_variables
 from codedossier.ir.values import (
     EXTERNAL,
@@ -30,11 +30,13 @@ from codedossier.linking.changes import (
     any_member_dependency,
     bases_dependency,
     declared_dependency,
+    decorators_dependency,
     file_dependency,
     forwarded_dependency,
     is_named_after,
     member_names_dependency,
     name_dependency,
+    parameters_dependency,
     ruled_calls,
     term_digest,
     written_dependency,
@@ -56,8 +58,17 @@ class Linker(Sources):
         return self.remember((unit, "referents", term), lambda: Flow(self, unit).referents(term))
 
     def as_written(self, entity: Entity) -> Declaration:
-        self._note_read(entity.unit, written_dependency(entity.declaration.name))
+        self._note_read(entity.unit, written_dependency(entity.declaration.form, entity.declaration.name))
         return entity.declaration
+
+    def parameters(self, function: Entity) -> tuple[Parameter, ...]:
+        if rules_of(function.unit).binds_without_parameters:
+            self._note_read(function.unit, parameters_dependency(function.declaration.name))
+        return function.declaration.parameters
+
+    def decorators(self, function: Entity) -> tuple[int, ...]:
+        self._note_read(function.unit, decorators_dependency(function.declaration.name))
+        return function.declaration.decorators
 
     def forwarded(self, function: Entity) -> Sequence[int]:
         self._note_read(function.unit, forwarded_dependency(function.declaration.name))
@@ -267,9 +278,7 @@ class Linker(Sources):
 
     def parameter_types(self, function: Reference) -> tuple[Values, ...]:
         entity, bindings = function.entity, dict(function.bindings)
-        return tuple(
-            substitute(self.evaluate(entity.unit, each.type), bindings) for each in entity.declaration.parameters
-        )
+        return tuple(substitute(self.evaluate(entity.unit, each.type), bindings) for each in self.parameters(entity))
 
     def infer(self, unit: Unit, declared: Values, given: Values) -> Bindings:
         inferred: dict[str, Values] = {}

@@ -71,7 +71,7 @@ def _erased(types: Values) -> str:
 
 def choose(flow: Flow, candidates: list[Reference], arguments: tuple[int, ...]) -> list[Reference]:
     linker, unit = flow.linker, flow.unit
-    fitting = [each for each in candidates if accepts(unit, each.entity, arguments)]
+    fitting = [each for each in candidates if accepts(unit, each.entity.declaration.parameters, arguments)]
     fitting = [each for each in fitting if each.entity.unit is unit or not each.entity.has(Flag.PRIVATE)] or fitting
     if len(fitting) < 2 and not (arguments and _may_be_inherited(linker, fitting)):
         return fitting

@@ -44,6 +44,7 @@ class PythonRules(Rules):
     declares_type_parameters = False
     overridable = ("function", "variable")
     binds_by_name = True
+    binds_without_parameters = True
     has_static_types = False
     formatters: ClassVar = {".format": "{}"}
     passed_through = frozenset({"enter"})

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from codedossier.ir.links import Flag, Op, Term
-from codedossier.ir.rules import Flow, entities
+from codedossier.ir.links import Flag, Op, Parameter, Term
+from codedossier.ir.rules import Flow, Linker, entities
 from codedossier.ir.values import OPAQUE, Entity, Instance, Reference, Values, concrete
 from codedossier.languages.ruby.ancestry import namespace_of
 from codedossier.languages.ruby.members import Members, is_mixin
@@ -54,17 +54,19 @@ def guess(members: Members, flow: Flow, call: Term, candidates: Sequence[Entity]
     methods = [each for each in candidates if each.declaration.form == "function"]
     visible = [each for each in methods if flow.unit.is_test or not each.unit.is_test]
     is_on_self = terms[receiver].op in (Op.TYPE_VARIABLE, Op.NAMESPACE)
-    fitting, doubt = _fitting(visible, [terms[argument] for argument in call.parts[1:]], is_on_self)
+    fitting, doubt = _fitting(members.linker, visible, [terms[argument] for argument in call.parts[1:]], is_on_self)
     doubt = "name" if members.linker.is_common_member(members.rules, name) else doubt
     return [Reference(each, doubt=doubt) for each in _without_overrides(members, fitting, side)]
 
 
-def _fitting(methods: list[Entity], arguments: list[Term], is_on_self: bool) -> tuple[list[Entity], str]:
+def _fitting(
+    linker: Linker, methods: list[Entity], arguments: list[Term], is_on_self: bool
+) -> tuple[list[Entity], str]:
     """Those that the call can run, and the last test that ruled any out."""
     tests: dict[str, Callable[[Entity], bool]] = {
         "visibility": lambda method: is_on_self or not method.has(Flag.PRIVATE),
-        "arity": lambda method: _takes_as_many(method, arguments),
-        "keywords": lambda method: _takes_keywords(method, arguments),
+        "arity": lambda method: _takes_as_many(linker.parameters(method), arguments),
+        "keywords": lambda method: _takes_keywords(linker.parameters(method), arguments),
     }
     doubt = "name"
     for basis, fits in tests.items():
@@ -96,26 +98,24 @@ def _rules_out_others(members: Members, receivers: Values, is_constant: bool) ->
     )
 
 
-def _takes_as_many(method: Entity, arguments: list[Term]) -> bool:
+def _takes_as_many(parameters: Sequence[Parameter], arguments: list[Term]) -> bool:
     if any(argument.op == Op.SPREAD for argument in arguments):
         return True
-    parameters = method.declaration.parameters
     count = sum(argument.op != Op.KEYWORD for argument in arguments)
     # To a method without keywords, they are one hash.
-    count += count < len(arguments) and not _keywords(method)
+    count += count < len(arguments) and not _keywords(parameters)
     positional = [each for each in parameters if each.takes == "one"]
     has_rest = any(each.takes == "rest" for each in parameters)
     return sum(not each.optional for each in positional) <= count and (has_rest or count <= len(positional))
 
 
-def _keywords(method: Entity) -> dict[str, bool]:
+def _keywords(parameters: Sequence[Parameter]) -> dict[str, bool]:
     """Whether each is optional. The empty name stands for `**rest`."""
-    parameters = method.declaration.parameters
     return {each.name: each.optional for each in parameters if each.takes.startswith("keyword") and each.name != BLOCK}
 
 
-def _takes_keywords(method: Entity, arguments: list[Term]) -> bool:
-    taken = _keywords(method)
+def _takes_keywords(parameters: Sequence[Parameter], arguments: list[Term]) -> bool:
+    taken = _keywords(parameters)
     if not taken or any(argument.op == Op.SPREAD for argument in arguments):
         return True
     given = {argument.name for argument in arguments if argument.op == Op.KEYWORD}

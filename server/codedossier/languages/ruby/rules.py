@@ -30,6 +30,7 @@ class RubyRules(Rules):
     call_member = "call"
     implicit_imports = True
     binds_by_name = True
+    binds_without_parameters = True
     formatters: ClassVar = {"format": "%", "sprintf": "%"}
 
     def member_name(self, outer: str, member: str) -> str:
@@ -138,7 +139,7 @@ def _companion(members: Members, record: Instance, suffix: str) -> Values:
 
 def _parameter(linker: Linker, function: Value, name: str) -> Values:
     if isinstance(function, Reference):
-        for position, parameter in enumerate(function.entity.declaration.parameters):
+        for position, parameter in enumerate(linker.parameters(function.entity)):
             if parameter.name == name:
                 return linker.parameter_types(function)[position]
     return ()

@@ -105,7 +105,10 @@ class TypeScriptRules(Rules):
         """The first overload that fits wins, and a surplus argument is no error."""
         if len(candidates) == 1:
             return candidates
-        return ([each for each in candidates if accepts(flow.unit, each.entity, arguments)] or candidates)[:1]
+        return (
+            [each for each in candidates if accepts(flow.unit, each.entity.declaration.parameters, arguments)]
+            or candidates
+        )[:1]
 
     def is_library(self, linker: Linker, unit: Unit, name: str) -> bool:
         """Any other import may be an alias that is not understood, and any other global another script's."""

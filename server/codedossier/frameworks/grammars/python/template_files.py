@@ -31,7 +31,7 @@ def _forwarded(linker: Linker, call: Expression) -> Iterator[Expression]:
         is_template = name.term.op == Op.TEXT and name.term.name.endswith(_SUFFIXES)
         for function in declarations(linker, call.parts[0]) if is_template else ():
             positions = linker.forwarded(function)
-            for place, parameter in enumerate(function.declaration.parameters):
+            for place, parameter in enumerate(linker.parameters(function)):
                 if key in (parameter.name, str(place)):
                     yield from (Expression(function.unit, each, ((parameter.term, name),)) for each in positions)
 

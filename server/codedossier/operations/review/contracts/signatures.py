@@ -36,7 +36,7 @@ def _bound_to(comparison: Comparison, file: File, keys: Mapping[int, Change]) ->
 def _fitted_only_before(unit: Unit, arguments: tuple[int, ...], change: Change) -> bool:
     def fits(body: Body | None) -> bool:
         signatures = body.version.signatures(body.symbol) if body else []
-        return any(accepts(unit, signature, arguments) for signature in signatures)
+        return any(accepts(unit, signature.declaration.parameters, arguments) for signature in signatures)
 
     return fits(change.old) and not fits(change.new)
 
