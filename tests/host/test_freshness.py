@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ import watchfiles
 
 from codedossier.host import wait_policy, watcher
 from codedossier.indexing.files.discovery import WorkTree
+from codedossier.indexing.stages import graph_stage
 from codedossier.store.database import snapshot
 from codedossier.store.files import all_files
 from project import AS_A_USER, DOSSIER, PATIENCE_SECONDS, eventually
@@ -214,6 +216,41 @@ def test_while_the_graph_is_linked_a_scan_goes_on_and_only_a_change_waits(new_pr
         monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", 0.5)
         assert "symbols" in server.ask("search", query="third")["pending"]
     eventually(lambda: server.found("third") == ["third"])
+
+
+def test_a_signature_that_many_files_use_holds_up_neither_requests_nor_the_next_save(new_project, monkeypatch):
+    monkeypatch.setenv("DOSSIER_POLL_SECONDS", "3600")
+    monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", 3000)
+    monkeypatch.setattr(graph_stage, "_LONG_RUN_BYTES", 1000)
+    # Each is a batch of its own.
+    users = {f"user{number}.py": "from tax import rate\n" + "rate().bill()\n" * 4100 for number in range(4)}
+    tax = "class Rate:\n    def bill(self): ...\nclass Fee(Rate):\n    def bill(self): ...\ndef rate() -> Rate: ...\n"
+    server = new_project(is_server=True).write({"tax.py": tax, **users})
+    server.ask("index")
+    has_arrived, may_go_on, reports = threading.Event(), threading.Event(), []
+
+    def hold_at_the_first_dependant(event):
+        if event.stage == "graph" and not event.has_ended:
+            reports.append((event.done, event.total))
+            if reports[-1] == (2, 5):
+                has_arrived.set()
+                may_go_on.wait()
+
+    server.on_event = hold_at_the_first_dependant
+    try:
+        server.write({"tax.py": tax.replace("-> Rate", "-> Fee") + function("added", "rate()")})
+        server.workspace.refresh_soon("tax.py")
+        assert has_arrived.wait(60)
+        answer = server.ask("callees", symbol="added")
+        assert ([each["name"] for each in answer["callees"]], answer["pending"]) == (["rate"], ["graph"])
+        server.write({"next.py": function("later")}).workspace.refresh_soon()
+        eventually(lambda: build_of(server).inputs.files_lock.is_wanted)
+    finally:
+        may_go_on.set()
+    server.ask("index")
+    assert reports[:3] == [(1, 5), (2, 5), (1, 4)]
+    sites = [site for site in server.export("calls") if site["name"] == "bill"]
+    assert len(sites) == 4 * 4100 and {site["targets"][0]["id"] for site in sites} == {"tax.py::Fee.bill"}
 
 
 def test_what_a_clone_ignores_starts_no_scan(new_project, batches):

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from codedossier.indexing.inputs import Inputs
 from codedossier.indexing.stages import graph_stage
 from codedossier.indexing.stages.extraction import extract_file
 from codedossier.indexing.stages.stage import StageRun
@@ -130,12 +131,12 @@ class Index:
         workers = WorkerPool()
         workers.main = SimpleNamespace(call=lambda function, path: function(path), stream=self._link)
         stores = SimpleNamespace(database=self.database)
-        graph_stage.link_pending(StageRun(None, stores, workers, self._report, open_files=open_files))
+        graph_stage.link_pending(StageRun(Inputs(None, None), stores, workers, self._report, open_files=open_files))
         return self
 
-    def _link(self, function, path, files):
+    def _link(self, function, path, files, is_update):
         self.linked += [file.path for file in files]
-        return function(path, files)
+        return function(path, files, is_update)
 
     def _report(self, done, total):
         with self.database.read() as db:
@@ -201,6 +202,49 @@ SHOP = {
 )
 def test_an_edit_links_only_what_it_can_affect(new_index, edit, linked):
     assert new_index(SHOP).update(edit).linked == linked
+
+
+def test_a_new_parameter_links_no_file_that_only_calls_the_function(new_index):
+    files = {
+        "tax.py": "def rate(a): ...",
+        "cart.py": "from tax import rate\nrate(1)",
+        "tax.rb": "class Tax; def rate(a); end; end",
+        "cart.rb": "Tax.new.rate(1)",
+    }
+    edit = {path: files[path].replace("(a)", "(a, b=1)") for path in ("tax.py", "tax.rb")}
+    index = new_index(files).update(edit)
+    assert index.linked == ["tax.py", "tax.rb"]
+    assert index.contents() == new_index(files | edit).contents()
+
+
+TWO_CLASSES = (
+    "from typing import *\nT = TypeVar('T')\nclass A:\n    def go(self): ...\nclass B:\n    def go(self, x): ...\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "before", "after", "user"),
+    [
+        ("a.py", TWO_CLASSES, "self, x", "self", "def f(x): x.go()"),
+        ("a.py", TWO_CLASSES + "def f(x: T, y) -> T: ...", "x: T, y", "y, x: T", "from a import *\nf(A(), B()).go()"),
+        ("a.py", TWO_CLASSES + "def f(x: Callable[[A], A]): ...", "[A]", "[B]", "from a import f\nf(lambda x: x.go())"),
+        ("a.rb", "class A; def odd(x); end; end; class B; def odd(x, y); end; end", "x, y", "y", "def f(x) = x.odd(1)"),
+    ],
+)  # fmt: skip
+def test_parameters_that_steered_a_call_link_it_again(new_index, path, text, before, after, user):
+    files, edit = {path: text, (user_path := path.replace("a", "user")): user}, {path: text.replace(before, after)}
+    index = new_index(files)
+    sites = index.contents()[user_path]
+    assert index.update(edit).contents() == new_index(files | edit).contents()
+    assert index.contents()[user_path] != sites
+
+
+def test_a_changed_decorator_links_those_that_took_the_function_for_its_result(new_index):
+    files = {
+        "web.py": "import flask\n@flask.Flask\ndef app(): ...",
+        "pages.py": "from web import app\n@app.route('/')\ndef page(): ...",
+    }
+    assert new_index(files).update({"web.py": files["web.py"].replace(".Flask", ".other")}).linked == sorted(files)
 
 
 def test_a_changed_text_links_only_those_that_traced_it(new_index):
@@ -307,6 +351,7 @@ def test_edits_around_the_number_that_makes_a_name_common_end_equal_to_a_fresh_i
 
 def test_a_long_run_writes_open_files_first(new_index, monkeypatch):
     monkeypatch.setattr(graph_stage, "_LONG_RUN_BYTES", 0)
+    monkeypatch.setattr(graph_stage, "_FILES_OF_A_SAVE", 1)
     index = new_index({}).update(SHOP, open_files={"map.py"})
     assert index.batches[0] == ["map.py"]
     assert sorted(index.linked) == sorted(SHOP)
@@ -325,6 +370,7 @@ def test_several_workers_make_the_same_graph(new_index, monkeypatch):
 
 def test_a_long_update_is_shared_among_the_workers(new_index, monkeypatch):
     monkeypatch.setattr(graph_stage, "_MIN_SHARD_BYTES", 100)
+    monkeypatch.setattr(graph_stage, "_FILES_OF_A_SAVE", 1)
     monkeypatch.setattr(WorkerPool, "size", 2)
     monkeypatch.setattr(
         WorkerPool, "run_all", lambda pool, job, shards, most: [job(pool.main, each) for each in shards]
@@ -337,4 +383,4 @@ def test_a_long_update_is_shared_among_the_workers(new_index, monkeypatch):
 
 def test_nothing_is_started_when_nothing_changed(new_index):
     index = new_index(SHOP)
-    assert graph_stage.link_pending(StageRun(None, index, WorkerPool(), None)) is None
+    assert graph_stage.link_pending(StageRun(Inputs(None, None), index, WorkerPool(), None)) is None

@@ -3,7 +3,6 @@
 import math
 import threading
 import time
-from collections.abc import Iterable
 
 from codedossier.indexing.build import Build
 from codedossier.indexing.builds import Builds
@@ -20,6 +19,7 @@ CATCH_UP_SECONDS = 10
 _SECONDS_BEFORE_RETRYING = 30
 # A mount may report no changes, and the system may run out of watches for new folders, both without a word.
 _SECONDS_BETWEEN_WHOLE_SCANS = 60
+_POLL_SECONDS = 0.05
 
 
 def _check_unchanged(builds: Builds, changes: int) -> None:
@@ -62,16 +62,25 @@ def wait_as_server(
     if build.was_finished:
         pipeline.wait(drawn_on, 1, opened_at + CATCH_UP_SECONDS, cancelled)
 
-    def wait_since_the_change(stages: Iterable[StageName], seconds: float) -> None:
-        """Not since this request, or each would be slow for as long as a long stage runs."""
-        for stage in stages:
-            since = max(pipeline.stages[stage].awaited_since, build.inputs.changed_at)
-            pipeline.wait([stage], request, min(since, requested_at) + seconds, cancelled)
+    def after_the_change(stage: StageName, seconds: float) -> float:
+        """Not after this request, or each would be slow for as long as a long stage runs."""
+        return min(max(pipeline.stages[stage].awaited_since, build.inputs.changed_at), requested_at) + seconds
+
+    def wait_for_the_saved_files(stage: StageName, until: float) -> None:
+        """The files that depend on them may be hundreds. Those are left pending."""
+        while pipeline.unanswered([stage], request) and (now := time.monotonic()) < until:
+            if stage == "graph" and build.inputs.is_linking_dependants:
+                return
+            pipeline.wait([stage], request, min(until, now + _POLL_SECONDS), cancelled)
 
     # The scan comes first, since it finds out whether anything has changed.
     awaited: list[StageName] = ["symbols", "graph"] if "graph" in needs else ["symbols"] if "symbols" in needs else []
-    wait_since_the_change([stage for stage in awaited if pipeline.stages[stage].answered], CATCH_UP_SECONDS)
-    pipeline.wait(needs, request, arrived_at + SERVER_WAIT_SECONDS, cancelled)
-    wait_since_the_change(drawn_on, _LARGE_WORKSPACE_WAIT_SECONDS if build.stores.is_large else SERVER_WAIT_SECONDS)
+    for stage in [stage for stage in awaited if pipeline.stages[stage].answered]:
+        wait_for_the_saved_files(stage, after_the_change(stage, CATCH_UP_SECONDS))
+    for stage in sorted(needs, key=STAGE_NAMES.index):
+        wait_for_the_saved_files(stage, arrived_at + SERVER_WAIT_SECONDS)
+    seconds = _LARGE_WORKSPACE_WAIT_SECONDS if build.stores.is_large else SERVER_WAIT_SECONDS
+    for stage in drawn_on:
+        pipeline.wait([stage], request, after_the_change(stage, seconds), cancelled)
     _check_unchanged(builds, changes)
     return build, build.pipeline.unanswered(drawn_on, request)

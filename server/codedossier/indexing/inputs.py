@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,6 +18,31 @@ from codedossier.store.file_types import read_file_types, save_file_types
 _OPEN_FILES_REMEMBERED = 30
 
 
+class YieldingLock:
+    """Between two threads. The one that holds it long can see that the other waits, and lets it go first."""
+
+    def __init__(self) -> None:
+        self._lock, self._turn = threading.Lock(), threading.Lock()
+
+    @property
+    def is_wanted(self) -> bool:
+        return self._turn.locked()
+
+    @contextmanager
+    def held_first(self) -> Iterator[None]:
+        with self._turn, self._lock:
+            yield
+
+    @contextmanager
+    def held_last(self) -> Iterator[None]:
+        with self._turn:
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+
 class Inputs:
     def __init__(self, root: Path, tree: Tree, check_settings: Check = lambda settings: None) -> None:
         self.root, self.tree = root, tree
@@ -28,7 +54,9 @@ class Inputs:
         self.changed_at = 0.0
         self.whole_scan_at = self._told_at = time.monotonic()
         # Held while a file's rows change, and by the graph stage, which must see them all hold still.
-        self.files_lock = threading.Lock()
+        self.files_lock = YieldingLock()
+        # The graph has the saved files, and is in a long run over those that they affect.
+        self.is_linking_dependants = False
         self._check_settings = check_settings
         # The latest last. No editor says when it closes one.
         self._open_files: list[str] = []

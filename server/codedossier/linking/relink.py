@@ -26,6 +26,8 @@ _MAX_OBJECTS = 4_500_000
 _FILES_BETWEEN_COUNTS = 50
 # Each batch is a transaction, which rewrites most pages of the index of edges.
 _BATCH_SITES = 50_000
+# A save waits for the batch of an update that is under way.
+_BATCH_SITES_OF_AN_UPDATE = 8000
 
 
 def plan_relinking(database: Path) -> RelinkPlan:
@@ -84,14 +86,14 @@ def entries_of(path: str, links: Links | None) -> set[tuple[str, str]]:
     return index_entries(language.rules, links) if links and language and language.rules else set()
 
 
-def link_files(database: Path, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:
+def link_files(database: Path, files: list[PendingFile], is_update: bool) -> Iterator[list[LinkedRows]]:
     with snapshot(database) as db, _collection_put_off():
         # Nothing that linking reads changes meanwhile, and a snapshot would make the write-ahead log grow without end.
         db.commit()
-        yield from _link_in_batches(db, files)
+        yield from _link_in_batches(db, files, _BATCH_SITES_OF_AN_UPDATE if is_update else _BATCH_SITES)
 
 
-def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[LinkedRows]]:
+def _link_in_batches(db: Connection, files: list[PendingFile], batch_sites: int) -> Iterator[list[LinkedRows]]:
     linker = Linker(db)
     batch: list[LinkedRows] = []
     sites = 0
@@ -103,7 +105,7 @@ def _link_in_batches(db: Connection, files: list[PendingFile]) -> Iterator[list[
         linked = link_file(linker, file.id, unit) if unit else _link_stored_text(db, file)
         batch.append(graph.rows_of(linked))
         sites += len(linked.sites)
-        if sites > _BATCH_SITES or done == len(files):
+        if sites > batch_sites or done == len(files):
             yield batch
             batch, sites = [], 0
 

@@ -133,7 +133,7 @@ def update_files(
         gone.update(path for path in refused if path in stored)
         if reads or gone:
             changes_files = _changes_files(reads, gone)
-            with run.inputs.files_lock if changes_files else nullcontext(), run.database.write() as db:
+            with run.inputs.files_lock.held_first() if changes_files else nullcontext(), run.database.write() as db:
                 entries = _save(db, reads, gone)
             on_written(entries)
             has_changed |= changes_files
