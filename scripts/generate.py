@@ -1,12 +1,15 @@
-"""Rewrites the files that are derived from the operations' declarations. Run it after changing one."""
+"""Rewrites the files that are derived from the declarations of operations and languages. Run it after changing one."""
 
 import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from codedossier.frontends import guidance
 from codedossier.frontends.manifest import language_model_tools, mcp_tools
+from codedossier.languages import make_directory
 from protocol_types import operation_types
 from reference import reference
 
@@ -43,6 +46,7 @@ def manifest() -> str:
 GENERATED: dict[str, Callable[[], str]] = {
     "package.json": manifest,
     "server/codedossier/frontends/mcp/tools.json": lambda: compact_json(mcp_tools()) + "\n",
+    "server/codedossier/languages/directory.json": lambda: compact_json(msgspec.to_builtins(make_directory())) + "\n",
     "docs/reference.md": reference,
     "extension/src/server/operations.ts": operation_types,
 }

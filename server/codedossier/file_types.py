@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from pathspec import GitIgnoreSpec
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 class FileTypes(Struct, frozen=True):
@@ -29,8 +32,10 @@ class FileTypes(Struct, frozen=True):
 
 
 @lru_cache(256)
-def globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def globs(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     """Raises ValueError."""
+    from pathspec import GitIgnoreSpec  # Every worker imports this module, and most workspaces state no glob.
+
     return GitIgnoreSpec.from_lines(patterns)
 
 

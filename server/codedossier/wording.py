@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from rapidfuzz import fuzz, process
-
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def nearest(word: str, choices: Iterable[str], limit: int = 3) -> list[str]:
+    from rapidfuzz import fuzz, process  # Every process imports this module, and few meet a wrong name.
+
     found = process.extract(word, list(choices), scorer=fuzz.ratio, processor=str.lower, limit=limit, score_cutoff=55)
     return [choice for choice, _, _ in found]
 

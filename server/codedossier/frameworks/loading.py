@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec import toml
 
-from codedossier.frameworks.own_rules import own_tables
 from codedossier.frameworks.rules import EntryRule, Table, WiringRule, compiled, last_part
 from codedossier.ir.links import Links
 
@@ -81,8 +80,16 @@ class WiringRules:
         return [each for each in self._rules if (each[1].decorators if is_decorator else each[1].calls).fullmatch(name)]
 
 
+def _own_tables(own_rules: str) -> list[Table]:
+    if not (written := json.loads(own_rules)):
+        return []
+    from codedossier.frameworks.own_rules import own_tables  # It brings pydantic, which linking has no other use for.
+
+    return own_tables(written)
+
+
 @lru_cache(64)
 def wiring_rules(family: str, own_rules: str) -> WiringRules:
     """`own_rules` are the team's tables, as JSON."""
-    own = [table for table in own_tables(json.loads(own_rules)) if table.family == family]
+    own = [table for table in _own_tables(own_rules) if table.family == family]
     return WiringRules([*(table for table in tables() if table.family == family), *own], bool(own))

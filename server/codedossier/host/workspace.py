@@ -18,6 +18,7 @@ from codedossier.host.location import LOCK_FILE, LOG_FILE, index_folder
 from codedossier.host.messages import Ask, Host, Listener, OwnerGone, Refresh, Request
 from codedossier.host.relay import Relay
 from codedossier.model import Cancelled, DossierError
+from codedossier.workers.memory import settle_in
 
 if TYPE_CHECKING:
     from codedossier.host.owner import Owner
@@ -51,6 +52,8 @@ class Workspace:
         self._refreshing = threading.Lock()
         self._due: queue.SimpleQueue[Refresh] = queue.SimpleQueue()
         self._is_closed = False
+        if is_server:
+            settle_in()
 
     def __enter__(self) -> Self:
         return self

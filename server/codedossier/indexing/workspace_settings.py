@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from codedossier.frameworks.own_rules import own_tables
-from codedossier.languages import all_languages
+from codedossier.languages import language_names
 from codedossier.model import DossierError
 from codedossier.settings import SETTINGS_FILE, BadSetting, Settings, parse_settings
 from codedossier.store.database import Database, get_meta, set_meta
@@ -27,7 +27,7 @@ def _read(file: Path) -> str:
 
 
 def _check_languages(settings: Settings) -> None:
-    known = ["text", *dict.fromkeys(language.name for language in all_languages())]
+    known = ["text", *language_names()]
     for glob, name in settings.languages.items():
         if name not in known:
             raise BadSetting(("languages", glob), unknown_name("language", name, known))

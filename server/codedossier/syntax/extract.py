@@ -24,7 +24,6 @@ from codedossier.syntax.parsing import parse, parse_source, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_template, is_test_path, language_name, role_of
 from codedossier.syntax.secrets import find_secrets, masked
-from codedossier.syntax.secrets.values import Span
 from codedossier.syntax.source import split_lines
 from codedossier.syntax.symbol_map import SymbolMap
 
@@ -32,7 +31,7 @@ from codedossier.syntax.symbol_map import SymbolMap
 _SHORTEST_IN_LINKS = 6
 
 
-def extract(path: str, text: str, secrets: Sequence[Span] = ()) -> FileFacts:
+def extract(path: str, text: str, secrets: Sequence[tuple[int, int]] = ()) -> FileFacts:
     facts = FileFacts(language=language_name(path), role=role_of(path, text), definitions=[])
     lines = split_lines(text)
     language = language_of(path)
@@ -76,7 +75,7 @@ def extract_masked(path: str, text: str) -> tuple[str, FileFacts]:
     return shown, facts
 
 
-def _masked_bytes(text: str, secrets: Sequence[Span]) -> bytes:
+def _masked_bytes(text: str, secrets: Sequence[tuple[int, int]]) -> bytes:
     """Every byte stays in its place. The mask is a byte that no text has."""
     parts, done = [], 0
     for start, end in secrets:

@@ -23,7 +23,7 @@ from typing import IO, Any, ParamSpec, TypeVar
 from codedossier.file_types import in_force
 from codedossier.model import DossierError, Interrupted
 from codedossier.store.database import Damaged
-from codedossier.workers.memory import limit_heaps
+from codedossier.workers.memory import limit_heaps, settle_in
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -184,6 +184,7 @@ def serve(niceness: int) -> None:
         job = jobs.get()
         try:
             streams, function, args, kwargs, file_types = pickle.loads(job)
+            settle_in()
             in_force.set(file_types)
             result = function(*args, **kwargs)
             for item in result if streams else [result]:

@@ -1,11 +1,13 @@
-"""Keeps glibc from holding on to freed memory. Other systems' allocators give it back by themselves."""
+"""Keeps Python and glibc from holding on to freed memory. Other systems' allocators give it back by themselves."""
 
 import ctypes
+import gc
 import sys
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 # Left alone, glibc raises this to 32 MB as large arrays are freed, and the holes that they leave stay in its heap.
 _LARGE_BLOCK_BYTES = 4_000_000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
@@ -15,6 +17,13 @@ def limit_heaps(count: int) -> None:
         mallopt(_M_ARENA_MAX, count)
         mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES)
         mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK_BYTES)
+
+
+def settle_in() -> None:
+    """For a process that stays, once it has started: garbage may no longer pile up, and its imports are none."""
+    if gc.get_threshold()[0] != _OBJECTS_BETWEEN_COLLECTIONS:
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def give_back_freed_memory() -> None:

@@ -7,8 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-import psutil
-
 from codedossier.file_types import in_force
 from codedossier.model import Interrupted
 from codedossier.user_files import tuning
@@ -23,6 +21,8 @@ _RETRIES = 4
 
 
 def _is_on_battery() -> bool:
+    import psutil  # A command never asks.
+
     # A container may have no folder of power supplies.
     with suppress(OSError):
         battery = psutil.sensors_battery()

@@ -5,9 +5,7 @@ Neither limit goes by the clock, which runs on while the machine sleeps or the p
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-
-import psutil
+from contextlib import contextmanager
 
 from codedossier.model import DossierError
 from codedossier.workers.child import Child, ChildCrashed
@@ -25,11 +23,10 @@ def _watched(child: Child, has_overrun: Callable[[], bool], cause: str) -> Itera
 
     def watch() -> None:
         while not is_over.wait(_TICK_SECONDS):
-            with suppress(psutil.NoSuchProcess):
-                if has_overrun():
-                    was_ended.set()
-                    child.stop()
-                    return
+            if has_overrun():
+                was_ended.set()
+                child.stop()
+                return
 
     watchdog = threading.Thread(target=watch, name="watchdog", daemon=True)
     watchdog.start()
@@ -44,6 +41,17 @@ def _watched(child: Child, has_overrun: Callable[[], bool], cause: str) -> Itera
         watchdog.join()
 
 
+def _cpu_seconds(pid: int) -> float | None:
+    """None once the process is gone."""
+    import psutil  # Workers import this module too, and watch nobody.
+
+    try:
+        times = psutil.Process(pid).cpu_times()
+    except psutil.NoSuchProcess:
+        return None
+    return times.user + times.system
+
+
 @contextmanager
 def cpu_limit(child: Child, seconds: float, step: Callable[[], object] = lambda: True) -> Iterator[None]:
     """For each step of the block. `step` tells which is under way, and is false between those that have a limit."""
@@ -52,12 +60,12 @@ def cpu_limit(child: Child, seconds: float, step: Callable[[], object] = lambda:
 
     def has_overrun() -> bool:
         nonlocal watched, started_at
-        if not (pid := child.pid):
+        if not (pid := child.pid) or (used := _cpu_seconds(pid)) is None:
             return False
-        times, current = psutil.Process(pid).cpu_times(), step()
+        current = step()
         if (pid, current) != watched:
-            watched, started_at = (pid, current), times.user + times.system
-        return bool(current) and times.user + times.system - started_at >= seconds
+            watched, started_at = (pid, current), used
+        return bool(current) and used - started_at >= seconds
 
     with _watched(child, has_overrun, f"it took over {seconds:g} s of CPU"):
         yield

@@ -8,7 +8,6 @@ import os
 import sqlite3
 import sys
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -224,6 +223,8 @@ def _run(words: list[str]) -> int:
     parser = build_parser(_operations_for(words))
     options = parser.parse_args(words)
     if options.version:
+        from importlib.metadata import version
+
         print(f"dossier {version('codedossier')}")
         return 0
     if not options.command:

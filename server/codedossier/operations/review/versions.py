@@ -16,7 +16,7 @@ from codedossier.indexing.files.discovery import Entry
 from codedossier.indexing.snapshot import Sandbox
 from codedossier.ir.links import decode_links
 from codedossier.ir.values import Entity, Unit
-from codedossier.languages import all_languages, language_of
+from codedossier.languages import language_of
 from codedossier.model import Role
 from codedossier.operations.answers.declaration import Context
 from codedossier.operations.review.revisions import Sides
@@ -136,7 +136,8 @@ def _extract(context: Context, sandbox: Sandbox, files: list[tuple[str, bytes]])
     with ThreadPoolExecutor(1) as thread:
         extracting = thread.submit(copy_context().run, sandbox.extract, files)
         if files:
-            all_languages()
+            for path, _ in files:
+                language_of(path)
             _ = context.index.symbol_table
         return extracting.result()
 
