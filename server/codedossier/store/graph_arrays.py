@@ -90,8 +90,6 @@ def graph_checksum(db: Connection) -> int:
     queries = (
         f"SELECT {_sum_of_products('source', 'target / 16 + relation')} FROM edges",
         f"SELECT {_sum_of_products('key', f'coalesce(parent, 0) / 16 + {kind}')} FROM symbols",
-        f"""SELECT {_sum_of_products("symbol", "1 + (reason = 'entry point')")} FROM implicit_uses""",
-        "SELECT group_concat(name) FROM (SELECT DISTINCT name FROM loose_names ORDER BY name)",
         "SELECT group_concat(target || files) FROM (SELECT target, sum(file * file) AS files FROM imports GROUP BY 1)",
         "SELECT group_concat(id || role), (SELECT count(*) FROM linked) FROM files",
     )

@@ -11,6 +11,7 @@ MAX_FILE_BYTES = 1_500_000
 _MAX_CONVERTED_BYTES = 50_000_000
 # Hand-written files have the odd long line, but their average stays far below this.
 MAX_MEAN_LINE_LENGTH = 1000
+_WORD_CHARACTER = re.compile(r"\w")
 
 
 def decode(data: bytes, encoding: str) -> str:
@@ -52,6 +53,17 @@ def text_refusal(text: str) -> str | None:
     if mean_line_length > MAX_MEAN_LINE_LENGTH:
         return f"minified: lines average {mean_line_length:,} characters, over the limit of {MAX_MEAN_LINE_LENGTH:,}"
     return None
+
+
+def has_whole_word(text: str, name: str) -> bool:
+    """As `whole_words` would find, for a name that is not worth compiling a pattern for."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        if not _WORD_CHARACTER.search(text[max(start - 1, 0) : start] + text[end : end + 1]):
+            return True
+        start = text.find(name, start + 1)
+    return False
 
 
 def whole_words(*names: str) -> re.Pattern[str]:

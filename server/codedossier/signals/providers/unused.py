@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -29,7 +30,7 @@ from codedossier.store.unused import (
     uncalled_classes,
     unreferenced_symbols,
 )
-from codedossier.syntax.source import whole_words
+from codedossier.syntax.source import has_whole_word
 
 _POSSIBLE, _LIKELY, _SURE = 1, 2, 3
 
@@ -50,6 +51,7 @@ _SIGNALS = (
     ),
 )
 
+_JOINT = re.compile("(?<=[^_])_")
 _ACCESSOR = re.compile(r"(?:get|set|is)(?=[A-Z])")
 # Frameworks look for these without being told.
 _RENDERED_UNASKED = re.compile(
@@ -70,16 +72,19 @@ class _Words:
         files, packed = zip(*quoted_words(db), (0, b""), strict=True)
         keys = np.frombuffer(b"".join(packed), np.uint32)
         order = np.argsort(keys, kind="stable")
-        self._keys, self._files = keys[order], np.repeat(files, [len(each) // keys.itemsize for each in packed])[order]
+        # For one word at a time, `bisect` in a view is several times quicker than numpy.
+        self._keys = keys[order].data
+        self._files = np.repeat(np.array(files, np.int32), [len(each) // keys.itemsize for each in packed])[order].data
 
     def has(self, word: str, but_in: Collection[int] = ()) -> bool:
-        key = np.uint32(word_key(word))
-        first, last = self._keys.searchsorted(key), self._keys.searchsorted(key, "right")
-        return any(file not in but_in for file in self._files[first:last][: len(but_in) + 1].tolist())
+        key = word_key(word)
+        first = bisect_left(self._keys, key)
+        last = bisect_right(self._keys, key, first, min(first + len(but_in) + 1, len(self._keys)))
+        return first < last and any(file not in but_in for file in self._files[first:last])
 
     def spells(self, name: str, but_in: Collection[int] = ()) -> bool:
         """Whole, or with its start or its end computed."""
-        joints = [found.start() for found in re.finditer("(?<=[^_])_", name)]
+        joints = [found.start() for found in _JOINT.finditer(name)]
         forms = [name, *(form for at in joints for form in (name[:at] + COMPUTED, COMPUTED + name[at:]))]
         return any(self.has(form, but_in) for form in forms)
 
@@ -94,8 +99,7 @@ def _of_code(db: Connection, words: _Words) -> Iterator[tuple[int, int]]:
     for file, symbols in groupby(sorted(unnamed, key=lambda each: each[0].file), lambda each: each[0].file):
         lines = read_text(db, file).split("\n")
         for symbol, level in symbols:
-            rest = "\n".join(lines[: symbol.first_line - 1] + lines[symbol.last_line :])
-            if symbol.name not in rest or not whole_words(symbol.name).search(rest):
+            if not has_whole_word("\n".join(lines[: symbol.first_line - 1] + lines[symbol.last_line :]), symbol.name):
                 yield symbol.key, level
 
 
