@@ -180,8 +180,17 @@ def _of_entity(linker: Linker, entity: Entity) -> Origins:
     elif entity.declaration.form == "class":
         terms = linker.as_written(entity).bases
     else:
-        terms = (linker.as_written(entity).value,)
+        terms = (entity.declaration.value if _is_plain_import(entity) else linker.as_written(entity).value,)
     return tuple(origin for term in terms for origin in origins(linker, Expression(entity.unit, term)))
+
+
+def _is_plain_import(entity: Entity) -> bool:
+    """Nothing is written in one but its type, on which whoever found it depends already."""
+    terms = entity.unit.links.terms
+    term = terms[entity.declaration.value]
+    return (
+        entity.declaration.form == "alias" and (terms[term.parts[0]] if term.op == Op.MEMBER else term).op == Op.IMPORT
+    )
 
 
 def _of_import(linker: Linker, expression: Expression) -> Iterable[Origin]:

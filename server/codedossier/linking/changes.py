@@ -48,7 +48,7 @@ text_dependency = _kind_of_dependency("text")
 # Of a file's name: which paths end in it.
 file_name_dependency = _kind_of_dependency("named")
 
-# Of a path: something was read in that file. The next nine say what, though not in which of the files.
+# Of a path: something was read in that file. The next eight say what, though not in which of the files.
 file_dependency = _kind_of_dependency("in")
 # Of a name: the members that it names in a module, class or function that is no part of a namespace.
 name_dependency = _kind_of_dependency("name")
@@ -61,12 +61,10 @@ bases_dependency = _kind_of_dependency("bases")
 member_names_dependency = _kind_of_dependency("members")
 # Of a declaration's form and name: what frameworks read from it beside types, such as the text of strings.
 written_dependency = _kind_of_dependency("written")
-# Of a function's name: its decorators.
-decorators_dependency = _kind_of_dependency("decorators")
 # Of a function's name: its parameters, where `Rules.binds_without_parameters`.
 parameters_dependency = _kind_of_dependency("parameters")
-# Of a function's name: the calls of frameworks that its parameters go into.
-forwarded_dependency = _kind_of_dependency("forwarded")
+# Of a function's name: its decorators, and the calls of frameworks that its parameters go into.
+wiring_dependency = _kind_of_dependency("wiring")
 
 # Of a key in the index: which namespaces declare it.
 holders_dependency = _kind_of_dependency("holders")
@@ -150,15 +148,13 @@ class _Fingerprints:
             for position, declaration in enumerate(links.declarations):
                 self._describe(links, position, digests)
                 self._add((), written_dependency(declaration.form, declaration.name), in_full.of_declaration(position))
-                if declaration.form == "function":
-                    decorators = map(in_full.of_term, declaration.decorators)
-                    self._add((), decorators_dependency(declaration.name), digests.place(position), *decorators)
                 if digests.has_parameters_apart(declaration):
                     parameters = map(hash, digests.of_parameters(declaration))
                     self._add((), parameters_dependency(declaration.name), digests.place(position), *parameters)
-                terms = *ruled_calls(links, declaration), *_router_terms(links, declaration)
+                terms = *declaration.decorators, *ruled_calls(links, declaration), *_router_terms(links, declaration)
                 if terms:
-                    self._add((), forwarded_dependency(declaration.name), *map(in_full.of_term, terms))
+                    wiring = map(in_full.of_term, terms)
+                    self._add((), wiring_dependency(declaration.name), digests.place(position), *wiring)
 
     def _add(self, owner: Hashable, dependency: Dependency, *digests: int) -> None:
         self.owners.add(owner)

@@ -30,15 +30,14 @@ from codedossier.linking.changes import (
     any_member_dependency,
     bases_dependency,
     declared_dependency,
-    decorators_dependency,
     file_dependency,
-    forwarded_dependency,
     is_named_after,
     member_names_dependency,
     name_dependency,
     parameters_dependency,
     ruled_calls,
     term_digest,
+    wiring_dependency,
     written_dependency,
 )
 from codedossier.linking.flow import Flow
@@ -67,11 +66,11 @@ class Linker(Sources):
         return function.declaration.parameters
 
     def decorators(self, function: Entity) -> tuple[int, ...]:
-        self._note_read(function.unit, decorators_dependency(function.declaration.name))
+        self._note_read(function.unit, wiring_dependency(function.declaration.name))
         return function.declaration.decorators
 
     def forwarded(self, function: Entity) -> Sequence[int]:
-        self._note_read(function.unit, forwarded_dependency(function.declaration.name))
+        self._note_read(function.unit, wiring_dependency(function.declaration.name))
         return ruled_calls(function.unit.links, function.declaration)
 
     def digest(self, unit: Unit, term: int) -> int:
