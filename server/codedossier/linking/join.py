@@ -20,8 +20,10 @@ from codedossier.store.links import (
     wired_files,
 )
 from codedossier.store.symbols import symbols_by_key
+from codedossier.workers.memory import collection_put_off
 
 
+@collection_put_off()
 def join_links(database: Path) -> Joined:
     with snapshot(database) as db:
         files = wired_files(db)

@@ -4,7 +4,6 @@ import gc
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -20,6 +19,7 @@ from codedossier.store.database import snapshot
 from codedossier.store.files import read_links, read_text
 from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, RelinkPlan, StaleFile
 from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_in_file
+from codedossier.workers.memory import collection_put_off
 
 # Past this many objects, about 400 MB, linking goes on with empty caches.
 _MAX_OBJECTS = 4_500_000
@@ -87,7 +87,7 @@ def entries_of(path: str, links: Links | None) -> set[tuple[str, str]]:
 
 
 def link_files(database: Path, files: list[PendingFile], is_update: bool) -> Iterator[list[LinkedRows]]:
-    with snapshot(database) as db, _collection_put_off():
+    with snapshot(database) as db, collection_put_off():
         # Nothing that linking reads changes meanwhile, and a snapshot would make the write-ahead log grow without end.
         db.commit()
         yield from _link_in_batches(db, files, _BATCH_SITES_OF_AN_UPDATE if is_update else _BATCH_SITES)
@@ -120,15 +120,3 @@ def link_text(file_id: int, path: str, text: str, symbols: list[StoredSymbol]) -
     return LinkedFile(file_id, wiring=encode_facts(facts) if facts else b"")
 
 
-@contextmanager
-def _collection_put_off() -> Iterator[None]:
-    """Nearly all that linking allocates stays in use, so the collector would search it again and again for nothing.
-
-    At the end all of it is garbage, and in the youngest generation. From an older one it would take many saves to go.
-    """
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.collect(0)
-        gc.enable()

@@ -3,6 +3,8 @@
 import ctypes
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 # Left alone, glibc raises this to 32 MB as large arrays are freed, and the holes that they leave stay in its heap.
@@ -24,6 +26,20 @@ def settle_in() -> None:
     if gc.get_threshold()[0] != _OBJECTS_BETWEEN_COLLECTIONS:
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+@contextmanager
+def collection_put_off() -> Iterator[None]:
+    """For work whose objects nearly all stay in use, so that the collector would search them again and again in vain.
+
+    At the end all of them are garbage, and in the youngest generation. From an older one they would take long to go.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        gc.enable()
 
 
 def give_back_freed_memory() -> None:

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from codedossier.frameworks.joining.projects import Projects
 from codedossier.frameworks.joining.urls import UrlTree, canonical, joined, path_of, segments, shown, takes_verb
@@ -37,8 +37,7 @@ class Stated(NamedTuple, Generic[F]):
     fact: F
 
 
-@dataclass(frozen=True)
-class WholeRoute:
+class WholeRoute(Struct, frozen=True):
     file: WiredFile
     fact: Route
     url: str
@@ -131,7 +130,7 @@ def _left_of(hook: Hook, lifted: Sequence[Hook]) -> Hook | None:
     alike = [each for each in lifted if each.name.partition(":")[2] == hook.name.partition(":")[2]]
     left = tuple(target for target in hook.targets if all(target not in each.targets for each in alike))
     is_gone = any(each.name == hook.name for each in alike) or (hook.targets and not left)
-    return None if is_gone else structs.replace(hook, targets=left)
+    return None if is_gone else replace(hook, targets=left)
 
 
 def _is_excluded(route: WholeRoute, prefix: Prefix) -> bool:
@@ -139,10 +138,12 @@ def _is_excluded(route: WholeRoute, prefix: Prefix) -> bool:
 
 
 def _fits(url: str, patterns: Sequence[str]) -> bool:
+    if not patterns:
+        return False
     tree = UrlTree[str]()
     for pattern in patterns:
         tree.add(canonical(pattern), pattern)
-    return bool(patterns) and any(tree.fitting(path_of(joined("/", url)) or "/"))
+    return any(tree.fitting(path_of(joined("/", url)) or "/"))
 
 
 def _under(route: WholeRoute, url: str, name: str) -> WholeRoute:

@@ -40,6 +40,7 @@ _MAX_SEGMENTS = 64
 _LITERAL, _MIXED, _CONSTRAINED, _FREE, _REST = range(5)
 
 
+@lru_cache(maxsize=4096)
 def canonical(written: str) -> str:
     """Knows `<int:id>`, `{id:[0-9]+}`, `{id<[0-9]+>}`, `{id?}`, `{id=1}`, `:id` and `*rest`."""
 
@@ -65,6 +66,7 @@ def under_base(base: str, url: str) -> str:
     return joined(base, url) if base and not is_whole else url
 
 
+@lru_cache(maxsize=4096)
 def shown(url: str) -> str:
     return _PARAMETER.sub(r"{\1}", url).replace(HOLE, "…")
 
