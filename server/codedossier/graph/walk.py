@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
+
+from msgspec import Struct
 
 from codedossier.store.graph import EXACT, USING, Relation, edges_from, edges_to
 from codedossier.store.graph_arrays import sources_of, targets_of
@@ -12,7 +14,7 @@ from codedossier.store.symbols import StoredSymbol, symbols_in_file
 Direction = Literal["callers", "callees"]
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True, order=True, gc=False):
     source: int
     relation: Relation
     target: int

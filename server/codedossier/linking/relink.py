@@ -118,5 +118,3 @@ def _link_stored_text(db: Connection, file: PendingFile) -> LinkedFile:
 def link_text(file_id: int, path: str, text: str, symbols: list[StoredSymbol]) -> LinkedFile:
     facts = facts_in_text(path, text, lambda line: (symbol_at(symbols, line) or symbols[0]).key) if symbols else []
     return LinkedFile(file_id, wiring=encode_facts(facts) if facts else b"")
-
-

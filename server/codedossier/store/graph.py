@@ -110,7 +110,7 @@ class RelinkPlan(NamedTuple):
     has_other_files: bool = False
 
 
-class Edge(NamedTuple):
+class Edge(Struct, frozen=True, gc=False):
     source: int
     relation: Relation
     target: int

@@ -1,15 +1,17 @@
 """What the search for a symbol's tests reads, beside the edges."""
 
 from collections.abc import Iterable
+from itertools import starmap
 from sqlite3 import Connection
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from codedossier.model import Kind
 from codedossier.store.database import LISTED, listed
 from codedossier.store.graph import ImplicitUse
 
 
-class Member(NamedTuple):
+class Member(Struct, gc=False):
     key: int
     name: str
     kind: Kind
@@ -28,7 +30,7 @@ def members(db: Connection, keys: Iterable[int]) -> list[Member]:
             SELECT key FROM symbols WHERE own.kind IN ('method', 'test') AND file = own.file AND kind = 'class'
             AND own.qualified_name = qualified_name || '.' || own.name))
         WHERE own.key IN {LISTED}"""
-    return list(map(Member._make, db.execute(query, [listed(keys)])))
+    return list(starmap(Member, db.execute(query, [listed(keys)])))
 
 
 def count_named(db: Connection, name: str) -> int:

@@ -35,9 +35,9 @@ def find_dependants(context: Context, keys: list[int]) -> Dependants:
     while reach.frontier and len(reach.distances) <= MAX_REACHED:
         context.stop_if_cancelled()
         inner = reach.frontier & around.keys()
-        for source, relation, target, named, _ in reach.advance(USING):
-            if named == target and relation in ("calls", "calls exactly"):
-                calls[source].add(target)
+        for step in reach.advance(USING):
+            if not step.is_through_override and step.relation in ("calls", "calls exactly"):
+                calls[step.source].add(step.target)
         outer = {around[key] for key in inner} - reach.distances.keys()
         reach.frontier |= outer
         reach.distances |= dict.fromkeys(outer, reach.depth)

@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from codedossier.graph.possible import files_naming, written_name
 from codedossier.graph.walk import steps_to
@@ -34,7 +36,7 @@ _INNER_CHANCE, _UNCALLED_CHANCE = 0.8, 0.4
 _MAX_FILES_NAMING = 150
 
 
-class Step(NamedTuple):
+class Step(Struct, gc=False):
     source: int
     target: int
     how: How
@@ -53,7 +55,7 @@ def sure_steps(suite: Suite, keys: set[int]) -> list[Step]:
     steps = [
         _step(step.source, step.target, "override", overriders[step.named])
         if step.is_through_override
-        else _step(step.source, step.target, step.relation)
+        else Step(step.source, step.target, step.relation, _CHANCES.get(step.relation, 1))
         for step in found
     ]
     steps += (_step(edge.source, edge.target, "extends") for edge in edges_to(db, keys, ["extends", "implements"]))

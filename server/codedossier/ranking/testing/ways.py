@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from codedossier.ranking.testing.steps import Step, command_steps, possible_steps, sure_steps
 from codedossier.ranking.testing.suite import Suite
-from codedossier.store.arrays import Keys, as_keys, locate
+from codedossier.store.arrays import Keys, as_keys, locate, starts_run
 from codedossier.store.symbols import symbols_by_key
 from codedossier.store.testing import members
 
@@ -29,11 +29,13 @@ class Ways:
     chances: NDArray[np.float64]
     # The next row on the way, and a negative number at its end.
     following: NDArray[np.int32]
-    _steps: dict[tuple[int, int], Step]
+    # The step that leads there, as a position in `_steps`.
+    _taken: Keys
+    _steps: list[Step]
 
     def steps_from(self, row: int) -> Iterator[Step]:
         while (following := int(self.following[row])) >= 0:
-            yield self._steps[row, following]
+            yield self._steps[self._taken[row]]
             row = following
 
 
@@ -58,24 +60,24 @@ class Surroundings:
 
     def _set_out(self, steps: list[Step]) -> None:
         table, size = self._table, len(self._table.keys)
-        sources, has_source = locate(table.keys, as_keys(step.source for step in steps))
-        targets, has_target = locate(table.keys, as_keys(step.target for step in steps))
+        sources, has_source = locate(table.keys, as_keys([step.source for step in steps]))
+        targets, has_target = locate(table.keys, as_keys([step.target for step in steps]))
         # Test code seldom branches around what it is there to run.
         branches = np.where(table.is_test[sources], 1, table.rows["complexity"][sources].clip(min=1))
         chances = np.array([step.chance for step in steps]) * _CHANCE_PER_STEP / branches**_BRANCH_EXPONENT
-        # Of several steps between two symbols, the likeliest comes last, and stays.
-        order = np.argsort(chances, kind="stable")
+        # Of several steps between two symbols, the likeliest stays, and of equals the last.
+        ends = sources * size + targets
+        order = np.lexsort((chances, ends))
         order = order[(has_source & has_target)[order]]
-        best = dict(
-            zip(zip(sources[order].tolist(), targets[order].tolist(), strict=True), order.tolist(), strict=True)
-        )
-        kept = as_keys(best.values())
-        self._steps = {ends: steps[at] for ends, at in best.items()}
+        kept = order[starts_run(ends[order][::-1])[::-1]]
+        self._steps, self._kept, self._ends = steps, kept, ends[kept]
         self._costs = csr_array((-np.log(chances[kept]), (targets[kept], sources[kept])), shape=(size, size))
 
     def ways_to(self, rows: Keys) -> Ways:
         costs, following, _ = dijkstra(self._costs, indices=rows, min_only=True, return_predecessors=True)
-        return Ways(np.exp(-costs), following, self._steps)
+        taken, on_a_way = np.zeros(len(following), np.int64), np.flatnonzero(following >= 0)
+        taken[on_a_way] = self._kept[np.searchsorted(self._ends, on_a_way * len(following) + following[on_a_way])]
+        return Ways(np.exp(-costs), following, taken, self._steps)
 
 
 def _guessed_steps(suite: Suite, keys: set[int], called: set[int]) -> Iterator[Step]:
