@@ -30,12 +30,13 @@ def nested(value: Value) -> Iterable[Values]:
 
 def bounded(arguments: tuple[Values, ...]) -> tuple[Values, ...]:
     """Unknown, in the place of arguments too large to carry along."""
-    waiting = [value for values in arguments for value in values]
-    for _ in range(_MAX_SIZE):
-        if not waiting:
-            return arguments
-        waiting += (value for values in nested(waiting.pop()) for value in values)
-    return ((),) * len(arguments)
+    waiting, size = list(arguments), 0
+    for values in waiting:
+        if (size := size + len(values)) >= _MAX_SIZE:
+            return ((),) * len(arguments)
+        for value in values:
+            waiting += nested(value)
+    return arguments
 
 
 def type_parameter_names(entity: Entity) -> list[str]:
@@ -52,7 +53,11 @@ def bind(entity: Entity, arguments: tuple[Values, ...]) -> Bindings:
 
 
 def substitute(values: Values, bindings: Mapping[str, Values]) -> Values:
-    return union([_substitute(value, bindings) for value in values]) if bindings else values
+    if not (values and bindings):
+        return values
+    if len(values) == 1:
+        return _substitute(values[0], bindings)
+    return union([_substitute(value, bindings) for value in values])
 
 
 def _substitute(value: Value, bindings: Mapping[str, Values]) -> Values:
