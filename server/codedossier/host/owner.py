@@ -29,7 +29,7 @@ from codedossier.operations.catalog import PUBLIC_NAMES, find_operation
 from codedossier.ranking.presets import check_names
 from codedossier.store.database import Damaged
 from codedossier.store.files import generation
-from codedossier.workers.memory import limit_heaps
+from codedossier.workers.memory import give_back_freed_memory, limit_heaps
 
 if TYPE_CHECKING:
     from codedossier.host.watcher import Watcher
@@ -39,6 +39,8 @@ log = logging.getLogger(__name__)
 _SQL_STEPS_PER_CANCEL_CHECK = 500_000
 # A request starts over when damage is mended under it, or its build is replaced. A failing disk must not keep it going.
 _ATTEMPTS = 6
+# A longer request may have freed tens of megabytes, which the allocator would keep.
+_HEAVY_REQUEST_CPU_SECONDS = 0.1
 
 
 def _copy_a_siblings_build(root: Path, target: Path) -> None:
@@ -76,6 +78,7 @@ class Owner:
         if isinstance(request, Refresh):
             self._serve(request.changed)
             return {}
+        started_at = time.thread_time()
         try:
             with self._builds.in_foreground() if request.is_command else nullcontext():
                 return self._answer_from_a_sound_build(request, cancelled).model_dump(mode="json", by_alias=True)
@@ -89,6 +92,9 @@ class Owner:
             log.exception("%s failed", request.operation)
             where = self._builds.folder / LOG_FILE
             raise DossierError(f"{request.operation} failed with {error!r}. The details are in {where}") from None
+        finally:
+            if time.thread_time() - started_at > _HEAVY_REQUEST_CPU_SECONDS:
+                give_back_freed_memory()
 
     def is_gone(self) -> bool:
         return self._is_closing or not self._holds_lock()
