@@ -3,6 +3,7 @@
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -140,3 +141,19 @@ def test_a_listener_that_raises_stops_no_stage(project):
         status = project.write({f"{name}.py": f"def {name}(): ...\n"}).ask("index")
         assert {stage["state"] for stage in status["stages"].values()} == {"done"}
     assert status["files"] == 2
+
+
+@pytest.mark.parametrize(
+    ("module", "spared"),
+    [
+        ("indexing.stages.extraction", "git numpy psutil pydantic"),
+        ("linking.relink", "git numpy psutil pydantic"),
+        ("signals.refresh", "git psutil pydantic"),
+        ("frontends.lsp.server", "networkx scipy"),
+        ("host.owner", "networkx scipy codedossier.linking.relink"),
+    ],
+)
+def test_a_process_imports_neither_every_language_nor_slow_libraries_that_it_can_do_without(module, spared):
+    listing = f"import sys, codedossier.workers.child, codedossier.{module}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True, check=True).stdout.split()
+    assert {*spared.split(), "codedossier.languages.kotlin"}.intersection(loaded) == set()

@@ -7,7 +7,6 @@ from codedossier.operations.review.comparison import compared
 from codedossier.operations.review.contracts.leftovers import by_breach, finding_of
 from codedossier.operations.review.contracts.lost_uses import lost_uses
 from codedossier.operations.review.contracts.signatures import misfits
-from codedossier.operations.review.operation import find_all
 from codedossier.operations.review.report import RULES, Finding, Location, Rule, Severity
 from codedossier.store.files import generation, repository_heads
 
@@ -68,7 +67,11 @@ def _broken_calls(context: Context) -> list[Finding]:
 
 def _all_findings(context: Context) -> list[Finding]:
     with compared(context) as comparison:
-        return find_all(comparison, [], []) if comparison.files else []
+        if not comparison.files:
+            return []
+        from codedossier.operations.review.operation import find_all  # It brings scipy and networkx.
+
+        return find_all(comparison, [], [])
 
 
 @operation(needs=["graph"], render=None, is_tool=False)

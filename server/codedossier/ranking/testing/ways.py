@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from codedossier.ranking.testing.steps import Step, command_steps, possible_steps, sure_steps
 from codedossier.ranking.testing.suite import Suite
@@ -59,6 +57,8 @@ class Surroundings:
         self._set_out(steps)
 
     def _set_out(self, steps: list[Step]) -> None:
+        from scipy.sparse import csr_array  # Every language server imports this module, and scipy takes 20 MB.
+
         table, size = self._table, len(self._table.keys)
         sources, has_source = locate(table.keys, as_keys([step.source for step in steps]))
         targets, has_target = locate(table.keys, as_keys([step.target for step in steps]))
@@ -74,6 +74,8 @@ class Surroundings:
         self._costs = csr_array((-np.log(chances[kept]), (targets[kept], sources[kept])), shape=(size, size))
 
     def ways_to(self, rows: Keys) -> Ways:
+        from scipy.sparse.csgraph import dijkstra
+
         costs, following, _ = dijkstra(self._costs, indices=rows, min_only=True, return_predecessors=True)
         taken, on_a_way = np.zeros(len(following), np.int64), np.flatnonzero(following >= 0)
         taken[on_a_way] = self._kept[np.searchsorted(self._ends, on_a_way * len(following) + following[on_a_way])]
