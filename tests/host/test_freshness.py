@@ -311,3 +311,16 @@ def test_a_question_never_overtakes_the_news_of_a_save(new_project, monkeypatch)
     monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", PATIENCE_SECONDS)
     server.write({"b.py": function("second")}).workspace.refresh_soon("b.py")
     assert server.found("second") == ["second"]
+
+
+def test_in_a_large_workspace_a_search_does_not_wait_for_the_signals_of_a_save(new_project, monkeypatch):
+    monkeypatch.setenv("DOSSIER_POLL_SECONDS", "3600")
+    monkeypatch.setattr("codedossier.indexing.stores._MANY_FILES", 0)
+    server = new_project(is_server=True).write({"a.py": function("first")})
+    server.ask("index")
+    assert server.found("first") == ["first"]
+    with server.held_at("signals") as has_arrived:
+        server.write({"b.py": function("second")}).workspace.refresh_soon()
+        assert has_arrived.wait(60)
+        monkeypatch.setattr(wait_policy, "_LARGE_WORKSPACE_WAIT_SECONDS", 3000)
+        assert server.ask("search", query="second")["pending"] == ["signals"]

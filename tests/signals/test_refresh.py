@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 
 from codedossier.signals import all_signals
+from codedossier.signals.providers import graph
 from codedossier.signals.refresh import refresh, subjects_of
 from codedossier.signals.signal_table import SignalTable
 from codedossier.store.database import snapshot
@@ -74,3 +75,12 @@ def test_an_edit_rewrites_only_the_pages_that_it_changes(project):
         assert SignalTable().values(db, "symbol", "lineDensity", places[::250]).tolist() == whole_column[::250].tolist()
     assert pages > 1
     assert rewritten == ["lines", "lineDensity"]
+
+
+def test_only_an_edit_that_moves_an_edge_has_the_graph_measured_again(project):
+    def basis_with(body):
+        project.write({"a.py": f"def pay(): ...\ndef order():\n    {body}\n"}).ask("index")
+        with snapshot(project.database_file) as db:
+            return graph.PROVIDER.bases(db).tolist()
+
+    assert basis_with("pass") == basis_with("\n\n    unknown()") != basis_with("pay()")

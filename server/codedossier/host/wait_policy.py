@@ -12,8 +12,7 @@ from codedossier.model import STAGE_NAMES, StageName
 COMMAND_WAIT_SECONDS = 30
 SERVER_WAIT_SECONDS = 2
 # For the stages that an answer can do without. There they take seconds, and those of a moment ago rank as well.
-# The signals come last and cover the whole workspace, so to wait for them would use up the time after every save.
-_LARGE_WORKSPACE_WAIT_SECONDS = dict.fromkeys(STAGE_NAMES, 0.5) | {"signals": 0.0}
+_LARGE_WORKSPACE_WAIT_SECONDS = 0.5
 # For a finished index to open, or for saved files. It only runs out when half the workspace has changed.
 CATCH_UP_SECONDS = 10
 # A disk gets cleared and a service comes back, with no file changing to show it.
@@ -80,8 +79,10 @@ def wait_as_server(
         wait_for_the_saved_files(stage, after_the_change(stage, CATCH_UP_SECONDS))
     for stage in sorted(needs, key=STAGE_NAMES.index):
         wait_for_the_saved_files(stage, arrived_at + SERVER_WAIT_SECONDS)
+    seconds = _LARGE_WORKSPACE_WAIT_SECONDS if build.stores.is_large else SERVER_WAIT_SECONDS
     for stage in drawn_on:
-        seconds = _LARGE_WORKSPACE_WAIT_SECONDS[stage] if build.stores.is_large else SERVER_WAIT_SECONDS
-        pipeline.wait([stage], request, after_the_change(stage, seconds), cancelled)
+        # The signals come last and cover the whole workspace, so they would use up that time after every save.
+        if stage != "signals" or not build.stores.is_large:
+            pipeline.wait([stage], request, after_the_change(stage, seconds), cancelled)
     _check_unchanged(builds, changes)
     return build, build.pipeline.unanswered(drawn_on, request)
