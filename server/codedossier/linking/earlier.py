@@ -16,6 +16,7 @@ from codedossier.store.database import snapshot
 from codedossier.store.graph import LinkedFile
 from codedossier.store.symbols import StoredSymbol
 from codedossier.syntax.roles import is_test_path
+from codedossier.workers.memory import collection_put_off
 
 
 class EarlierFile(NamedTuple):
@@ -61,6 +62,7 @@ class EarlierLinker(Linker):
         return merged
 
 
+@collection_put_off()
 def link_earlier(database: Path, earlier: EarlierFiles, paths: Iterable[str]) -> dict[str, LinkedFile]:
     """Links those of `paths` that were source files then, or changed texts."""
     with snapshot(database) as db:

@@ -18,6 +18,7 @@ from codedossier.store.database import snapshot
 from codedossier.store.graph import STATUSES, Status
 from codedossier.syntax.mentions import Written, occurrences
 from codedossier.syntax.source import whole_words
+from codedossier.workers.memory import collection_put_off
 
 Form = Literal["call", "value", "alias", "mock", "override", Written]
 
@@ -53,6 +54,7 @@ class Mention(NamedTuple):
         return self.basis in GUESSES
 
 
+@collection_put_off()
 def find_mentions(
     database: Path, earlier: EarlierFiles, names_by_path: Mapping[str, Collection[str]]
 ) -> dict[str, list[Mention]]:
