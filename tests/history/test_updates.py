@@ -199,6 +199,6 @@ def test_stretches_lead_back_to_the_old_text(seed):
     for _ in range(chance.randrange(6)):
         at = chance.randint(0, len(new))
         new[at : at + chance.randrange(3)] = chance.choices(["", "end", "xx", "new"], k=chance.randrange(3))
-    hunks = differing_hunks(*("".join(f"{line}\n" for line in lines) for lines in (old, new)))
+    hunks = differing_hunks(*("".join(f"{line}\n" for line in lines).encode() for lines in (old, new)))
     assert rebuild_old_lines(new, hunks) == old
     assert all(old[each.old_start :][: len(each.old_lines)] == each.old_lines for each in hunks)

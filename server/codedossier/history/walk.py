@@ -282,7 +282,7 @@ class Walk:
         for parent in (*parents, *restored):
             if parent.edit and len(rows):
                 is_mechanical = commit.discounted in _OWN_NO_LINES and not restored
-                sources = look_through(parent.edit) if is_mechanical else parent.edit.diff.sources
+                sources = look_through(parent.edit) if is_mechanical else parent.edit.sources
                 rows, places = self._pass_lines(parent, parent.edit.old, sources, rows, places)
         if len(rows) and len(parents) == 1:
             for source, sources in moved_lines(waiting.text, parents[0].edit, parents[0].changeset).items():

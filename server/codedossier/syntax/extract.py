@@ -20,7 +20,7 @@ from codedossier.syntax.definitions import (
     number,
     set_parents,
 )
-from codedossier.syntax.parsing import parse, parse_source, query_cursor
+from codedossier.syntax.parsing import parse, parse_as_written, parse_source, parser_input, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_template, is_test_path, language_name, role_of
 from codedossier.syntax.secrets import find_secrets, masked
@@ -95,6 +95,12 @@ def read_prelude(path: Path) -> Links:
 
 def has_outline(path: str) -> bool:
     return bool(language_of(path)) or language_name(path) == MARKDOWN
+
+
+def is_sound(path: str, text: str) -> bool:
+    """Whether it is code that parses without an error."""
+    language = language_of(path)
+    return bool(language and not parse_as_written(language, parser_input(language, text)).root_node.has_error)
 
 
 def outline(path: str, text: str) -> list[Definition]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,34 +50,58 @@ def _matching_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, int, i
         yield old_cut + old_row, cut + new_row, size
 
 
+class Run(NamedTuple):
+    """Lines that both versions have."""
+
+    old_start: int
+    new_start: int
+    size: int
+
+
 class Diff:
     """Rows count from 0, and a range excludes its end."""
 
-    def __init__(self, new: list[str], hunks: list[Hunk]) -> None:
+    def __init__(self, hunks: list[Hunk]) -> None:
         self.hunks = hunks
-        # For each new row, the old row that it was.
-        self.sources: Positions = np.arange(len(new))
         # The rows that only one side has, blank ones aside, with their squeezed text.
         self.added: dict[int, str] = {}
         self.removed: dict[int, str] = {}
-        for old_start, start, end, old_lines in hunks:
-            self.sources[start:end] = NOWHERE
-            if growth := end - start - len(old_lines):
-                self.sources[end:] -= growth
-            self._align(squeeze(old_lines), old_start, squeeze(new[start:end]), start)
+        # Each stretch of those, blank ones too: where it starts in the new text, and where it ends in both.
+        self._changes: list[tuple[int, int, int]] = []
+        for old_start, start, old_lines, new_lines in hunks:
+            self._align(squeeze(old_lines), old_start, squeeze(new_lines), start)
         self._added_rows, self._removed_rows = list(self.added), list(self.removed)
 
     def _align(self, old: list[str], old_start: int, new: list[str], start: int) -> None:
         old_row = new_row = 0
-        runs = _matching_runs(old, new) if old and new else ()
+        # Most hunks are one line, or have only one side.
+        runs = _matching_runs(old, new) if not set(old).isdisjoint(new) else ()
         for old_next, new_next, size in (*runs, (len(old), len(new), 0)):
-            if gap := old[old_row:old_next]:
-                self.removed.update(compress(enumerate(gap, old_start + old_row), gap))
-            if gap := new[new_row:new_next]:
-                self.added.update(compress(enumerate(gap, start + new_row), gap))
+            if removed := old[old_row:old_next]:
+                self.removed.update(compress(enumerate(removed, old_start + old_row), removed))
+            if added := new[new_row:new_next]:
+                self.added.update(compress(enumerate(added, start + new_row), added))
+            if removed or added:
+                self._changes.append((start + new_row, old_start + old_next, start + new_next))
             old_row, new_row = old_next + size, new_next + size
-            if size:
-                self.sources[start + new_next : start + new_row] = np.arange(old_start + old_next, old_start + old_row)
+
+    def kept_runs(self, new_length: int) -> Iterator[Run]:
+        """In order. Their lines may differ in whitespace."""
+        old_row = row = 0
+        for start, old_end, end in self._changes:
+            yield Run(old_row, row, start - row)
+            old_row, row = old_end, end
+        yield Run(old_row, row, new_length - row)
+
+    def sources(self, new_length: int) -> Positions:
+        """For each new row, the old row that it was."""
+        sources, shift = np.arange(new_length), 0
+        for start, old_end, end in self._changes:
+            sources[start:end] = NOWHERE
+            if old_end - end != shift:
+                sources[end:] += old_end - end - shift
+                shift = old_end - end
+        return sources
 
     def added_between(self, start: int, end: int) -> list[int]:
         return self._added_rows[bisect_left(self._added_rows, start) : bisect_left(self._added_rows, end)]

@@ -10,10 +10,12 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from codedossier.history.compare.diff import NOWHERE, count_edits, squeeze
-from codedossier.history.compare.excerpts import Cut, find_cuts
+from codedossier.history.compare.diff import NOWHERE, Positions, Run, count_edits, squeeze
+from codedossier.history.compare.landmarks import find_cuts
 from codedossier.history.compare.matching import Outline, could_be_renamed, family, likeness, pair_definitions
+from codedossier.history.compare.statements import guess_cuts
 from codedossier.history.compare.texts import Text, Unreadable, words
+from codedossier.languages import language_of
 from codedossier.model import Definition, Kind
 
 T = TypeVar("T")
@@ -63,6 +65,11 @@ class Edit:
         self.diff = old.diff_to(new)
 
     @cached_property
+    def sources(self) -> Positions:
+        """For each new row, the old row that it was."""
+        return self.diff.sources(len(self.new.lines))
+
+    @cached_property
     def removed_rows(self) -> dict[str, list[int]]:
         """Where each line that the commit removed stood, by its squeezed text."""
         rows = defaultdict(list)
@@ -83,10 +90,16 @@ class Edit:
         return lost
 
     @cached_property
-    def edited_definitions(self) -> list[tuple[Definition, Definition]]:
-        """Each whose words the commit changed, before and after."""
+    def edited_functions(self) -> list[tuple[Definition, Definition]]:
+        """Each function whose words the commit changed, before and after."""
         pairs = ((self._old_definitions[old], self.new_definitions[new]) for new, old in sorted(self._pairs.items()))
-        return [(old, new) for old, new in pairs if self.old.words_of(old) != self.new.words_of(new)]
+        return [
+            (old, new)
+            for old, new in pairs
+            if old.kind in ("function", "method")
+            and self.old.lines_of(old) != self.new.lines_of(new)
+            and self.old.words_of(old) != self.new.words_of(new)
+        ]
 
     @cached_property
     def added_text(self) -> str:
@@ -97,8 +110,15 @@ class Edit:
         return pair_definitions(Outline(self.old, self._old_definitions), Outline(self.new, self.new_definitions))
 
     @cached_property
-    def cuts(self) -> list[Cut]:
-        return find_cuts(self.old.lines, self.new.lines, self.diff, self.new.landmarks)
+    def cuts(self) -> list[Run]:
+        """Unchanged lines without which both texts parse the same. Parsing is most of what history costs."""
+        language = language_of(self.new.blob.path)
+        # A grammar that comes with ways to mend a text is one that reads sound code without an error.
+        if language and language.delimiters and not language.markup and language is language_of(self.old.blob.path):
+            cuts = guess_cuts(language, self.old.lines, self.new.lines, self.diff)
+            if cuts and self.old.is_sound_outside([(cut.old_start, cut.size) for cut in cuts]):
+                return cuts
+        return find_cuts(self.old.lines, self.new.lines, self.sources, self.new.landmarks)
 
     @cached_property
     def _old_definitions(self) -> list[Definition]:
@@ -114,7 +134,8 @@ class Edit:
         # Between one hunk and the next: the first row to have the same line before it, the last to have the same
         # line after it, and how far the rows have moved.
         firsts, lasts, shifts = [0], [], [0]
-        for old_start, start, end, old_lines in self.diff.hunks:
+        for old_start, start, old_lines, new_lines in self.diff.hunks:
+            end = start + len(new_lines)
             lasts.append(_previous_written_row(lines, start))
             firsts.append(end + 1)
             shifts.append(old_start + len(old_lines) - end)
@@ -133,7 +154,7 @@ class Edit:
     def find(self, span: Span) -> Predecessor | None:
         """Parses only where the lines themselves leave a doubt. Raises Unreadable."""
         name_line = self.new.lines[span.name_row]
-        old_row = self.diff.sources.item(span.name_row)
+        old_row = self.sources.item(span.name_row)
         if old_row == NOWHERE:
             if name_line in self.old.lines and not self._is_wholly_new(span):
                 return self._find_by_pairing(span)
@@ -148,7 +169,7 @@ class Edit:
             if (position := _position_of(self._old_definitions, span, old_row)) is not None:
                 return compare(self.old, span_of(self._old_definitions[position]), self.new, span)
         # The old text is broken, and only the lines can tell.
-        kept = [row for row in self.diff.sources[span.start : span.end].tolist() if row != NOWHERE]
+        kept = [row for row in self.sources[span.start : span.end].tolist() if row != NOWHERE]
         return compare(self.old, Span(span.name, span.family, kept[0], old_row, kept[-1] + 1), self.new, span)
 
     def _is_wholly_new(self, span: Span) -> bool:
@@ -177,7 +198,7 @@ class Edit:
     def _find_under_edited_heading(self, span: Span) -> Predecessor | None:
         """For a signature that was changed where it stood."""
         diff = self.diff
-        above = diff.sources.item(span.name_row - 1) if span.name_row else NOWHERE
+        above = self.sources.item(span.name_row - 1) if span.name_row else NOWHERE
         if above == NOWHERE or (old_row := above + 1) not in diff.removed:
             return None
         if not _declare_alike(self.old.lines[old_row], self.new.lines[span.name_row], span.name):
@@ -199,7 +220,7 @@ class Edit:
         if len(namesakes) == 1 and sum(name in line for line in added.values()) == 1:
             old_span = span_of(namesakes[0])
             # Its neighbours are the same, so its scope is too.
-            if span.name_row and self.diff.sources.item(span.name_row - 1) == old_span.name_row - 1:
+            if span.name_row and self.sources.item(span.name_row - 1) == old_span.name_row - 1:
                 return compare(self.old, old_span, self.new, span)
         return self._find_by_pairing(span) if candidates else None
 
@@ -214,7 +235,7 @@ class Edit:
         return set(words(list(map(self.old.lines.__getitem__, self.diff.removed))))
 
     def _find_untouched(self, span: Span) -> Span | None:
-        old_row = self.diff.sources.item(span.name_row)
+        old_row = self.sources.item(span.name_row)
         old_span = span.shifted(old_row - span.name_row)
         if old_row == NOWHERE or self.old.lines[old_span.start : old_span.end] != self.new.lines[span.start : span.end]:
             return None
@@ -228,11 +249,11 @@ class Edit:
             return None
         if not is_heading_edited and old[old_row] != new[span.name_row]:
             return None
-        last = diff.sources.item(span.end - 1)
+        last = self.sources.item(span.end - 1)
         if last == NOWHERE and _indentation(new[span.end - 1]) > margin:
             # No line closes it, so it ended where what follows it began.
             below = _next_written_row(new, span.end)
-            last = _previous_written_row(old, diff.sources.item(below) if below < len(new) else len(old))
+            last = _previous_written_row(old, self.sources.item(below) if below < len(new) else len(old))
         elif last == NOWHERE or old[last] != new[span.end - 1]:
             return None
         if last < old_row:

@@ -59,7 +59,7 @@ def _may_have_given(donor: Edit, span: Span, lines: list[str], *, is_own: bool) 
         if all(span.start <= row < span.end for row in rows):
             return False
         # The body may have stayed on its lines, with a new heading put above it.
-        lines = [line for row, line in enumerate(lines, span.start) if donor.diff.sources.item(row) == NOWHERE]
+        lines = [line for row, line in enumerate(lines, span.start) if donor.sources.item(row) == NOWHERE]
     known = word_count - sum(word not in donor.removed_words for word in words(lines))
     return known >= max(_LEAST_WORDS_TAKEN, _LEAST_SHARE_FOR_NAMESAKE * word_count)
 
@@ -69,9 +69,8 @@ def _sources(donor: Edit, text: Text, span: Span) -> Iterator[tuple[int, Extract
     body = words(_body(text, span))
     namesakes = [each for each in donor.new_definitions if each.name == span.name]
     is_imported = any(span.name in line and "(" not in line for line in donor.diff.added.values())
-    for old, new in donor.edited_definitions[:MAX_CANDIDATES]:
-        is_around = donor.new is text and new.start_line <= span.name_row + 1 <= new.end_line
-        if old.kind not in ("function", "method") or is_around:
+    for old, new in donor.edited_functions[:MAX_CANDIDATES]:
+        if donor.new is text and new.start_line <= span.name_row + 1 <= new.end_line:
             continue
         before, after = _body(donor.old, span_of(old)), _body(donor.new, span_of(new))
         is_namesake = old.name.strip("_") == span.name.strip("_")

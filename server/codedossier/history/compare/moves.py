@@ -85,7 +85,7 @@ def _run_through(old: Text, old_row: int, new: Text, new_row: int) -> _Move:
 
 def look_through(edit: Edit) -> Positions:
     """The diff's sources, with each added line taken for one that it replaced: for commits that only reformat."""
-    sources = edit.diff.sources.copy()
+    sources = edit.sources.copy()
     for row in edit.diff.added:
         above = int(sources[row - 1]) if row else NOWHERE
         if above + 1 in edit.diff.removed:

@@ -24,7 +24,7 @@ class _Line(NamedTuple):
 
 
 def _diff_lines(new: Text, edit: Edit | None) -> Iterator[_Line]:
-    sources = [*edit.diff.sources.tolist(), len(edit.old.lines)] if edit else [*[NOWHERE] * len(new.lines), 0]
+    sources = [*edit.sources.tolist(), len(edit.old.lines)] if edit else [*[NOWHERE] * len(new.lines), 0]
     old_row = first_added = 0
     for row, source in enumerate(sources):
         if source != NOWHERE:
@@ -40,7 +40,7 @@ def _near(positions: Collection[int], distance: int) -> set[int]:
 
 
 def _masked_lines(text: Text | None) -> list[str]:
-    return split_lines(mask_file(text.blob.path, text.content)) if text else []
+    return split_lines(mask_file(text.blob.path, text.content.decode(errors="replace"))) if text else []
 
 
 def patch_around(new: Text, edit: Edit | None, rows: Collection[int], old_rows: Collection[int]) -> str:

@@ -38,7 +38,7 @@ def _tokens(text: Text, rows: Iterable[int], left_out: frozenset[str]) -> tuple[
 
 def changed_block(edit: Edit, row: int) -> tuple[range, range]:
     """The old and new rows between the nearest lines that stayed. A blank line or a brace stays by chance."""
-    sources, lines = edit.diff.sources, edit.new.lines
+    sources, lines = edit.sources, edit.new.lines
     stayed = [each for each in np.flatnonzero(sources != NOWHERE).tolist() if any(map(str.isalnum, lines[each]))]
     above, below = max((n for n in stayed if n < row), default=-1), min((n for n in stayed if n > row), default=None)
     old_start = sources.item(above) + 1 if above >= 0 else 0

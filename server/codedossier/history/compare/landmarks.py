@@ -1,23 +1,16 @@
-"""Cutting out of two versions of a file the definitions that a commit left alone, so that they are not parsed.
+"""Finding the definitions that a commit left alone, in a text where the parser cannot confirm a guess.
 
-Parsing is most of what history costs. The lines from the start of one definition to the start of its
-sibling hold whole statements in any language, so the text parses the same without them. Where definitions start is
-known from earlier parses, since most of their first lines stay the same through many versions.
+The lines from the start of one definition to the start of its sibling hold whole statements in any language, so the
+text parses the same without them. Where definitions start is known from earlier parses, since most of their first
+lines stay the same through many versions.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import compress, count, repeat
-from typing import NamedTuple
 
-from codedossier.history.compare.diff import NOWHERE, Diff
+from codedossier.history.compare.diff import NOWHERE, Positions, Run
 from codedossier.model import Definition
-
-
-class Cut(NamedTuple):
-    old_start: int
-    new_start: int
-    size: int
 
 
 class Landmarks:
@@ -45,9 +38,9 @@ class Landmarks:
                     break
 
 
-def find_cuts(old: list[str], new: list[str], diff: Diff, landmarks: Landmarks) -> list[Cut]:
+def find_cuts(old: list[str], new: list[str], sources: Positions, landmarks: Landmarks) -> list[Run]:
     """In order, and none inside another."""
-    cuts: list[Cut] = []
+    cuts: list[Run] = []
     # The latest landmark at each margin that is still open, from the outside in.
     enclosing: list[tuple[str, int]] = []
     for start, name_row in landmarks.find(new):
@@ -57,26 +50,16 @@ def find_cuts(old: list[str], new: list[str], diff: Diff, landmarks: Landmarks) 
             enclosing.pop()
         if enclosing and enclosing[-1][0] == margin:
             first = enclosing.pop()[1]
-            old_first, size = diff.sources.item(first), start - first
+            old_first, size = sources.item(first), start - first
             if (
                 size > 0
                 and old_first != NOWHERE
-                and diff.sources.item(start) == old_first + size
+                and sources.item(start) == old_first + size
                 and old[old_first - 1 : old_first + name_row - first + 1] == new[first - 1 : name_row + 1]
                 and (not margin or all(map(str.startswith, filter(str.strip, new[first:start]), repeat(margin))))
             ):
                 while cuts and cuts[-1].new_start >= first:
                     cuts.pop()
-                cuts.append(Cut(old_first, first, size))
+                cuts.append(Run(old_first, first, size))
         enclosing.append((margin, start))
     return cuts
-
-
-def kept_rows(length: int, cuts: Iterable[tuple[int, int]]) -> list[int]:
-    """`cuts` has the start and size of each."""
-    rows: list[int] = []
-    row = 0
-    for start, size in cuts:
-        rows += range(row, start)
-        row = start + size
-    return [*rows, *range(row, length)]

@@ -1,0 +1,114 @@
+"""Finding by their layout the runs of statements that a commit left alone, at every depth of a file.
+
+A statement starts after a blank line, or after a whole statement at the same margin. Two such starts with no shallower
+line between them are siblings, so the text parses the same without what lies between. A string or odd indentation can
+mislead that, so the cuts are only a guess, which the parser has to confirm.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import compress, count
+from operator import ne
+from typing import NamedTuple
+
+from codedossier.history.compare.diff import Diff, Run
+from codedossier.languages.language import Language
+
+# Fewer lines are parsed as quickly as they are cut.
+_LEAST_LINES = 4
+# These go on with the statement above them.
+_CONTINUATIONS = r"(?:end|else|elif|elsif|when|case|default|catch|except|rescue|ensure|finally|where)\b"
+_WHOLE_STATEMENT = r"""(?:\w.*[\w)\]};'"]|\}(?:\)?;)?)"""
+# Not that of a test, whose title follows.
+_DECLARED_NAME = re.compile(r"""(?:\w++ )*+([\w$]++)\??[(<](?!['"`])""")
+
+
+class _Patterns(NamedTuple):
+    """A match of a start ends where that statement's line begins."""
+
+    first_start: re.Pattern[str]
+    last_start: re.Pattern[str]
+    shallower_line: re.Pattern[str]
+
+
+def _start_pattern(comments: tuple[str, ...], margin: str, same_margin: str) -> str:
+    comment = "(?:" + "|".join(map(re.escape, comments)) + ")"
+    # Code that is commented out may stand at any margin, so the code below a comment has to agree.
+    opening = rf"(?={margin}(?!{_CONTINUATIONS})(?:[\w@]|{comment}))"
+    agrees = rf"(?=(?:[ \t]*+(?:{comment}.*+|\*.*+)?\n)*+(?:{same_margin}\S|\Z))"
+    after_statement = rf"{same_margin}{_WHOLE_STATEMENT}\n"
+    among_comments = rf"{same_margin}{comment}.*+\n(?={same_margin}{comment})"
+    return rf"\n(?=.*+\n{opening})(?:[ \t]*+\n|{after_statement}|{among_comments}){agrees}"
+
+
+@lru_cache(256)
+def _patterns(comments: tuple[str, ...], margin: str) -> _Patterns:
+    return _Patterns(
+        re.compile(_start_pattern(comments, r"(?P<margin>[ \t]*+)", "(?P=margin)")),
+        re.compile("(?s:.*)" + _start_pattern(comments, margin, margin)),
+        re.compile(rf"\n[ \t]{{0,{len(margin) - 1}}}+\S" if margin else r"\A(?!)"),
+    )
+
+
+def guess_cuts(language: Language, old: list[str], new: list[str], diff: Diff) -> list[Run]:
+    """In order, and none inside another."""
+    cuts = []
+    for old_start, start, size in _equal_runs(old, new, diff):
+        if size > _LEAST_LINES:
+            text = "\n".join(new[start : start + size]) + "\n"
+            runs = _sibling_runs(language, text, partial(_is_among_overloads, language, new, start))
+            cuts += [Run(old_start + row, start + row, length) for row, length in runs if length >= _LEAST_LINES]
+    return cuts
+
+
+def _equal_runs(old: list[str], new: list[str], diff: Diff) -> Iterator[Run]:
+    """Those that the diff kept, less the lines that differ in whitespace."""
+    for old_start, start, size in diff.kept_runs(len(new)):
+        before, after = old[old_start : old_start + size], new[start : start + size]
+        first = 0
+        for end in (*(compress(count(), map(ne, before, after)) if before != after else ()), size):
+            yield Run(old_start + first, start + first, end - first)
+            first = end + 1
+
+
+def _sibling_runs(language: Language, text: str, is_uncuttable: Callable[[int], bool]) -> Iterator[tuple[int, int]]:
+    """The first row and the size of each. A run ends at the last start of its block, and the next lies inside that."""
+    quotes = [opener for opener, closer in language.block_comments if opener == closer]
+    first_start = _patterns(language.comments, "").first_start
+    offset = row = 0
+    while found := first_start.search(text, max(offset - 1, 0)):
+        offset, row, margin = found.end(), row + text.count("\n", offset, found.end()), found["margin"]
+        _, last_start, shallower_line = _patterns(language.comments, margin)
+        shallower = shallower_line.search(text, offset) if margin else None
+        limit = shallower.start() + 1 if shallower else len(text)
+        while last := last_start.match(text, offset - 1, limit):
+            end, size = last.end(), text.count("\n", offset, last.end())
+            if is_uncuttable(row):
+                break
+            if unpaired := [text.find(quote, offset) for quote in quotes if text.count(quote, offset, end) % 2]:
+                limit = min(unpaired)
+            elif is_uncuttable(row + size):
+                limit = end
+            else:
+                yield row, size
+                offset, row = end, row + size
+                break
+
+
+def _is_among_overloads(language: Language, lines: list[str], start: int, offset: int) -> bool:
+    """Where types are only checked, a function and the signatures above it are one definition."""
+    if not language.type_start:
+        return False
+    row = start + offset
+    margin = len(lines[row]) - len(lines[row].lstrip())
+    name = _first_name(lines, range(row, len(lines)), margin)
+    return bool(name) and name == _first_name(lines, range(row - 1, -1, -1), margin)
+
+
+def _first_name(lines: list[str], rows: range, margin: int) -> str | None:
+    """What the first of these rows that starts a statement at this margin may declare."""
+    for row in rows:
+        if lines[row][margin : margin + 1].isidentifier():
+            return found[1] if (found := _DECLARED_NAME.match(lines[row], margin)) else None
+    return None
