@@ -3,6 +3,7 @@
 import re
 from binascii import unhexlify
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 _NAME = rb"[0-9a-f]{40}(?:[0-9a-f]{24})?"
@@ -13,7 +14,6 @@ _MESSAGE = re.compile(rb"commit (%b)\n" % _NAME + rb"([^\0]*)\0" * 6)
 _RAW_RECORD = re.compile(
     rb"(%b)\0|:+((?:[0-7]{6} ){2,})((?:%b )+)(?:R\d+\0([^\0]*)|[A-Z]+)\0([^\0]*)\0" % (_NAME, _NAME)
 )
-_OTHER_MODE = re.compile(rb"\b(?!100|000)\d")
 _TREE_ENTRY = re.compile(rb"(\d{6}) \w+ (%b)\t([^\0]*)\0" % _NAME)
 _OBJECT_HEADING = re.compile(rb"%b \w+ (\d{1,19})\n" % _NAME)
 # The last second of the year 9999.
@@ -106,9 +106,14 @@ def _is_file(mode: bytes) -> bool:
     return mode.startswith(b"100")
 
 
+@lru_cache(64)
+def _has_other_mode(modes: bytes) -> bool:
+    return any(not mode.startswith((b"100", b"000")) for mode in modes.split())
+
+
 def _file_ids(modes: bytes, ids: bytes) -> list[bytes]:
     """A link or a submodule is as good as no file, for which git writes zeros."""
     blobs = list(map(unhexlify, ids.split()))
-    if _OTHER_MODE.search(modes):
+    if _has_other_mode(modes):
         return [blob if _is_file(mode) else bytes(len(blob)) for mode, blob in zip(modes.split(), blobs, strict=False)]
     return blobs

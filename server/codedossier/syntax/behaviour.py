@@ -11,7 +11,7 @@ from tree_sitter import Node, Query, QueryCursor
 
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
-from codedossier.syntax.parsing import parse_as_written, parser_for, parser_input
+from codedossier.syntax.parsing import parse_as_written, parser_for
 
 # Comments that a compiler or an interpreter acts on.
 _DIRECTIVE = re.compile(rb"#!|//go:|// \+build|#\s*(?:-\*-|frozen_string_literal:|(?:en)?coding[:=])")
@@ -29,12 +29,12 @@ class Behaviour(NamedTuple):
 def behaviour(path: str, text: str) -> Behaviour:
     language = language_of(path)
     assert language
-    written, source = text.encode(errors="replace"), parser_input(language, text)
+    written, (source, tree) = text.encode(errors="replace"), parse_as_written(language, text)
     if len(source) != len(written):
         return Behaviour(text.split("\n"), {})
     is_inert = np.zeros(len(source), bool)
     nodes: defaultdict[str, list[Node]] = defaultdict(list)
-    for _, captures in QueryCursor(_query(language)).matches(parse_as_written(language, source).root_node):
+    for _, captures in QueryCursor(_query(language)).matches(tree.root_node):
         for name, captured in captures.items():
             nodes[name] += captured
         if "type" in captures:

@@ -24,17 +24,17 @@ def parser_input(language: Language, text: str) -> bytes:
 
 
 @lru_cache(_TREES_KEPT)
-def parse_as_written(language: Language, source: bytes) -> Tree:
+def parse_as_written(language: Language, text: str) -> Parsed:
     """The tree is shared, and must not be edited."""
-    return parser_for(language).parse(source)
+    source = parser_input(language, text)
+    return Parsed(source, parser_for(language).parse(source))
 
 
 def parse_source(language: Language, text: str) -> Parsed:
     """The tree, and the bytes that it is of. They differ from the text where that had to be mended."""
-    parser, source = parser_for(language), parser_input(language, text)
-    parsed = Parsed(source, parse_as_written(language, source))
+    parsed = parse_as_written(language, text)
     if parsed.tree.root_node.has_error:
-        return recover(language, parsed, parser.parse, partial(_definitions, language))
+        return recover(language, parsed, parser_for(language).parse, partial(_definitions, language))
     return parsed
 
 

@@ -39,6 +39,18 @@ def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def previous_written_row(lines: list[str], row: int) -> int:
+    """-1 if there is none."""
+    row -= 1
+    while row >= 0 and not lines[row].strip():
+        row -= 1
+    return row
+
+
 def size_refusal(size_bytes: int, path: str = "") -> str | None:
     if size_bytes > MAX_FILE_BYTES and size_bytes > most_bytes(path):
         return f"too large: {size_bytes:,} bytes, over the limit of {most_bytes(path):,}"

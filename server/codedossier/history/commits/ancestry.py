@@ -12,10 +12,11 @@ from msgspec import Struct
 from codedossier.git.parsing import Blob
 from codedossier.history.commits.messages import reverted_title, title
 from codedossier.model import text_key
-from codedossier.store.history.commits import commit_node, earlier_blobs, version_makers
+from codedossier.store.history.commits import commit_links, commit_node, earlier_blobs, version_makers
 from codedossier.store.history.reading import commits_with_prefix
 
 _COMMITS_REMEMBERED = 16
+_LINKS_PER_READ = 256
 # How far back a reverted commit is looked for by its subject.
 _MAX_COMMITS_TO_REVERTED = 1000
 
@@ -52,6 +53,8 @@ class Ancestry:
         self._db = db
         self._repository = repository
         self._nodes: dict[int, Node] = {}
+        # The depth and parents of each commit. A search through the graph passes thousands, and needs no more of them.
+        self._links: dict[int, tuple[int, tuple[int, ...]]] = {}
         # For a commit, some that do not descend from it. That is slow to find out, and is asked again and again.
         self._strangers_to = lru_cache(_COMMITS_REMEMBERED)(lambda commit_id: {0})
 
@@ -125,16 +128,18 @@ class Ancestry:
         return chosen
 
     def descends(self, commit: Node, ancestor: Node) -> bool:
-        stack, seen, nodes, strangers = [commit.id], set(), self._nodes, self._strangers_to(ancestor.id)
+        stack, seen, links, strangers = [commit.id], set(), self._links, self._strangers_to(ancestor.id)
         while stack:
             commit_id = stack.pop()
             if commit_id == ancestor.id:
                 return True
             if commit_id not in seen and commit_id not in strangers:
                 seen.add(commit_id)
-                node = nodes.get(commit_id) or self.node(commit_id)
-                if node.depth > ancestor.depth:
-                    stack += node.parents[::-1]
+                if commit_id not in links:
+                    links.update(commit_links(self._db, commit_id // _LINKS_PER_READ * _LINKS_PER_READ, _LINKS_PER_READ))
+                depth, parents = links[commit_id]
+                if depth > ancestor.depth:
+                    stack += parents[::-1]
         strangers |= seen
         return False
 

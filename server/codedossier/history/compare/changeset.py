@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rapidfuzz.distance import Indel, Prefix
 
@@ -37,8 +37,8 @@ class Changeset:
         self._list_changes = list_changes
         self._has_donors = has_donors
         self._edits: dict[FileChange, Edit] = {}
-        # Those of the last file that asked.
-        self._donors: dict[Blob, list[tuple[Blob, Blob | None]]] = {}
+        # Those of the last file that asked: the donors found so far, and the changes still to be read, the nearest last.
+        self._donors: dict[Blob, tuple[list[Edit], list[tuple[Blob, Blob | None]]]] = {}
 
     @cached_property
     def _changes(self) -> list[FileChange] | None:
@@ -95,11 +95,17 @@ class Changeset:
             changes = self._source_changes if self._has_donors else []
             if len(changes) > MAX_DONORS:
                 changes = sorted(changes, key=lambda change: _distance(change[0], change[1], receiver))[:MAX_DONORS]
-            self._donors = {receiver: sorted(changes, key=lambda change: -nearness(change[0], receiver))}
-        for old, new in self._donors[receiver]:
-            with suppress(Unreadable):
-                if new != receiver and (edit := self.edit(old, new)).diff.removed:
-                    yield edit
+            nearest = sorted(changes, key=lambda change: -nearness(change[0], receiver))
+            self._donors = {receiver: ([], [change for change in reversed(nearest) if change[1] != receiver])}
+        (found, unread), position = self._donors[receiver], 0
+        while position < len(found) or unread:
+            if position < len(found):
+                yield found[position]
+                position += 1
+            else:
+                with suppress(Unreadable):
+                    if (edit := self.edit(*unread.pop())).diff.removed:
+                        found.append(edit)
 
     @cached_property
     def _source_changes(self) -> list[tuple[Blob, Blob | None]]:
@@ -128,7 +134,12 @@ class Changeset:
 
 def nearness(one: Blob, other: Blob) -> float:
     """How alike their folders are, from 0 to 1. The first counts twice, since a copy of a tree differs in that."""
-    folders, others = one.path.split("/")[:-1], other.path.split("/")[:-1]
+    return _likeness_of_folders(one.path[: one.path.rfind("/") + 1], other.path[: other.path.rfind("/") + 1])
+
+
+@lru_cache(4096)
+def _likeness_of_folders(one: str, other: str) -> float:
+    folders, others = one.split("/")[:-1], other.split("/")[:-1]
     return Indel.normalized_similarity(folders[:1] + folders, others[:1] + others)
 
 
@@ -146,7 +157,7 @@ def _candidates(lost: list[tuple[Definition, float]], name: str) -> list[tuple[D
 
 
 def _may_have_lost(donor: Edit, name: str, squeezed: list[str]) -> bool:
-    shared = sum(len(line) for line in squeezed if line in donor.removed_rows)
+    shared = sum(map(len, filter(donor.removed_rows.__contains__, squeezed)))
     if not shared:
         return False
     return shared >= _LEAST_SHARED * sum(map(len, squeezed)) or any(name in line for line in donor.removed_rows)

@@ -69,12 +69,17 @@ def _behaviours(old: Side, new: Side, edit: Edit | None) -> tuple[Behaviour, Beh
 def _has_own_code(language: Language, side: Side, other: Side) -> bool:
     """Whether a line that is plainly code has something that the other side's changes lack. It spares most parses."""
     lines = side.text.lines
-    known = set(_TOKEN.findall("\n".join(map(other.text.lines.__getitem__, other.changed_rows))))
+    others = "\n".join(map(other.text.lines.__getitem__, other.changed_rows))
+    known: set[str] | None = None
     is_type = _is_type_declaration(language, side)
     doubt = _start_of_doubt(language, with_types=not is_type)
     for row in side.changed_rows:
         code = doubt.split(lines[row], maxsplit=1)[0] if len(lines[row]) <= _MAX_LINE_LENGTH else ""
-        if not known.issuperset(_TOKEN.findall(code)) and not _is_in_comment(language, lines[side.start : row]):
+        tokens = _TOKEN.findall(code)
+        # The first line mostly settles it, and a search is quicker than splitting all that the other side changed.
+        if known is None and tokens and all(token in others for token in tokens):
+            known = set(_TOKEN.findall(others))
+        if tokens and not (known and known.issuperset(tokens)) and not _is_in_comment(language, lines[side.start : row]):
             return True
     return False
 
@@ -121,8 +126,10 @@ def _differ_in_names_alone(old_lines: list[str], new_lines: list[str], keywords:
         tokens = _LITERAL_OR_TOKEN.findall("\n".join(lines))
         return {token for token in tokens if token in keywords or not token.isidentifier()}
 
+    old, new = Counter(old_lines), Counter(new_lines)
     before, after = (
-        Counter(" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines) for lines in (old_lines, new_lines)
+        Counter(" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines.elements())
+        for lines in (old - new, new - old)
     )
     return fixed_tokens(before - after) == fixed_tokens(after - before)
 

@@ -17,6 +17,7 @@ from codedossier.history.compare.statements import guess_cuts
 from codedossier.history.compare.texts import Text, Unreadable, words
 from codedossier.languages import language_of
 from codedossier.model import Definition, Kind
+from codedossier.syntax.source import indentation, previous_written_row
 
 T = TypeVar("T")
 
@@ -136,7 +137,7 @@ class Edit:
         firsts, lasts, shifts = [0], [], [0]
         for old_start, start, old_lines, new_lines in self.diff.hunks:
             end = start + len(new_lines)
-            lasts.append(_previous_written_row(lines, start))
+            lasts.append(previous_written_row(lines, start))
             firsts.append(end + 1)
             shifts.append(old_start + len(old_lines) - end)
         lasts.append(len(lines))
@@ -183,14 +184,14 @@ class Edit:
         name_line = self.new.lines[span.name_row]
         (squeezed,) = squeeze([name_line])
         is_heading_touched = squeezed in self.removed_rows or squeezed in self.diff.added.values()
-        if is_heading_touched or self._least_changed_indentation < _indentation(name_line):
+        if is_heading_touched or self._least_changed_indentation < indentation(name_line):
             return None
         old_span = self._span_if_edited_inside(span, old_row)
         return compare(self.old, old_span, self.new, span) if old_span else None
 
     @cached_property
     def _least_changed_indentation(self) -> int:
-        return min(map(_indentation, self._changed_lines(self.diff.removed, self.diff.added)), default=0)
+        return min(map(indentation, self._changed_lines(self.diff.removed, self.diff.added)), default=0)
 
     def _changed_lines(self, removed: Iterable[int], added: Iterable[int]) -> list[str]:
         return [*map(self.old.lines.__getitem__, removed), *map(self.new.lines.__getitem__, added)]
@@ -244,16 +245,16 @@ class Edit:
     def _span_if_edited_inside(self, span: Span, old_row: int, is_heading_edited: bool = False) -> Span | None:
         """Lines that are indented deeper than a definition's name neither start nor end it."""
         old, new, diff = self.old.lines, self.new.lines, self.diff
-        start, margin = span.start + old_row - span.name_row, _indentation(new[span.name_row])
+        start, margin = span.start + old_row - span.name_row, indentation(new[span.name_row])
         if span.family == "section" or old[start:old_row] != new[span.start : span.name_row]:
             return None
         if not is_heading_edited and old[old_row] != new[span.name_row]:
             return None
         last = self.sources.item(span.end - 1)
-        if last == NOWHERE and _indentation(new[span.end - 1]) > margin:
+        if last == NOWHERE and indentation(new[span.end - 1]) > margin:
             # No line closes it, so it ended where what follows it began.
             below = _next_written_row(new, span.end)
-            last = _previous_written_row(old, self.sources.item(below) if below < len(new) else len(old))
+            last = previous_written_row(old, self.sources.item(below) if below < len(new) else len(old))
         elif last == NOWHERE or old[last] != new[span.end - 1]:
             return None
         if last < old_row:
@@ -262,7 +263,7 @@ class Edit:
         removed, added = diff.removed_between(start, last + 1), diff.added_between(span.start, span.end)
         if is_heading_edited:
             removed, added = [row for row in removed if row != old_row], [row for row in added if row != span.name_row]
-        is_inside = all(_indentation(line) > margin for line in self._changed_lines(removed, added))
+        is_inside = all(indentation(line) > margin for line in self._changed_lines(removed, added))
         return old_span if is_inside and self._has_same_edges(old_span, span) else None
 
     def _has_same_edges(self, old_span: Span, span: Span) -> bool:
@@ -274,7 +275,7 @@ class Edit:
         below = _next_written(old, old_span.end)
         if not below or below == _next_written(new, span.end):
             return True
-        return span.family != "section" and _indentation(below) <= _indentation(old[old_span.name_row])
+        return span.family != "section" and indentation(below) <= indentation(old[old_span.name_row])
 
     def _find_by_pairing(self, span: Span) -> Predecessor | None:
         for old_start, new_start, size in self.cuts:
@@ -290,7 +291,7 @@ def _declare_alike(old: str, new: str, name: str) -> bool:
     """Whether two lines have the name after the same word, such as a keyword or a type, and at the same margin."""
     before, after = (line.partition(name) for line in (old, new))
     word = before[0].split()[-1:]
-    if not (before[1] and word) or word != after[0].split()[-1:] or _indentation(old) != _indentation(new):
+    if not (before[1] and word) or word != after[0].split()[-1:] or indentation(old) != indentation(new):
         return False
     if before[0][-1].isspace():
         return after[0][-1].isspace() and not _WORD_CHARACTER.match(before[2])
@@ -306,17 +307,6 @@ def _position_of(definitions: list[Definition], span: Span, name_row: int) -> in
         if each.name == span.name and each.start_line <= name_row + 1 <= each.end_line
     ]
     return min(around)[1] if around else None
-
-
-def _indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _previous_written_row(lines: list[str], row: int) -> int:
-    row -= 1
-    while row >= 0 and not lines[row].strip():
-        row -= 1
-    return row
 
 
 def _next_written_row(lines: list[str], row: int) -> int:

@@ -50,7 +50,7 @@ def _find_moves(new: Text, added: dict[int, str], donors: Iterable[Edit]) -> Ite
     telling = {line for line in added.values() if len(line) > 3}
     for donor in donors if telling else ():
         removed_rows = donor.removed_rows
-        if not (shared := removed_rows.keys() & telling):
+        if not (shared := telling.intersection(removed_rows)):
             continue
         for row in [row for row, line in added.items() if line in shared]:
             if row not in added:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from codedossier.history.compare.diff import Diff, Run
 from codedossier.languages.language import Language
+from codedossier.syntax.source import indentation, previous_written_row
 
 # Fewer lines are parsed as quickly as they are cut.
 _LEAST_LINES = 4
@@ -57,7 +58,7 @@ def guess_cuts(language: Language, old: list[str], new: list[str], diff: Diff) -
     for old_start, start, size in _equal_runs(old, new, diff):
         if size > _LEAST_LINES:
             text = "\n".join(new[start : start + size]) + "\n"
-            runs = _sibling_runs(language, text, partial(_is_among_overloads, language, new, start))
+            runs = _sibling_runs(language, text, partial(_is_uncuttable, language, new, start))
             cuts += [Run(old_start + row, start + row, length) for row, length in runs if length >= _LEAST_LINES]
     return cuts
 
@@ -96,13 +97,14 @@ def _sibling_runs(language: Language, text: str, is_uncuttable: Callable[[int], 
                 break
 
 
-def _is_among_overloads(language: Language, lines: list[str], start: int, offset: int) -> bool:
-    """Where types are only checked, a function and the signatures above it are one definition."""
-    if not language.type_start:
-        return False
+def _is_uncuttable(language: Language, lines: list[str], start: int, offset: int) -> bool:
     row = start + offset
-    margin = len(lines[row]) - len(lines[row].lstrip())
-    name = _first_name(lines, range(row, len(lines)), margin)
+    margin = indentation(lines[row])
+    # Where a line closes each block, one that follows a deeper line is still inside it, as a label is.
+    if not language.indents_blocks and indentation(lines[previous_written_row(lines, row)]) > margin:
+        return True
+    # Where types are only checked, a function and the signatures above it are one definition.
+    name = language.type_start and _first_name(lines, range(row, len(lines)), margin)
     return bool(name) and name == _first_name(lines, range(row - 1, -1, -1), margin)
 
 

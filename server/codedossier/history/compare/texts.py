@@ -2,10 +2,11 @@
 
 import codecs
 import re
+from bisect import bisect_left
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
@@ -92,8 +93,10 @@ class Text:
 
     def is_sound_outside(self, cuts: list[tuple[int, int]]) -> bool:
         """Whether it parses without an error. The tree is kept for the next question."""
+        rows = _kept_rows(len(self.lines), cuts)
+        seams = [bisect_left(rows, start) for start, _ in cuts]
         with suppress(Unreadable):
-            return self._parse(list(map(self.lines.__getitem__, _kept_rows(len(self.lines), cuts))), is_sound)
+            return self._parse(list(map(self.lines.__getitem__, rows)), partial(is_sound, seams=seams))
         return False
 
     def _outline(self, lines: list[str]) -> list[Definition]:
@@ -107,10 +110,12 @@ class Text:
         return found
 
     def behaviour_outside(self, cuts: tuple[tuple[int, int], ...]) -> Behaviour:
-        """The lines that are cut are left as they stand. Raises Unreadable."""
+        """Each cut is blank but for its number, which is quick to compare. Raises Unreadable."""
         if not self._behaviour or self._behaviour[0] != cuts:
-            rows, lines = _kept_rows(len(self.lines), cuts), self.lines.copy()
-            found = self._parse(list(map(lines.__getitem__, rows)), behaviour)
+            rows, lines = _kept_rows(len(self.lines), cuts), [""] * len(self.lines)
+            found = self._parse(list(map(self.lines.__getitem__, rows)), behaviour)
+            for number, (start, _) in enumerate(cuts):
+                lines[start] = f"\0{number}"
             for row, line in zip(rows, found.lines, strict=False):
                 lines[row] = line
             self._behaviour = cuts, Behaviour(lines, {rows[row]: column for row, column in found.margins.items()})

@@ -10,6 +10,7 @@ from codedossier.store.database import LISTED, listed
 from codedossier.store.history.reading import Discount, split_people
 
 _UNCLASSIFIED = "FROM commits WHERE repository = ? AND NOT is_classified AND NOT is_dropped"
+_links_decoder = json.Decoder(dict[int, tuple[int, tuple[int, ...]]])
 
 
 class Unclassified(NamedTuple):
@@ -57,6 +58,12 @@ def commit_node(db: Connection, commit_id: int) -> tuple[Any, ...]:
                FROM commits WHERE id = ?"""
     parents, *columns = db.execute(query, [commit_id]).fetchone()
     return tuple(json.decode(parents)), *columns
+
+
+def commit_links(db: Connection, first_id: int, count: int) -> dict[int, tuple[int, tuple[int, ...]]]:
+    """The depth and the parents of each in a range of ids."""
+    query = """SELECT json_group_object(id, json_array(depth, json(parents))) FROM commits WHERE id >= ? AND id < ?"""
+    return _links_decoder.decode(db.execute(query, [first_id, first_id + count]).fetchone()[0])
 
 
 def commit_dates(db: Connection, repository: str) -> list[StoredDates]:
