@@ -49,6 +49,8 @@ class Waiting:
     definitions: list[tuple[Trail, Span]] = field(default_factory=list)
     # Pairs of arrays: rows of this version, and the places in the walk's table of writers that they stand for.
     lines: list[tuple[Positions, Positions]] = field(default_factory=list)
+    # From how many newer versions.
+    arrivals: int = 0
 
     def all_lines(self) -> tuple[Positions, Positions]:
         if len(self.lines) == 1:
@@ -153,7 +155,8 @@ class Walk:
         if text.blob not in parent.destinations:
             if not (origin := self._ancestry.origin(text.blob, parent.commit)):
                 raise Unreadable(is_missing=True)
-            parent.destinations[text.blob] = self._wait_at(text, origin)
+            waiting = parent.destinations[text.blob] = self._wait_at(text, origin)
+            waiting.arrivals += 1
         return parent.destinations[text.blob]
 
     def _take_from(self, stored: FileHistory, waiting: Waiting) -> None:
@@ -257,7 +260,7 @@ class Walk:
 
     def _step_definitions(self, waiting: Waiting, parents: list[Parent], restored: list[Parent]) -> None:
         # What was edited on both sides of a merge comes to their common past twice.
-        pending = list(dict.fromkeys(waiting.definitions))
+        pending = list(dict.fromkeys(waiting.definitions)) if waiting.arrivals > 1 else waiting.definitions
         # At a merge a definition follows the first parent that has it unchanged.
         for parent in parents:
             if parent.edit and pending:
@@ -300,14 +303,14 @@ class Walk:
         """Returns those that the old text does not have."""
         old_rows = sources[rows]
         is_new = old_rows == NOWHERE
-        new_count = np.count_nonzero(is_new)
-        if not new_count:
+        new_rows = rows[is_new]
+        if not len(new_rows):
             self._wait_before(parent, old).lines.append((old_rows, places))
             return _NO_ROWS, _NO_ROWS
-        if new_count < len(rows):
+        if len(new_rows) < len(rows):
             is_old = ~is_new
             self._wait_before(parent, old).lines.append((old_rows[is_old], places[is_old]))
-        return rows[is_new], places[is_new]
+        return new_rows, places[is_new]
 
 
 def _is_listed(commit: Node) -> bool:

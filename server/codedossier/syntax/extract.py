@@ -9,7 +9,7 @@ from tree_sitter import Tree
 from codedossier.ir.links import Links, encode_links
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
-from codedossier.languages.shared.reader import Matches
+from codedossier.languages.shared.reader import Matches, text_of
 from codedossier.model import Definition, FileFacts
 from codedossier.syntax.definitions import (
     Found,
@@ -109,7 +109,9 @@ def is_sound(path: str, text: str, seams: Iterable[int]) -> bool:
         string = token and token.start_point[0] < row and token.parent
         return bool(string and indentation(lines[string.start_point[0]]) > margin)
 
-    return not root.has_error and not any(map(is_in_outdented_string, seams))
+    # A grammar may take the keyword that is left over from a block for a name.
+    has_stray_keyword = any(not node.child_count and text_of(node) in language.keywords for node in root.named_children)
+    return not root.has_error and not has_stray_keyword and not any(map(is_in_outdented_string, seams))
 
 
 def outline(path: str, text: str) -> list[Definition]:

@@ -37,7 +37,7 @@ class Changeset:
         self._list_changes = list_changes
         self._has_donors = has_donors
         self._edits: dict[FileChange, Edit] = {}
-        # Those of the last file that asked: the donors found so far, and the changes still to be read, the nearest last.
+        # Those of the last file that asked: the donors found so far, and the unread changes, the nearest last.
         self._donors: dict[Blob, tuple[list[Edit], list[tuple[Blob, Blob | None]]]] = {}
 
     @cached_property

@@ -15,6 +15,8 @@ from codedossier.syntax.behaviour import Behaviour
 
 # A regular expression may take long over a minified line.
 _MAX_LINE_LENGTH = 400
+# What a line stands in mostly opens no further above it, and a file may have thousands.
+_NEARBY_LINES = 100
 # Brackets and commas come and go with casts and with wrapping.
 _TOKEN = re.compile(r"\w+|[^\w\s(),;]")
 _LITERAL_OR_TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|\w+|[^\w\s(),;.]""")
@@ -79,7 +81,7 @@ def _has_own_code(language: Language, side: Side, other: Side) -> bool:
         # The first line mostly settles it, and a search is quicker than splitting all that the other side changed.
         if known is None and tokens and all(token in others for token in tokens):
             known = set(_TOKEN.findall(others))
-        if tokens and not (known and known.issuperset(tokens)) and not _is_in_comment(language, lines[side.start : row]):
+        if tokens and not (known and known.issuperset(tokens)) and not _is_in_comment(language, side, row):
             return True
     return False
 
@@ -89,8 +91,14 @@ def _is_type_declaration(language: Language, side: Side) -> bool:
     if not language.type_declarations or not side.changed_rows:
         return False
     lines, first, last = side.text.lines, side.changed_rows[0], side.changed_rows[-1]
-    row = next((row for row in range(last, -1, -1) if lines[row][:1].isalpha() or lines[row][:1] == "@"), 0)
-    return row <= first and lines[row].startswith(language.type_declarations)
+
+    def is_top_level(row: int) -> bool:
+        return lines[row][:1].isalpha() or lines[row][:1] == "@"
+
+    row = next(filter(is_top_level, range(first, max(first - _NEARBY_LINES, -1), -1)), None)
+    if row is None or not lines[row].startswith(language.type_declarations):
+        return False
+    return not any(map(is_top_level, range(first + 1, last + 1)))
 
 
 @cache
@@ -101,12 +109,16 @@ def _start_of_doubt(language: Language, *, with_types: bool) -> re.Pattern[str]:
     return re.compile("|".join(filter(None, starts)), re.VERBOSE)
 
 
-def _is_in_comment(language: Language, lines_before: list[str]) -> bool:
-    before = "\n".join(lines_before)
-    return any(
-        before.count(opener) % 2 if opener == closer else _opening(opener).search(before, before.rfind(closer) + 1)
-        for opener, closer in language.block_comments
-    )
+def _is_in_comment(language: Language, side: Side, row: int) -> bool:
+    for opener, closer in language.block_comments:
+        if opener.encode() not in side.text.content:
+            continue
+        before = "\n".join(side.text.lines[max(row - _NEARBY_LINES, side.start) : row])
+        if opener == closer or closer not in before:
+            before = "\n".join(side.text.lines[side.start : row])
+        if before.count(opener) % 2 if opener == closer else _opening(opener).search(before, before.rfind(closer) + 1):
+            return True
+    return False
 
 
 @cache

@@ -92,14 +92,12 @@ class Edit:
 
     @cached_property
     def edited_functions(self) -> list[tuple[Definition, Definition]]:
-        """Each function whose words the commit changed, before and after."""
+        """Each function whose lines the commit changed, before and after."""
         pairs = ((self._old_definitions[old], self.new_definitions[new]) for new, old in sorted(self._pairs.items()))
         return [
             (old, new)
             for old, new in pairs
-            if old.kind in ("function", "method")
-            and self.old.lines_of(old) != self.new.lines_of(new)
-            and self.old.words_of(old) != self.new.words_of(new)
+            if old.kind in ("function", "method") and self.old.lines_of(old) != self.new.lines_of(new)
         ]
 
     @cached_property

@@ -23,6 +23,8 @@ _LEAST_WORDS_TAKEN = 5
 _LEAST_SHARE_FOR_NAMESAKE = 0.3
 # Of a wrapper's former words, the share that went to this one function. A namesake need only be that long.
 _LEAST_SHARE_GIVEN = 0.6
+# A longer function is a closure around a whole library.
+_MAX_SOURCE_LINES = 3000
 # A wrapper has room for a warning and a long call, and keeps at most this share of its former text.
 _MAX_WRAPPER_LINES = 10
 _MOST_KEPT_BY_WRAPPER = 0.15
@@ -70,15 +72,20 @@ def _sources(donor: Edit, text: Text, span: Span) -> Iterator[tuple[int, Extract
     namesakes = [each for each in donor.new_definitions if each.name == span.name]
     is_imported = any(span.name in line and "(" not in line for line in donor.diff.added.values())
     for old, new in donor.edited_functions[:MAX_CANDIDATES]:
-        if donor.new is text and new.start_line <= span.name_row + 1 <= new.end_line:
+        is_around = donor.new is text and new.start_line <= span.name_row + 1 <= new.end_line
+        if is_around or old.end_line - old.start_line > _MAX_SOURCE_LINES:
+            continue
+        is_namesake = old.name.strip("_") == span.name.strip("_")
+        if not is_namesake and span.name not in "\n".join(donor.new.lines_of(new)):
             continue
         before, after = _body(donor.old, span_of(old)), _body(donor.new, span_of(new))
-        is_namesake = old.name.strip("_") == span.name.strip("_")
         siblings = {each.line - 1 for each in namesakes if each.parent == new.parent and each is not new}
         is_sibling = donor.new is text and span.name_row in siblings
         # A sibling of that name is the one that it calls. An import may have given the function another name.
         is_called = any(span.name in line for line in after) and (is_sibling or not siblings)
         if not is_called and not (is_namesake and is_imported):
+            continue
+        if donor.old.words_of(old) == donor.new.words_of(new):
             continue
         old_words = words(before)
         least = max(_LEAST_WORDS_TAKEN, len(body) * (_LEAST_SHARE_FOR_NAMESAKE if is_namesake else _LEAST_SHARE_TAKEN))

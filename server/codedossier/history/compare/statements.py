@@ -37,7 +37,7 @@ def _start_pattern(comments: tuple[str, ...], margin: str, same_margin: str) -> 
     comment = "(?:" + "|".join(map(re.escape, comments)) + ")"
     # Code that is commented out may stand at any margin, so the code below a comment has to agree.
     opening = rf"(?={margin}(?!{_CONTINUATIONS})(?:[\w@]|{comment}))"
-    agrees = rf"(?=(?:[ \t]*+(?:{comment}.*+|\*.*+)?\n)*+(?:{same_margin}\S|\Z))"
+    agrees = rf"(?=(?:[ \t]*+(?:{comment}.*+|\*.*+)?\n)*+(?:{same_margin}(?!{_CONTINUATIONS})\S|\Z))"
     after_statement = rf"{same_margin}{_WHOLE_STATEMENT}\n"
     among_comments = rf"{same_margin}{comment}.*+\n(?={same_margin}{comment})"
     return rf"\n(?=.*+\n{opening})(?:[ \t]*+\n|{after_statement}|{among_comments}){agrees}"

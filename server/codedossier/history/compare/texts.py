@@ -7,6 +7,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
+from statistics import median
 from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 # A longer line may hold hundreds of definitions, which comparing lines cannot tell apart.
 _MINIFIED_LINE_LENGTH = 1000
+# Some minifiers wrap their lines at a few hundred characters. Every release then rewrites them all.
+_MINIFIED_MEDIAN_LENGTH = 250
 # Of the versions that were read last. The older side of one commit is often the newer side of the next.
 _RECENT_BYTES = 24_000_000
 _BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
@@ -103,19 +106,28 @@ class Text:
         return self._parse(lines, outline) if lines else []
 
     def _parse(self, lines: list[str], read: Callable[[str, str], T]) -> T:
-        text = "\n".join(lines) + "\n"
-        found = None if text_refusal(text) else self._outliner(self.blob, text, read)
+        found = self._outliner(self.blob, "\n".join(lines) + "\n", read) if self._is_parsable else None
         if found is None:
             raise Unreadable(is_missing=False)
         return found
 
+    @cached_property
+    def _is_parsable(self) -> bool:
+        if len(self.content) <= _MINIFIED_MEDIAN_LENGTH * len(self.lines):
+            return b"\0" not in self.content
+        is_minified = language_of(self.blob.path) and median(map(len, self.lines)) > _MINIFIED_MEDIAN_LENGTH
+        return not is_minified and not text_refusal(self.content.decode(errors="replace"))
+
     def behaviour_outside(self, cuts: tuple[tuple[int, int], ...]) -> Behaviour:
-        """Each cut is blank but for its number, which is quick to compare. Raises Unreadable."""
+        """A cut of code is blank but for its number, which is quick to compare. Raises Unreadable."""
         if not self._behaviour or self._behaviour[0] != cuts:
             rows, lines = _kept_rows(len(self.lines), cuts), [""] * len(self.lines)
             found = self._parse(list(map(self.lines.__getitem__, rows)), behaviour)
-            for number, (start, _) in enumerate(cuts):
-                lines[start] = f"\0{number}"
+            comments = language.comments if (language := language_of(self.blob.path)) else ()
+            for number, (start, size) in enumerate(cuts):
+                written = filter(None, map(str.lstrip, map(self.lines.__getitem__, range(start, start + size))))
+                if not all(line.startswith(comments) for line in written):
+                    lines[start] = f"\0{number}"
             for row, line in zip(rows, found.lines, strict=False):
                 lines[row] = line
             self._behaviour = cuts, Behaviour(lines, {rows[row]: column for row, column in found.margins.items()})
