@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -81,11 +82,15 @@ class Build:
         run = StageRun(
             inputs, self.stores, workers, report, inputs.settings, inputs.open_files(), embeddings, is_serving
         )
+        run = replace(run, publish=partial(self.pipeline.publish, stage.name), yield_to=self.pipeline.yield_to)
         try:
             with database.read() as db:
                 basis = present_basis(db)
             with file_types_of(database):
                 note = workers.retrying(partial(stage.update, run))
+            if self.pipeline.stages[stage.name].is_early:
+                workers.main.stop()
+                return note
             save_outcome(database, stage.name, Outcome(basis, note))
         except Damaged as damage:
             self.damaged = damage.path

@@ -28,6 +28,9 @@ class StageRun:
     embeddings: Embeddings | None = None
     # A server loads Chroma and the model before they are needed. A single command is quicker without.
     is_serving: bool = False
+    # For a long run, as `Pipeline` has them.
+    publish: Callable[[], None] = lambda: None
+    yield_to: Callable[[StageName], None] = lambda stage: None
 
     @property
     def root(self) -> Path:
