@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from codedossier.history import scheduling
 from codedossier.indexing.files.discovery import WorkTree
 from codedossier.indexing.inputs import Inputs
-from codedossier.indexing.stages import history_stage, symbols_stage
+from codedossier.indexing.stages import history_backlog, history_stage, symbols_stage
 from codedossier.indexing.stages.stage import StageRun
 from codedossier.model import symbol_id, text_key
 from codedossier.settings import Settings
@@ -16,6 +17,7 @@ from codedossier.store.database import Database, index_schema
 from codedossier.store.files import all_files, file_at
 from codedossier.store.history.reading import file_histories, symbol_histories
 from codedossier.store.symbols import symbols_by_key
+from codedossier.workers.child import Child
 from codedossier.workers.pool import WorkerPool
 from project import Project
 
@@ -107,6 +109,23 @@ def trace(tmp_path_factory, worker):
     yield make
     for each in made:
         each.close()
+
+
+@pytest.fixture
+def make_runs_long(monkeypatch):
+    """From its call on, a few files are scheduled as thousands are."""
+    call = Child.call
+
+    def schedule_in_this_process(child, function, *args):
+        return function(*args) if function is scheduling.in_order_of_need else call(child, function, *args)
+
+    def make():
+        monkeypatch.setattr(history_backlog, "_LONG_RUN_LINES", 0)
+        monkeypatch.setattr(history_backlog, "_LEAST_SECONDS_TO_PUBLISH", 0)
+        monkeypatch.setattr(scheduling, "_LEAST_SECONDS_TO_SHARE", 0)
+        monkeypatch.setattr(Child, "call", schedule_in_this_process)
+
+    return make
 
 
 @pytest.fixture

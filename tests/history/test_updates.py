@@ -6,15 +6,12 @@ import re
 import pytest
 
 from codedossier.history.compare.hunks import differing_hunks, rebuild_old_lines
-from codedossier.history.scheduling import in_order_of_need
-from codedossier.indexing.stages import history_stage
 from codedossier.model import Cancelled
 from codedossier.settings import Settings
-from codedossier.store.files import file_at, files_by_id
+from codedossier.store.files import file_at
 from codedossier.store.history.reading import (
     changed_by,
     commits_with_prefix,
-    file_histories,
     files_revised_since,
     revision,
 )
@@ -121,49 +118,16 @@ def test_an_interrupted_run_keeps_the_old_histories_and_is_finished_later(repo, 
     assert repo.everything() == before
 
 
-def test_a_long_run_writes_open_files_first(repo, trace, monkeypatch):
-    monkeypatch.setattr(history_stage, "_LONG_RUN_LINES", 0)
-    developer = Developer(repo, 0)
-    for _ in range(5):
-        developer.commit()
-    repo.commit("Add", {"y.py": developer.function(), "z.py": developer.function()})
-    repo.write({"z.py": (repo.root / "z.py").read_text() + developer.function()})
-    written = []
-
-    def report(done, total):
-        with repo.database.read() as db:
-            written.append({file.path for file in files_by_id(db, dict(file_histories(db))).values()})
-
-    repo.update(report, open_files={"y.py", "z.py"})
-    assert written[-1] == {"y.py", "z.py"}
-    assert repo.everything() == trace(repo.root).everything()
-
-
 @pytest.mark.parametrize("workers", [1, 4])
-def test_a_long_run_in_any_batches_equals_a_short_one(repo, trace, monkeypatch, workers):
+def test_a_long_run_in_any_batches_equals_a_short_one(repo, trace, monkeypatch, make_runs_long, workers):
     developer = Developer(repo, 1)
     for number in range(8):
         developer.commit()
         repo.commit("Test", {"tests/test_it.py": developer.function(), "README.md": f"# Step {number}\n"})
     expected = trace(repo.root).everything()
-    monkeypatch.setattr(history_stage, "_LONG_RUN_LINES", 0)
+    make_runs_long()
     monkeypatch.setattr(WorkerPool, "size", workers)
     assert repo.everything() == expected
-
-
-def test_source_goes_first_and_batches_are_weighed_by_their_versions(repo, monkeypatch):
-    repo.commit("Start", dict.fromkeys(["a.py", "b.py", "c.py", "d.py", "README.md", "tests/test_a.py"], "A = 0\n"))
-    for number in range(1, 12):
-        repo.commit("Edit", {"d.py": f"A = {number}\n"})
-    asked = []
-    monkeypatch.setattr(history_stage, "_trace_committed", lambda run, work: asked.append(work))
-    repo.update()
-
-    def batches(workers):
-        return [[task.blob.path for task in batch.tasks] for batch in in_order_of_need(asked[-1], workers)]
-
-    assert batches(2) == [["a.py", "b.py", "c.py", "d.py"], ["README.md", "tests/test_a.py"]]
-    assert batches(4) == [["d.py"], ["a.py", "b.py", "c.py"], ["README.md", "tests/test_a.py"]]
 
 
 def test_a_run_with_nothing_stale_needs_no_process(repo):

@@ -7,25 +7,35 @@ from typing import NamedTuple
 from codedossier.history.commits.ancestry import Ancestry
 from codedossier.history.planning import Task
 from codedossier.history.repository import Repository
+from codedossier.languages import language_of
 from codedossier.store.database import snapshot
-from codedossier.store.history.traced import source_files, stored_file_histories
+from codedossier.store.history.traced import file_roles, stored_file_histories
 from codedossier.workers.batching import even_batches
 
-# Bounds the memory of a walk, and the work that a crash loses.
-_MAX_LINES_PER_BATCH = 320_000
-# Fetching a version and stepping past it takes as long as comparing this many of its lines.
-_LINES_PER_VERSION = 300
+# Bounds the memory of a walk.
+_MAX_LINES_PER_BATCH = 200_000
+# Bounds the work that a crash loses, and how long one worker goes on alone at the end.
+_MOST_SECONDS_PER_BATCH = 15
+# Each cut costs CPU, since both sides read the commits that they share.
+_LEAST_SECONDS_TO_SHARE = 5
+# What a version takes, and each of its lines. Text that is not parsed takes a share of that.
+_MICROSECONDS_PER_VERSION = 700
+_MICROSECONDS_PER_LINE = 0.5
+_SHARE_FOR_TEXT = 0.2
 
 
 class Batch(NamedTuple):
     repository: Repository
     tasks: list[Task]
-    cost: int
+    # An estimate.
+    seconds: float
+    is_source: bool
 
 
 class _Estimate(NamedTuple):
     task: Task
-    cost: int
+    microseconds: int
+    # With it goes all other code that is no test, since source is ranked among that.
     is_source: bool
     changed_at: int
 
@@ -39,29 +49,32 @@ def in_order_of_need(work: list[tuple[Repository, list[Task]]], workers: int) ->
     estimates = {each.task.file: each for repository, tasks in work for each in _estimates(repository, tasks)}
 
     def cost(task: Task) -> int:
-        return estimates[task.file].cost
-
-    # Each cut costs CPU, since both sides read the commits that they share. So one core is left to the vectors.
-    most = sum(each.cost for each in estimates.values()) // max(workers - 1, 1) + 1
+        return estimates[task.file].microseconds
 
     def batches(is_source: bool) -> Iterator[Batch]:
+        total = sum(each.microseconds for each in estimates.values() if each.is_source == is_source)
+        most = min(max(total / workers, _LEAST_SECONDS_TO_SHARE * 1e6), _MOST_SECONDS_PER_BATCH * 1e6)
         for repository, tasks in work:
-            for part in within_memory([task for task in tasks if estimates[task.file].is_source == is_source]):
-                yield from (Batch(repository, each, sum(map(cost, each))) for each in even_batches(part, most, cost))
+            wanted = [task for task in tasks if estimates[task.file].is_source == is_source]
+            for part in even_batches(wanted, int(most) + 1, cost):
+                for each in within_memory(part):
+                    yield Batch(repository, each, sum(map(cost, each)) / 1e6, is_source)
 
     source = sorted(batches(True), key=lambda batch: -median(estimates[task.file].changed_at for task in batch.tasks))
-    return source + sorted(batches(False), key=lambda batch: -batch.cost)
+    return source + sorted(batches(False), key=lambda batch: -batch.seconds)
 
 
 def _estimates(repository: Repository, tasks: list[Task]) -> list[_Estimate]:
     with snapshot(repository.database) as db:
-        ancestry, source = Ancestry(db, repository.path), source_files(db, repository.path)
+        ancestry, roles = Ancestry(db, repository.path), file_roles(db, repository.path)
         stored = stored_file_histories(db, repository.path)
 
         def estimate(task: Task) -> _Estimate:
             versions = ancestry.count_versions(task.committed or task.blob, lambda by: (task.blob.path, by) in stored)
             changed_at = ancestry.node(task.origin).commit_time if task.origin else 0
-            cost = max(versions, 1) * (task.lines + _LINES_PER_VERSION)
-            return _Estimate(task, cost, task.file in source, changed_at)
+            is_code, role = bool(language_of(task.blob.path)), roles.get(task.file)
+            cost = max(versions, 1) * (_MICROSECONDS_PER_VERSION + task.lines * _MICROSECONDS_PER_LINE)
+            is_source = role == "source" or (is_code and role != "test")
+            return _Estimate(task, round(cost if is_code else cost * _SHARE_FOR_TEXT), is_source, changed_at)
 
         return list(map(estimate, tasks))

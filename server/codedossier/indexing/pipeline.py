@@ -34,6 +34,10 @@ class StageProgress:
     # Since when a request has waited for its present or next run, on the monotonic clock.
     awaited_since: float = 0.0
     is_running: bool = False
+    # A stage that it needs, and that has published a part of its result since this one last started.
+    publisher: StageName | None = None
+    # Its present or last run was on such a part, and answers no request.
+    is_early: bool = False
     done: int = 0
     total: int = 0
     note: str | None = None
@@ -94,6 +98,22 @@ class Pipeline:
                     raise Closed if self.is_closed else Cancelled
                 self._changed.wait(min(left, _CANCEL_POLL_SECONDS))
 
+    def publish(self, stage: StageName) -> None:
+        """From a long run that has written what matters most. The stages that wait for its end run once on that."""
+        with self._changed:
+            for name, declared in self._declared.items():
+                if stage in declared.needs:
+                    self.stages[name].publisher = stage
+            self._changed.notify_all()
+
+    def yield_to(self, stage: StageName) -> None:
+        """Holds up a run for as long as people wait for the first run of another stage."""
+        progress = self.stages[stage]
+        with self._changed:
+            self._changed.wait_for(lambda: self.is_closed or progress.answered or not progress.is_behind)
+            if self.is_closed:
+                raise Cancelled
+
     def stop(self) -> None:
         with self._changed:
             self.is_closed = True
@@ -111,6 +131,11 @@ class Pipeline:
         request = min([self.stages[stage].wanted, *behind])
         return request if request > self.stages[stage].answered else 0
 
+    def _may_run_early(self, stage: StageName) -> bool:
+        progress = self.stages[stage]
+        others = (self.stages[name] for name in self._declared[stage].needs if name != progress.publisher)
+        return bool(progress.publisher) and progress.is_behind and all(other.answered for other in others)
+
     def _serve(self, stage: StageName, work: Work) -> None:
         progress = self.stages[stage]
 
@@ -122,11 +147,12 @@ class Pipeline:
 
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self.is_closed or self._answerable(stage))
+                self._changed.wait_for(lambda: self.is_closed or self._answerable(stage) or self._may_run_early(stage))
                 if self.is_closed:
                     return
                 request = self._answerable(stage)
                 progress.is_running, progress.done, progress.total = True, 0, 0
+                progress.publisher, progress.is_early = None, not request
             try:
                 note, has_failed = work(self._declared[stage], report), False
             except Exception as error:
@@ -135,8 +161,10 @@ class Pipeline:
                 log.exception("The %s stage failed", stage)
                 note, has_failed = str(error) if isinstance(error, _SELF_EXPLAINING) else repr(error), True
             with self._changed:
-                progress.note, progress.has_failed = note, has_failed
-                progress.answered, progress.is_running, progress.awaited_since = request, False, time.monotonic()
+                progress.is_running = False
+                if request:
+                    progress.note, progress.has_failed = note, has_failed
+                    progress.answered, progress.awaited_since = request, time.monotonic()
             self._announce(stage)
             with self._changed:
                 self._changed.notify_all()

@@ -136,7 +136,9 @@ class Ancestry:
             if commit_id not in seen and commit_id not in strangers:
                 seen.add(commit_id)
                 if commit_id not in links:
-                    links.update(commit_links(self._db, commit_id // _LINKS_PER_READ * _LINKS_PER_READ, _LINKS_PER_READ))
+                    links.update(
+                        commit_links(self._db, commit_id // _LINKS_PER_READ * _LINKS_PER_READ, _LINKS_PER_READ)
+                    )
                 depth, parents = links[commit_id]
                 if depth > ancestor.depth:
                     stack += parents[::-1]

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from sqlite3 import Connection
 
 from codedossier.git.objects import Objects
-from codedossier.git.parsing import Message
+from codedossier.git.parsing import Message, NewBlobs
 from codedossier.history.commits.ancestry import version_key
 from codedossier.history.commits.messages import (
     co_authors,
@@ -34,9 +35,7 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
             shas = list(oldest_first(parents))
             places = _places(db, repository.path, shas, parents)
         yield LogBatch(len(parents), is_whole, dropped, [], [])
-        for start in range(0, len(shas), _COMMITS_PER_BATCH):
-            batch = shas[start : start + _COMMITS_PER_BATCH]
-            messages, new_blobs = objects.messages(batch), objects.new_blobs(batch)
+        for batch, messages, new_blobs in _read_ahead(objects, shas):
             commits, versions = [], []
             for sha in batch:
                 (commit_id, depth), files = places[sha], new_blobs.get(sha, [])
@@ -64,6 +63,23 @@ def read_log(repository: Repository, stored_head: str | None) -> Iterator[LogBat
                 commits.append(row)
                 versions += [(version_key(repository.path, blob), commit_id, b"".join(old)) for blob, old in files]
             yield LogBatch(len(shas), len(new_blobs) == len(messages) == len(batch), [], commits, sorted(versions))
+
+
+def _read_ahead(objects: Objects, shas: list[str]) -> Iterator[tuple[list[str], dict[str, Message], NewBlobs]]:
+    """In batches. Git reads the next, which takes about as long, while one is made into rows."""
+
+    def read(start: int) -> tuple[list[str], dict[str, Message], NewBlobs]:
+        batch = shas[start : start + _COMMITS_PER_BATCH]
+        return batch, objects.messages(batch), objects.new_blobs(batch)
+
+    with ThreadPoolExecutor(1) as thread:
+        ahead = None
+        for start in range(0, len(shas), _COMMITS_PER_BATCH):
+            ready, ahead = ahead, thread.submit(read, start)
+            if ready:
+                yield ready.result()
+        if ahead:
+            yield ahead.result()
 
 
 def _difference(

@@ -1,7 +1,6 @@
 """The history stage: each repository's commits and their classification, then every file's and symbol's history."""
 
 import shutil
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
@@ -13,12 +12,10 @@ from msgspec.structs import replace
 from codedossier.history.commits.classification import classify_stored
 from codedossier.history.commits.clocks import redate_stored
 from codedossier.history.commits.log import read_log
-from codedossier.history.planning import Plan, Task, make_plan
+from codedossier.history.planning import Plan, make_plan
 from codedossier.history.repository import Repository, RepositoryInfo, read_repository_info
-from codedossier.history.scheduling import Batch, in_order_of_need, within_memory
-from codedossier.history.tracing import trace_committed, trace_uncommitted
 from codedossier.indexing.stages import keyword_sync
-from codedossier.indexing.stages.parser_guard import call_with_parser, stream_with_parser
+from codedossier.indexing.stages.history_backlog import Backlog
 from codedossier.indexing.stages.stage import Stage, StageRun
 from codedossier.model import text_key
 from codedossier.store.database import get_meta
@@ -26,17 +23,9 @@ from codedossier.store.files import file_at, generation, read_gaps, repository_h
 from codedossier.store.history import writing
 from codedossier.store.history.commits import has_boundary_commit
 from codedossier.store.history.reading import BURST_KEY, caveats
-from codedossier.store.history.rows import Redating, Traced
+from codedossier.store.history.rows import Redating
 from codedossier.store.history.traced import files_by_repository, repository_states
 from codedossier.workers.batching import open_first
-from codedossier.workers.child import Child
-
-# Of the progress that is reported.
-_STEPS = 1000
-# A larger run is put in the order of need.
-_LONG_RUN_LINES = 10_000
-# Each may hold 250 MB, and its git processes as much again.
-_MAX_WORKERS = 4
 
 
 class _Inputs(Struct, frozen=True):
@@ -84,14 +73,18 @@ def trace_histories(run: StageRun) -> str | None:
         for path in inputs
         if path not in states or states[path].inputs != inputs[path] or states[path].has_fetched(run.root / path)
     ]
-    jobs = [
-        _trace_open_files(run, job)
-        for path in chain(*open_first(stale, open_repositories.__contains__))
-        if (job := _prepare(run, path, inputs[path], states.get(path, _State())))
-    ]
-    _trace_committed(run, [(job.repository, job.plan.committed) for job in jobs])
+    backlog, jobs = Backlog(run), []
+    for path in chain(*open_first(stale, open_repositories.__contains__)):
+        if path not in open_repositories:
+            run.yield_to("graph")
+        if job := _prepare(run, path, inputs[path], states.get(path, _State())):
+            jobs.append(job)
+            backlog.add(job.repository, job.plan)
+            backlog.trace_open_files(run.workers.main)
+    if jobs:
+        run.yield_to("graph")
+        backlog.trace_all()
     for job in jobs:
-        _trace_uncommitted(run, job, job.plan.uncommitted)
         _finish(run, job)
     if stale or has_new_bursts or has_leftovers or states.keys() - inputs.keys():
         with run.database.write() as db:
@@ -207,60 +200,6 @@ def _update_commits(
     return state
 
 
-def _trace_open_files(run: StageRun, job: _Job) -> _Job:
-    """Returns what is left of the job."""
-
-    def is_open(task: Task) -> bool:
-        return job.repository.workspace_path(task.blob.path) in run.open_files
-
-    is_long = _is_long(job.plan.committed)
-    committed, later_committed = open_first(job.plan.committed, is_open, is_long)
-    uncommitted, later_uncommitted = open_first(job.plan.uncommitted, is_open, is_long)
-    _trace_committed(run, [(job.repository, committed)])
-    _trace_uncommitted(run, job, uncommitted)
-    return job._replace(plan=job.plan._replace(committed=later_committed, uncommitted=later_uncommitted))
-
-
-def _is_long(tasks: Iterable[Task]) -> bool:
-    return sum(task.lines for task in tasks) > _LONG_RUN_LINES
-
-
-def _trace_committed(run: StageRun, work: list[tuple[Repository, list[Task]]]) -> None:
-    is_long = _is_long(task for _, tasks in work for task in tasks)
-    if is_long:
-        batches = run.workers.main.call(in_order_of_need, work, min(run.workers.size, _MAX_WORKERS))
-    else:
-        batches = [Batch(repository, tasks, len(tasks)) for repository, tasks in work if tasks]
-    total = sum(batch.cost for batch in batches)
-    # How much of its cost each batch has behind it, by its first file.
-    done: dict[int, float] = {}
-
-    def trace(worker: Child, batch: Batch) -> None:
-        for news in stream_with_parser(worker, trace_committed, batch.repository, batch.tasks):
-            if isinstance(news, Traced):
-                _save(run, batch.repository, news)
-                done[batch.tasks[0].file] = batch.cost
-            else:
-                done[batch.tasks[0].file] = news * batch.cost
-                run.report(_STEPS // 5 + int(_STEPS * 4 / 5 * sum(done.copy().values()) / total), _STEPS)
-
-    run.workers.run_all(trace, batches, _MAX_WORKERS if is_long else 1)
-
-
-def _trace_uncommitted(run: StageRun, job: _Job, tasks: list[Task]) -> None:
-    repository, plan = job.repository, job.plan
-    for batch in within_memory(tasks):
-        traced = call_with_parser(
-            run.workers.main, trace_uncommitted, repository, batch, plan.changes, plan.changed_files
-        )
-        _save(run, repository, traced)
-
-
-def _save(run: StageRun, repository: Repository, traced: Traced) -> None:
-    with run.database.write() as db:
-        writing.save_traced(db, repository.path, traced)
-
-
 def _update(run: StageRun) -> str | None:
     note = trace_histories(run)
     keyword_sync.sync_messages(run)
@@ -270,7 +209,6 @@ def _update(run: StageRun) -> str | None:
 STAGE = Stage(
     name="history",
     needs=("symbols",),
-    yields_to=("graph",),
     update=_update,
     schema="history.sql",
     # Of a language it uses the definitions, and nothing about calls.
@@ -281,7 +219,7 @@ STAGE = Stage(
         *("/languages/shared/conditionals.py", "/git/**", "/history/**", "/store/history/**", "/store/packing.py"),
         *("/store/schema/history.sql", "/store/keywords.py", "/indexing/stages/keyword_sync.py"),
         *("/indexing/stages/history_stage.py", "/indexing/stages/parser_guard.py"),
-        *("!/history/lines/**", "!/history/scheduling.py", "!/git/forges.py"),
+        *("!/history/lines/**", "!/history/scheduling.py", "!/git/forges.py", "/indexing/stages/history_backlog.py"),
     ),
     libraries=("tree-sitter-language-pack",),
     niceness=5,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from sqlite3 import Connection
 
-from codedossier.model import Definition, Kind
+from codedossier.model import Definition, Kind, Role
 
 
 def repository_states(db: Connection) -> dict[str, bytes]:
@@ -23,10 +23,8 @@ def traced_files(db: Connection, repository: str) -> Iterator[tuple[int, int, in
     return db.execute(query, [repository])
 
 
-def source_files(db: Connection, repository: str) -> set[int]:
-    return {
-        file for (file,) in db.execute("SELECT id FROM files WHERE repository = ? AND role = 'source'", [repository])
-    }
+def file_roles(db: Connection, repository: str) -> dict[int, Role]:
+    return dict(db.execute("SELECT id, role FROM files WHERE repository = ?", [repository]))
 
 
 def stored_file_histories(db: Connection, repository: str) -> set[tuple[str, int]]:
