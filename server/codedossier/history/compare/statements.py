@@ -20,9 +20,11 @@ from codedossier.syntax.source import indentation, previous_written_row
 _LEAST_LINES = 4
 # These go on with the statement above them.
 _CONTINUATIONS = r"(?:end|else|elif|elsif|when|case|default|catch|except|rescue|ensure|finally|where)\b"
+_CLOSERS = "end", "}", ")", "]"
+_MAX_OUTDENTED_LINES = 40
 _WHOLE_STATEMENT = r"""(?:\w.*[\w)\]};'"]|\}(?:\)?;)?)"""
-# Not that of a test, whose title follows.
-_DECLARED_NAME = re.compile(r"""(?:\w++ )*+([\w$]++)\??[(<](?!['"`])""")
+# Not that of a call on one line, nor that of a test, whose title follows.
+_DECLARED_NAME = re.compile(r"""(?:\w++ )*+([\w$]++)\??(?=.*(?::|[(<,{]$))[(<](?!['"`])""")
 
 
 class _Patterns(NamedTuple):
@@ -100,12 +102,24 @@ def _sibling_runs(language: Language, text: str, is_uncuttable: Callable[[int], 
 def _is_uncuttable(language: Language, lines: list[str], start: int, offset: int) -> bool:
     row = start + offset
     margin = indentation(lines[row])
-    # Where a line closes each block, one that follows a deeper line is still inside it, as a label is.
-    if not language.indents_blocks and indentation(lines[previous_written_row(lines, row)]) > margin:
+    if not language.indents_blocks and _is_outdented(lines, row, margin):
         return True
     # Where types are only checked, a function and the signatures above it are one definition.
     name = language.type_start and _first_name(lines, range(row, len(lines)), margin)
     return bool(name) and name == _first_name(lines, range(row - 1, -1, -1), margin)
+
+
+def _is_outdented(lines: list[str], row: int, margin: int) -> bool:
+    """Whether no line has closed the deeper block above it, as for a label, or for a string's text at the left edge."""
+    for _ in range(1 if margin else _MAX_OUTDENTED_LINES):
+        above = previous_written_row(lines, row)
+        # The end of a comment stands a column further in than its start.
+        if above < 0 or lines[above].endswith("*/"):
+            break
+        if indentation(lines[above]) > margin:
+            return not lines[row].lstrip().startswith(_CLOSERS)
+        row = above
+    return False
 
 
 def _first_name(lines: list[str], rows: range, margin: int) -> str | None:
