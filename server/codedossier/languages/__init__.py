@@ -1,7 +1,7 @@
 """A folder per language, each listing its `LANGUAGES`. Nothing outside this package names one."""
 
 import pkgutil
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 
 from codedossier.file_types import in_force
@@ -30,7 +30,6 @@ def language_of(path: str) -> Language | None:
     return _by_name(path) or (language_named(file_types.scripts[path]) if path in file_types.scripts else None)
 
 
-@lru_cache(1024)
 def _by_name(path: str) -> Language | None:
     known, name = _by_file_name(), path.rpartition("/")[2]
     ending = name[name.rfind(".") :] if "." in name else ""
