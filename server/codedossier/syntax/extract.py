@@ -1,7 +1,7 @@
 """The facts of one file, from its path and text alone."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tree_sitter import Tree
@@ -9,7 +9,7 @@ from tree_sitter import Tree
 from codedossier.ir.links import Links, encode_links
 from codedossier.languages import language_of
 from codedossier.languages.language import Language
-from codedossier.languages.shared.reader import Matches, text_of
+from codedossier.languages.shared.reader import Matches
 from codedossier.model import Definition, FileFacts
 from codedossier.syntax.definitions import (
     Found,
@@ -20,12 +20,12 @@ from codedossier.syntax.definitions import (
     number,
     set_parents,
 )
-from codedossier.syntax.parsing import parse, parse_as_written, parse_source, query_cursor
+from codedossier.syntax.parsing import parse, parse_source, query_cursor
 from codedossier.syntax.prose import sections, stretch, windows
 from codedossier.syntax.roles import MARKDOWN, is_template, is_test_path, language_name, role_of
 from codedossier.syntax.secrets import find_secrets, masked
 from codedossier.syntax.secrets.values import Span
-from codedossier.syntax.source import indentation, split_lines
+from codedossier.syntax.source import split_lines
 from codedossier.syntax.symbol_map import SymbolMap
 
 # Fewer bytes might match packed numbers by chance.
@@ -95,23 +95,6 @@ def read_prelude(path: Path) -> Links:
 
 def has_outline(path: str) -> bool:
     return bool(language_of(path)) or language_name(path) == MARKDOWN
-
-
-def is_sound(path: str, text: str, seams: Iterable[int]) -> bool:
-    """Whether code that was joined above these rows parses, and was not joined in a string that left its margin."""
-    language, lines = language_of(path), split_lines(text)
-    assert language
-    root = parse_as_written(language, text).tree.root_node
-
-    def is_in_outdented_string(row: int) -> bool:
-        margin = indentation(lines[row])
-        token = root.descendant_for_point_range((row, margin), (row, margin + 1))
-        string = token and token.start_point[0] < row and token.parent
-        return bool(string and indentation(lines[string.start_point[0]]) > margin)
-
-    # A grammar may take the keyword that is left over from a block for a name.
-    has_stray_keyword = any(not node.child_count and text_of(node) in language.keywords for node in root.named_children)
-    return not root.has_error and not has_stray_keyword and not any(map(is_in_outdented_string, seams))
 
 
 def outline(path: str, text: str) -> list[Definition]:

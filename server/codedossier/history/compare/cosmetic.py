@@ -40,6 +40,8 @@ def is_cosmetic(old: Side, new: Side, edit: Edit | None, subject: str) -> bool:
     is_for_checker = bool(language.type_start) and is_for_type_checker(subject)
     if not is_for_checker and (_has_own_code(language, new, old) or _has_own_code(language, old, new)):
         return False
+    if not language.type_start and not (_touches_comment(language, old) or _touches_comment(language, new)):
+        return False
     before, after = _behaviours(old, new, edit)
     old_lines, new_lines = before.lines[old.start : old.end], after.lines[new.start : new.end]
     if _have_same_code(old_lines, new_lines) and _depths(before, old) == _depths(after, new):
@@ -72,18 +74,26 @@ def _has_own_code(language: Language, side: Side, other: Side) -> bool:
     """Whether a line that is plainly code has something that the other side's changes lack. It spares most parses."""
     lines = side.text.lines
     others = "\n".join(map(other.text.lines.__getitem__, other.changed_rows))
-    known: set[str] | None = None
+    known: set[str] = set()
     is_type = _is_type_declaration(language, side)
     doubt = _start_of_doubt(language, with_types=not is_type)
     for row in side.changed_rows:
         code = doubt.split(lines[row], maxsplit=1)[0] if len(lines[row]) <= _MAX_LINE_LENGTH else ""
-        tokens = _TOKEN.findall(code)
+        tokens = set(_TOKEN.findall(code)) - known
         # The first line mostly settles it, and a search is quicker than splitting all that the other side changed.
-        if known is None and tokens and all(token in others for token in tokens):
+        if tokens and not known and all(token in others for token in tokens):
             known = set(_TOKEN.findall(others))
-        if tokens and not (known and known.issuperset(tokens)) and not _is_in_comment(language, side, row):
+        if not tokens <= known and not _is_in_comment(language, side, row):
             return True
     return False
+
+
+def _touches_comment(language: Language, side: Side) -> bool:
+    """Whether a changed line may have one, or lie in one."""
+    doubt, rows = _start_of_doubt(language, with_types=False), set(side.changed_rows)
+    if any(doubt.search(side.text.lines[row]) for row in rows):
+        return True
+    return any(_is_in_comment(language, side, row) for row in rows if row - 1 not in rows)
 
 
 def _is_type_declaration(language: Language, side: Side) -> bool:

@@ -36,12 +36,13 @@ class _Patterns(NamedTuple):
 
 
 def _start_pattern(comments: tuple[str, ...], margin: str, same_margin: str) -> str:
+    """Matches the line above a statement. `margin` is met first, so `same_margin` may refer back to it."""
     comment = "(?:" + "|".join(map(re.escape, comments)) + ")"
-    # Code that is commented out may stand at any margin, so the code below a comment has to agree.
     opening = rf"(?={margin}(?!{_CONTINUATIONS})(?:[\w@]|{comment}))"
-    agrees = rf"(?=(?:[ \t]*+(?:{comment}.*+|\*.*+)?\n)*+(?:{same_margin}(?!{_CONTINUATIONS})\S|\Z))"
     after_statement = rf"{same_margin}{_WHOLE_STATEMENT}\n"
     among_comments = rf"{same_margin}{comment}.*+\n(?={same_margin}{comment})"
+    # Code that is commented out may stand at any margin, so the code below a comment has to agree.
+    agrees = rf"(?=(?:[ \t]*+(?:{comment}.*+|\*.*+)?\n)*+(?:{same_margin}(?!{_CONTINUATIONS})\S|\Z))"
     return rf"\n(?=.*+\n{opening})(?:[ \t]*+\n|{after_statement}|{among_comments}){agrees}"
 
 
@@ -50,7 +51,7 @@ def _patterns(comments: tuple[str, ...], margin: str) -> _Patterns:
     return _Patterns(
         re.compile(_start_pattern(comments, r"(?P<margin>[ \t]*+)", "(?P=margin)")),
         re.compile("(?s:.*)" + _start_pattern(comments, margin, margin)),
-        re.compile(rf"\n[ \t]{{0,{len(margin) - 1}}}+\S" if margin else r"\A(?!)"),
+        re.compile(rf"\n[ \t]{{0,{len(margin) - 1}}}+\S" if margin else "(?!)"),
     )
 
 
@@ -82,13 +83,13 @@ def _sibling_runs(language: Language, text: str, is_uncuttable: Callable[[int], 
     offset = row = 0
     while found := first_start.search(text, max(offset - 1, 0)):
         offset, row, margin = found.end(), row + text.count("\n", offset, found.end()), found["margin"]
+        if is_uncuttable(row):
+            continue
         _, last_start, shallower_line = _patterns(language.comments, margin)
         shallower = shallower_line.search(text, offset) if margin else None
         limit = shallower.start() + 1 if shallower else len(text)
         while last := last_start.match(text, offset - 1, limit):
             end, size = last.end(), text.count("\n", offset, last.end())
-            if is_uncuttable(row):
-                break
             if unpaired := [text.find(quote, offset) for quote in quotes if text.count(quote, offset, end) % 2]:
                 limit = min(unpaired)
             elif is_uncuttable(row + size):

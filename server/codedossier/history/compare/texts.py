@@ -19,7 +19,8 @@ from codedossier.history.compare.landmarks import Landmarks
 from codedossier.languages import language_of
 from codedossier.model import Definition
 from codedossier.syntax.behaviour import Behaviour, behaviour
-from codedossier.syntax.extract import is_sound, outline
+from codedossier.syntax.extract import outline
+from codedossier.syntax.soundness import is_sound
 from codedossier.syntax.source import most_bytes, size_refusal, source_text, text_refusal
 
 T = TypeVar("T")
