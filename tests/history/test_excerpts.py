@@ -54,6 +54,12 @@ def test_a_function_keeps_its_overload_signatures():
     assert check_spans("a.py", f"{others}{overloads}def edited(a):\n    return OLD\n\n\n{others}") < 50
 
 
+def test_a_comment_between_attributes_starts_no_statement():
+    method = "    [Case(1)]\n\n    // Another.\n    [Case(2)]\n    void f#n()\n    {\n        Run(#n);\n    }\n\n"
+    edited = method.replace("f#n", "edited").replace("#n", "OLD")
+    check_spans("A.cs", f"class A\n{{\n{numbered(method, 3)}{edited}}}\n")
+
+
 def test_a_docstring_is_not_cut_in_half():
     docstring, body = '"""Title.\n\n' + numbered("    Paragraph #n.\n\n") + '    """', numbered("    a = #n\n")
     assert check_spans("a.py", f"def edited():\n    {docstring}\n\n{body}    return OLD\n") < 20

@@ -77,15 +77,26 @@ def _has_own_code(language: Language, side: Side, other: Side) -> bool:
     known: set[str] = set()
     is_type = _is_type_declaration(language, side)
     doubt = _start_of_doubt(language, with_types=not is_type)
+    # The last row that was found to lie in a comment.
+    commented: int | None = None
     for row in side.changed_rows:
+        if commented is not None and not _closes_comment(language, "\n".join(lines[commented:row])):
+            commented = row
+            continue
         code = doubt.split(lines[row], maxsplit=1)[0] if len(lines[row]) <= _MAX_LINE_LENGTH else ""
-        tokens = set(_TOKEN.findall(code)) - known
+        tokens, commented = set(_TOKEN.findall(code)) - known, None
         # The first line mostly settles it, and a search is quicker than splitting all that the other side changed.
         if tokens and not known and all(token in others for token in tokens):
             known = set(_TOKEN.findall(others))
-        if not tokens <= known and not _is_in_comment(language, side, row):
-            return True
+        if not tokens <= known:
+            if not _is_in_comment(language, side, row):
+                return True
+            commented = row
     return False
+
+
+def _closes_comment(language: Language, text: str) -> bool:
+    return any(closer in text for _, closer in language.block_comments)
 
 
 def _touches_comment(language: Language, side: Side) -> bool:
@@ -120,12 +131,14 @@ def _start_of_doubt(language: Language, *, with_types: bool) -> re.Pattern[str]:
 
 
 def _is_in_comment(language: Language, side: Side, row: int) -> bool:
+    nearby = "\n".join(side.text.lines[max(row - _NEARBY_LINES, side.start) : row])
     for opener, closer in language.block_comments:
-        if opener.encode() not in side.text.content:
-            continue
-        before = "\n".join(side.text.lines[max(row - _NEARBY_LINES, side.start) : row])
-        if opener == closer or closer not in before:
+        if opener != closer and closer in nearby:
+            before = nearby
+        elif opener in nearby or opener.encode() in side.text.content:
             before = "\n".join(side.text.lines[side.start : row])
+        else:
+            continue
         if before.count(opener) % 2 if opener == closer else _opening(opener).search(before, before.rfind(closer) + 1):
             return True
     return False

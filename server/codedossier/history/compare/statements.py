@@ -23,6 +23,7 @@ _CONTINUATIONS = r"(?:end|else|elif|elsif|when|case|default|catch|except|rescue|
 _CLOSERS = "end", "}", ")", "]"
 _MAX_OUTDENTED_LINES = 40
 _WHOLE_STATEMENT = r"""(?:\w.*[\w)\]};'"]|\}(?:\)?;)?)"""
+_DECORATOR = re.compile(r"@[\w.]+(?:\(|$)|#?\[\w.*\]$")
 # Not that of a call on one line, nor that of a test, whose title follows.
 _DECLARED_NAME = re.compile(r"""(?:\w++ )*+([\w$]++)\??(?=.*(?::|[(<,{]$))[(<](?!['"`])""")
 
@@ -103,11 +104,22 @@ def _sibling_runs(language: Language, text: str, is_uncuttable: Callable[[int], 
 def _is_uncuttable(language: Language, lines: list[str], start: int, offset: int) -> bool:
     row = start + offset
     margin = indentation(lines[row])
-    if not language.indents_blocks and _is_outdented(lines, row, margin):
+    if _follows_decorator(language, lines, row) or (not language.indents_blocks and _is_outdented(lines, row, margin)):
         return True
     # Where types are only checked, a function and the signatures above it are one definition.
     name = language.type_start and _first_name(lines, range(row, len(lines)), margin)
     return bool(name) and name == _first_name(lines, range(row - 1, -1, -1), margin)
+
+
+def _follows_decorator(language: Language, lines: list[str], row: int) -> bool:
+    """Blank lines and comments may stand between a definition's decorators."""
+    for above in range(row - 1, -1, -1):
+        line = lines[above].strip()
+        if _DECORATOR.match(line):
+            return True
+        if line and not line.startswith(language.comments):
+            break
+    return False
 
 
 def _is_outdented(lines: list[str], row: int, margin: int) -> bool:
