@@ -15,9 +15,9 @@ from codedossier.workers.batching import even_batches
 # Bounds the memory of a walk.
 _MAX_LINES_PER_BATCH = 200_000
 # Bounds the work that a crash loses, and how long one worker goes on alone at the end.
-_MOST_SECONDS_PER_BATCH = 15
-# Each cut costs CPU, since both sides read the commits that they share.
-_LEAST_SECONDS_TO_SHARE = 5
+_MOST_SECONDS_PER_BATCH = 30
+# Each cut may cost 2 s of CPU, since both sides read the commits that they share.
+_LEAST_SECONDS_TO_SHARE = 10
 # What a version takes, and each of its lines. Text that is not parsed takes a share of that.
 _MICROSECONDS_PER_VERSION = 700
 _MICROSECONDS_PER_LINE = 0.5
