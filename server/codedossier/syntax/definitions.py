@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -124,8 +125,9 @@ def _plain_name(written: str) -> str:
     return title_name(" ".join(written.removeprefix(":").strip("'\"`").split()))
 
 
+@lru_cache(8192)
 def title_name(title: str) -> str:
-    """A test's or a section's title is free text, which may hold a secret."""
+    """A test's or a section's title is free text, which may hold a secret. History meets it in many versions."""
     return mask_text(title)[:MAX_NAME_LENGTH]
 
 
