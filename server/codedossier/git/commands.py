@@ -12,8 +12,8 @@ from git.exc import CommandError
 __all__ = ["CommandError", "Git", "open_git"]
 
 _CONFIGURATION = ["core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.quotePath=false"]
-# Left alone, a git that reads a long history holds 250 MB. These leave it 100, for a tenth more CPU.
-_MEMORY_LIMITS = ["core.deltaBaseCacheLimit=48m", "core.packedGitWindowSize=4m", "core.packedGitLimit=48m"]
+# Left alone, a git that reads a long history holds 250 MB. These leave it under 80, for a little more CPU.
+_MEMORY_LIMITS = ["core.deltaBaseCacheLimit=32m", "core.packedGitWindowSize=4m", "core.packedGitLimit=32m"]
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
