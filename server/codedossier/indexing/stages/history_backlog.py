@@ -17,7 +17,7 @@ from codedossier.workers.child import Child
 _STEPS = 1000
 # A larger run is put in the order of need.
 _LONG_RUN_LINES = 10_000
-# Each may hold 200 MB, and its git processes half as much again.
+# Each may hold 200 MB, and its git processes 150 MB more.
 _MAX_WORKERS = 4
 # With less than this left to do after the source, signals are not worth computing twice.
 _LEAST_SECONDS_TO_PUBLISH = 20
