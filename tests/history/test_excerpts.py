@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from codedossier.git.parsing import Blob
-from codedossier.history.compare.edits import Edit, Span
+from codedossier.history.compare.edits import Edit
 from codedossier.history.compare.texts import Texts, Unreadable
 from codedossier.syntax.extract import outline
 
@@ -108,10 +108,3 @@ def test_text_in_an_outdented_here_document_is_no_comment(repo):
     for subject, note in (("Write", ""), ("Explain", "# A note\n")):
         repo.commit(subject, {"a.rb": text.format(note) + "EOF\nend\n\nB = 1\n\nC = 2\n"})
     assert repo.story("a.rb") == ["added: Write", "edited: Explain"]
-
-
-def test_a_line_in_a_changelog_needs_no_parse():
-    parsed = []
-    edit = edit_of("CHANGES.md", "# Next\n\n- One\n- OLD\n\n# Last\n\n- Two\n", parsed)
-    found = edit.find(Span("Next", "section", 0, 0, 4))
-    assert (found.span.end, found.added, found.deleted, parsed) == (4, 1, 1, [])

@@ -22,8 +22,6 @@ from codedossier.syntax.source import indentation, previous_written_row
 T = TypeVar("T")
 
 _WORD_CHARACTER = re.compile(r"[\w?!]")
-# Headings, their underlines, and fences.
-_MAY_SHAPE_SECTIONS = "#", "--", "==", "```", "~~~"
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -166,8 +164,6 @@ class Edit:
             removed = self.diff.removed_between(old_span.start, old_span.end)
             edits = self.diff.count_edits(removed, self.diff.added_between(span.start, span.end))
             return Predecessor(self.old, old_span, False, *edits)
-        if old_span := self._section_if_edited_inside(span, old_row):
-            return compare(self.old, old_span, self.new, span)
         with suppress(Unreadable):
             if (position := _position_of(self._old_definitions, span, old_row)) is not None:
                 return compare(self.old, span_of(self._old_definitions[position]), self.new, span)
@@ -267,20 +263,6 @@ class Edit:
             removed, added = [row for row in removed if row != old_row], [row for row in added if row != span.name_row]
         is_inside = all(indentation(line) > margin for line in self._changed_lines(removed, added))
         return old_span if is_inside and self._has_same_edges(old_span, span) else None
-
-    def _section_if_edited_inside(self, span: Span, old_row: int) -> Span | None:
-        """Where no heading came or went, it ended above the same one. Most commits to a changelog are such."""
-        old, new = self.old.lines, self.new.lines
-        if span.family != "section" or old[old_row] != new[span.name_row]:
-            return None
-        changed, below = (*self.diff.added.values(), *self.diff.removed.values()), _next_written_row(new, span.end)
-        if any(line.startswith(_MAY_SHAPE_SECTIONS) for line in changed) or below == len(new):
-            return None
-        # An underlined heading depends on the lines around it.
-        is_underlined = any(line.startswith(("--", "==")) for line in new[span.start : below + 2])
-        if is_underlined or (old_below := self.sources.item(below)) == NOWHERE or old[old_below] != new[below]:
-            return None
-        return Span(span.name, span.family, old_row, old_row, previous_written_row(old, old_below) + 1)
 
     def _has_same_edges(self, old_span: Span, span: Span) -> bool:
         """False if the definition may have had a decorator before these lines, or more of its body after them."""
