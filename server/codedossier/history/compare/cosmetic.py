@@ -15,6 +15,8 @@ from codedossier.syntax.behaviour import Behaviour
 
 # A regular expression may take long over a minified line.
 _MAX_LINE_LENGTH = 400
+# What a line stands in mostly opens no further above it, and a file may have thousands.
+_NEARBY_LINES = 100
 # Brackets and commas come and go with casts and with wrapping.
 _TOKEN = re.compile(r"\w+|[^\w\s(),;]")
 _LITERAL_OR_TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|\w+|[^\w\s(),;.]""")
@@ -37,6 +39,8 @@ def is_cosmetic(old: Side, new: Side, edit: Edit | None, subject: str) -> bool:
     # To please a type checker, people also use another alias or split an assignment.
     is_for_checker = bool(language.type_start) and is_for_type_checker(subject)
     if not is_for_checker and (_has_own_code(language, new, old) or _has_own_code(language, old, new)):
+        return False
+    if not language.type_start and not (_touches_comment(language, old) or _touches_comment(language, new)):
         return False
     before, after = _behaviours(old, new, edit)
     old_lines, new_lines = before.lines[old.start : old.end], after.lines[new.start : new.end]
@@ -69,14 +73,38 @@ def _behaviours(old: Side, new: Side, edit: Edit | None) -> tuple[Behaviour, Beh
 def _has_own_code(language: Language, side: Side, other: Side) -> bool:
     """Whether a line that is plainly code has something that the other side's changes lack. It spares most parses."""
     lines = side.text.lines
-    known = set(_TOKEN.findall("\n".join(map(other.text.lines.__getitem__, other.changed_rows))))
+    others = "\n".join(map(other.text.lines.__getitem__, other.changed_rows))
+    known: set[str] = set()
     is_type = _is_type_declaration(language, side)
     doubt = _start_of_doubt(language, with_types=not is_type)
+    # The last row that was found to lie in a comment.
+    commented: int | None = None
     for row in side.changed_rows:
+        if commented is not None and not _closes_comment(language, "\n".join(lines[commented:row])):
+            commented = row
+            continue
         code = doubt.split(lines[row], maxsplit=1)[0] if len(lines[row]) <= _MAX_LINE_LENGTH else ""
-        if not known.issuperset(_TOKEN.findall(code)) and not _is_in_comment(language, lines[side.start : row]):
-            return True
+        tokens, commented = set(_TOKEN.findall(code)) - known, None
+        # The first line mostly settles it, and a search is quicker than splitting all that the other side changed.
+        if tokens and not known and all(token in others for token in tokens):
+            known = set(_TOKEN.findall(others))
+        if not tokens <= known:
+            if not _is_in_comment(language, side, row):
+                return True
+            commented = row
     return False
+
+
+def _closes_comment(language: Language, text: str) -> bool:
+    return any(closer in text for _, closer in language.block_comments)
+
+
+def _touches_comment(language: Language, side: Side) -> bool:
+    """Whether a changed line may have one, or lie in one."""
+    doubt, rows = _start_of_doubt(language, with_types=False), set(side.changed_rows)
+    if any(doubt.search(side.text.lines[row]) for row in rows):
+        return True
+    return any(_is_in_comment(language, side, row) for row in rows if row - 1 not in rows)
 
 
 def _is_type_declaration(language: Language, side: Side) -> bool:
@@ -84,8 +112,14 @@ def _is_type_declaration(language: Language, side: Side) -> bool:
     if not language.type_declarations or not side.changed_rows:
         return False
     lines, first, last = side.text.lines, side.changed_rows[0], side.changed_rows[-1]
-    row = next((row for row in range(last, -1, -1) if lines[row][:1].isalpha() or lines[row][:1] == "@"), 0)
-    return row <= first and lines[row].startswith(language.type_declarations)
+
+    def is_top_level(row: int) -> bool:
+        return lines[row][:1].isalpha() or lines[row][:1] == "@"
+
+    row = next(filter(is_top_level, range(first, max(first - _NEARBY_LINES, -1), -1)), None)
+    if row is None or not lines[row].startswith(language.type_declarations):
+        return False
+    return not any(map(is_top_level, range(first + 1, last + 1)))
 
 
 @cache
@@ -96,12 +130,18 @@ def _start_of_doubt(language: Language, *, with_types: bool) -> re.Pattern[str]:
     return re.compile("|".join(filter(None, starts)), re.VERBOSE)
 
 
-def _is_in_comment(language: Language, lines_before: list[str]) -> bool:
-    before = "\n".join(lines_before)
-    return any(
-        before.count(opener) % 2 if opener == closer else _opening(opener).search(before, before.rfind(closer) + 1)
-        for opener, closer in language.block_comments
-    )
+def _is_in_comment(language: Language, side: Side, row: int) -> bool:
+    nearby = "\n".join(side.text.lines[max(row - _NEARBY_LINES, side.start) : row])
+    for opener, closer in language.block_comments:
+        if opener != closer and closer in nearby:
+            before = nearby
+        elif opener in nearby or opener.encode() in side.text.content:
+            before = "\n".join(side.text.lines[side.start : row])
+        else:
+            continue
+        if before.count(opener) % 2 if opener == closer else _opening(opener).search(before, before.rfind(closer) + 1):
+            return True
+    return False
 
 
 @cache
@@ -121,8 +161,10 @@ def _differ_in_names_alone(old_lines: list[str], new_lines: list[str], keywords:
         tokens = _LITERAL_OR_TOKEN.findall("\n".join(lines))
         return {token for token in tokens if token in keywords or not token.isidentifier()}
 
+    old, new = Counter(old_lines), Counter(new_lines)
     before, after = (
-        Counter(" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines) for lines in (old_lines, new_lines)
+        Counter(" ".join(_LITERAL_OR_TOKEN.findall(line)) for line in lines.elements())
+        for lines in (old - new, new - old)
     )
     return fixed_tokens(before - after) == fixed_tokens(after - before)
 

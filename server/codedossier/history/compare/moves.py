@@ -50,7 +50,7 @@ def _find_moves(new: Text, added: dict[int, str], donors: Iterable[Edit]) -> Ite
     telling = {line for line in added.values() if len(line) > 3}
     for donor in donors if telling else ():
         removed_rows = donor.removed_rows
-        if not (shared := removed_rows.keys() & telling):
+        if not (shared := telling.intersection(removed_rows)):
             continue
         for row in [row for row, line in added.items() if line in shared]:
             if row not in added:
@@ -85,7 +85,7 @@ def _run_through(old: Text, old_row: int, new: Text, new_row: int) -> _Move:
 
 def look_through(edit: Edit) -> Positions:
     """The diff's sources, with each added line taken for one that it replaced: for commits that only reformat."""
-    sources = edit.diff.sources.copy()
+    sources = edit.sources.copy()
     for row in edit.diff.added:
         above = int(sources[row - 1]) if row else NOWHERE
         if above + 1 in edit.diff.removed:
