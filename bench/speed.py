@@ -196,12 +196,17 @@ def _time_saves(editor: Editor, functions: Sequence[Symbol]) -> None:
         (added,) = (
             hit["id"] for hit in editor.ask("search", query=name, refine=False)["results"] if name in hit["name"]
         )
-        while "graph" in editor.ask("callees", symbol=added)["pending"]:
-            pass
+        # It waits for the saved file's own calls.
+        editor.ask("callees", symbol=added)
         assert any(
             lens["command"]["arguments"][0]["symbol"] == added
             for lens in editor.request("textDocument/codeLens", document)
         )
+
+    def until_the_graph_has_settled(symbol: Symbol, name: str) -> None:
+        latencies.time("a save, until in search, graph and lenses", until_it_is_everywhere, symbol, name)
+        while "graph" in editor.ask("routes", limit=1)["pending"]:
+            time.sleep(0.1)
 
     latencies, one_a_file = Latencies(), {each["path"]: each for each in functions if each["name"].isidentifier()}
     for number, symbol in enumerate(random.Random(0).sample(list(one_a_file.values()), min(SAVES, len(one_a_file)))):
@@ -209,7 +214,7 @@ def _time_saves(editor: Editor, functions: Sequence[Symbol]) -> None:
         # A very large function, written twice, can take its file past a limit.
         saved = (editor.root / symbol["path"]).read_bytes()
         if not (size_refusal(len(saved)) or text_refusal(decode(saved, "utf-8"))):
-            latencies.time("a save, until in search, graph and lenses", until_it_is_everywhere, symbol, name)
+            latencies.time("a save, until its dependants are linked", until_the_graph_has_settled, symbol, name)
         time.sleep(3)
     latencies.report()
 

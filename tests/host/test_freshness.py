@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -241,6 +242,7 @@ def test_a_signature_that_many_files_use_holds_up_neither_requests_nor_the_next_
         server.write({"tax.py": tax.replace("-> Rate", "-> Fee") + function("added", "rate()")})
         server.workspace.refresh_soon("tax.py")
         assert has_arrived.wait(60)
+        references = ThreadPoolExecutor().submit(server.ask, "references", symbol="Fee.bill")
         answer = server.ask("callees", symbol="added")
         assert ([each["name"] for each in answer["callees"]], answer["pending"]) == (["rate"], ["graph"])
         server.write({"next.py": function("later")}).workspace.refresh_soon()
@@ -249,6 +251,7 @@ def test_a_signature_that_many_files_use_holds_up_neither_requests_nor_the_next_
         may_go_on.set()
     server.ask("index")
     assert reports[:3] == [(1, 5), (2, 5), (1, 4)]
+    assert references.result()["pending"] == []
     sites = [site for site in server.export("calls") if site["name"] == "bill"]
     assert len(sites) == 4 * 4100 and {site["targets"][0]["id"] for site in sites} == {"tax.py::Fee.bill"}
 

@@ -162,7 +162,9 @@ class Owner:
         if ask.is_command:
             build, pending = wait_policy.wait_as_command(self._builds, needs, drawn_on, cancelled)
         else:
-            build, pending = wait_policy.wait_as_server(self._builds, needs, drawn_on, self._opened_at, cancelled)
+            build, pending = wait_policy.wait_as_server(
+                self._builds, needs, drawn_on, self._opened_at, cancelled, operation.needs_dependants
+            )
         with take_snapshot(build, self._builds.embeddings.answering) as index:
             db, context = index.db, Context(index, cancelled)
             if operation.context is AdminContext:

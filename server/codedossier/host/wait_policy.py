@@ -49,7 +49,12 @@ def wait_as_command(
 
 
 def wait_as_server(
-    builds: Builds, needs: set[StageName], drawn_on: list[StageName], opened_at: float, cancelled: threading.Event
+    builds: Builds,
+    needs: set[StageName],
+    drawn_on: list[StageName],
+    opened_at: float,
+    cancelled: threading.Event,
+    needs_dependants: bool,
 ) -> tuple[Build, list[StageName]]:
     changes, build, arrived_at = builds.changes, builds.answering, time.monotonic()
     pipeline = build.pipeline
@@ -67,9 +72,9 @@ def wait_as_server(
         return min(max(pipeline.stages[stage].awaited_since, build.inputs.changed_at), requested_at) + seconds
 
     def wait_for_the_saved_files(stage: StageName, until: float) -> None:
-        """The files that depend on them may be hundreds. Those are left pending."""
+        """The files that depend on them may be hundreds. For most requests, those are left pending."""
         while pipeline.unanswered([stage], request) and (now := time.monotonic()) < until:
-            if stage == "graph" and build.inputs.is_linking_dependants:
+            if stage == "graph" and build.inputs.is_linking_dependants and not needs_dependants:
                 return
             pipeline.wait([stage], request, min(until, now + _POLL_SECONDS), cancelled)
 

@@ -112,6 +112,8 @@ class Operation:
     uses: tuple[StageName, ...]
     # Offered to language models.
     is_tool: bool
+    # It judges a change by the files that depend on it, so a server waits until those are linked again.
+    needs_dependants: bool
     # It takes the kind of context, and the parameters, that its function declares.
     run: Callable[[Any, Any], Answer]
     render: Callable[[Any], Text] | None
@@ -161,6 +163,7 @@ def operation(
     uses: Iterable[StageName] = (),
     render: Callable[[Any], Text] | None,
     is_tool: bool = True,
+    needs_dependants: bool = False,
 ) -> Callable[[Callable[[Any, Any], Answer]], Operation]:
     """Declares `def name(context: Context, asked: SomeParameters) -> SomeAnswer`, with its docstring.
 
@@ -180,6 +183,7 @@ def operation(
             tuple(needs),
             tuple(uses),
             is_tool,
+            needs_dependants,
             function,
             render,
         )

@@ -74,7 +74,7 @@ def _examine(comparison: Comparison, answer: Review) -> None:
         notes.append(caveat)
 
 
-@operation(needs=["graph", "history"], uses=["signals"], render=render)
+@operation(needs=["graph", "history"], uses=["signals"], render=render, needs_dependants=True)
 def review(context: Context, asked: ReviewParameters) -> Review:
     """Review uncommitted changes, a branch or a commit: broken callers, duplicates, new cycles, tests to run.
 

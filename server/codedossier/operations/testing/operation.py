@@ -101,7 +101,7 @@ def _of_change(context: Context, asked: TestsParameters) -> Tests:
     return answer
 
 
-@operation(needs=["graph"], uses=["history"], render=_render)
+@operation(needs=["graph"], uses=["history"], render=_render, needs_dependants=True)
 def tests(context: Context, asked: TestsParameters) -> Tests:
     """List the tests to run for a change or for symbols, with the commands that run them.
 

@@ -62,7 +62,7 @@ def _find(context: Context, reference: str) -> Found:
     return (is_stub(symbol.path) and of_former_name(context, reference)) or of_symbols(context, fitting)
 
 
-@operation(needs=["graph"], render=_render)
+@operation(needs=["graph"], render=_render, needs_dependants=True)
 def references(context: Context, asked: ReferencesParameters) -> References:
     """List every line that a rename must change: calls, imports, overrides, mocks, templates, docs.
 
