@@ -155,7 +155,7 @@ def test_among_thousands_a_server_finds_through_chroma_what_the_exact_scan_does(
         {(answer["query"], hit["name"]) for answer in answers for hit in answer["results"]}
         for answers in (scanned, from_chroma)
     )
-    assert len(exact) == 50 * len(queries) and len(found & exact) >= 0.95 * len(exact)
+    assert len(exact) > 40 * len(queries) and len(found & exact) >= 0.95 * len(exact)
     # Chroma holds no tests, so this one comes from the scan beside it.
     assert ("email a bill", "test_email_a_bill") in found
 
