@@ -118,6 +118,8 @@ def _ask_while_indexing(
     """Through a second server, about one hit of each search, and ever more seldom, to leave the index its cores."""
     latencies, chance = Latencies(), random.Random(0)
     with closing(started(root)) as editor:
+        document = {"languageId": "", "version": 1, "text": (root / opened).read_text("utf-8")}
+        editor.notify("textDocument/didOpen", {"textDocument": editor.document(opened)["textDocument"] | document})
         while not _has_true_lens(editor, opened) and not done.wait(1):
             pass
         note_end(FIRST_LENS)

@@ -21,6 +21,8 @@ _LONG_RUN_LINES = 10_000
 _MAX_WORKERS = 4
 # With less than this left to do after the source, signals are not worth computing twice.
 _LEAST_SECONDS_TO_PUBLISH = 20
+# After a longer batch a worker holds much memory, which it would never give back.
+_LONG_BATCH_SECONDS = 5
 
 _IsWanted = Callable[[Repository, Task], bool]
 
@@ -74,6 +76,8 @@ class Backlog:
             self.trace_open_files(worker)
             self._trace_committed(worker, batch.repository, self._untraced(batch.tasks), report)
             done[number] = batch.seconds
+            if batch.seconds > _LONG_BATCH_SECONDS:
+                worker.stop()
             with self._lock:
                 self._committed_taken.update(task.file for task in batch.tasks)
                 ends_source = source == {number}
