@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 _RELATED_WORDS = 6
 
 
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def normalized(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     unit: NDArray[np.float32] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
     return unit
 
@@ -20,14 +20,14 @@ class Vocabulary:
         # All single words lie close together. What tells them apart is what is left without their mean.
         self._mean = vectors.mean(axis=0)
         # A column for each word, which halves the time of a product.
-        self._columns = np.ascontiguousarray(_unit(vectors - self._mean).T)
+        self._columns = np.ascontiguousarray(normalized(vectors - self._mean).T)
 
     def related(
         self, words: Sequence[str], embed: Callable[[list[str]], NDArray[np.float32]]
     ) -> list[dict[str, float]]:
         """For each word, the nearest words and their cosines."""
         unknown = [word for word in words if word not in self._positions]
-        embedded = dict(zip(unknown, _unit(embed(unknown) - self._mean), strict=True)) if unknown else {}
+        embedded = dict(zip(unknown, normalized(embed(unknown) - self._mean), strict=True)) if unknown else {}
         vectors = [embedded[word] if word in embedded else self._columns[:, self._positions[word]] for word in words]
         cosines = np.reshape(vectors, (-1, len(self._mean))) @ self._columns
         nearest = np.argpartition(-cosines, min(_RELATED_WORDS, len(self._words) - 1), axis=1)[:, :_RELATED_WORDS]

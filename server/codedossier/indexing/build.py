@@ -4,7 +4,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -80,9 +79,17 @@ class Build:
         inputs, database, workers = self.inputs, self.stores.database, self._workers[stage.name]
         started_at, (embeddings, is_serving, _) = time.monotonic(), self._duties()
         run = StageRun(
-            inputs, self.stores, workers, report, inputs.settings, inputs.open_files(), embeddings, is_serving
+            inputs,
+            self.stores,
+            workers,
+            report,
+            inputs.settings,
+            inputs.open_files(),
+            embeddings,
+            is_serving,
+            publish=partial(self.pipeline.publish, stage.name),
+            yield_to=self.pipeline.yield_to,
         )
-        run = replace(run, publish=partial(self.pipeline.publish, stage.name), yield_to=self.pipeline.yield_to)
         try:
             with database.read() as db:
                 basis = present_basis(db)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from codedossier.embedding.embedder import Embedder
+from codedossier.embedding.vocabulary import normalized
 from codedossier.store.arrays import spans
 from codedossier.store.vectors import Vectors
 from codedossier.syntax.words import telling_words
@@ -21,11 +22,6 @@ from codedossier.syntax.words import telling_words
 _POSITION_OFFSET = 4
 # Along the axes on which the sample tells little, the function stays near this multiple of the identity.
 _PRIOR, _RIDGE = 0.7, 1.5
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    return unit
 
 
 def _words_of(text: str) -> list[str]:
@@ -58,7 +54,7 @@ class Estimator:
         self._intercept = vectors.mean(axis=0) - pooled.mean(axis=0) @ self._slopes
 
     def estimate(self, texts: Sequence[str]) -> Vectors:
-        return _unit(self._pool(texts) @ self._slopes + self._intercept)
+        return normalized(self._pool(texts) @ self._slopes + self._intercept)
 
     def _pool(self, texts: Sequence[str]) -> Vectors:
         """The weighted sum of each text's words."""
@@ -67,4 +63,4 @@ class Estimator:
         lengths = np.array(list(map(len, lists)))
         weights = (spans(np.zeros_like(lengths), lengths) + _POSITION_OFFSET).astype(np.float32) ** -0.5
         matrix = csr_array((weights, indices, np.append(0, lengths.cumsum())))
-        return _unit(matrix @ (self._words.of(list(columns)) - self._mean_word))
+        return normalized(matrix @ (self._words.of(list(columns)) - self._mean_word))
