@@ -82,8 +82,8 @@ def test_a_file_that_is_opened_during_the_run_is_next(repo, short_batches):
         if next(reports) == 2:
             repo.inputs.note_open("README.md")
 
-    first, *_, last = written_in_turn(fill(repo), open_during_the_first_batch)
-    assert (first, last) == ({"d.py", "README.md"}, {"tests/test_a.py"})
+    first, second, *_, last = written_in_turn(fill(repo), open_during_the_first_batch)
+    assert (first, second, last) == ({"d.py"}, {"README.md"}, {"tests/test_a.py"})
 
 
 def test_an_interrupted_run_goes_on_after_its_last_batch(repo, trace, short_batches):

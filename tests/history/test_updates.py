@@ -2,10 +2,12 @@
 
 import random
 import re
+from contextlib import suppress
 
 import pytest
 
 from codedossier.history.compare.hunks import differing_hunks, rebuild_old_lines
+from codedossier.indexing.stages import history_backlog
 from codedossier.model import Cancelled
 from codedossier.settings import Settings
 from codedossier.store.files import file_at
@@ -128,6 +130,34 @@ def test_a_long_run_in_any_batches_equals_a_short_one(repo, trace, monkeypatch, 
     make_runs_long()
     monkeypatch.setattr(WorkerPool, "size", workers)
     assert repo.everything() == expected
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_walk_that_is_ended_again_and_again_goes_on_where_it_was(repo, trace, monkeypatch, seed):
+    developer = Developer(repo, seed)
+    for number in range(40):
+        developer.act()
+        if not number % 10:
+            repo.commit("Draw", {"page.html.erb": f"<h1><%= title %></h1>\n<p>{number}</p>\n"})
+    expected, pauses = trace(repo.root).everything(), []
+
+    def save_then_end(backlog, repository, traced):
+        save(backlog, repository, traced)
+        pauses.append(traced.paused)
+        if traced.paused and len(pauses) % 4 == 0:
+            raise Cancelled
+
+    save = history_backlog.Backlog._save
+    monkeypatch.setattr(history_backlog.Backlog, "_save", save_then_end)
+    monkeypatch.setattr(history_backlog, "_SECONDS_BETWEEN_SAVES", 0)
+    # A walk that started afresh each time would never get past its fourth version.
+    for _ in range(10):
+        with suppress(Cancelled):
+            repo.update()
+    assert len(pauses) > 8
+    assert repo.everything() == expected
+    with repo.database.read() as db:
+        assert not db.execute("SELECT 1 FROM paused_histories").fetchall()
 
 
 def test_a_run_with_nothing_stale_needs_no_process(repo):

@@ -3,7 +3,9 @@
 import numpy as np
 from msgspec import Struct, field, msgpack
 
+from codedossier.git.parsing import Blob
 from codedossier.history.compare.diff import Positions
+from codedossier.history.compare.edits import Span
 from codedossier.store.history.reading import ChangeKind, Discount
 from codedossier.store.packing import compress, decompress
 
@@ -47,6 +49,21 @@ class DefinitionTrail(Struct, array_like=True):
     trail: Trail
 
 
+class Waypoint(Struct, array_like=True):
+    """What of a paused file history waits at one older version."""
+
+    blob: Blob
+    # That version's origin.
+    commit_id: int
+    earlier: list[bytes | None]
+    # Trails are given by their positions in `FileHistory.trails`.
+    files: list[int] = []
+    definitions: list[tuple[int, Span]] = []
+    # Rows of that version, and the rows of the traced one that they stand for.
+    rows: list[int] = []
+    own_rows: list[int] = []
+
+
 class FileHistory(Struct, array_like=True):
     file: Trail
     definitions: list[DefinitionTrail]
@@ -54,6 +71,11 @@ class FileHistory(Struct, array_like=True):
     writers: list[int]
     # Git had every object.
     is_whole: bool = True
+    # Where it goes on. Empty once it is finished.
+    frontier: list[Waypoint] = []
+
+    def trails(self) -> list[Trail]:
+        return [self.file, *(each.trail for each in self.definitions)]
 
     def writer_array(self) -> Positions:
         return np.array(self.writers, dtype=np.intp)

@@ -14,7 +14,7 @@ from codedossier.workers.batching import even_batches
 
 # Bounds the memory of a walk.
 _MAX_LINES_PER_BATCH = 200_000
-# Bounds the work that a crash loses, and how long one worker goes on alone at the end.
+# Bounds how long an opened file waits, and how long one worker goes on alone at the end.
 _MOST_SECONDS_PER_BATCH = 30
 # Each cut may cost 2 s of CPU, since both sides read the commits that they share.
 _LEAST_SECONDS_TO_SHARE = 10

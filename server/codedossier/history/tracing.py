@@ -21,7 +21,7 @@ from codedossier.history.planning import Task
 from codedossier.history.repository import Repository
 from codedossier.history.walk import Walk
 from codedossier.model import Definition, symbol_id
-from codedossier.store.database import snapshot
+from codedossier.store.database import outside_snapshot, snapshot
 from codedossier.store.files import files_by_id
 from codedossier.store.history.reading import (
     CHANGE,
@@ -36,8 +36,9 @@ from codedossier.store.history.rows import FileHistoryRow, HistoryRow, Traced
 from codedossier.store.history.traced import (
     indexed_definitions,
     packed_file_history,
+    paused_file_history,
     symbol_lines,
-    whole_file_histories,
+    whole_origins,
 )
 from codedossier.syntax.extract import has_outline
 
@@ -70,11 +71,11 @@ class Tools(NamedTuple):
 def open_tools(repository: Repository, outliner: Outliner) -> Iterator[Tools]:
     with repository.open() as objects, snapshot(repository.database) as db:
         texts, ancestry = Texts(objects, repository.encoding, outliner), Ancestry(db, repository.path)
-        stored_at = cache(partial(whole_file_histories, db, repository.path))
+        stored_at = cache(partial(whole_origins, db, repository.path))
 
         def file_history_at(path: str, origin: int) -> FileHistory | None:
-            rowid = stored_at(path).get(origin)
-            return unpack(packed_file_history(db, rowid)) if rowid else None
+            packed = packed_file_history(db, repository.path, path, origin) if origin in stored_at(path) else None
+            return unpack(packed) if packed else None
 
         # A walk makes no cycles, and the collector would go over its millions of lines again and again.
         gc.disable()
@@ -84,24 +85,46 @@ def open_tools(repository: Repository, outliner: Outliner) -> Iterator[Tools]:
             gc.enable()
 
 
-def trace_committed(outliner: Outliner, repository: Repository, tasks: list[Task]) -> Iterator[float | Traced]:
-    """Yields how far it has come, from 0 to 1, and at last the result."""
-    with open_tools(repository, outliner) as (db, _, texts, ancestry, walk):
-        tasks = _as_they_are_now(db, tasks)
-        file_histories: dict[Task, FileHistory] = {}
-        for task in tasks:
-            if task.committed and (origin := ancestry.origin(task.committed)):
-                with suppress(Unreadable):
-                    text = texts.read(task.committed)
-                    definitions = indexed_definitions(db, task.file) if task.is_clean else _outline(text)
-                    file_histories[task] = walk.follow(text, origin, definitions)
-        yield from walk.run()
-        rows = [
-            FileHistoryRow(task.blob.path, task.origin or 0, each.is_whole, pack(each))
-            for task, each in file_histories.items()
-        ]
-        clean = [task for task in tasks if task.is_clean]
-        yield Traced(rows, [_history_row(db, repository, ancestry, task, file_histories.get(task)) for task in clean])
+def trace_committed(
+    outliner: Outliner, repository: Repository, tasks: list[Task], seconds_between_saves: float
+) -> Iterator[tuple[float, Traced]]:
+    """Yields how far it has come, from 0 to 1, and what there is to save."""
+    with open_tools(repository, outliner) as tools:
+        db, ancestry, walk = tools.db, tools.ancestry, tools.walk
+        unfinished = {task: _follow(tools, repository, task) for task in _as_they_are_now(db, tasks)}
+        top = max(walk.depth, 1)
+        while unfinished:
+            # Only this stage writes what a walk reads.
+            with outside_snapshot(db):
+                walk.run(seconds_between_saves)
+            traced, followed, unfinished = Traced([], [], []), unfinished, {}
+            for task, file_history in zip(_as_they_are_now(db, list(followed)), followed.values(), strict=True):
+                if file_history and file_history.frontier:
+                    unfinished[task] = file_history
+                    traced.paused.append(_file_history_row(task, file_history))
+                    continue
+                if file_history:
+                    traced.file_histories.append(_file_history_row(task, file_history))
+                if task.is_clean:
+                    traced.histories.append(_history_row(db, repository, ancestry, task, file_history))
+            yield 1 - walk.depth / top, traced
+
+
+def _follow(tools: Tools, repository: Repository, task: Task) -> FileHistory | None:
+    """None where git lacks the head's version."""
+    db, _, texts, ancestry, walk = tools
+    if task.committed and (origin := ancestry.origin(task.committed)):
+        with suppress(Unreadable):
+            if paused := paused_file_history(db, repository.path, task.blob.path, origin.commit.id):
+                return walk.resume(unpack(paused))
+        with suppress(Unreadable):
+            text = texts.read(task.committed)
+            return walk.follow(text, origin, indexed_definitions(db, task.file) if task.is_clean else _outline(text))
+    return None
+
+
+def _file_history_row(task: Task, file_history: FileHistory) -> FileHistoryRow:
+    return FileHistoryRow(task.blob.path, task.origin or 0, file_history.is_whole, pack(file_history))
 
 
 def trace_uncommitted(
@@ -111,7 +134,7 @@ def trace_uncommitted(
     with open_tools(repository, outliner) as (db, _, texts, ancestry, walk):
         indexed_blobs = {file.id: file.blob for file in files_by_id(db, files.values()).values()}
         if any(indexed_blobs.get(file) != blob.id.hex() for blob, file in files.items()):
-            return Traced([], [])
+            return Traced([], [], [])
         is_searched = len(changes) <= MAX_DONORS
         needed = files if is_searched else {task.blob: task.file for task in tasks}
         indexed = {blob: texts.provide(blob, repository.written_text(db, file)) for blob, file in needed.items()}
@@ -119,10 +142,9 @@ def trace_uncommitted(
         file_histories = [
             walk.follow_uncommitted(indexed[task.blob], work_tree, indexed_definitions(db, task.file)) for task in tasks
         ]
-        for _progress in walk.run():
-            pass
+        walk.run()
         pairs = zip(tasks, file_histories, strict=True)
-        return Traced([], [_history_row(db, repository, ancestry, task, file_history) for task, file_history in pairs])
+        return Traced([], [], [_history_row(db, repository, ancestry, task, each) for task, each in pairs])
 
 
 def _as_they_are_now(db: Connection, tasks: list[Task]) -> list[Task]:

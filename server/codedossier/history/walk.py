@@ -3,15 +3,16 @@
 Everything that is followed waits at a version of a file. The newest version is taken, compared with what each parent
 of its commit had, and what waited there moves on to those older versions, or is found to have been born. What happens
 to one thing never depends on what else is followed. So files can be walked in any batches, and a walk that comes to
-a version whose file history is stored takes the rest from there.
+a version whose file history is stored takes the rest from there, and one that paused can go on with any others.
 """
 
 import heapq
-from collections.abc import Callable, Iterator
+import math
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 
 import numpy as np
 
@@ -27,44 +28,15 @@ from codedossier.history.compare.moves import look_through, moved_lines
 from codedossier.history.compare.texts import Text, Texts, Unreadable
 from codedossier.history.file_history import NO_COMMIT, DefinitionTrail, FileHistory, Step, Trail
 from codedossier.history.steps import definition_step, extraction_step, file_step, whole_step
+from codedossier.history.waiting import NO_ROWS, Followed, Waiting, frontiers
 from codedossier.model import Definition
 from codedossier.store.history.reading import UNKNOWN_COMMIT
 
 # Takes a path and the commit that made its version.
 StoredFileHistories = Callable[[str, int], FileHistory | None]
 
-_VERSIONS_PER_REPORT = 1000
 _WORK_TREE = Node(depth=2**62, sha=b"", id=NO_COMMIT, parents=())
 _OWN_NO_LINES = ("ignored", "bot")
-_NO_ROWS: Positions = np.zeros(0, np.intp)
-
-
-@dataclass(slots=True)
-class Waiting:
-    """All that has been followed back to one version of a file."""
-
-    text: Text
-    origin: Origin
-    files: set[Trail] = field(default_factory=set)
-    definitions: list[tuple[Trail, Span]] = field(default_factory=list)
-    # Pairs of arrays: rows of this version, and the places in the walk's table of writers that they stand for.
-    lines: list[tuple[Positions, Positions]] = field(default_factory=list)
-    # From how many newer versions.
-    arrivals: int = 0
-
-    def all_lines(self) -> tuple[Positions, Positions]:
-        if len(self.lines) == 1:
-            return self.lines[0]
-        rows, places = zip(*self.lines, (_NO_ROWS, _NO_ROWS), strict=True)
-        return np.concatenate(rows), np.concatenate(places)
-
-    def record(self, trail: Trail, step: Step | None) -> None:
-        _record(self.origin.commit, trail, step)
-
-    def is_passed_by(self, trail: Trail) -> bool:
-        """Coming by the other side of a merge, a trail may have this and all before it from a stored history."""
-        step = trail.steps.get(self.origin.commit.id)
-        return step is not None and step.path == self.text.blob.path
 
 
 @dataclass(slots=True)
@@ -87,9 +59,9 @@ class Walk:
         self._queue: list[tuple[int, int, str]] = []
         self._changesets: dict[int, list[Changeset]] = {}
         self._work_tree: Changeset | None = None
-        self._file_histories: list[tuple[FileHistory, int]] = []
+        self._unfinished: list[Followed] = []
         self._line_count = 0
-        self._writers = _NO_ROWS
+        self._writers = NO_ROWS
         self._lacking: set[Trail] = set()
 
     def follow(self, text: Text, origin: Origin, definitions: list[Definition]) -> FileHistory:
@@ -109,11 +81,18 @@ class Walk:
 
     def follow_lines(self, text: Text, origin: Origin, rows: Positions) -> FileHistory:
         """`run` fills in only the writers of these rows, and goes no further back than those."""
-        file_history = FileHistory(Trail(), [], [])
-        self._wait_at(text, origin).lines.append((rows, rows + self._line_count))
-        self._line_count += len(text.lines)
-        self._file_histories.append((file_history, self._line_count))
+        file_history = FileHistory(Trail(), [], [NO_COMMIT] * len(text.lines))
+        self._wait_at(text, origin).lines.append((rows, rows + self._add(file_history).first_place))
         return file_history
+
+    def resume(self, paused: FileHistory) -> FileHistory:
+        """Raises Unreadable, and then follows nothing of it."""
+        texts = [self._texts.read(waypoint.blob) for waypoint in paused.frontier]
+        followed = self._add(paused)
+        for text, waypoint in zip(texts, paused.frontier, strict=True):
+            origin = Origin(self._ancestry.node(waypoint.commit_id), waypoint.earlier)
+            self._wait_at(text, origin).take_up(waypoint, followed)
+        return paused
 
     def follow_uncommitted(self, text: Text, work_tree: Changeset, definitions: list[Definition]) -> FileHistory:
         return self.follow(text, self.work_tree_origin(work_tree), definitions)
@@ -122,26 +101,40 @@ class Walk:
         self._work_tree = work_tree
         return Origin(_WORK_TREE, [])
 
-    def run(self) -> Iterator[float]:
-        """Now and then yields how far it has come, from 0 to 1."""
-        self._writers = np.zeros(self._line_count, np.intp)
-        top, versions = self._queue[0][0] if self._queue else 0, count()
+    @property
+    def depth(self) -> int:
+        """That of the commit which comes next, and 0 at the end."""
+        return -self._queue[0][0] if self._queue else 0
+
+    def run(self, seconds: float = math.inf) -> None:
+        """After that time it pauses. The file histories that are unfinished then have a frontier."""
+        pause_at, self._writers = time.monotonic() + seconds, np.zeros(self._line_count, np.intp)
+        for followed in self._unfinished:
+            self._writers[followed.places] = followed.file_history.writers
         while self._queue:
-            height, commit_id, path = heapq.heappop(self._queue)
-            if next(versions) % _VERSIONS_PER_REPORT == 0:
-                yield 1 - height / top
-            waiting = self._waiting.pop((commit_id, path))
-            waiting.files = {trail for trail in waiting.files if not waiting.is_passed_by(trail)}
-            if stored := self._stored(path, commit_id):
-                self._take_from(stored, waiting)
-            elif waiting.files or waiting.definitions or waiting.lines:
-                self._step_back(waiting)
-        start = 0
-        for file_history, end in self._file_histories:
-            file_history.writers, start = self._writers[start:end].tolist(), end
-            file_history.is_whole = self._lacking.isdisjoint(
-                [file_history.file, *(each.trail for each in file_history.definitions)]
-            )
+            self._take_newest()
+            if time.monotonic() >= pause_at:
+                break
+        pairs = zip(self._unfinished, frontiers(self._waiting.values(), self._unfinished), strict=True)
+        for followed, frontier in pairs:
+            file_history = followed.file_history
+            file_history.writers, file_history.frontier = self._writers[followed.places].tolist(), frontier
+            file_history.is_whole &= self._lacking.isdisjoint(file_history.trails())
+        self._unfinished = [each for each in self._unfinished if each.file_history.frontier]
+
+    def _add(self, file_history: FileHistory) -> Followed:
+        self._unfinished.append(Followed(file_history, self._line_count))
+        self._line_count += len(file_history.writers)
+        return self._unfinished[-1]
+
+    def _take_newest(self) -> None:
+        _, commit_id, path = heapq.heappop(self._queue)
+        waiting = self._waiting.pop((commit_id, path))
+        waiting.files = {trail for trail in waiting.files if not waiting.is_passed_by(trail)}
+        if stored := self._stored(path, commit_id):
+            self._take_from(stored, waiting)
+        elif waiting.files or waiting.definitions or waiting.lines:
+            self._step_back(waiting)
 
     def _wait_at(self, text: Text, origin: Origin) -> Waiting:
         key = origin.commit.id, text.blob.path
@@ -253,7 +246,7 @@ class Walk:
         elif _is_listed(waiting.origin.commit):
             step = file_step(waiting.text, parents[0].edit if parents else None, _subject(waiting.origin.commit))
         for trail in waiting.files:
-            waiting.record(trail, step)
+            _record(waiting.origin.commit, trail, step)
         for parent in parents:
             if parent.edit:
                 self._wait_before(parent, parent.edit.old).files |= waiting.files
@@ -268,7 +261,7 @@ class Walk:
                 self._wait_before(parent, parent.edit.old).definitions += untouched
                 if parent.edit.old.blob.path != waiting.text.blob.path:
                     for trail, _ in untouched:
-                        waiting.record(trail, Step("moved", waiting.text.blob.path, 0, 0))
+                        _record(waiting.origin.commit, trail, Step("moved", waiting.text.blob.path, 0, 0))
         for trail, span in [each for each in pending if not waiting.is_passed_by(each[0])]:
             try:
                 step, earlier = _look_back(waiting, span, parents, restored)
@@ -277,7 +270,7 @@ class Walk:
             except Unreadable as error:
                 self._cut_trail(trail, is_missing=error.is_missing)
             else:
-                waiting.record(trail, step)
+                _record(waiting.origin.commit, trail, step)
 
     def _step_lines(self, waiting: Waiting, parents: list[Parent], restored: list[Parent]) -> None:
         commit = waiting.origin.commit
@@ -306,7 +299,7 @@ class Walk:
         new_rows = rows[is_new]
         if not len(new_rows):
             self._wait_before(parent, old).lines.append((old_rows, places))
-            return _NO_ROWS, _NO_ROWS
+            return NO_ROWS, NO_ROWS
         if len(new_rows) < len(rows):
             is_old = ~is_new
             self._wait_before(parent, old).lines.append((old_rows[is_old], places[is_old]))

@@ -15,7 +15,7 @@ from codedossier.linking.binding import link_file
 from codedossier.linking.changes import Changes, index_entries, text_dependency
 from codedossier.linking.linker import Linker
 from codedossier.store import graph
-from codedossier.store.database import snapshot
+from codedossier.store.database import outside_snapshot, snapshot
 from codedossier.store.files import read_links, read_text
 from codedossier.store.graph import LinkedFile, LinkedRows, PendingFile, RelinkPlan, StaleFile
 from codedossier.store.symbols import StoredSymbol, symbol_at, symbols_in_file
@@ -87,9 +87,8 @@ def entries_of(path: str, links: Links | None) -> set[tuple[str, str]]:
 
 
 def link_files(database: Path, files: list[PendingFile], is_update: bool) -> Iterator[list[LinkedRows]]:
-    with snapshot(database) as db, collection_put_off():
-        # Nothing that linking reads changes meanwhile, and a snapshot would make the write-ahead log grow without end.
-        db.commit()
+    # Nothing that linking reads changes meanwhile.
+    with snapshot(database) as db, outside_snapshot(db), collection_put_off():
         yield from _link_in_batches(db, files, _BATCH_SITES_OF_AN_UPDATE if is_update else _BATCH_SITES)
 
 

@@ -78,6 +78,14 @@ def snapshot(path: Path) -> Iterator[Connection]:
         yield db
 
 
+@contextmanager
+def outside_snapshot(db: Connection) -> Iterator[None]:
+    """For long work, which then sees every write. While a snapshot lasts, the write-ahead log can only grow."""
+    db.commit()
+    yield
+    db.execute("BEGIN")
+
+
 def schema_version(schema: str) -> int:
     return text_key(schema) % 2**31
 

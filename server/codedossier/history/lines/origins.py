@@ -19,7 +19,8 @@ from codedossier.history.lines.patches import patch_around
 from codedossier.history.lines.rewrites import Rewrite, rewrites_from_elsewhere, rewrites_in_place
 from codedossier.history.repository import Repository
 from codedossier.history.tracing import open_tools
-from codedossier.history.walk import Parent, Waiting, Walk
+from codedossier.history.waiting import Waiting
+from codedossier.history.walk import Parent, Walk
 from codedossier.store.files import File
 from codedossier.store.history.reading import UNKNOWN_COMMIT
 
@@ -101,8 +102,7 @@ def find_origins(
         text, walk = texts.provide(present, repository.written_text(db, file.id)), _LineWalk(objects, texts, ancestry)
         work_tree = walk.work_tree_origin(Changeset(texts, lambda: [FileChange(old, present)]))
         followed = walk.follow_lines(text, work_tree, np.array(numbers) - 1)
-        for _progress in walk.run():
-            pass
+        walk.run()
         writings = [each._replace(path=repository.workspace_path(each.path)) for each in reversed(walk.writings)]
         shas = list({each.sha for each in writings if each.sha})
         cut_short = [number for number in numbers if followed.writers[number - 1] == UNKNOWN_COMMIT]

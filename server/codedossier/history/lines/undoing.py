@@ -72,8 +72,7 @@ def find_undoings(
                 rows = [number - 1 for each in deletions if each.path == path for number in each.numbers]
                 with suppress(Unreadable):
                     histories[path] = walk.follow_lines(texts.read(blob), origin, np.array(rows))
-        for _ in walk.run():
-            pass
+        walk.run()
         written: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         for position, each in enumerate(deletions):
             for number in each.numbers if each.path in histories else ():

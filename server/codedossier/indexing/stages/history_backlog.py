@@ -23,6 +23,8 @@ _MAX_WORKERS = 4
 _LEAST_SECONDS_TO_PUBLISH = 20
 # After a longer batch a worker holds much memory, which it would never give back.
 _LONG_BATCH_SECONDS = 5
+# This is the work that a kill loses.
+_SECONDS_BETWEEN_SAVES = 4
 
 _IsWanted = Callable[[Repository, Task], bool]
 
@@ -74,6 +76,7 @@ class Backlog:
 
             batch = batches[number]
             self.trace_open_files(worker)
+            report(0)
             self._trace_committed(worker, batch.repository, self._untraced(batch.tasks), report)
             done[number] = batch.seconds
             if batch.seconds > _LONG_BATCH_SECONDS:
@@ -102,11 +105,11 @@ class Backlog:
     def _trace_committed(
         self, worker: Child, repository: Repository, tasks: list[Task], report: Callable[[float], None] | None = None
     ) -> None:
-        for news in stream_with_parser(worker, trace_committed, repository, tasks) if tasks else ():
-            if isinstance(news, Traced):
-                self._save(repository, news)
-            elif report:
-                report(news)
+        if tasks:
+            for share, traced in stream_with_parser(worker, trace_committed, repository, tasks, _SECONDS_BETWEEN_SAVES):
+                self._save(repository, traced)
+                if report:
+                    report(share)
 
     def _trace_uncommitted(self, worker: Child, is_wanted: _IsWanted) -> None:
         for repository, plan in self._plans:

@@ -39,7 +39,10 @@ class _Inputs(Struct, frozen=True):
 
 
 class _State(Struct, frozen=True):
+    # Those of the last run that ended.
     inputs: _Inputs = _Inputs()
+    # The commit whose ancestors are all stored and classified.
+    head: str | None = None
     # Keys of the shallow boundary, and of all that classifications follow from.
     boundary: int = 0
     rules: int = 0
@@ -138,10 +141,9 @@ def _prepare(run: StageRun, path: str, inputs: _Inputs, stored: _State) -> _Job 
     repository = Repository(run.database.path, run.root, path, inputs.head, inputs.encoding)
     info = run.workers.main.call(read_repository_info, repository)
     repository = repository._replace(prefix=info.prefix)
-    watched = {each: _changed_at(repository.folder / each) for each in (info.shallow_file, *info.fetch_marks)}
     state = _update_commits(run, repository, info, inputs, stored)
     plan = run.workers.main.call(make_plan, repository)
-    return _Job(repository, info, plan, replace(state, inputs=inputs, watched=watched))
+    return _Job(repository, info, plan, replace(state, inputs=inputs))
 
 
 def _finish(run: StageRun, job: _Job) -> None:
@@ -167,11 +169,12 @@ def _update_commits(
 ) -> _State:
     path, boundary = repository.path, text_key(repr(sorted(info.boundary)))
     rules = text_key(repr((info.mailmap, sorted(info.ignored), inputs.fix_patterns)))
-    may_have_more = stored.has_fetched(repository.folder) or stored.inputs.head != inputs.head
+    watched = {each: _changed_at(repository.folder / each) for each in (info.shallow_file, *info.fetch_marks)}
+    may_have_more = stored.has_fetched(repository.folder) or stored.head != inputs.head
     starts_afresh = (boundary, inputs.encoding) != (stored.boundary, stored.inputs.encoding) or (
         may_have_more and not stored.has_all_commits
     )
-    state = _State(_Inputs(encoding=inputs.encoding), boundary, rules, starts_afresh or stored.has_all_commits)
+    state = _State(_Inputs(encoding=inputs.encoding), None, boundary, rules, starts_afresh or stored.has_all_commits)
     with run.database.write() as db:
         if starts_afresh:
             writing.drop_all(db, path)
@@ -181,7 +184,7 @@ def _update_commits(
             writing.drop_classifications(db, path)
         # With no head in the state, a run that follows a crash compares every commit.
         _save_state(db, path, state, caveats(db).get(path))
-    stored_head, done = None if starts_afresh else stored.inputs.head, 0
+    stored_head, done = None if starts_afresh else stored.head, 0
     for batch in run.workers.main.stream(read_log, repository, stored_head) if stored_head != inputs.head else ():
         with run.database.write() as db:
             writing.save_log(db, batch)
@@ -197,6 +200,8 @@ def _update_commits(
         if redating:
             writing.save_dates(db, path, redating)
         writing.save_classifications(db, path, classified)
+        state = replace(state, head=inputs.head, watched=watched)
+        _save_state(db, path, state, caveats(db).get(path))
     return state
 
 

@@ -78,4 +78,5 @@ class FileHistoryRow(NamedTuple):
 
 class Traced(NamedTuple):
     file_histories: list[FileHistoryRow]
+    paused: list[FileHistoryRow]
     histories: list[HistoryRow]

@@ -32,15 +32,23 @@ def stored_file_histories(db: Connection, repository: str) -> set[tuple[str, int
     return set(db.execute("SELECT path, origin FROM file_histories WHERE repository = ?", [repository]))
 
 
-def whole_file_histories(db: Connection, repository: str, path: str) -> dict[int, int]:
-    """Their row ids, by origin."""
-    query = "SELECT origin, rowid FROM file_histories WHERE repository = ? AND path = ? AND is_whole"
-    return dict(db.execute(query, [repository, path]))
+def whole_origins(db: Connection, repository: str, path: str) -> set[int]:
+    """Those for which a whole file history is stored."""
+    query = "SELECT origin FROM file_histories WHERE repository = ? AND path = ? AND is_whole"
+    return {origin for (origin,) in db.execute(query, [repository, path])}
 
 
-def packed_file_history(db: Connection, rowid: int) -> bytes:
-    packed: bytes = db.execute("SELECT packed FROM file_histories WHERE rowid = ?", [rowid]).fetchone()[0]
-    return packed
+def packed_file_history(db: Connection, repository: str, path: str, origin: int) -> bytes | None:
+    return _packed(db, "file_histories", repository, path, origin)
+
+
+def paused_file_history(db: Connection, repository: str, path: str, origin: int) -> bytes | None:
+    return _packed(db, "paused_histories", repository, path, origin)
+
+
+def _packed(db: Connection, table: str, *key: str | int) -> bytes | None:
+    row = db.execute(f"SELECT packed FROM {table} WHERE repository = ? AND path = ? AND origin = ?", key).fetchone()
+    return row[0] if row else None
 
 
 def indexed_definitions(db: Connection, file: int) -> list[Definition]:

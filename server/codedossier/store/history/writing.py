@@ -70,14 +70,15 @@ def _unlink_dropped(db: Connection) -> None:
 
 def _drop_file_histories(db: Connection, repository: str, least_depth: int) -> None:
     depth = "coalesce((SELECT depth FROM commits WHERE id = origin), 0)"
-    if db.execute(
-        f"DELETE FROM file_histories WHERE repository = ? AND {depth} >= ?", [repository, least_depth]
-    ).rowcount:
+    deep, parameters = f"WHERE repository = ? AND {depth} >= ?", [repository, least_depth]
+    db.execute(f"DELETE FROM paused_histories {deep}", parameters)
+    if db.execute(f"DELETE FROM file_histories {deep}", parameters).rowcount:
         db.execute(f"UPDATE traced_files SET basis = '' WHERE file IN {_FILES_OF}", [repository])
 
 
 def drop_partial_file_histories(db: Connection, repository: str) -> None:
     db.execute(f"DELETE {_PARTIAL_FILE_HISTORIES}", [repository])
+    db.execute("DELETE FROM paused_histories WHERE repository = ? AND NOT is_whole", [repository])
 
 
 def drop_file_histories_at(db: Connection, repository: str, paths: list[str]) -> None:
@@ -118,9 +119,12 @@ def _revise_histories(db: Connection, commit_ids: list[int]) -> None:
 
 
 def save_traced(db: Connection, repository: str, traced: Traced) -> None:
-    rows = [(repository, *row) for row in traced.file_histories]
-    db.executemany("INSERT OR IGNORE INTO file_histories VALUES (?, ?, ?, ?, ?)", rows)
-    db.executemany(_PRUNE_FILE_HISTORIES, [(repository, row.path) for row in traced.file_histories])
+    finished, paused = ([(repository, *row) for row in rows] for rows in (traced.file_histories, traced.paused))
+    paths = [(repository, row.path) for row in traced.file_histories]
+    db.executemany("INSERT OR IGNORE INTO file_histories VALUES (?, ?, ?, ?, ?)", finished)
+    db.executemany(_PRUNE_FILE_HISTORIES, paths)
+    db.executemany("DELETE FROM paused_histories WHERE repository = ? AND path = ?", paths)
+    db.executemany("INSERT OR REPLACE INTO paused_histories VALUES (?, ?, ?, ?, ?)", paused)
     number = _next_revision(db)
     for file, generation, basis, packed, commit_ids in traced.histories:
         db.execute("DELETE FROM traced_files WHERE file = ?", [file])
@@ -138,6 +142,7 @@ def clear_away(db: Connection) -> None:
     if db.execute(f"DELETE FROM histories WHERE file IN {LISTED}", [outside_git]).rowcount:
         query = f"UPDATE traced_files SET basis = '', revision = ? WHERE file IN {LISTED}"
         db.execute(query, [_next_revision(db), outside_git])
+    db.execute("DELETE FROM paused_histories")
     if has_dropped_commits(db):
         db.execute(f"DELETE FROM file_histories WHERE origin IN {_DROPPED}")
         db.execute("DELETE FROM commits WHERE is_dropped")

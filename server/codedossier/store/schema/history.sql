@@ -1,4 +1,4 @@
--- Up to `file_histories`, these hold what git has committed, under git's own paths. The others tie that to the index.
+-- Up to `paused_histories`, these hold what git has committed, under git's own paths. The others tie that to the index.
 
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY,
@@ -56,6 +56,16 @@ CREATE TABLE file_histories (
     UNIQUE (repository, path, origin)
 );
 CREATE INDEX file_histories_partial ON file_histories (repository) WHERE NOT is_whole;
+
+-- File histories as far as a walk has come with them, so that one which is killed loses only seconds.
+CREATE TABLE paused_histories (
+    repository TEXT NOT NULL,
+    path TEXT NOT NULL,
+    origin INTEGER NOT NULL,
+    is_whole INTEGER NOT NULL,
+    packed BLOB NOT NULL,
+    UNIQUE (repository, path)
+);
 
 CREATE TABLE traced_repositories (
     path TEXT PRIMARY KEY,
