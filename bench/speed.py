@@ -132,6 +132,13 @@ def _ask_while_indexing(
     return latencies
 
 
+def _peak_disk(home: Path, done: threading.Event) -> int:
+    peak = 0
+    while not done.wait(2):
+        peak = max(peak, folder_size(home))
+    return peak
+
+
 def index_cold(root: Path, home: Path, opened: str, subjects: Sequence[str], unit: float | None) -> None:
     started_at, ended_at, done = time.perf_counter(), dict[str, float](), threading.Event()
 
@@ -151,6 +158,7 @@ def index_cold(root: Path, home: Path, opened: str, subjects: Sequence[str], uni
         # It must own the index before the second server starts.
         _has_true_lens(editor, opened)
         asking = pool.submit(_ask_while_indexing, root, opened, subjects, note_end, done)
+        peak_disk = pool.submit(_peak_disk, home, done)
         try:
             status = editor.ask("index")
         finally:
@@ -170,7 +178,7 @@ def index_cold(root: Path, home: Path, opened: str, subjects: Sequence[str], uni
         if store := re.search(r"index\.db|vectors\.db|keywords|messages|chroma|models", str(file.relative_to(home))):
             sizes[store[0]] += file.stat().st_size
     parts = ", ".join(f"{store} {size / 1e6:,.0f}" for store, size in sizes.most_common())
-    say("disk", f"{folder_size(home) / 1e6:,.0f} MB: {parts}")
+    say("disk", f"{folder_size(home) / 1e6:,.0f} MB: {parts}; {peak_disk.result() / 1e6:,.0f} MB at its peak")
 
 
 def _time_requests(editor: Editor, subjects: Sequence[str], functions: Sequence[Symbol]) -> None:

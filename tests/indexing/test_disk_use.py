@@ -1,11 +1,15 @@
 """Churn leaves nothing behind for good."""
 
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import numpy as np
 
 from codedossier.indexing.stages import vectors_stage
 from codedossier.store.vectors import VectorStore, open_vector_database
 from codedossier.vectors import embedded_chroma
-from project import word
+from project import PATIENCE_SECONDS, word
 from stores import embedded, vector_blocks
 
 
@@ -25,6 +29,17 @@ def test_pruning_keeps_what_is_used_and_the_newest_of_the_rest(tmp_path):
     for asked in (slice(None), slice(None, None, 70)):
         assert np.allclose(store.similarities(vector_keys[asked], query), cosines[asked], atol=1e-5, equal_nan=True)
     database.close()
+
+
+def test_waiting_for_an_index_does_not_keep_its_writes_in_the_log(project):
+    project.write({"a.py": "def a(): ...\n"})
+    with ThreadPoolExecutor() as threads, project.held_at("graph") as has_arrived:
+        threads.submit(project.ask, "index")
+        assert has_arrived.wait(PATIENCE_SECONDS)
+        (file,) = project.workspace.folder.glob("*/index.db")
+        with closing(sqlite3.connect(file, timeout=PATIENCE_SECONDS)) as db:
+            is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    assert not is_busy
 
 
 def test_vectors_and_chroma_stop_growing_and_a_recent_branch_is_not_embedded_again(

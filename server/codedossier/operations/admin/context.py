@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from codedossier.indexing.build import Build
 from codedossier.indexing.builds import Builds
 from codedossier.operations.answers.declaration import Context
+from codedossier.store.database import outside_snapshot
 
 T = TypeVar("T")
 
@@ -22,3 +24,8 @@ class AdminContext(Context):
             self.steps_taken[name] = step()
         result: T = self.steps_taken[name]
         return result
+
+    def finish(self) -> tuple[Build, int]:
+        """Waits for every stage. Returns the build that then answers, and the request that it has answered."""
+        with outside_snapshot(self.db):
+            return self.builds.finish(self.cancelled)

@@ -199,6 +199,6 @@ def index(context: AdminContext, asked: IndexParameters) -> Status:
 
 def finished_status(context: AdminContext) -> Status:
     """Waits for every stage, which may leave another build answering."""
-    built, request = context.builds.finish(context.cancelled)
+    built, request = context.finish()
     with take_snapshot(built) as index:
         return _status(replace(context, index=index), request)

@@ -37,7 +37,7 @@ def _render_saved(saved: SavedSnapshot) -> Text:
 @operation(needs=(), render=_render_saved, is_tool=False)
 def save_snapshot(context: AdminContext, asked: SnapshotParameters) -> SavedSnapshot:
     """Brings every stage up to date, and writes the index to one file."""
-    build, _ = context.builds.finish(context.cancelled)
+    build, _ = context.finish()
     failures = {name: stage.note for name, stage in build.pipeline.stages.items() if stage.has_failed}
     if stage := next((name for name in failures if name != "vectors"), None):
         raise DossierError(f"no snapshot was saved, since the {stage} stage failed: {failures[stage]}")
