@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import numpy as np
 
-from codedossier.signals import all_signals
+from codedossier.model import symbol_key
+from codedossier.signals import all_signals, reach
 from codedossier.signals.providers import graph
 from codedossier.signals.refresh import refresh, subjects_of
 from codedossier.signals.signal_table import SignalTable
@@ -59,6 +60,42 @@ def test_after_edits_and_commits_the_signals_equal_a_fresh_index(project, new_pr
     assert any(change.discounted == "burst" for found in histories.values() for change in found.changes)
     for history, key in enumerate(arrays.symbols.tolist()):
         assert not key or arrays.counted.commit[arrays.counted.history == history].tolist() == one_by_one[key]
+
+
+def class_module(chance, number):
+    """Few calls, so that an edit reaches only some of the code."""
+    names = [f"m{number}{letter}" for letter in "abc" if chance.random() < 0.8]
+    used = [(chance.randrange(6), chance.choice("abc")) for _ in names]
+    imports = "".join(f"from m{other} import C{other}\n" for other, _ in used)
+    calls = [f"C{other}.m{other}{letter}()" if chance.random() < 0.6 else "pass" for other, letter in used]
+    if number >= 6:
+        return imports + "".join(f"def test_{name}():\n    {call}\n" for name, call in zip(names, calls, strict=True))
+    methods = "".join(f"    def {name}():\n        {call}\n" for name, call in zip(names, calls, strict=True))
+    return f"{imports}class C{number}:\n    pass\n{methods}"
+
+
+def test_counts_that_are_made_again_only_where_an_edit_reaches_equal_those_of_the_whole_graph(project):
+    chance, paths = random.Random(1), [*(f"m{number}.py" for number in range(6)), "test_6.py", "test_7.py"]
+    project.write({path: class_module(chance, number) for number, path in enumerate(paths)})
+    for number in chance.choices(range(len(paths)), k=25):
+        project.write({paths[number]: class_module(chance, number)}).ask("index")
+        with snapshot(project.database_file) as db:
+            table = SignalTable()
+            for keys, columns in graph.PROVIDER.measure(db, "symbol", None):
+                for name, values in columns.items():
+                    stored = table.values(db, "symbol", name, table.places(db, "symbol", keys))
+                    assert np.array_equal(stored, values.astype(np.float32), equal_nan=True), name
+
+
+def test_an_edit_has_nothing_counted_again_that_it_cannot_move(project, monkeypatch):
+    code = "def pay(): ...\ndef refund(): pay()\ndef mail(): ...\ndef notify(): mail()\ndef order(): {}\n"
+    project.write({"a.py": code.format("pass")}).ask("index")
+    project.write({"a.py": code.format("pay()")}).ask("callers", symbol="pay")
+    counted, count = [], reach.dependants
+    monkeypatch.setattr(reach, "dependants", lambda *asked: counted.append(set(asked[1].tolist())) or count(*asked))
+    with snapshot(project.database_file) as db:
+        refresh(db, subjects_of(SymbolTable().at(db)))
+    assert counted[0] == {symbol_key("a.py", name) for name in ("pay", "refund", "order")}
 
 
 def test_an_edit_rewrites_only_the_pages_that_it_changes(project):

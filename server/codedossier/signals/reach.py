@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from codedossier.store.arrays import Keys, Mask, distinct, spans
 
@@ -59,6 +59,21 @@ def with_wholes(callers: Matrix, holders: Keys, members: Keys) -> tuple[Keys, Ma
     sources = np.concatenate([calling, listed, wholes[members]])
     targets = np.concatenate([called, wholes[listed], wholes[holders]])
     return wholes, inbound(size + len(listed), sources, targets)
+
+
+def _reached(edges: Matrix, is_start: Mask) -> Mask:
+    """From some nodes, along rows to their entries."""
+    # The search takes one start, so a further row leads to them all.
+    size, indices = len(is_start), np.concatenate([edges.indices, np.flatnonzero(is_start)])
+    rooted = csr_array((np.ones(len(indices)), indices, np.append(edges.indptr, len(indices))), (size + 1, size + 1))
+    is_reached = np.zeros(size + 1, bool)
+    is_reached[breadth_first_order(rooted, size, return_predecessors=False)] = True
+    return is_reached[:size]
+
+
+def affected_part(callers: Matrix, is_changed: Mask) -> Keys:
+    """The nodes that a changed one reaches, with all that reach those. No edge enters this part from outside."""
+    return np.flatnonzero(_reached(callers, _reached(callers.T.tocsr(), is_changed)))
 
 
 def dependants(callers: Matrix, hashes: Keys, *kinds: Mask) -> list[Keys]:

@@ -1,6 +1,7 @@
 """Updates the signal table. Only files whose basis has changed are measured, and only pages that differ kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from sqlite3 import Connection
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from codedossier.model import CALLABLE_KINDS, KINDS, Level
 from codedossier.signals import all_providers
-from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Provider, Signal, named
+from codedossier.signals.signal import MIN_COMMITS_TO_JUDGE, Measures, Provider, Signal, named
 from codedossier.signals.signal_table import EVERYONE, GROUPS, KEYS, Numbers, peer_group
 from codedossier.signals.state import providers_state
 from codedossier.store.arrays import Keys, Mask, as_keys, locate
@@ -87,23 +88,29 @@ class _Table:
         self._has_new_peers |= self._write_scale(GROUPS, Scale(names=subjects.group_names))
         self._has_new_peers |= self._write("(is plain source)", subjects.is_plain_source)
 
-    def changed(self, name: str, basis: Keys) -> Keys:
-        """Notes a number for each subject, and returns the keys of those whose number was another before."""
-        stored, keys = self._read(name, np.int64), self._subjects.keys
-        self._write(name, basis)
-        return keys[~self._is_old | (stored[self._old_places] != basis)] if len(stored) else keys
+    def note_changes(self, name: str, numbers: Keys) -> Mask:
+        stored = self._read(name, np.int64)
+        self._write(name, numbers)
+        return ~self._is_old | (stored[self._old_places] != numbers) if len(stored) else np.ones(len(numbers), bool)
 
     def update(self, provider: Provider, stale_files: Keys) -> None:
         signals = [signal for signal in provider.signals if self._level in signal.levels and signal.form != "list"]
         keys, is_stale = self._subjects.keys, np.isin(self._subjects.files, stale_files, kind="table")
         if not (self._has_new_peers or is_stale.any()):
             return
-        columns = {signal.name: self._carried_over(signal, self._is_old & ~is_stale) for signal in signals}
-        asked = None if is_stale.all() else keys[is_stale].tolist()
-        for measures in provider.measure(self._db, self._level, asked) if is_stale.any() else ():
+        batches: Iterable[Measures] = ()
+        is_kept = self._is_old
+        if is_stale.any() and provider.measure_moved and self._level == "symbol":
+            note_changes = partial(self.note_changes, f"(surroundings of {signals[0].name})")
+            batches = provider.measure_moved(self._db, note_changes)
+        elif is_stale.any():
+            batches = provider.measure(self._db, self._level, None if is_stale.all() else keys[is_stale].tolist())
+            is_kept = is_kept & ~is_stale
+        columns = {signal.name: self._carried_over(signal, is_kept) for signal in signals}
+        for measures in batches:
             places = np.searchsorted(keys, measures.keys)
-            for name, column in columns.items():
-                column[places] = measures.columns[name]
+            for name in columns.keys() & measures.columns.keys():
+                columns[name][places] = measures.columns[name]
         self._write_signals(signals, columns)
 
     def _write_signals(self, signals: Sequence[Signal], columns: Mapping[str, NDArray[Any]]) -> None:
@@ -167,7 +174,9 @@ def refresh(db: Connection, subjects: tuple[Subjects, Subjects]) -> Rewrites:
     symbols, files = _Table(db, "symbol", subjects[0], rewrites), _Table(db, "file", subjects[1], rewrites)
     for provider in all_providers():
         if provider.bases:
-            stale_files = files.changed(f"(basis of {provider.signals[0].name})", provider.bases(db))
+            stale_files = subjects[1].keys[
+                files.note_changes(f"(basis of {provider.signals[0].name})", provider.bases(db))
+            ]
             symbols.update(provider, stale_files)
             files.update(provider, stale_files)
     return rewrites
@@ -179,9 +188,8 @@ def _read_subjects(db: Connection) -> tuple[tuple[Subjects, Subjects], SavedSymb
     symbol_table = saved.at(db)
     drift = sum(file.generation > saved.generation for file in symbol_table.files.values())
     drift += len(saved.files.keys() - symbol_table.files.keys())
-    return subjects_of(symbol_table), symbol_table.to_save() if drift > _SYMBOL_TABLE_DRIFT * len(
-        symbol_table.files
-    ) else None
+    is_worth_saving = drift > _SYMBOL_TABLE_DRIFT * len(symbol_table.files)
+    return subjects_of(symbol_table), symbol_table.to_save() if is_worth_saving else None
 
 
 def measure_stale(database: Path) -> tuple[str, Rewrites, SavedSymbolTable | None]:

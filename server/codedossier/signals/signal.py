@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codedossier.model import Level, StageName
-from codedossier.store.arrays import Keys
+from codedossier.store.arrays import Keys, Mask
 
 T = TypeVar("T", float, NDArray[Any])
 
@@ -18,6 +18,9 @@ T = TypeVar("T", float, NDArray[Any])
 Value = float | bool | str | list[str] | None
 # An age is kept as its value on 1 January 1970, so that it stays right as the days pass.
 Form = Literal["number", "age", "flag", "name", "list"]
+
+# Keeps a number for each subject, in the order of keys. Tells which are new, or had another number before.
+NoteChanges = Callable[[Keys], Mask]
 
 SYMBOLS: tuple[Level, ...] = ("symbol",)
 FILES: tuple[Level, ...] = ("file",)
@@ -105,3 +108,5 @@ class Provider:
     # A number for each file, in the order of ids, that changes whenever its measures or its symbols' may have.
     # With a workspace-wide signal, all must change together. Without this, the signal table does not keep the signals.
     bases: Callable[[Connection], Keys] | None = None
+    # Takes the place of measuring all symbols. What its batches leave out keeps its stored value.
+    measure_moved: Callable[[Connection, NoteChanges], Iterable[Measures]] | None = None

@@ -98,11 +98,13 @@ def graph_checksum(db: Connection) -> int:
 
 def read_members(db: Connection, keys: Keys) -> tuple[Keys, Keys]:
     """Each class and each of its members, as positions among `keys`. A method may be written outside its class."""
-    inside = "symbols AS member CROSS JOIN symbols AS holder ON holder.key = member.parent WHERE holder.kind = 'class'"
+    (classes,) = read_integers(db, ["key"], "symbols WHERE kind = 'class'")
+    # Looking up each parent in SQL takes four times as long.
+    inside = np.array(read_integers(db, ["parent", "key"], "symbols WHERE parent NOTNULL"))
     outside = """symbols AS member CROSS JOIN symbols AS holder USING (file)
-                 WHERE member.kind = 'method' AND member.parent ISNULL AND holder.kind = 'class'
+                 WHERE member.parent ISNULL AND member.kind = 'method' AND holder.kind = 'class'
                  AND member.qualified_name = holder.qualified_name || '.' || member.name"""
-    pairs = [read_integers(db, ["holder.key", "member.key"], source) for source in (inside, outside)]
+    pairs = [inside[:, np.isin(inside[0], classes)], np.array(read_integers(db, ["holder.key", "member.key"], outside))]
     holders, members = np.searchsorted(keys, np.concatenate(pairs, axis=1))
     return holders, members
 

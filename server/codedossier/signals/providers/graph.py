@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from codedossier.graph.walk import caller_counts
 from codedossier.model import Level, text_key
-from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, Provider, Signal, usual_bands
-from codedossier.store.arrays import Keys, as_keys
+from codedossier.signals.signal import BOTH, FILES, SYMBOLS, Band, Measures, NoteChanges, Provider, Signal, usual_bands
+from codedossier.store.arrays import Keys, Mask, as_keys, locate
 from codedossier.store.files import count_files
 from codedossier.store.graph import (
     CALLING,
@@ -106,16 +106,43 @@ def _direct_dependants(db: Connection, keys: Keys) -> tuple["Matrix", dict[str, 
     return users + bases, {"fanIn": reach.degrees(users + through_bases), "fanOut": reach.degrees(callees)}
 
 
-def _measure_all_symbols(db: Connection) -> Measures:
+def _surroundings(callers: "Matrix", wholes: Keys, keys: Keys, flags: list[Mask]) -> Keys:
+    """A checksum for each symbol, of its flags and of what depends directly on it or on its whole."""
+    hashes = np.zeros(callers.shape[0], np.int64)
+    hashes[wholes] = ~keys
+    hashes[: len(keys)] = keys
+    sums = callers @ hashes
+    checksums: Keys = sums[: len(keys)] + 2 * sums[wholes] + np.packbits(flags, axis=0)[0]
+    return checksums
+
+
+def _measure_moved_symbols(db: Connection, note_changes: NoteChanges) -> list[Measures]:
+    """Counting all that reaches a symbol is dear, so that is done only in the part that an edit has affected."""
     from codedossier.signals import reach
 
-    keys, (is_source, is_test, is_linked) = symbol_flags(db)
+    keys, flags = symbol_flags(db)
+    is_source, is_test, is_linked = flags
     dependants, values = _direct_dependants(db, keys)
     values["pageRank"] = reach.page_ranks(dependants, is_source)
-    wholes, with_wholes = reach.with_wholes(dependants, *read_members(db, keys))
-    impact, tests = reach.dependants(with_wholes, keys, is_source, is_test)
-    values["transitiveImpact"], values["testCount"] = impact[: len(keys)], tests[wholes]
-    return Measures(keys[is_linked], {name: column[is_linked] for name, column in values.items()})
+    wholes, dependants = reach.with_wholes(dependants, *read_members(db, keys))
+
+    is_changed = np.zeros(dependants.shape[0], bool)
+    changed = np.flatnonzero(note_changes(_surroundings(dependants, wholes, keys, flags)))
+    is_changed[changed] = is_changed[wholes[changed]] = True
+    part = reach.affected_part(dependants, is_changed)
+    symbols = part[part < len(keys)]
+    impact, tests = reach.dependants(dependants[part][:, part], keys[symbols], is_source[symbols], is_test[symbols])
+    # Whatever is in the part has its own count there, but not always that of its whole.
+    places, has_whole = locate(part, wholes)
+
+    def known(rows: Keys | Mask | slice, **columns: NDArray[Any]) -> Measures:
+        return Measures(keys[rows], {name: np.where(is_linked[rows], each, np.nan) for name, each in columns.items()})
+
+    return [
+        known(slice(None), **values),
+        known(symbols, transitiveImpact=impact[: len(symbols)]),
+        known(has_whole, testCount=tests[places[has_whole]]),
+    ]
 
 
 def _file_columns(fan_in: Keys, fan_out: Keys) -> dict[str, NDArray[Any]]:
@@ -152,9 +179,11 @@ def _measure_all_files(db: Connection) -> Measures:
 
 
 def _measure(db: Connection, level: Level, keys: Collection[int] | None) -> list[Measures]:
-    if level == "symbol":
-        return [_measure_all_symbols(db) if keys is None else _measure_some_symbols(db, keys)]
-    return [_measure_all_files(db) if keys is None else _measure_some_files(db, keys)]
+    if level == "file":
+        return [_measure_all_files(db) if keys is None else _measure_some_files(db, keys)]
+    if keys is None:
+        return _measure_moved_symbols(db, lambda numbers: np.ones(len(numbers), bool))
+    return [_measure_some_symbols(db, keys)]
 
 
 def _state(db: Connection) -> object:
@@ -166,4 +195,4 @@ def _bases(db: Connection) -> Keys:
     return np.full(count_files(db), graph_checksum(db))
 
 
-PROVIDER = Provider("graph", _SIGNALS, _measure, _state, _bases)
+PROVIDER = Provider("graph", _SIGNALS, _measure, _state, _bases, _measure_moved_symbols)
