@@ -19,6 +19,7 @@ from codedossier.indexing.stages.parser_guard import call_with_parser
 from codedossier.indexing.stores import Stores
 from codedossier.settings import Settings
 from codedossier.signals.signal_table import SignalTable
+from codedossier.signals.state import is_behind
 from codedossier.store.file_types import read_file_types
 from codedossier.store.keywords import KeywordIndex
 from codedossier.store.symbol_table import SymbolTable
@@ -73,6 +74,10 @@ class IndexSnapshot:
     @cached_property
     def signal_table(self) -> SignalTable:
         return self._stores.signal_table(self.db)
+
+    @cached_property
+    def signals_lag(self) -> bool:
+        return is_behind(self.db)
 
     @contextmanager
     def at_commit(self, sha: str, cancelled: threading.Event, *, afresh: bool = False) -> Iterator["IndexSnapshot"]:

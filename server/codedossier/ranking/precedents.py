@@ -11,7 +11,7 @@ from codedossier.store.search import focused_commits, source_changed_by
 
 _COMMITS = 30
 # A wider commit says little about any one of its files.
-_MOST_FILES = 10
+_MOST_MODIFIED, _MOST_FILES = 10, 100
 
 
 class Changed(NamedTuple):
@@ -52,9 +52,11 @@ def _shared_out(commits: Points, changes: list[tuple[int, int, int | None]]) -> 
 
 def precedents(view: View, messages: Lexicon, terms: Terms, tests: Points) -> list[Changed]:
     """What changed in the commits whose messages have the terms, and in those that changed the tests."""
-    groups = [
-        strongest({commit: commits[commit] for commit in focused_commits(view.db, commits, _MOST_FILES)}, _COMMITS)
-        for commits in (_like_messages(messages, terms), _commits_of(view, tests))
-    ]
+
+    def best(commits: Points) -> Points:
+        focused = focused_commits(view.db, commits, _MOST_MODIFIED, _MOST_FILES)
+        return strongest({commit: commits[commit] for commit in focused}, _COMMITS)
+
+    groups = [best(_like_messages(messages, terms)), best(_commits_of(view, tests))]
     changes = source_changed_by(view.db, {commit for commits in groups for commit in commits})
     return [_shared_out(commits, changes) for commits in groups]

@@ -43,10 +43,11 @@ def members_of(db: Connection, keys: Iterable[int]) -> list[tuple[int, int]]:
     return db.execute(query, [listed(keys)]).fetchall()
 
 
-def focused_commits(db: Connection, commit_ids: Iterable[int], most_files: int) -> list[int]:
-    """Those that count, and that modified a few source files at most."""
-    query = f"SELECT id FROM commits WHERE id IN {LISTED} AND discounted ISNULL AND NOT is_dropped AND breadth <= ?"
-    return [commit for (commit,) in db.execute(query, [listed(commit_ids), most_files])]
+def focused_commits(db: Connection, commit_ids: Iterable[int], most_modified: int, most_files: int) -> list[int]:
+    """Those that count, that modified a few source files at most, and that did not add or move very many."""
+    query = f"""SELECT id FROM commits WHERE id IN {LISTED} AND discounted ISNULL AND NOT is_dropped AND breadth <= ?
+                AND NOT EXISTS (SELECT 1 FROM changed_files WHERE commit_id = id LIMIT 1 OFFSET ?)"""
+    return [commit for (commit,) in db.execute(query, [listed(commit_ids), most_modified, most_files])]
 
 
 def source_changed_by(db: Connection, commit_ids: Collection[int]) -> list[tuple[int, int, int | None]]:

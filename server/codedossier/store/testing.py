@@ -27,8 +27,8 @@ def members(db: Connection, keys: Iterable[int]) -> list[Member]:
         SELECT own.key, own.name, own.kind, own.is_test, holder.key, holder.kind,
                (SELECT min(reason) FROM implicit_uses WHERE symbol = own.key)
         FROM symbols AS own LEFT JOIN symbols AS holder ON holder.key = coalesce(own.parent, (
-            SELECT key FROM symbols WHERE own.kind IN ('method', 'test') AND file = own.file AND kind = 'class'
-            AND own.qualified_name = qualified_name || '.' || own.name))
+            SELECT key FROM symbols WHERE own.kind IN ('method', 'test') AND own.qualified_name != own.name
+            AND file = own.file AND kind = 'class' AND own.qualified_name = qualified_name || '.' || own.name))
         WHERE own.key IN {LISTED}"""
     return list(starmap(Member, db.execute(query, [listed(keys)])))
 

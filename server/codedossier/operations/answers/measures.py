@@ -14,7 +14,6 @@ from codedossier.ranking.view import Rows, View
 from codedossier.signals import FILE_PREFIX, all_signals, find_signal, readings
 from codedossier.signals.signal import TOO_FEW_COMMITS, Value
 from codedossier.signals.signal_table import peer_group
-from codedossier.signals.state import is_behind
 from codedossier.store.files import File, files_by_id
 from codedossier.store.symbols import StoredSymbol, symbols_by_key
 
@@ -56,8 +55,8 @@ def most_central(context: Context, keys: Iterable[int]) -> Rows:
 def _readings(
     context: Context, level: Level, groups: Mapping[int, str], names: Collection[str]
 ) -> dict[int, dict[str, readings.Reading]]:
-    signal_table, lags = context.index.signal_table, is_behind(context.db)
-    return readings.read_signals(context.db, signal_table, level, groups, names, lags)
+    index = context.index
+    return readings.read_signals(context.db, index.signal_table, level, groups, names, index.signals_lag)
 
 
 def _groups(symbols: Iterable[StoredSymbol]) -> dict[int, str]:
