@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from platforms import PYTHONS, why_not_this_python
@@ -60,6 +61,10 @@ def install_server(*, for_development: bool) -> None:
     project = ["--editable", ".[dev]" if for_development else "."]
     if found := shutil.which("uv"):
         uv, preparation = [found], [[*make_venv, "--without-pip"]]
+    elif find_spec("pip"):
+        # A pip of its own would take as long to set up as all the rest.
+        bring_uv = [sys.executable, "-m", "pip", "--python", python, *install[1:], "uv"]
+        uv, preparation = [python, "-m", "uv"], [[*make_venv, "--without-pip"], bring_uv]
     else:
         uv, preparation = [python, "-m", "uv"], [make_venv, [python, "-m", *install, "uv"]]
     # Compiling is most of what an install costs, and a user's commands import a small part of it. The tests start
