@@ -12,8 +12,8 @@ from git.exc import CommandError
 __all__ = ["CommandError", "Git", "open_git"]
 
 _CONFIGURATION = ["core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.quotePath=false"]
-# Left alone, a git that reads a long history holds 250 MB. These leave it under 80, for a little more CPU.
-_MEMORY_LIMITS = ["core.deltaBaseCacheLimit=32m", "core.packedGitWindowSize=4m", "core.packedGitLimit=32m"]
+# Left alone, a git that reads a long history keeps three times as much, and is no quicker for it.
+_MEMORY_LIMIT = "core.deltaBaseCacheLimit=32m"
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
@@ -28,6 +28,6 @@ _ENVIRONMENT = {
 
 def open_git(folder: Path) -> Git:
     git = Git(folder)
-    git.set_persistent_git_options(c=[*_CONFIGURATION, *_MEMORY_LIMITS])
+    git.set_persistent_git_options(c=[*_CONFIGURATION, _MEMORY_LIMIT])
     git.update_environment(**_ENVIRONMENT)
     return git
