@@ -327,3 +327,14 @@ def test_in_a_large_workspace_a_search_does_not_wait_for_the_signals_of_a_save(n
         assert has_arrived.wait(60)
         monkeypatch.setattr(wait_policy, "_LARGE_WORKSPACE_WAIT_SECONDS", 3000)
         assert server.ask("search", query="second")["pending"] == ["signals"]
+
+
+def test_in_a_large_workspace_no_request_waits_for_a_graph_that_has_long_been_under_way(new_project, monkeypatch):
+    monkeypatch.setattr("codedossier.indexing.stores._MANY_FILES", -1)
+    monkeypatch.setattr(wait_policy, "CATCH_UP_SECONDS", 0)
+    monkeypatch.setattr(wait_policy, "SERVER_WAIT_SECONDS", 3000)
+    server = new_project(is_server=True).write({"a.py": function("first")})
+    with server.held_at("graph") as has_arrived:
+        server.ask("status")
+        assert has_arrived.wait(60)
+        assert "graph" in server.ask("callers", symbol="first")["pending"]

@@ -7,7 +7,7 @@ import time
 import psutil
 
 from codedossier.indexing.builds import Builds
-from codedossier.indexing.stages.embedding_jobs import Job, embed_in_child, estimated_source
+from codedossier.indexing.stages.embedding_jobs import Job, embed_in_child, estimated_source, in_order_of_need
 from codedossier.vectors.vector_index import VectorIndex
 from codedossier.workers.child import Child
 from codedossier.workers.pool import is_on_battery
@@ -61,7 +61,8 @@ class IdleWork:
         stores = self._builds.answering.stores
         with stores.database.read() as db:
             symbol_table = stores.symbol_table(db)
-        job = Job(stores.database.path, estimated_source(vectors.store, symbol_table.passages)[:_TEXTS_PER_ROUND])
+        waiting = in_order_of_need(estimated_source(vectors.store, symbol_table.passages))
+        job = Job(stores.database.path, waiting[:_TEXTS_PER_ROUND])
         for made in self._child.stream(embed_in_child, vectors.choice, 1, job):
             vectors.store.exact.save(made.vector_keys, made.packed)
             if not self._may_go_on():

@@ -12,7 +12,7 @@ from codedossier.model import STAGE_NAMES, StageName
 COMMAND_WAIT_SECONDS = 30
 SERVER_WAIT_SECONDS = 2
 # For the stages that an answer can do without. There they take seconds, and those of a moment ago rank as well.
-_LARGE_WORKSPACE_WAIT_SECONDS = 0.5
+_LARGE_WORKSPACE_WAIT_SECONDS = 0.25
 # For a finished index to open, or for saved files. It only runs out when half the workspace has changed.
 CATCH_UP_SECONDS = 10
 # A disk gets cleared and a service comes back, with no file changing to show it.
@@ -83,7 +83,9 @@ def wait_as_server(
     for stage in [stage for stage in awaited if pipeline.stages[stage].answered]:
         wait_for_the_saved_files(stage, after_the_change(stage, CATCH_UP_SECONDS))
     for stage in sorted(needs, key=STAGE_NAMES.index):
-        wait_for_the_saved_files(stage, arrived_at + SERVER_WAIT_SECONDS)
+        # A run that has taken this long in a large workspace is not about to end.
+        if not (build.stores.is_large and arrived_at > after_the_change(stage, CATCH_UP_SECONDS)):
+            wait_for_the_saved_files(stage, arrived_at + SERVER_WAIT_SECONDS)
     seconds = _LARGE_WORKSPACE_WAIT_SECONDS if build.stores.is_large else SERVER_WAIT_SECONDS
     for stage in drawn_on:
         # The signals come last and cover the whole workspace, so they would use up that time after every save.

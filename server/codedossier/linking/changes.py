@@ -5,10 +5,12 @@ again.
 """
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import TypeAlias
 from zlib import crc32
 
@@ -25,8 +27,8 @@ TOP_LEVEL = "<top>"
 # A name that more files declare is common. It is not narrowed down by reading them all, so one more changes little.
 MAX_FILES_BY_NAME = 16
 
-# Up to this many hashes are searched for as bytes, which is far quicker than unpacking every file's dependencies.
-_MAX_SEARCHED = 12
+# A search for one hash takes as long as looking at so many of a file's.
+_STEPS_PER_SEARCH = 12
 
 
 # The hash of a few words that say what was read. A collision only links a file needlessly.
@@ -89,7 +91,7 @@ def is_named_after(path: str, name: str) -> bool:
 
 
 def pack_dependencies(dependencies: Iterable[Dependency]) -> bytes:
-    return array("I", list(dependencies)).tobytes()
+    return array("I", sorted(dependencies)).tobytes()
 
 
 def index_entries(rules: Rules, links: Links) -> set[tuple[str, str]]:
@@ -246,13 +248,11 @@ def term_digest(links: Links, position: int) -> int:
     return _Digests(links, in_full=True).of_term(position)
 
 
-def _finder(dependencies: set[Dependency]) -> Callable[[bytes], bool]:
-    """Tells whether packed dependencies hold any of these."""
-    if len(dependencies) > _MAX_SEARCHED:
-        return lambda packed: not dependencies.isdisjoint(array("I", packed))
-    # A match across two hashes is as rare and as harmless as a collision.
-    needles = [pack_dependencies([dependency]) for dependency in dependencies]
-    return lambda packed: any(map(packed.__contains__, needles))
+def _among(wanted: Set[Dependency], read: Sequence[Dependency]) -> Iterable[Dependency]:
+    """`read` is in order. A save changes a few dependencies, and a file has hundreds."""
+    if _STEPS_PER_SEARCH * len(wanted) > len(read):
+        return filter(wanted.__contains__, read)
+    return (each for each in wanted if read[bisect_left(read, each) % len(read)] == each)
 
 
 @dataclass
@@ -291,16 +291,12 @@ class Changes:
 
     def readers(self, dependencies_by_file: Iterable[tuple[int, bytes]]) -> Iterator[int]:
         """The files that read any of these dependencies."""
-        has_alone, has_paired, has_partner = map(
-            _finder, (self.alone, set(self.paired), set().union(*self.paired.values()))
-        )
+        paired = set(self.paired)
         for file, packed in dependencies_by_file:
-            if has_alone(packed) or (has_paired(packed) and has_partner(packed) and self._has_pair(packed)):
+            read = memoryview(packed).cast("I")
+            partners = (self.paired[each] for each in _among(paired, read))
+            if any(True for wanted in chain([self.alone], partners) for _ in _among(wanted, read)):
                 yield file
-
-    def _has_pair(self, packed: bytes) -> bool:
-        dependencies = set(array("I", packed))
-        return any(not dependencies.isdisjoint(self.paired[each]) for each in dependencies.intersection(self.paired))
 
     def __bool__(self) -> bool:
         return bool(self.alone or self.paired)

@@ -5,8 +5,6 @@ from operator import attrgetter
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from msgspec import json
-
 from codedossier.model import Role
 from codedossier.store.database import LISTED, listed
 from codedossier.store.symbols import StoredSymbol
@@ -54,9 +52,9 @@ class Version(NamedTuple):
 
 
 def stored_stamps(db: Connection) -> dict[str, tuple[str | None, str]]:
-    """Each file's repository and stamp. Every save reads them, and one value comes quicker than a row for each."""
-    (stamps,) = db.execute("SELECT json_group_object(path, json_array(repository, stamp)) FROM files").fetchone()
-    return json.decode(stamps, type=dict[str, tuple[str | None, str]])
+    """Each file's repository and stamp."""
+    rows = db.execute("SELECT path, repository, stamp FROM files")
+    return {path: (repository, stamp) for path, repository, stamp in rows}
 
 
 def stored_versions(db: Connection, paths: Iterable[str]) -> dict[str, Version]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from codedossier.embedding.choice import EmbedderChoice
 from codedossier.embedding.embedder import Embedder, load_embedder
 from codedossier.model import text_key
-from codedossier.store.arrays import Keys, as_keys
+from codedossier.store.arrays import Keys, as_keys, starts_run
 from codedossier.store.best_vectors import BestVectors
 from codedossier.store.database import snapshot
 from codedossier.store.files import read_embedding_texts
@@ -44,8 +44,10 @@ def in_order_of_need(passages: Passages, open_files: Sequence[int] = ()) -> Pass
 
 
 def estimated_source(store: BestVectors, passages: Passages) -> Passages:
-    """Those that the model has yet to embed. Tests keep their estimates."""
-    return in_order_of_need(passages[~passages["is_test"] & store.has_only_estimate(passages["vector_key"])])
+    """Those that the model has yet to embed, one for each key. Tests keep their estimates."""
+    source = np.flatnonzero(~passages["is_test"])
+    source = source[starts_run(passages["vector_key"][source])]
+    return passages.take(source[store.has_only_estimate(passages["vector_key"][source])])
 
 
 def _texts(database: Path, passages: Passages, size: int) -> Iterator[dict[int, str]]:

@@ -111,7 +111,7 @@ def _surroundings(callers: "Matrix", wholes: Keys, keys: Keys, flags: list[Mask]
     hashes = np.zeros(callers.shape[0], np.int64)
     hashes[wholes] = ~keys
     hashes[: len(keys)] = keys
-    sums = callers @ hashes
+    sums = np.asarray(callers @ hashes)
     checksums: Keys = sums[: len(keys)] + 2 * sums[wholes] + np.packbits(flags, axis=0)[0]
     return checksums
 
