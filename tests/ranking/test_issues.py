@@ -141,11 +141,10 @@ def test_a_matching_test_finds_what_changed_with_it(shop):
     assert hits(shop, "receipts show no weekday", tests="exclude")["stamp"]["why"]["tests"] > 0
 
 
-def test_a_commit_that_adds_very_many_files_is_no_precedent(project):
-    project.commit("Bring in the zeppelin", {f"{word(number)}.py": "def lift(): ...\n" for number in range(101)})
-    project.commit("Moor the zeppelin", {"mast.py": "def tie(): ...\n"})
-    project.write({"airship.py": "def zeppelin(): ...\n"})
-    assert project.found("zeppelin", mode="keyword") == ["zeppelin", "tie"]
+@pytest.mark.parametrize(("files", "found"), [(100, {"lift"}), (101, set())])
+def test_a_commit_that_adds_very_many_files_is_no_precedent(project, files, found):
+    project.commit("Bring in the zeppelin", {f"{word(number)}.py": "def lift(): ...\n" for number in range(files)})
+    assert set(project.found("zeppelin", mode="keyword")) == found
 
 
 def test_messages_follow_an_amended_commit(project):
