@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 
@@ -65,6 +65,7 @@ def language_of(path: str) -> Language | None:
     return _by_name(path) or (language_named(file_types.scripts[path]) if path in file_types.scripts else None)
 
 
+@lru_cache(4096)
 def _by_name(path: str) -> Language | None:
     known, name = _directory().files, path.rpartition("/")[2]
     ending = name[name.rfind(".") :] if "." in name else ""

@@ -44,6 +44,14 @@ class Origin(NamedTuple):
     earlier: list[bytes | None]
 
 
+class _Stretch(NamedTuple):
+    """Commits with consecutive ids, each the only parent of the next. It is described by the first of them."""
+
+    first_id: int
+    depth: int
+    parents: tuple[int, ...]
+
+
 def version_key(repository: str, blob: Blob) -> int:
     return text_key(f"{repository}\0{blob.path}\0{blob.id.hex()}")
 
@@ -53,8 +61,8 @@ class Ancestry:
         self._db = db
         self._repository = repository
         self._nodes: dict[int, Node] = {}
-        # The depth and parents of each commit. A search through the graph passes thousands, and needs no more of them.
-        self._links: dict[int, tuple[int, tuple[int, ...]]] = {}
+        # A search through the graph passes thousands of commits, and needs no more of them than this.
+        self._stretches: dict[int, _Stretch] = {}
         # For a commit, some that do not descend from it. That is slow to find out, and is asked again and again.
         self._strangers_to = lru_cache(_COMMITS_REMEMBERED)(lambda commit_id: {0})
 
@@ -128,22 +136,25 @@ class Ancestry:
         return chosen
 
     def descends(self, commit: Node, ancestor: Node) -> bool:
-        stack, seen, links, strangers = [commit.id], set(), self._links, self._strangers_to(ancestor.id)
+        stack, seen, strangers = [commit.id], set(), self._strangers_to(ancestor.id)
         while stack:
             commit_id = stack.pop()
-            if commit_id == ancestor.id:
-                return True
             if commit_id not in seen and commit_id not in strangers:
                 seen.add(commit_id)
-                if commit_id not in links:
-                    links.update(
-                        commit_links(self._db, commit_id // _LINKS_PER_READ * _LINKS_PER_READ, _LINKS_PER_READ)
-                    )
-                depth, parents = links[commit_id]
+                first_id, depth, parents = self._stretches.get(commit_id) or self._read_stretch(commit_id)
+                if first_id <= ancestor.id <= commit_id:
+                    return True
                 if depth > ancestor.depth:
                     stack += parents[::-1]
         strangers |= seen
         return False
+
+    def _read_stretch(self, commit_id: int) -> _Stretch:
+        links = commit_links(self._db, commit_id // _LINKS_PER_READ * _LINKS_PER_READ, _LINKS_PER_READ)
+        for each, (depth, parents) in sorted(links.items()):
+            earlier = self._stretches.get(each - 1) if parents == (each - 1,) else None
+            self._stretches[each] = earlier or _Stretch(each, depth, parents)
+        return self._stretches[commit_id]
 
     def merged_by(self, merge: Node) -> Iterator[int]:
         """The commits that a merge brought in, newest first."""

@@ -135,7 +135,7 @@ def _is_in_comment(language: Language, side: Side, row: int) -> bool:
     for opener, closer in language.block_comments:
         if opener != closer and closer in nearby:
             before = nearby
-        elif opener in nearby or opener.encode() in side.text.content:
+        elif opener in nearby or side.text.has(opener):
             before = "\n".join(side.text.lines[side.start : row])
         else:
             continue

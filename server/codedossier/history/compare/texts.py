@@ -1,5 +1,6 @@
 """Old versions of files, read and parsed when they are needed."""
 
+import codecs
 import re
 from bisect import bisect_left
 from collections import OrderedDict, defaultdict
@@ -30,6 +31,7 @@ _MINIFIED_LINE_LENGTH = 1000
 _MINIFIED_MEDIAN_LENGTH = 250
 # Of the versions that were read last. The older side of one commit is often the newer side of the next.
 _RECENT_BYTES = 24_000_000
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _WORD = re.compile(r"\w+")
 
 
@@ -58,11 +60,17 @@ class Text:
         self.landmarks = landmarks
         self._outliner = outliner
         self._behaviour: tuple[tuple[tuple[int, int], ...], Behaviour] | None = None
+        self._parts: dict[str, bool] = {}
         self._words: dict[tuple[int, int], list[str]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
         return lines_of(self.content)
+
+    def has(self, part: str) -> bool:
+        if part not in self._parts:
+            self._parts[part] = part.encode() in self.content
+        return self._parts[part]
 
     def diff_to(self, new: "Text") -> Diff:
         hunks = differing_hunks(self.content, new.content)
@@ -187,6 +195,11 @@ class Texts:
         data = self._objects.read(blob.id.hex(), most_bytes(blob.path))
         if data is None or size_refusal(len(data), blob.path):
             raise Unreadable(is_missing=data is None)
+        language = language_of(blob.path)
+        # Most versions need no conversion, which takes a twentieth of a walk where there are large translations.
+        is_plain = self._encoding == "utf-8" and b"\r" not in data and not data.startswith(_BYTE_ORDER_MARKS)
+        if is_plain and not (language and language.convert):
+            return data
         return source_text(blob.path, data, self._encoding).encode(errors="replace")
 
     def _hold(self, blob: Blob, content: bytes) -> Text:
