@@ -174,9 +174,8 @@ def refresh(db: Connection, subjects: tuple[Subjects, Subjects]) -> Rewrites:
     symbols, files = _Table(db, "symbol", subjects[0], rewrites), _Table(db, "file", subjects[1], rewrites)
     for provider in all_providers():
         if provider.bases:
-            stale_files = subjects[1].keys[
-                files.note_changes(f"(basis of {provider.signals[0].name})", provider.bases(db))
-            ]
+            is_stale = files.note_changes(f"(basis of {provider.signals[0].name})", provider.bases(db))
+            stale_files = subjects[1].keys[is_stale]
             symbols.update(provider, stale_files)
             files.update(provider, stale_files)
     return rewrites

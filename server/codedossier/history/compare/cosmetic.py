@@ -52,7 +52,10 @@ def is_cosmetic(old: Side, new: Side, edit: Edit | None, subject: str) -> bool:
 def is_regrouped(old: Side, new: Side, edit: Edit | None) -> bool:
     """Whether a change of whitespace alone took a statement into a block, or out of one. Raises Unreadable."""
     language = _language(old, new)
-    if not language or not language.indents_blocks or _levels(_margins(old)) == _levels(_margins(new)):
+    if not language or not language.indents_blocks:
+        return False
+    old_margins, margins = _margins(old), _margins(new)
+    if old_margins == margins or _levels(old_margins) == _levels(margins):
         return False
     before, after = _behaviours(old, new, edit)
     return _depths(before, old) != _depths(after, new)
@@ -151,7 +154,7 @@ def _opening(opener: str) -> re.Pattern[str]:
 
 
 def _margins(side: Side) -> list[int]:
-    return [len(line) - len(line.lstrip()) for line in side.text.lines[side.start : side.end] if line.strip()]
+    return [len(line) - len(code) for line in side.text.lines[side.start : side.end] if (code := line.lstrip())]
 
 
 def _differ_in_names_alone(old_lines: list[str], new_lines: list[str], keywords: frozenset[str]) -> bool:
