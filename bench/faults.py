@@ -307,7 +307,7 @@ def main() -> int:
     parser.add_argument("--kills", type=int, default=300)
     parser.add_argument("--full-disks", type=int, default=6, help="How many amounts of room to try, up to 6.")
     parser.add_argument("--damages", type=int, help="How many to try, closed and open each. Default: all.")
-    parser.add_argument("--small-disk", type=Path, help="A folder on a disk of 100 MB or so, to be really filled.")
+    parser.add_argument("--small-disk", type=Path, help="A folder on a disk of 200 MB or so, to be really filled.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with TemporaryDirectory() as scratch, TemporaryDirectory(dir=options.small_disk) as home:

@@ -74,3 +74,10 @@ def test_an_index_made_again_from_the_stored_text_equals_the_one_that_extraction
     assert contents() == fed
     assert {"add", "total", "shop"} <= set(fed[1])
     assert len(fed[2]) > 3
+
+
+def test_a_write_that_the_system_refuses_names_the_cause_plainly(tmp_path):
+    index = KeywordIndex(tmp_path / "gone")
+    shutil.rmtree(tmp_path / "gone")
+    with pytest.raises(OSError, match=r"^the keyword index cannot be written: No such file or directory$"):
+        index.replace([], [1], [Entry(1, 1, "send mail")], "stamp")

@@ -1,9 +1,10 @@
 """A BM25 index in tantivy. It is derived from SQLite, and stamped with the state that it reflects."""
 
+import re
 import shutil
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ _ANALYZER = (
     .build()
 )
 _SEAL_FILE, _MANIFEST_FILE = "seal", "meta.json"
+_SYSTEMS_WORDS = re.compile(r"""(?<=message: ")[^"]+|[^':]+(?= \(os error)""")
 _MAX_TERMS_HELD = 100_000
 
 
@@ -94,6 +96,17 @@ class _Seal(Struct):
     checksums: dict[str, int] = {}
 
 
+@contextmanager
+def _naming_system_errors() -> Iterator[None]:
+    """tantivy reports a full disk as a ValueError with a dump of its own error in it."""
+    try:
+        yield
+    except ValueError as error:
+        if cause := _SYSTEMS_WORDS.search(str(error)):
+            raise OSError(f"the keyword index cannot be written: {cause[0].strip()}") from error
+        raise
+
+
 class KeywordIndex:
     def __init__(self, folder: Path, has_phrases: bool = True) -> None:
         """Phrases need each term's positions, which take about a third of the disk."""
@@ -134,6 +147,7 @@ class KeywordIndex:
     def file_ids(self) -> set[int]:
         return self._seal.file_ids
 
+    @_naming_system_errors()
     def replace(self, kept: Collection[int], added: Collection[int], entries: Iterable[Entry], stamp: str) -> None:
         """Drops the entries of all but the `kept` files and takes those of the `added` ones, in one commit."""
         writer = self._index.writer(heap_size=48_000_000, num_threads=1)
