@@ -8,6 +8,7 @@ from codedossier.embedding.choice import DEFAULT_RERANK_MODEL, EmbedderChoice, c
 from codedossier.embedding.onnx import OnnxEmbedder
 from codedossier.model import DossierError
 from codedossier.operations.find import search
+from codedossier.user_files import tuning
 from codedossier.vectors.reranker import Reranker
 
 FILES = """
@@ -118,3 +119,11 @@ def test_weights_with_another_checksum_are_thrown_away(tmp_path):
     with pytest.raises(DossierError, match="checksum"):
         model_files._check(DEFAULT_RERANK_MODEL, weights)
     assert not weights.exists()
+
+
+def test_a_damaged_graph_of_the_second_model_is_made_again(own_home):
+    graph = model_files.find_model(DEFAULT_RERANK_MODEL, True).graph()
+    graph.parent.mkdir()
+    graph.write_bytes(b"cut short")
+    embedder = OnnxEmbedder(DEFAULT_RERANK_MODEL, False, tuning())
+    assert np.linalg.norm(embedder.embed_query("send a bill")) == pytest.approx(1)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 # The library reads this when it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -32,7 +33,10 @@ def _open_session(files: ModelFiles) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Each thread has runs of its own. Threads that share a run wait for whichever has lost its core.
     options.intra_op_num_threads = 1
-    if not files.graph().exists():
+    if files.graph() != files.weights:
+        # It is made again if it is missing or damaged. onnxruntime's errors have no class in common.
+        with suppress(Exception):
+            return onnxruntime.InferenceSession(files.graph(), options, providers=providers())
         from codedossier.embedding.modernbert import save_as_onnx  # Its libraries are slow to import.
 
         save_as_onnx(files.weights, files.graph())
