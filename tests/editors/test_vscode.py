@@ -186,7 +186,9 @@ def test_a_branch_switch_reads_as_updating_until_all_is_true_and_rows_still_open
     assert eventually(click_and_look, lambda faces: len(faces) > 2) == [True, False, True]
     window.show_only("Symbol")
     expect(window.view("Symbol").locator(".pane-header")).not_to_contain_text("updating")
-    assert "Add coupon 38" in (listed := window.view("Symbol").inner_text()) and "coupon 40" not in listed
+    # VS Code draws a view's title and its rows apart.
+    expect(window.view("Symbol")).not_to_contain_text("coupon 40")
+    expect(window.view("Symbol")).to_contain_text("Add coupon 38")
     assert window.page.evaluate("faces") == [True, False, True]
     expect(window.page.locator(".notification-toast")).to_have_count(0)
 
