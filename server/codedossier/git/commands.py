@@ -12,7 +12,7 @@ from git.exc import CommandError
 __all__ = ["CommandError", "Git", "open_git"]
 
 _CONFIGURATION = ["core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.quotePath=false"]
-# Left alone, a git that reads a long history keeps three times as much, and is no quicker for it.
+# A third of git's default, since each worker has gits of its own. Packs are mapped whole: the system can drop those.
 _MEMORY_LIMIT = "core.deltaBaseCacheLimit=32m"
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",

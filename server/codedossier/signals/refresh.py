@@ -89,6 +89,7 @@ class _Table:
         self._has_new_peers |= self._write("(is plain source)", subjects.is_plain_source)
 
     def note_changes(self, name: str, numbers: Keys) -> Mask:
+        """Keeps a number for each subject. Tells which are new, or had another number before."""
         stored = self._read(name, np.int64)
         self._write(name, numbers)
         return ~self._is_old | (stored[self._old_places] != numbers) if len(stored) else np.ones(len(numbers), bool)

@@ -44,7 +44,7 @@ def in_order_of_need(passages: Passages, open_files: Sequence[int] = ()) -> Pass
 
 
 def estimated_source(store: BestVectors, passages: Passages) -> Passages:
-    """Those that the model has yet to embed, one for each key. Tests keep their estimates."""
+    """Those that the model has yet to embed, one for each key, of passages in order of key. Tests keep estimates."""
     source = np.flatnonzero(~passages["is_test"])
     source = source[starts_run(passages["vector_key"][source])]
     return passages.take(source[store.has_only_estimate(passages["vector_key"][source])])
